@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Euclidean;
 use crate::kernel::coarse::CoarsePanel;
+use crate::kernel::codes::axis::{Axis, Band, Profile};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::{LANES, simd};
 use crate::points::Points;
@@ -31,6 +32,15 @@ pub struct Grouping {
     groups: Vec<u32>,
     /// The largest drift in each group at the last move.
     drifts: Vec<f32>,
+    axial: Option<Axial>,
+}
+
+/// Where the centres lie about their main axis.
+pub struct Axial {
+    pub axis: Axis,
+    pub profiles: Vec<Profile>,
+    /// One for each group.
+    pub bands: Vec<Band>,
 }
 
 impl Grouping {
@@ -45,9 +55,21 @@ impl Grouping {
         let mut codes = Codes::zeros(count, columns);
         encode(space, centers, 0..count, &mut codes);
         let mut ids: Vec<u32> = (0..count as u32).collect();
-        simd!(space.kernel, simd => match order {
-            Order::Nearby => bisect(&mut ids, |a, b| codes.distance(simd, a, b)),
-            Order::Radial => sort_radially(&mut ids, |a, b| codes.distance(simd, a, b)),
+        let several = count > LANES && max_groups > 1 && order == Order::Nearby;
+        let axis =
+            several.then(|| simd!(space.kernel, simd => Axis::of(simd, &codes, count, columns)));
+        let axis = axis.flatten();
+        simd!(space.kernel, simd => match (order, &axis) {
+            (Order::Nearby, None) => bisect(&mut ids, |a, b| codes.distance(simd, a, b)),
+            // Centres with like profiles make narrow bands.
+            (Order::Nearby, Some(axis)) => {
+                let profiles = Vec::from_iter((0..count).map(|at| axis.profile(simd, &codes, at)));
+                bisect(&mut ids, |a, b| {
+                    let ([a0, a1], [b0, b1]) = (profiles[a as usize], profiles[b as usize]);
+                    (a0 - b0).powi(2) + (a1 - b1).powi(2) + 0.2 * codes.distance(simd, a, b)
+                });
+            }
+            (Order::Radial, _) => sort_radially(&mut ids, |a, b| codes.distance(simd, a, b)),
         });
         codes.error = error_bound(&codes, centers, row_norm);
         let panels: Vec<_> =
@@ -57,16 +79,25 @@ impl Grouping {
         (0..).zip(ids).for_each(|(place, id)| places[id as usize] = place);
         let groups = places.iter().map(|place| place / (span * LANES) as u32).collect();
         let drifts = vec![0.0; panels.len().div_ceil(span)];
-        Self {
-            centers: centers.clone(),
-            codes,
-            panels,
-            coarse: Vec::new(),
-            span,
-            places,
-            groups,
-            drifts,
-        }
+        let axial = axis.map(|axis| Axial { axis, profiles: Vec::new(), bands: Vec::new() });
+        let (centers, coarse) = (centers.clone(), Vec::new());
+        let mut grouping =
+            Self { centers, codes, panels, coarse, span, places, groups, drifts, axial };
+        grouping.survey(space);
+        grouping
+    }
+
+    /// Finds the centres' profiles and their groups' bands.
+    fn survey(&mut self, space: &Euclidean) {
+        let Some(Axial { axis, profiles, bands }) = &mut self.axial else { return };
+        profiles.clear();
+        *bands = vec![Band::EMPTY; self.drifts.len()];
+        simd!(space.kernel, simd => {
+            for (center, &group) in self.groups.iter().enumerate() {
+                profiles.push(axis.profile(simd, &self.codes, center));
+                axis.cover(&mut bands[group as usize], &self.codes, center, profiles[center]);
+            }
+        });
     }
 
     /// Starts or stops keeping the panels in 8 bits too.
@@ -107,6 +138,7 @@ impl Grouping {
             self.cut_down(space, moved());
         }
         self.centers.copy_from(centers);
+        self.survey(space);
         drifts
     }
 
@@ -120,6 +152,15 @@ impl Grouping {
 
     pub fn drifts(&self) -> &[f32] {
         &self.drifts
+    }
+
+    pub fn axial(&self) -> Option<&Axial> {
+        self.axial.as_ref()
+    }
+
+    /// The numbers that a row keeps: its upper bound, any profile, and a bound for each group.
+    pub fn values_per_row(&self) -> usize {
+        1 + 2 * usize::from(self.axial.is_some()) + self.groups()
     }
 
     pub fn groups(&self) -> usize {

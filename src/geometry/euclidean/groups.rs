@@ -30,7 +30,7 @@ pub struct Groups {
     coarse: bool,
     max_groups: usize,
     order: Order,
-    /// For each block, the rows' upper bounds, then their lower bounds group by group.
+    /// For each block, the rows' upper bounds, any profiles, then lower bounds group by group.
     bounds: Vec<f32>,
     /// The centres for which the bounds hold.
     grouping: Option<Grouping>,
@@ -68,7 +68,7 @@ impl Groups {
         let row_bytes = if coarse { columns } else { 2 * columns } + 4 * groups;
         let size = (BLOCK_BYTES / row_bytes).clamp(64, 1024);
         let size = size.min(block_rows(rows, centers.len() * columns / 8)).next_multiple_of(LANES);
-        let length = rows.next_multiple_of(size) * (groups + 1);
+        let length = rows.next_multiple_of(size) * grouping.values_per_row();
         if self.bounds.len() != length {
             // The old bounds go before the new ones come.
             self.bounds = Vec::new();
@@ -76,7 +76,8 @@ impl Groups {
         }
 
         let work = rows * (centers.len() + 2 * LANES) * (columns + 16) / 4;
-        let blocks = labels.chunks_mut(size).zip(self.bounds.chunks_mut(size * (groups + 1)));
+        let blocks =
+            labels.chunks_mut(size).zip(self.bounds.chunks_mut(size * grouping.values_per_row()));
         // What the 8-bit screen has saved so far. Blocks leave it out once it has cost more.
         let saved = AtomicIsize::new(0);
         let screened = exec.map(work, blocks.enumerate(), |(block, (labels, bounds))| {

@@ -5,6 +5,7 @@ use fearless_simd::{f32x16, prelude::*};
 use super::Euclidean;
 use super::grouping::Grouping;
 use crate::kernel::coarse::CoarseRows;
+use crate::kernel::codes::axis::likeliest;
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::shortlist::{Shortlist, trim};
 use crate::kernel::{LANES, ROUNDOFF, set_bits};
@@ -30,6 +31,8 @@ pub struct Block<'b> {
     /// Padded to whole vectors, as is each group's run in `lowers`.
     uppers: &'b mut [f32],
     lowers: &'b mut [f32],
+    /// Positions along the centres' axis and distances from it, if there is one.
+    profiles: [&'b mut [f32]; 2],
     /// The estimated squared distance to each label, for rows that were looked at.
     best: Vec<f32>,
     pub counts: Counts,
@@ -44,10 +47,25 @@ impl<'b> Block<'b> {
         labels: &'b mut [u32],
         bounds: &'b mut [f32],
     ) -> Self {
-        let (uppers, lowers) = bounds.split_at_mut(bounds.len() / (grouping.groups() + 1));
+        let size = bounds.len() / grouping.values_per_row();
+        let (uppers, rest) = bounds.split_at_mut(size);
+        let (profiles, lowers) = rest.split_at_mut(rest.len() - size * grouping.groups());
+        let profiles = profiles.split_at_mut(profiles.len() / 2).into();
         let (best, counts) = (vec![0.0; uppers.len()], Counts::default());
         let error = grouping.codes().error;
-        Self { space, codes, grouping, error, first, labels, uppers, lowers, best, counts }
+        Self {
+            space,
+            codes,
+            grouping,
+            error,
+            first,
+            labels,
+            uppers,
+            lowers,
+            profiles,
+            best,
+            counts,
+        }
     }
 
     /// Labels the rows. Without `drifts`, the bounds are taken to be unknown.
@@ -65,9 +83,10 @@ impl<'b> Block<'b> {
         // Each row's least lower bound.
         let mut least = vec![0.0; size];
         match drifts {
-            Some(drifts) => self.loosen(simd, drifts, &mut least),
-            None => self.reset(),
+            Some(drifts) => self.loosen_uppers(drifts),
+            None => self.reset(simd),
         }
+        self.renew_lowers(simd, &mut least);
 
         let active = list.of(self.first, self.crossed(simd, &least, &mut masks));
         if active.is_empty() {
@@ -102,29 +121,67 @@ impl<'b> Block<'b> {
         }
     }
 
-    /// Forgets the bounds. Any label is as good a first guess as another.
+    /// Forgets the bounds. Without an axis, any label is as good a first guess as another.
     #[inline(always)]
-    fn reset(&mut self) {
+    fn reset<S: Simd>(&mut self, simd: S) {
         let last = self.grouping.centers().len() as u32 - 1;
         self.labels.iter_mut().for_each(|label| *label = last.min(*label));
         self.uppers.fill(f32::INFINITY);
         self.lowers.fill(0.0);
+        let Some(axial) = self.grouping.axial() else { return };
+        let [along, away] = &mut self.profiles;
+        for at in 0..self.labels.len() {
+            [along[at], away[at]] = axial.axis.profile(simd, self.codes, self.first + at);
+        }
+        let profiles = along.as_chunks().0.iter().zip(away.as_chunks().0);
+        for (labels, (along, away)) in self.labels.chunks_mut(LANES).zip(profiles) {
+            let rows = [f32x16::load_array_ref(simd, along), f32x16::load_array_ref(simd, away)];
+            let guesses = likeliest(simd, &axial.profiles, rows);
+            labels.copy_from_slice(&guesses.as_slice()[..labels.len()]);
+        }
     }
 
-    /// Widens the bounds by the centres' drifts, and finds each row's least lower bound.
     #[inline(always)]
-    fn loosen<S: Simd>(&mut self, simd: S, drifts: &[f32], least: &mut [f32]) {
+    fn loosen_uppers(&mut self, drifts: &[f32]) {
         for (upper, &label) in self.uppers.iter_mut().zip(self.labels.iter()) {
             *upper = (*upper + drifts[label as usize]) * (1.0 + 4.0 * ROUNDOFF);
         }
+    }
+
+    /// Lowers the groups' bounds by their drifts, though not below what their bands prove, and
+    /// finds each row's least.
+    #[inline(always)]
+    fn renew_lowers<S: Simd>(&mut self, simd: S, least: &mut [f32]) {
         least.fill(f32::INFINITY);
         let runs = self.lowers.chunks_exact_mut(self.uppers.len());
-        for (lowers, &drift) in runs.zip(self.grouping.drifts()) {
-            for lowers in lowers.as_chunks_mut().0 {
-                let lower = f32x16::load_array_ref(simd, lowers).min(f32::MAX);
-                ((lower - drift) * (1.0 - 4.0 * ROUNDOFF)).store_array(lowers);
+        for (group, (lowers, &drift)) in runs.zip(self.grouping.drifts()).enumerate() {
+            let vectors = lowers.as_chunks_mut().0.iter_mut().zip(least.as_chunks_mut().0);
+            let renew = {
+                #[inline(always)]
+                |(lowers, least): (&mut [f32; LANES], &mut [f32; LANES]),
+                 proven: Option<f32x16<S>>| {
+                    let lower = f32x16::load_array_ref(simd, lowers).min(f32::MAX);
+                    let mut lower = (lower - drift) * (1.0 - 4.0 * ROUNDOFF);
+                    if let Some(proven) = proven {
+                        lower = lower.max(proven);
+                    }
+                    lower.store_array(lowers);
+                    lower.min(f32x16::load_array_ref(simd, least)).store_array(least);
+                }
+            };
+            if let Some(axial) = self.grouping.axial() {
+                let ([along, away], band) = (&self.profiles, axial.bands[group]);
+                let profiles = along.as_chunks().0.iter().zip(away.as_chunks().0);
+                for (vectors, (along, away)) in vectors.zip(profiles) {
+                    let rows =
+                        [f32x16::load_array_ref(simd, along), f32x16::load_array_ref(simd, away)];
+                    renew(vectors, Some(axial.axis.lower(band, rows)));
+                }
+            } else {
+                for vectors in vectors {
+                    renew(vectors, None);
+                }
             }
-            take_least(simd, least, lowers);
         }
     }
 

@@ -33,7 +33,7 @@ pub struct ErrorBound {
     row_share: f32,
     pub(super) center_share: f32,
     /// The error of a distance, as a share of itself and of the row's norm.
-    relative: f32,
+    pub(super) relative: f32,
 }
 
 impl ErrorBound {

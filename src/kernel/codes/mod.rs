@@ -4,6 +4,7 @@
 //! Cauchy-Schwarz a dot product of two codes fits in 32 bits, so it is exact. It takes half the
 //! memory and half the multiply instructions of float32.
 
+pub mod axis;
 mod bound;
 
 use fearless_simd::{f32x16, i16x8, i16x32, i32x4, i32x16, mask32x16, prelude::*, u32x16};
