@@ -3,10 +3,10 @@
 //! A frame puts the origin amid the data and makes a typical distance from it about 1. Its
 //! choice affects how much a screen can decide, never a result.
 
-use fearless_simd::{f32x16, f64x4, f64x8, prelude::*};
+use fearless_simd::{f32x16, f64x4, prelude::*};
 
 use super::exact::squared_distance;
-use super::{LANES, Lanes, Rows, Scalar, power_of_two};
+use super::{LANES, Lanes, Rows, Scalar, power_of_two, widen_four};
 
 /// Coordinates are clamped to this, so that no sum of squares overflows. Clamping never moves
 /// two points apart, so a lower bound on their distance stays valid.
@@ -124,17 +124,20 @@ impl Frame {
         panel: &mut [Lanes<f32>],
     ) {
         let rows = rows.pinned(COLUMNS).span_all().as_chunks::<COLUMNS>().0;
-        let mut columns = [[[0.0; 8]; 2]; COLUMNS];
-        for lane in 0..LANES {
-            for (column, value) in columns.iter_mut().zip(rows[ids[lane] as usize]) {
-                column[lane / 8][lane % 8] = value.widen();
+        // Each row is placed as one vector of four, which the transposition cuts back.
+        let padded = |values: &[f64]| std::array::from_fn(|at| values[at.min(COLUMNS - 1)]);
+        let origin = f64x4::load_array(simd, padded(&self.origin));
+        let factors = f64x4::load_array(simd, padded(&self.factors));
+        let mut quads = [f32x16::splat(simd, 0.0); 4];
+        for (quad, ids) in quads.iter_mut().zip(ids.as_chunks::<4>().0) {
+            let mut placed = [origin; 4];
+            for (placed, &id) in placed.iter_mut().zip(ids) {
+                *placed = (widen_four(simd, &rows[id as usize]) - origin) * factors;
             }
+            *quad = placed[0].narrow(placed[1]).combine(placed[2].narrow(placed[3]));
         }
-        for (column, [low, high]) in columns.into_iter().enumerate() {
-            let (origin, factor) = (self.origin[column], self.factors[column]);
-            let low = (f64x8::load_array(simd, low) - origin) * factor;
-            let high = (f64x8::load_array(simd, high) - origin) * factor;
-            clamp(low.narrow(high)).store_array(&mut panel[column].0);
+        for (lanes, column) in panel[..COLUMNS].iter_mut().zip(transpose(quads)) {
+            clamp(column).store_array(&mut lanes.0);
         }
     }
 
@@ -174,18 +177,24 @@ impl Frame {
                 }
             }
             for (four, quads) in (start..).zip(stretch.iter()) {
-                let (even_low, odd_low) = quads[0].deinterleave(quads[1]);
-                let (even_high, odd_high) = quads[2].deinterleave(quads[3]);
-                let (zero, two) = even_low.deinterleave(even_high);
-                let (one, three) = odd_low.deinterleave(odd_high);
                 for (lanes, column) in
-                    panel[first_of(four)..][..4].iter_mut().zip([zero, one, two, three])
+                    panel[first_of(four)..][..4].iter_mut().zip(transpose(*quads))
                 {
                     clamp(column).store_array(&mut lanes.0);
                 }
             }
         }
     }
+}
+
+/// Turns four vectors of four rows of four values into the four columns.
+#[inline(always)]
+fn transpose<S: Simd>(quads: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    let (even_low, odd_low) = quads[0].deinterleave(quads[1]);
+    let (even_high, odd_high) = quads[2].deinterleave(quads[3]);
+    let (zero, two) = even_low.deinterleave(even_high);
+    let (one, three) = odd_low.deinterleave(odd_high);
+    [zero, one, two, three]
 }
 
 #[inline(always)]

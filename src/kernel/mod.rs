@@ -22,7 +22,7 @@ pub mod tile;
 pub use dispatch::Kernel;
 pub(crate) use dispatch::{Path, simd};
 use fearless_simd::{f32x16, prelude::*};
-pub use rows::{Rows, Scalar, Values};
+pub use rows::{Rows, Scalar, Values, widen_four};
 pub(crate) use rows::{with_columns, with_rows};
 
 pub const LANES: usize = 16;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{f64x4, prelude::*};
+
 use super::memory::prefetch;
 
 pub trait Scalar: Copy + Send + Sync + 'static {
@@ -46,6 +48,16 @@ macro_rules! scalar {
 }
 scalar!(f32, i32, Single);
 scalar!(f64, i64, Double);
+
+/// Up to four values as a vector, padded with zeros.
+#[inline(always)]
+pub fn widen_four<S: Simd, T: Scalar>(simd: S, values: &[T]) -> f64x4<S> {
+    let mut four = [T::narrow(0.0); 4];
+    for (at, slot) in four.iter_mut().enumerate() {
+        *slot = values.get(at).copied().unwrap_or(*slot);
+    }
+    f64x4::from_fn(simd, |at| four[at].widen())
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Rows<'a, T> {

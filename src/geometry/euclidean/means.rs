@@ -6,7 +6,7 @@
 //! its rows. That also makes the mean of identical rows exact.
 
 use super::Euclidean;
-use super::tally::{Tally, Totals, UNCOUNTED};
+use super::tally::{Flow, Tally, UNCOUNTED};
 use crate::geometry::{CenterRule, cost_work};
 use crate::kernel::{memory, simd, with_columns, with_rows};
 use crate::points::Points;
@@ -16,6 +16,25 @@ use crate::{Exec, Result};
 /// 2^-43 of itself, and its mean to 2^-48 of its spread.
 const TURNOVER_LIMIT: f64 = 1024.0;
 const MAX_STRIPES: usize = 64;
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Totals {
+    /// Exactly 0 in an empty cluster, whose sums count as worn.
+    weight: f64,
+    /// The weighted squared distances to the anchor.
+    squares: f64,
+    weight_turnover: f64,
+    squares_turnover: f64,
+}
+
+impl Totals {
+    fn add(&mut self, entered: Flow, left: Flow) {
+        self.weight += entered.weight - left.weight;
+        self.squares += entered.squares() - left.squares();
+        self.weight_turnover += entered.weight + left.weight;
+        self.squares_turnover += entered.squares() + left.squares();
+    }
+}
 
 pub struct Means<'g> {
     space: &'g Euclidean<'g>,
@@ -48,7 +67,7 @@ impl<'g> Means<'g> {
         let (clusters, columns) = (anchors.len(), anchors.columns());
         // A stripe has enough rows to outweigh its own sums.
         let stripes =
-            (labels.len() / (24 * clusters).max((1 << 17) / (columns + 12))).clamp(1, MAX_STRIPES);
+            (labels.len() / (96 * clusters).max((1 << 17) / (columns + 12))).clamp(1, MAX_STRIPES);
         let size = labels.len().div_ceil(1 << stripes.ilog2());
         let work = labels.len() * cost_work(columns) / 4;
         // Too few stripes for the threads are shared out by cluster, which changes no sum. Each
@@ -82,11 +101,11 @@ impl<'g> Means<'g> {
         let mut worn = Vec::new();
         for cluster in 0..clusters {
             let mut touched = false;
-            for delta in deltas.iter().filter(|delta| delta.slots[cluster] != UNCOUNTED) {
-                let slot = delta.slots[cluster] as usize;
-                self.totals[cluster].add(&delta.totals[slot]);
-                let sums = self.sums[cluster].iter_mut().zip(&delta.sums[slot * columns..]);
-                sums.for_each(|(sum, part)| *sum += part);
+            for (entered, left, parts) in
+                deltas.iter().filter_map(|delta| delta.of(cluster, columns))
+            {
+                self.totals[cluster].add(entered, left);
+                self.sums[cluster].iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
                 touched = true;
             }
             if touched && !self.measure(cluster) {

@@ -6,7 +6,7 @@ use fearless_simd::{f64x4, prelude::*, u32x16};
 
 use super::Euclidean;
 use crate::kernel::shortlist::Shortlist;
-use crate::kernel::{LANES, Rows, Scalar};
+use crate::kernel::{LANES, Rows, Scalar, widen_four};
 use crate::points::Points;
 
 pub const UNCOUNTED: u32 = u32::MAX;
@@ -14,33 +14,37 @@ pub const UNCOUNTED: u32 = u32::MAX;
 const SCAN_ROWS: usize = 4096;
 const AHEAD: usize = 12;
 
+/// The rows that entered a cluster, or those that left it.
 #[derive(Debug, Clone, Copy, Default)]
-#[repr(C, align(32))]
-pub struct Totals {
-    /// Exactly 0 in an empty cluster, whose sums count as worn.
+pub struct Flow {
     pub weight: f64,
-    /// The weighted squared distances to the anchor.
-    pub squares: f64,
-    pub weight_turnover: f64,
-    pub squares_turnover: f64,
+    /// The weighted squared distances to the anchor, in four parts that are added up last.
+    squares: [f64; 4],
 }
 
 /// What one stripe of rows adds to the clusters that it touches.
 pub struct Delta {
-    /// Each cluster's position in `totals` and `sums`, if it has one.
-    pub slots: Vec<u32>,
-    pub totals: Vec<Totals>,
-    pub sums: Vec<f64>,
+    /// Each cluster's position in `flows` and `sums`, if it has one.
+    slots: Vec<u32>,
+    flows: Vec<[Flow; 2]>,
+    /// Each cluster's are padded to whole fours.
+    sums: Vec<[f64; 4]>,
     pub moved: usize,
 }
 
-impl Totals {
-    #[inline(always)]
-    pub fn add(&mut self, other: &Self) {
-        self.weight += other.weight;
-        self.squares += other.squares;
-        self.weight_turnover += other.weight_turnover;
-        self.squares_turnover += other.squares_turnover;
+impl Flow {
+    pub fn squares(&self) -> f64 {
+        self.squares.iter().sum()
+    }
+}
+
+impl Delta {
+    /// What entered a cluster, what left it, and what that adds to its sums, if anything did.
+    pub fn of(&self, cluster: usize, columns: usize) -> Option<(Flow, Flow, &[f64])> {
+        let slot = self.slots[cluster] as usize;
+        let &[entered, left] = self.flows.get(slot)?;
+        let sums = &self.sums[slot * columns.div_ceil(4)..].as_flattened()[..columns];
+        (entered.weight + left.weight > 0.0).then_some((entered, left, sums))
     }
 }
 
@@ -63,30 +67,15 @@ impl<T: Scalar> Tally<'_, T> {
         counted: &mut [u32],
     ) -> Delta {
         let slots = vec![UNCOUNTED; self.anchors.len()];
-        let mut delta = Delta { slots, totals: Vec::new(), sums: Vec::new(), moved: 0 };
+        let mut delta = Delta { slots, flows: Vec::new(), sums: Vec::new(), moved: 0 };
         let mut list = Shortlist::new(SCAN_ROWS.min(labels.len()));
         let mut masks = [0; SCAN_ROWS / LANES];
         let scans = labels.chunks(SCAN_ROWS).zip(counted.chunks_mut(SCAN_ROWS));
         for (first_row, (labels, counted)) in (first_row..).step_by(SCAN_ROWS).zip(scans) {
             let moves = list.of(0, differences(simd, labels, counted, &mut masks));
-            delta.reserve(2 * moves.len(), self.clusters.len(), self.rows.columns());
             moves.iter().take(AHEAD).for_each(|&at| self.rows.prefetch(first_row + at as usize));
-            for (index, &at) in moves.iter().enumerate() {
-                if let Some(&ahead) = moves.get(index + AHEAD) {
-                    self.rows.prefetch(first_row + ahead as usize);
-                }
-                let (at, row) = (at as usize, self.rows.get(first_row + at as usize));
-                let weight = self.space.data.weight(first_row + at);
-                if weight > 0.0 {
-                    if self.clusters.contains(&labels[at]) {
-                        delta.moved += 1;
-                        self.count(simd, &mut delta, row, labels[at], weight, 1.0);
-                    }
-                    if self.clusters.contains(&counted[at]) {
-                        self.count(simd, &mut delta, row, counted[at], weight, -1.0);
-                    }
-                }
-            }
+            self.make_room(&mut delta, moves, labels, counted);
+            self.count_moves(simd, &mut delta, first_row, moves, labels, counted);
             if moves.len() > labels.len() / LANES {
                 counted.copy_from_slice(labels);
             } else {
@@ -96,66 +85,100 @@ impl<T: Scalar> Tally<'_, T> {
         delta
     }
 
-    /// Adds a row to a cluster if `sign` is 1, and takes it out if it is -1.
+    /// Gives a slot to each cluster that a move touches.
     #[inline(always)]
-    fn count<S: Simd>(
+    fn make_room(&self, delta: &mut Delta, moves: &[u32], labels: &[u32], counted: &[u32]) {
+        let (mut used, slots) = (delta.flows.len(), &mut delta.slots);
+        let mut admit = |cluster: u32| {
+            if self.clusters.contains(&cluster) && slots[cluster as usize] == UNCOUNTED {
+                slots[cluster as usize] = used as u32;
+                used += 1;
+            }
+        };
+        // With many moves, looking costs more than a few idle slots.
+        if moves.len() >= self.clusters.len() {
+            self.clusters.clone().for_each(admit);
+        } else {
+            for &at in moves {
+                admit(labels[at as usize]);
+                admit(counted[at as usize]);
+            }
+        }
+        delta.flows.resize(used, Default::default());
+        delta.sums.resize(used * self.rows.columns().div_ceil(4), [0.0; 4]);
+    }
+
+    #[inline(always)]
+    fn count_moves<S: Simd>(
         &self,
         simd: S,
         delta: &mut Delta,
-        row: &[T],
-        cluster: u32,
-        weight: f64,
-        sign: f64,
+        first_row: usize,
+        moves: &[u32],
+        labels: &[u32],
+        counted: &[u32],
     ) {
-        let (columns, signed) = (row.len(), weight * sign);
-        let slot = delta.slot(cluster, columns);
-        let (sums, sums_tail) = delta.sums[slot * columns..][..columns].as_chunks_mut::<4>();
-        let anchor = &self.anchors.as_slice()[cluster as usize * columns..][..columns];
-        let (anchor, anchor_tail) = anchor.as_chunks::<4>();
-        let (factors, factors_tail) = self.space.factors[..columns].as_chunks::<4>();
-        let (row, row_tail) = row.as_chunks::<4>();
-
-        let mut squares = f64x4::splat(simd, 0.0);
-        for (((sums, x), anchor), factors) in sums.iter_mut().zip(row).zip(anchor).zip(factors) {
-            let offset =
-                f64x4::from_fn(simd, |at| x[at].widen()) - f64x4::load_array_ref(simd, anchor);
-            (f64x4::load_array_ref(simd, sums) + offset * signed).store_array(sums);
-            let scaled = offset * f64x4::load_array_ref(simd, factors);
-            squares += scaled * scaled;
+        let (rows, data, columns) = (self.rows, self.space.data, self.rows.columns());
+        let (anchors, factors) = (self.anchors.as_slice(), &self.space.factors[..columns]);
+        let (slots, flows, sums) = (&delta.slots[..], &mut delta.flows[..], &mut delta.sums[..]);
+        let (counted, fours, mut moved) = (&counted[..labels.len()], columns.div_ceil(4), 0);
+        for (index, &at) in moves.iter().enumerate() {
+            if let Some(&ahead) = moves.get(index + AHEAD) {
+                rows.prefetch(first_row + ahead as usize);
+            }
+            let (at, row) = (at as usize, rows.get(first_row + at as usize));
+            let weight = data.weight(first_row + at);
+            if weight == 0.0 {
+                continue;
+            }
+            for (leaves, cluster) in [(false, labels[at] as usize), (true, counted[at] as usize)] {
+                let Some(&slot) = slots.get(cluster) else { continue };
+                let Some(flows) = flows.get_mut(slot as usize) else { continue };
+                let sums = &mut sums[slot as usize * fours..][..fours];
+                let anchor = &anchors[cluster * columns..][..columns];
+                let signed = if leaves { -weight } else { weight };
+                let squares = add_row(simd, sums, row, anchor, factors, signed) * weight;
+                let flow = &mut flows[usize::from(leaves)];
+                flow.weight += weight;
+                (f64x4::load_array_ref(simd, &flow.squares) + squares)
+                    .store_array(&mut flow.squares);
+                moved += usize::from(!leaves);
+            }
         }
-        let mut squares = if columns >= 4 { squares.reduce_sum() } else { -0.0 };
-        let tail = sums_tail.iter_mut().zip(row_tail).zip(anchor_tail).zip(factors_tail);
-        for (((sum, x), anchor), factor) in tail {
-            let offset = x.widen() - anchor;
-            *sum += offset * signed;
-            squares += (offset * factor) * (offset * factor);
-        }
-        delta.totals[slot].add(&Totals {
-            weight: signed,
-            squares: signed * squares,
-            weight_turnover: weight,
-            squares_turnover: weight * squares,
-        });
+        delta.moved += moved;
     }
 }
 
-impl Delta {
-    fn reserve(&mut self, clusters: usize, most: usize, columns: usize) {
-        let clusters = clusters.min(most - self.totals.len());
-        self.totals.reserve(clusters);
-        self.sums.reserve(clusters * columns);
-    }
-
-    #[inline(always)]
-    fn slot(&mut self, cluster: u32, columns: usize) -> usize {
-        let slot = &mut self.slots[cluster as usize];
-        if *slot == UNCOUNTED {
-            *slot = self.totals.len() as u32;
-            self.totals.push(Totals::default());
-            self.sums.resize(self.sums.len() + columns, 0.0);
+/// Adds a multiple of a row's offset from the anchor to the sums. Returns the parts of its squared
+/// distance.
+#[inline(always)]
+fn add_row<S: Simd, T: Scalar>(
+    simd: S,
+    sums: &mut [[f64; 4]],
+    row: &[T],
+    anchor: &[f64],
+    factors: &[f64],
+    times: f64,
+) -> f64x4<S> {
+    let mut squares = f64x4::splat(simd, -0.0);
+    let mut add = {
+        #[inline(always)]
+        |sums: &mut [f64; 4], row: &[T], anchor: &[f64], factors: &[f64]| {
+            let offset = widen_four(simd, row) - widen_four(simd, anchor);
+            (f64x4::load_array_ref(simd, sums) + offset * times).store_array(sums);
+            let scaled = offset * widen_four(simd, factors);
+            squares += scaled * scaled;
         }
-        *slot as usize
+    };
+    let ((row, row_tail), (anchor, anchor_tail)) = (row.as_chunks::<4>(), anchor.as_chunks::<4>());
+    let (factors, factors_tail) = factors.as_chunks::<4>();
+    for (((sums, row), anchor), factors) in sums.iter_mut().zip(row).zip(anchor).zip(factors) {
+        add(sums, row, anchor, factors);
     }
+    if let Some(sums) = sums.get_mut(row.len()) {
+        add(sums, row_tail, anchor_tail, factors_tail);
+    }
+    squares
 }
 
 /// Marks the positions at which two labellings differ.
