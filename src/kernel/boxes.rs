@@ -7,7 +7,7 @@
 //! The expression is a difference of two tile estimates, so by the bound in [`super::tile`] its
 //! error is under 2γ(|z|² + |c|² + |a|²), with z the corner farthest from the origin.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::frame::{TAME, UNDERFLOW};
 use super::tile::Packed;
@@ -29,6 +29,8 @@ pub struct Verdict {
     pub favourite: [u32; LANES],
     /// A bit for each box in which another centre may win a row.
     pub contested: u16,
+    /// At least the squared norm of every row in it.
+    pub reach: [f32; LANES],
 }
 
 impl Boxes {
@@ -96,6 +98,43 @@ impl Boxes {
             contested |= seen & *mask;
             seen |= *mask;
         }
-        Verdict { favourite: nearest.to_array(), contested }
+        Verdict { favourite: nearest.to_array(), contested, reach: reach.to_array() }
     }
+}
+
+/// The nearest of `rivals`, which ascend, for all the rows of a box's panels, unless one is in
+/// doubt. It is quicker than [`Packed::nearest`], as the box's `reach` bounds every row's error.
+#[inline(always)]
+pub fn clear_winners<S: Simd, const PANELS: usize>(
+    simd: S,
+    centers: &Packed,
+    panels: &[Lanes<f32>],
+    rivals: impl Iterator<Item = u32>,
+    reach: f32,
+) -> Option<[u32x16<S>; PANELS]> {
+    let columns = panels.len() / PANELS;
+    let mut labels = [u32x16::splat(simd, 0); PANELS];
+    let mut best = [f32x16::splat(simd, f32::INFINITY); PANELS];
+    let (mut second, mut longest) = (best, 0.0);
+    for center in rivals {
+        let packed = centers.get(center, columns);
+        longest = if packed[0] > longest { packed[0] } else { longest };
+        for slot in 0..PANELS {
+            let mut partial = f32x16::splat(simd, packed[0]);
+            for column in 0..columns {
+                let rows = panels[slot * columns + column].load(simd);
+                partial = rows.mul_add(packed[column + 1], partial);
+            }
+            let better = partial.simd_lt(best[slot]).to_vector().cast_unsigned();
+            labels[slot] = labels[slot].max(better & center);
+            second[slot] = second[slot].min(best[slot].max(partial));
+            best[slot] = best[slot].min(partial);
+        }
+    }
+    let mut lead = second[0] - best[0];
+    for slot in 1..PANELS {
+        lead = lead.min(second[slot] - best[slot]);
+    }
+    let error = 2.0 * centers.gamma() * (reach + longest) + UNDERFLOW;
+    (reach + longest < TAME && lead.simd_gt(error).all_true()).then_some(labels)
 }

@@ -8,10 +8,15 @@ use super::{LANES, Lanes};
 const DIGIT_BITS: usize = 11;
 const KEY_BITS: usize = 2 * DIGIT_BITS;
 
-/// Sorts `ids`, the rows that `panels` hold, by their place on the curve.
+/// The positions of the `rows` rows that `panels` hold, at most 2^16, in the order of the curve.
 #[inline(always)]
-pub fn curve_order<S: Simd>(simd: S, panels: &[Lanes<f32>], columns: usize, ids: &mut [u32]) {
-    let mut keys = vec![0; ids.len().next_multiple_of(LANES)];
+pub fn curve_order<S: Simd>(
+    simd: S,
+    panels: &[Lanes<f32>],
+    columns: usize,
+    rows: usize,
+) -> Vec<u16> {
+    let mut keys = vec![0; rows.next_multiple_of(LANES)];
     for (panel, keys) in panels.chunks_exact(columns).zip(keys.as_chunks_mut().0) {
         let mut cells = [i32x16::splat(simd, 0); MAX_COLUMNS];
         for (cell, lanes) in cells.iter_mut().zip(panel) {
@@ -28,10 +33,10 @@ pub fn curve_order<S: Simd>(simd: S, panels: &[Lanes<f32>], columns: usize, ids:
         }
         key.store_array(keys);
     }
-    radix_sort(&keys[..ids.len()], ids);
+    radix_sort(&keys[..rows])
 }
 
-fn radix_sort(keys: &[i32], ids: &mut [u32]) {
+fn radix_sort(keys: &[i32]) -> Vec<u16> {
     let digits =
         |key: i32| [key as usize, key as usize >> DIGIT_BITS].map(|x| x % (1 << DIGIT_BITS));
     let mut starts = [[0_u32; 1 << DIGIT_BITS]; 2];
@@ -44,13 +49,16 @@ fn radix_sort(keys: &[i32], ids: &mut [u32]) {
         counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
     }
     let mut halfway = vec![(0, 0); keys.len()];
-    for (&key, &id) in keys.iter().zip(ids.iter()) {
+    for (at, &key) in keys.iter().enumerate() {
         let [low, high] = digits(key);
-        halfway[starts[0][low] as usize] = (high as u32, id);
+        halfway[starts[0][low] as usize] = (high as u16, at as u16);
         starts[0][low] += 1;
     }
-    for (high, id) in halfway {
-        ids[starts[1][high as usize] as usize] = id;
-        starts[1][high as usize] += 1;
+    let mut order = vec![0; keys.len()];
+    for (high, at) in halfway {
+        let start = &mut starts[1][usize::from(high) % (1 << DIGIT_BITS)];
+        order[*start as usize] = at;
+        *start += 1;
     }
+    order
 }

@@ -88,6 +88,18 @@ impl<'g, G: Geometry> Lloyd<'g, G> {
 
     /// Runs rounds until `stop`, and reports each.
     pub fn converge(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
+        let solution = self.run_until(stop, exec)?;
+        Ok(Solution { labels: self.labels().to_vec(), ..solution })
+    }
+
+    /// Like [`Self::converge`], without a copy of the labels.
+    pub fn finish(mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
+        let solution = self.run_until(stop, exec)?;
+        Ok(Solution { labels: self.search.into_labels(), ..solution })
+    }
+
+    /// Returns a solution that still lacks its labels.
+    fn run_until(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
         let (mut rounds, mut still, mut settled) = (0, false, 0);
         while rounds < stop.max_rounds && !still && settled <= stop.grace_rounds {
             let round = self.round(exec)?;
@@ -104,7 +116,7 @@ impl<'g, G: Geometry> Lloyd<'g, G> {
         let objective = costs.sum();
         let inertia = self.geometry.in_user_units(objective);
         exec.report(Progress::Finished { rounds, converged, inertia });
-        let (centers, labels) = (self.centers.clone(), self.labels().to_vec());
+        let (centers, labels) = (self.centers.clone(), Vec::new());
         let occupied = centers.len() - self.empty_clusters().len();
         Ok(Solution { centers, labels, objective, rounds, occupied })
     }

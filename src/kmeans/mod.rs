@@ -101,7 +101,7 @@ impl KMeans {
                     .run(init, stop);
             }
             let centers = init.centers(geometry, clusters, generator, exec)?;
-            Lloyd::new(geometry, centers, exec)?.converge(stop, exec)
+            Lloyd::new(geometry, centers, exec)?.finish(stop, exec)
         };
         let first = run(1)?;
         (2..=starts).try_fold(first, |best, number| {

@@ -21,13 +21,7 @@ const BLOCK_BYTES: usize = 192 << 10;
 /// If bounds leave more than this share of the work, nearby centres do not make good groups.
 const POOR_PRUNING: f64 = 0.9;
 
-/// With fewer products in a row, or fewer rows to a centre, cutting down to 8 bits cannot pay.
-const COARSE_PRODUCTS: usize = 1 << 15;
-const COARSE_ROWS: usize = 4;
-
 pub struct Groups {
-    /// Whether the 8-bit screen is worth trying.
-    coarse: bool,
     max_groups: usize,
     order: Order,
     /// For each block, the rows' upper bounds, any profiles, then lower bounds group by group.
@@ -37,10 +31,8 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(space: &Euclidean, max_groups: usize) -> Self {
-        let coarse = coarse::COLUMNS.contains(&space.data.columns())
-            && simd!(space.kernel, simd => coarse::pays(simd));
-        Self { coarse, max_groups, order: Order::Nearby, bounds: Vec::new(), grouping: None }
+    pub fn new(max_groups: usize) -> Self {
+        Self { max_groups, order: Order::Nearby, bounds: Vec::new(), grouping: None }
     }
 
     pub fn assign(
@@ -60,10 +52,7 @@ impl Groups {
             _ => (Grouping::new(space, centers, row_norm, self.order, self.max_groups), None),
         };
         let (rows, columns, groups) = (labels.len(), centers.columns(), grouping.groups());
-        let coarse = self.coarse
-            && centers.len() > 2 * LANES
-            && centers.len() * columns >= COARSE_PRODUCTS
-            && rows >= COARSE_ROWS * centers.len();
+        let coarse = space.plan.coarse && simd!(space.kernel, simd => coarse::pays(simd));
         grouping.keep_coarse(space, coarse);
         let row_bytes = if coarse { columns } else { 2 * columns } + 4 * groups;
         let size = (BLOCK_BYTES / row_bytes).clamp(64, 1024);

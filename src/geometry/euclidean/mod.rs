@@ -2,6 +2,7 @@
 
 mod challenge;
 mod dense;
+mod descent;
 mod grouping;
 mod groups;
 mod hamerly;

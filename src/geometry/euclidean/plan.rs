@@ -3,13 +3,16 @@
 use super::tree::Tree;
 use crate::kernel::codes::Codes;
 use crate::kernel::shelf::Shelf;
-use crate::kernel::{boxes, frame};
+use crate::kernel::{LANES, boxes, coarse, frame};
 use crate::{Algorithm, Dataset};
 
 /// Bounds and narrow copies may always take this much, which leaves room for scratch under 64 MB.
 const MIN_BUDGET: usize = 60_000_000;
 /// Beyond that, they stay under the input's size together with these: labels and the like.
 const BASE_BYTES_PER_ROW: usize = 12;
+/// With fewer products in a row, or fewer rows to a centre, cutting down to 8 bits cannot pay.
+const COARSE_PRODUCTS: usize = 1 << 15;
+const COARSE_ROWS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
@@ -26,6 +29,8 @@ pub struct Plan {
     pub bounds: Bounds,
     /// Whether the rows may be kept as 16-bit panels.
     pub shelved: bool,
+    /// Whether group bounds may try the 8-bit screen.
+    pub coarse: bool,
     clusters: usize,
     algorithm: Algorithm,
 }
@@ -35,6 +40,7 @@ impl Plan {
         tree: None,
         bounds: Bounds::None,
         shelved: false,
+        coarse: false,
         clusters: 1,
         algorithm: Algorithm::Lloyd,
     };
@@ -48,20 +54,20 @@ impl Plan {
         let mut spare = of_input.max(MIN_BUDGET / rows);
 
         // Group bounds cost several hundred instructions a row, which only many centres repay.
+        // Beside them, a row keeps an upper bound and a profile.
         let max_groups =
-            (spare.saturating_sub(Codes::bytes_per_point(columns)) / 4).saturating_sub(1);
+            (spare.saturating_sub(Codes::bytes_per_point(columns)) / 4).saturating_sub(3);
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0
             && (boxes::MAX_COLUMNS + 1..=frame::MAX_COLUMNS).contains(&columns)
         {
-            return Self {
-                tree: None,
-                bounds: Bounds::Groups(max_groups),
-                shelved: false,
-                clusters,
-                algorithm,
-            };
+            let coarse = coarse::COLUMNS.contains(&columns)
+                && clusters > 2 * LANES
+                && clusters * columns >= COARSE_PRODUCTS
+                && rows >= COARSE_ROWS * clusters;
+            let bounds = Bounds::Groups(max_groups);
+            return Self { bounds, coarse, clusters, algorithm, ..Self::PLAIN };
         }
 
         // Boxes prune once there are several centres along each column.
@@ -78,6 +84,7 @@ impl Plan {
             tree,
             bounds: Bounds::Hamerly,
             shelved: Shelf::bytes_per_row(columns) <= spare,
+            coarse: false,
             clusters,
             algorithm,
         }

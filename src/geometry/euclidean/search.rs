@@ -42,7 +42,7 @@ fn bounded(space: &Euclidean) -> Method {
     match space.plan.bounds {
         Bounds::None => Method::Plain,
         Bounds::Hamerly => Method::Hamerly(Hamerly::new(space.data.rows())),
-        Bounds::Groups(most) => Method::Groups(Box::new(Groups::new(space, most))),
+        Bounds::Groups(most) => Method::Groups(Box::new(Groups::new(most))),
     }
 }
 

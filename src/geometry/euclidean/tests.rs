@@ -10,6 +10,7 @@ use rand::{RngExt, SeedableRng};
 use super::plan::Bounds;
 use super::*;
 use crate::geometry::Search;
+use crate::kernel::coarse;
 use crate::seeding::Generator;
 
 /// Direct differences, added as NumPy adds them.
@@ -46,6 +47,8 @@ enum Kind {
     Outliers,
     /// One column dwarfs the rest, as do a few cells.
     Spiky,
+    /// All but on one line, so that bounds from the main axis are all but tight.
+    Line,
 }
 
 #[derive(Debug, Clone)]
@@ -60,8 +63,16 @@ struct Case {
 
 fn cases(columns: impl Strategy<Value = usize>) -> impl Strategy<Value = Case> {
     use Kind::*;
-    let kinds =
-        prop::sample::select(vec![Noise, Blobs, Lattice, FarFromOrigin, FarApart, Outliers, Spiky]);
+    let kinds = prop::sample::select(vec![
+        Noise,
+        Blobs,
+        Lattice,
+        FarFromOrigin,
+        FarApart,
+        Outliers,
+        Spiky,
+        Line,
+    ]);
     (1..330_usize, columns, 1..70_usize, kinds, any::<bool>(), any::<u64>()).prop_map(
         |(rows, columns, clusters, kind, single, seed)| Case {
             rows,
@@ -78,6 +89,7 @@ impl Case {
     fn point(&self, random: &mut Generator) -> Vec<f64> {
         let group = f64::from(random.random_range(0..3));
         let wild = random.random_bool(0.04).then(|| 10_f64.powi(random.random_range(3..36)));
+        let place: f64 = random.random_range(-1.0..1.0);
         let value = |column: usize| {
             let noise = random.random_range(-1.0..1.0);
             match self.kind {
@@ -89,6 +101,7 @@ impl Case {
                 Kind::Outliers => noise * wild.unwrap_or(1.0),
                 Kind::Spiky if column == 0 || random.random_bool(0.01) => 50.0 * noise,
                 Kind::Spiky => noise,
+                Kind::Line => 30.0 * place.powi(5) * (1.0 + column as f64).sin() + 1e-6 * noise,
             }
         };
         let stored = |x: f64| if self.single { f64::from(x as f32) } else { x };
@@ -161,6 +174,8 @@ impl Case {
         let rounds = self.rounds(&rows, random);
         let expected: Vec<_> = rounds.iter().map(|centers| naive_labels(&rows, centers)).collect();
         self.on_every_kernel(&rows, |space, exec| {
+            space.plan.coarse =
+                coarse::COLUMNS.contains(&self.columns) && !self.seed.is_multiple_of(3);
             for &plan in plans {
                 (space.plan.tree, space.plan.bounds, space.plan.shelved) = plan;
                 let mut search = space.search(exec).unwrap();

@@ -14,7 +14,7 @@ use super::{Codes, ErrorBound, LENGTH, dot};
 use crate::kernel::ROUNDER;
 
 const ITERATIONS: usize = 3;
-/// The least share of the centres' squared norms for which an axis is worth using.
+/// The least mean squared cosine with the centres for which an axis is worth using.
 const LEAST_SHARE: f32 = 0.25;
 
 /// A position along the axis, and a distance from it.

@@ -35,7 +35,7 @@ pub struct Refinement<'r, G> {
     pub exec: &'r Exec<'r>,
 }
 
-impl<G: Geometry> Refinement<'_, G> {
+impl<'r, G: Geometry> Refinement<'r, G> {
     /// Seeds, searches, and ends with rounds on every row.
     pub fn run(mut self, init: &Init, stop: Stop) -> Result<Solution> {
         let Self { geometry, clusters, exec, .. } = self;
@@ -43,24 +43,11 @@ impl<G: Geometry> Refinement<'_, G> {
             && geometry.data().columns() > FEW_COLUMNS
             && !matches!(init, Init::Centers(_));
         let last_stop = Stop { grace_rounds: GRACE_ROUNDS, ..stop };
-        if hurried && let Some(rows) = self.summary_rows() {
-            let summary = self.rough_summary(rows)?;
-            let smaller = geometry.over(summary.data()?);
-            let start = init.centers(&smaller, clusters, self.generator, exec)?;
-            let finalists = self.search_from(&smaller, start)?;
-            drop(smaller);
-            drop(summary);
-            let mut lloyd = Lloyd::new(geometry, finalists.0.clone(), exec)?;
-            play_off(&mut lloyd, finalists, exec)?;
-            return lloyd.converge(last_stop, exec);
+        if hurried {
+            return self.search_at_once(init)?.finish(last_stop, exec);
         }
-
         let mut lloyd =
             Lloyd::new(geometry, init.centers(geometry, clusters, self.generator, exec)?, exec)?;
-        if hurried {
-            self.search(&mut lloyd)?;
-            return lloyd.converge(last_stop, exec);
-        }
         let first = lloyd.converge(stop, exec)?;
         if first.objective == 0.0 || clusters == 1 {
             return Ok(first);
@@ -74,8 +61,28 @@ impl<G: Geometry> Refinement<'_, G> {
         } else {
             self.search(&mut lloyd)?;
         }
-        let last = lloyd.converge(last_stop, exec)?;
+        let last = lloyd.finish(last_stop, exec)?;
         Ok(if last.beats(&first) { last } else { first })
+    }
+
+    /// Searches from the start itself, on a summary if that is much smaller than the data.
+    fn search_at_once(&mut self, init: &Init) -> Result<Lloyd<'r, G>> {
+        let Self { geometry, clusters, exec, .. } = *self;
+        let Some(rows) = self.summary_rows() else {
+            let start = init.centers(geometry, clusters, self.generator, exec)?;
+            let mut lloyd = Lloyd::new(geometry, start, exec)?;
+            self.search(&mut lloyd)?;
+            return Ok(lloyd);
+        };
+        let finalists = {
+            let summary = self.rough_summary(rows)?;
+            let smaller = geometry.over(summary.data()?);
+            let start = init.centers(&smaller, clusters, self.generator, exec)?;
+            self.search_from(&smaller, start)?
+        };
+        let mut lloyd = Lloyd::new(geometry, finalists.0.clone(), exec)?;
+        play_off(&mut lloyd, finalists, exec)?;
+        Ok(lloyd)
     }
 
     /// The size of a summary, if one would be much smaller than the data.
