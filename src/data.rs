@@ -127,7 +127,19 @@ impl<'a> Dataset<'a> {
     }
 
     pub(crate) fn row(&self, row: usize) -> Vec<f64> {
-        with_rows!(self.values, rows => rows.get(row).iter().map(|x| x.widen()).collect())
+        let mut point = vec![0.0; self.columns];
+        self.read(row, &mut point);
+        point
+    }
+
+    pub(crate) fn read(&self, row: usize, point: &mut [f64]) {
+        with_rows!(self.values, rows => {
+            point.iter_mut().zip(rows.get(row)).for_each(|(slot, value)| *slot = value.widen());
+        });
+    }
+
+    pub(crate) fn prefetch(&self, row: usize) {
+        with_rows!(self.values, rows => rows.prefetch(row));
     }
 
     pub(crate) fn select(&self, rows: impl IntoIterator<Item = usize>) -> Points {
@@ -204,7 +216,7 @@ pub(crate) fn check_weights(
     unit: &'static str,
 ) -> Result<f64> {
     if weights.len() != expected {
-        return Err(Error::WeightCount { name, unit, found: weights.len(), expected });
+        return Err(Error::EntryCount { name, unit, found: weights.len(), expected });
     }
     if let Some(index) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
         return Err(Error::BadWeight { name, unit, index, value: weights[index] });

@@ -30,7 +30,7 @@ pub enum Error {
     TooLarge { name: &'static str, row: usize, column: usize, value: f64 },
 
     #[error("{name} has {found} entries but X has {expected} {unit}s; pass one for each {unit}")]
-    WeightCount { name: &'static str, unit: &'static str, found: usize, expected: usize },
+    EntryCount { name: &'static str, unit: &'static str, found: usize, expected: usize },
 
     #[error("{name} is {value} for {unit} {index} (counted from 0); pass finite numbers >= 0")]
     BadWeight { name: &'static str, unit: &'static str, index: usize, value: f64 },
@@ -52,6 +52,33 @@ pub enum Error {
 
     #[error("X has {found} columns but the centres have {expected}; pass the columns used in fit")]
     ColumnCount { found: usize, expected: usize },
+
+    #[error(
+        "row {row} of X (counted from 0) is all zeros, so it has no direction and no cosine \
+         distance; drop that row or use another metric"
+    )]
+    ZeroRow { row: usize },
+
+    #[error("the labels name one cluster, and a score compares several; pass at least two")]
+    OneCluster,
+
+    #[error(
+        "X has shape ({rows}, {columns}), but precomputed distances are square; \
+         pass the distance from every row to every row, or another metric"
+    )]
+    NotSquare { rows: usize, columns: usize },
+
+    #[error(
+        "X holds the negative distance {value:e} at row {row}, column {column} (counted from 0); \
+         pass distances >= 0, such as np.maximum(X, 0) if that is rounding"
+    )]
+    NegativeDistance { row: usize, column: usize, value: f64 },
+
+    #[error(
+        "X holds {value} on its diagonal at row {row} (counted from 0), but the distance from a \
+         row to itself is 0; pass distances, not similarities, or use np.fill_diagonal(X, 0)"
+    )]
+    Diagonal { row: usize, value: f64 },
 
     #[error("the kernel {asked:?} is not available on this CPU; choose one of: {available}")]
     Kernel { asked: String, available: String },

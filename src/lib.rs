@@ -22,8 +22,11 @@ mod exec;
 mod geometry;
 mod kernel;
 mod kmeans;
+mod metric;
 mod points;
 mod seeding;
+mod units;
+pub mod validity;
 
 pub use data::{Dataset, Element};
 pub use error::{Error, Result};
@@ -31,4 +34,5 @@ pub use exec::{Exec, Observer, Progress};
 pub use geometry::Algorithm;
 pub use kernel::Kernel;
 pub use kmeans::{Fit, KMeans, Model};
+pub use metric::Metric;
 pub use seeding::Init;

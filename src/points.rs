@@ -16,6 +16,10 @@ impl Points {
         Self { values: Vec::new(), columns }
     }
 
+    pub fn zeros(count: usize, columns: usize) -> Self {
+        Self { values: vec![0.0; count * columns], columns }
+    }
+
     pub fn len(&self) -> usize {
         self.values.len() / self.columns
     }

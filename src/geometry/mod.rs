@@ -9,7 +9,7 @@ use std::str::FromStr;
 pub use euclidean::Euclidean;
 
 use crate::exec::block_rows;
-use crate::kernel::memory;
+use crate::kernel::{memory, shift_exponent};
 use crate::points::Points;
 use crate::{Dataset, Error, Exec, Result};
 
@@ -99,8 +99,14 @@ pub trait Geometry: Sync {
     /// of passes over the rows that it took; after just one, nothing has changed.
     fn polish(&self, labels: &[u32], centers: &mut Points) -> usize;
 
+    /// A weighted sum of costs is two to this power times as much in the user's units.
+    fn unit_exponent(&self) -> f64;
+
     /// A weighted sum of costs, in the user's units.
-    fn in_user_units(&self, objective: f64) -> f64;
+    fn in_user_units(&self, objective: f64) -> f64 {
+        let exponent = self.unit_exponent().clamp(-4000.0, 4000.0);
+        shift_exponent(objective * exponent.fract().exp2(), exponent as i32)
+    }
 
     /// Each row's cost to the centre that its label names.
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {

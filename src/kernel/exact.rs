@@ -1,7 +1,7 @@
-//! The squared distance that defines a label: float64 direct differences.
+//! The sums that define a label: float64 direct differences.
 //!
-//! The terms are added in NumPy's pairwise order, without fused multiply-adds. The result has
-//! the same bits on every path, and those of `(((a - b) * factors) ** 2).sum()`.
+//! The terms are added in NumPy's pairwise order, without fused multiply-adds. A result has the
+//! same bits on every path, and those of, say, `(((a - b) * factors) ** 2).sum()`.
 
 use fearless_simd::{f64x8, prelude::*};
 
@@ -9,25 +9,103 @@ use super::Scalar;
 
 const PAIRWISE_BLOCK: usize = 128;
 
+/// What each difference adds to a sum.
+pub trait Term: Copy {
+    fn of_one(self, difference: f64) -> f64;
+
+    #[inline(always)]
+    fn of<S: Simd>(self, differences: f64x8<S>) -> f64x8<S> {
+        f64x8::from_fn(differences.simd, |lane| self.of_one(differences[lane]))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Square;
+
+impl Term for Square {
+    #[inline(always)]
+    fn of_one(self, difference: f64) -> f64 {
+        difference * difference
+    }
+
+    #[inline(always)]
+    fn of<S: Simd>(self, differences: f64x8<S>) -> f64x8<S> {
+        differences * differences
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Magnitude;
+
+impl Term for Magnitude {
+    #[inline(always)]
+    fn of_one(self, difference: f64) -> f64 {
+        difference.abs()
+    }
+
+    #[inline(always)]
+    fn of<S: Simd>(self, differences: f64x8<S>) -> f64x8<S> {
+        differences.abs()
+    }
+}
+
 #[inline(always)]
 pub fn squared_distance<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
-    if a.len() <= PAIRWISE_BLOCK { block(simd, a, b, factors) } else { halves(simd, a, b, factors) }
+    sum(simd, Square, a, b, factors)
+}
+
+#[inline(always)]
+pub fn sum<S: Simd, T: Scalar>(
+    simd: S,
+    term: impl Term,
+    a: &[T],
+    b: &[f64],
+    factors: &[f64],
+) -> f64 {
+    if a.len() <= PAIRWISE_BLOCK {
+        block(simd, term, a, b, factors)
+    } else {
+        halves(simd, term, a, b, factors)
+    }
+}
+
+#[inline(always)]
+pub fn largest_difference<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+    let (b, b_tail) = b[..a.len()].as_chunks::<8>();
+    let (factors, factors_tail) = factors[..a.len()].as_chunks::<8>();
+    let (a, a_tail) = a.as_chunks::<8>();
+    let mut lanes = f64x8::splat(simd, 0.0);
+    for ((a, b), factors) in a.iter().zip(b).zip(factors) {
+        lanes = lanes.max(differences(simd, a, b, factors).abs());
+    }
+    let mut largest = if a.is_empty() { 0.0 } else { lanes.reduce_max() };
+    for ((a, b), factor) in a_tail.iter().zip(b_tail).zip(factors_tail) {
+        let size = ((a.widen() - b) * factor).abs();
+        largest = if size > largest { size } else { largest };
+    }
+    largest
 }
 
 #[inline(never)]
-fn halves<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+fn halves<S: Simd, T: Scalar>(
+    simd: S,
+    term: impl Term,
+    a: &[T],
+    b: &[f64],
+    factors: &[f64],
+) -> f64 {
     let half = a.len() / 16 * 8;
     simd.vectorize(
         #[inline(always)]
         || {
-            squared_distance(simd, &a[..half], &b[..half], &factors[..half])
-                + squared_distance(simd, &a[half..], &b[half..], &factors[half..])
+            sum(simd, term, &a[..half], &b[..half], &factors[..half])
+                + sum(simd, term, &a[half..], &b[half..], &factors[half..])
         },
     )
 }
 
 #[inline(always)]
-fn block<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+fn block<S: Simd, T: Scalar>(simd: S, term: impl Term, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
     let (b, b_tail) = b[..a.len()].as_chunks::<8>();
     let (factors, factors_tail) = factors[..a.len()].as_chunks::<8>();
     let (a, a_tail) = a.as_chunks::<8>();
@@ -35,17 +113,24 @@ fn block<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f6
     if !a.is_empty() {
         let mut sums = f64x8::splat(simd, 0.0);
         for ((a, b), factors) in a.iter().zip(b).zip(factors) {
-            let a = f64x8::from_fn(simd, |lane| a[lane].widen());
-            let difference =
-                (a - f64x8::load_array_ref(simd, b)) * f64x8::load_array_ref(simd, factors);
-            sums += difference * difference;
+            sums += term.of(differences(simd, a, b, factors));
         }
         total = ((sums[0] + sums[1]) + (sums[2] + sums[3]))
             + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
     }
     for ((a, b), factor) in a_tail.iter().zip(b_tail).zip(factors_tail) {
-        let difference = (a.widen() - b) * factor;
-        total += difference * difference;
+        total += term.of_one((a.widen() - b) * factor);
     }
     total
+}
+
+#[inline(always)]
+fn differences<S: Simd, T: Scalar>(
+    simd: S,
+    a: &[T; 8],
+    b: &[f64; 8],
+    factors: &[f64; 8],
+) -> f64x8<S> {
+    let a = f64x8::from_fn(simd, |lane| a[lane].widen());
+    (a - f64x8::load_array_ref(simd, b)) * f64x8::load_array_ref(simd, factors)
 }

@@ -6,7 +6,9 @@
 use fearless_simd::{f32x16, f64x4, prelude::*};
 
 use super::exact::squared_distance;
-use super::{LANES, Lanes, Rows, Scalar, power_of_two, widen_four};
+use super::{
+    Kernel, LANES, Lanes, Rows, Scalar, Values, power_of_two, simd, widen_four, with_rows,
+};
 
 /// Coordinates are clamped to this, so that no sum of squares overflows. Clamping never moves
 /// two points apart, so a lower bound on their distance stays valid.
@@ -67,7 +69,11 @@ impl Frame {
         }
         origin.iter_mut().zip(sums).for_each(|(origin, sum)| *origin += sum / count.max(1.0));
 
-        let typical = reach.sqrt();
+        Self::at(origin, factors, reach.sqrt())
+    }
+
+    /// A frame about `origin` in which the distance `typical` is about 1.
+    pub fn at(origin: Vec<f64>, factors: &[f64], typical: f64) -> Self {
         let largest_factor = factors.iter().copied().fold(1.0, f64::max);
         let exponent = (-typical.log2()).min(1020.0 - largest_factor.log2()).clamp(-420.0, 300.0);
         let zoom = power_of_two(exponent as i32);
@@ -77,6 +83,12 @@ impl Frame {
     #[inline(always)]
     pub fn columns(&self) -> usize {
         self.origin.len()
+    }
+
+    /// What distances are multiplied by in this frame: a power of two.
+    #[inline(always)]
+    pub fn zoom(&self) -> f64 {
+        self.zoom
     }
 
     /// An exact squared distance in this frame's units, rounded up.
@@ -94,8 +106,13 @@ impl Frame {
     }
 
     /// Places up to [`LANES`] rows side by side, one vector a column. The last fills spare lanes.
+    #[inline(never)]
+    pub fn gather(&self, kernel: Kernel, values: Values, ids: &[u32], panel: &mut [Lanes<f32>]) {
+        with_rows!(values, rows => simd!(kernel, simd => self.gather_rows(simd, rows, ids, panel)));
+    }
+
     #[inline(always)]
-    pub fn gather<S: Simd, T: Scalar>(
+    fn gather_rows<S: Simd, T: Scalar>(
         &self,
         simd: S,
         rows: Rows<'_, T>,

@@ -50,6 +50,8 @@ pub struct Fit {
     pub labels: Vec<u32>,
     /// The weighted sum of squared distances from the rows to their centres.
     pub inertia: f64,
+    /// Its binary logarithm, which is right even where the inertia lies outside float64.
+    pub log_inertia: f64,
     /// The rounds that the kept start took.
     pub n_iter: usize,
     /// The clusters that hold a row: all of them, unless there are fewer distinct rows.
@@ -83,6 +85,7 @@ impl KMeans {
             model: Model { centers: best.centers, column_factors: self.column_factors.clone() },
             labels: best.labels,
             inertia: geometry.in_user_units(best.objective),
+            log_inertia: best.objective.log2() + geometry.unit_exponent(),
             n_iter: best.rounds,
             occupied_clusters: best.occupied,
         })

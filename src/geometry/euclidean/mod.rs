@@ -32,17 +32,13 @@ use crate::kernel::{
     LANES, Lanes, Scalar, exact, set_bits, shift_exponent, simd, with_columns, with_rows,
 };
 use crate::points::Points;
+use crate::units::Units;
 use crate::{Dataset, Exec, Kernel, Result};
-
-/// The largest magnitude is scaled to two to this power. Sums of squares then fit in float64,
-/// and differences 1e270 times smaller still have a square.
-const TOP_EXPONENT: f64 = 400.0;
 
 pub struct Euclidean<'a> {
     data: Dataset<'a>,
     kernel: Kernel,
-    /// What each column's differences are multiplied by: the user's factor, times two to the
-    /// power `exponent`.
+    /// These two are the [`Units`].
     factors: Vec<f64>,
     exponent: i32,
     frame: Frame,
@@ -87,15 +83,7 @@ impl<'a> Euclidean<'a> {
         column_factors: Option<&[f64]>,
         exec: &Exec,
     ) -> Self {
-        let mut factors = column_factors.map_or_else(|| vec![1.0; data.columns()], <[_]>::to_vec);
-
-        let headroom = extents
-            .iter()
-            .zip(&factors)
-            .map(|(extent, factor)| (TOP_EXPONENT - extent.log2()).min(1000.0) - factor.log2());
-        let exponent = headroom.fold(2000.0, f64::min) as i32;
-        factors.iter_mut().for_each(|factor| *factor = shift_exponent(*factor, exponent));
-
+        let Units { factors, exponent } = Units::spanning(extents, column_factors);
         let size = (2 * data.columns()).min(512).min(data.live_rows() / 4).max(31);
         let stride = data.live_rows().div_ceil(size);
         let sample: Vec<usize> = if data.live_rows() == data.rows() {
@@ -167,11 +155,8 @@ impl<'a> Euclidean<'a> {
     }
 
     /// Places a batch of rows in a panel.
-    #[inline(never)]
     fn gather(&self, batch: &[u32], panel: &mut [Lanes<f32>]) {
-        with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
-            self.frame.gather(simd, rows, batch, panel);
-        }));
+        self.frame.gather(self.kernel, self.data.values(), batch, panel);
     }
 
     fn codes(&self, exec: &Exec) -> Result<&Codes> {
@@ -308,8 +293,8 @@ impl Geometry for Euclidean<'_> {
         hartigan::polish(self, labels, centers)
     }
 
-    fn in_user_units(&self, objective: f64) -> f64 {
-        shift_exponent(objective, -2 * self.exponent - self.data.unit_exponent())
+    fn unit_exponent(&self) -> f64 {
+        f64::from(-2 * self.exponent - self.data.unit_exponent())
     }
 }
 

@@ -1,0 +1,47 @@
+//! The distances between vectors, by name.
+
+use crate::kernel::norm::Norm;
+use crate::{Error, Result};
+
+/// A distance between vectors.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Metric {
+    /// The root of the summed squared differences.
+    #[default]
+    Euclidean,
+    /// The summed absolute differences.
+    Manhattan,
+    /// The largest absolute difference.
+    Chebyshev,
+    /// The p-th root of the summed p-th powers of the absolute differences, for a p >= 1.
+    Minkowski(f64),
+    /// One minus the cosine of the angle. A row of zeros has none.
+    Cosine,
+}
+
+impl Metric {
+    /// The metric of this name, if there is one. Only `"minkowski"` reads `p`.
+    pub fn named(name: &str, p: f64) -> Option<Self> {
+        match name {
+            "euclidean" | "l2" => Some(Self::Euclidean),
+            "manhattan" | "cityblock" | "l1" => Some(Self::Manhattan),
+            "chebyshev" => Some(Self::Chebyshev),
+            "minkowski" => Some(Self::Minkowski(p)),
+            "cosine" => Some(Self::Cosine),
+            _ => None,
+        }
+    }
+
+    /// The norm of the differences; for the cosine, of those between unit rows.
+    pub(crate) fn norm(self) -> Result<Norm> {
+        match self {
+            Self::Euclidean | Self::Cosine | Self::Minkowski(2.0) => Ok(Norm::Two),
+            Self::Manhattan | Self::Minkowski(1.0) => Ok(Norm::One),
+            Self::Chebyshev | Self::Minkowski(f64::INFINITY) => Ok(Norm::Max),
+            Self::Minkowski(p) if p > 1.0 => Ok(Norm::Power(p)),
+            Self::Minkowski(p) => {
+                Err(Error::Parameter { name: "p", value: p.to_string(), rule: "a number >= 1" })
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! How good a partition is: the silhouette, two scores from the clusters' means, and a test of
+//! whether there are clusters at all.
+
+mod dissimilarity;
+mod means;
+mod normed;
+mod partition;
+mod scores;
+mod silhouette;
+mod space;
+mod structure;
+
+pub use dissimilarity::{Dissimilarity, Precomputed};
+pub use partition::Partition;
+pub use scores::Scores;
+pub use silhouette::{Distances, MeanDistances, Sample, Silhouette};
+pub use space::Space;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,74 @@
+//! The scores that compare the spread within clusters with the distances between their means.
+
+use super::means::Means;
+use super::{Partition, Space};
+use crate::exec::ranges;
+use crate::kernel::norm::Norm;
+use crate::{Exec, Result};
+
+/// Two scores of a partition. Their degenerate cases have scikit-learn's values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Scores {
+    /// The variance between clusters over that within them, each per degree of freedom (Caliński
+    /// and Harabasz, 1974). Higher is better. It is 1 if no cluster has any spread.
+    pub calinski_harabasz: f64,
+    /// The mean, over clusters, of the worst ratio of two radii to the distance between their
+    /// means (Davies and Bouldin, 1979). Lower is better. Means that coincide are not compared.
+    pub davies_bouldin: f64,
+}
+
+impl Space<'_> {
+    /// Scores a partition by the distances to its means.
+    pub fn scores(&self, partition: &Partition, exec: &Exec) -> Result<Scores> {
+        let means = Means::new(self, self.norm, partition, exec)?;
+        Ok(Scores {
+            calinski_harabasz: self.calinski_harabasz(partition, &means),
+            davies_bouldin: self.davies_bouldin(&means, exec)?,
+        })
+    }
+
+    fn calinski_harabasz(&self, partition: &Partition, means: &Means) -> f64 {
+        let (rows, clusters) = (partition.rows() as f64, partition.clusters());
+        let share = |cluster| partition.members(cluster).len() as f64 / rows;
+        // Every mean is taken relative to that of the largest cluster.
+        let largest = (0..clusters).max_by_key(|&cluster| partition.members(cluster).len());
+        let (base, mut offset) = (largest.unwrap_or(0), vec![0.0; self.data.columns()]);
+        let mut middle = offset.clone();
+        for cluster in 0..clusters {
+            means.difference(cluster, base, &mut offset);
+            middle.iter_mut().zip(&offset).for_each(|(sum, part)| *sum += share(cluster) * part);
+        }
+        let (mut between, mut within) = (0.0, 0.0);
+        for cluster in 0..clusters {
+            means.difference(cluster, base, &mut offset);
+            between += share(cluster) * self.distance(self.norm, &offset, &middle).powi(2);
+            within += share(cluster) * means.spreads[cluster].variance;
+        }
+        let freedom = (rows - clusters as f64) / (clusters - 1) as f64;
+        if within > 0.0 { between / within * freedom } else { 1.0 }
+    }
+
+    fn davies_bouldin(&self, means: &Means, exec: &Exec) -> Result<f64> {
+        let clusters = means.spreads.len();
+        let work = clusters * clusters * self.distance_work();
+        let worst = exec.map(work, ranges(clusters, self.block_rows(clusters)), |block| {
+            let ratios = |one: usize| {
+                let gaps = self.gaps(self.norm, means, one).zip(&means.spreads);
+                let apart = gaps.filter(|&(gap, _)| gap > 0.0);
+                apart.map(move |(gap, other)| (means.spreads[one].mean + other.mean) / gap)
+            };
+            block.map(|one| ratios(one).fold(0.0, f64::max)).sum::<f64>()
+        })?;
+        Ok(worst.iter().sum::<f64>() / clusters as f64)
+    }
+
+    /// The distances from one mean to each.
+    pub(super) fn gaps(&self, norm: Norm, means: &Means, one: usize) -> impl Iterator<Item = f64> {
+        let zero = vec![0.0; self.data.columns()];
+        let mut difference = zero.clone();
+        (0..means.spreads.len()).map(move |other| {
+            means.difference(one, other, &mut difference);
+            self.distance(norm, &difference, &zero)
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Whether there are clusters at all: is there a valley between some two of them?
+//!
+//! Each cluster is paired with its nearest. A tube runs along the line through their means, and
+//! its rows are counted in three equal stretches: about each mean, and halfway. A tube is convex,
+//! so under any log-concave density, such as a Gaussian or uniform noise in a box, the middle
+//! stretch expects at least as many rows as the emptier end (Prékopa's theorem). That needs the
+//! tube's rows of every cluster: the two alone narrow towards their border, and feign a valley.
+
+use super::means::Means;
+use super::{Partition, Space};
+use crate::exec::ranges;
+use crate::kernel::norm::Norm;
+use crate::{Exec, Result};
+
+/// The tube holds this share of the two clusters' rows, as judged by this many of each.
+const TUBE_SHARE: f64 = 0.9;
+const TUBE_SAMPLE: usize = 500;
+/// Half the length of a stretch, where the means lie 1 apart.
+const REACH: f64 = 0.2;
+
+struct Tube {
+    ends: [usize; 2],
+    sizes: [f64; 2],
+    /// The distance between the means: the unit of all that follows.
+    length: f64,
+    squared_radius: f64,
+}
+
+impl Space<'_> {
+    /// At most the chance of a valley as deep as the deepest between these clusters, were there no
+    /// clusters. The means and the geometry are Euclidean, whatever the metric.
+    pub fn valley_p_value(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
+        let means = Means::new(self, Norm::Two, partition, exec)?;
+        let tubes = self.tubes(partition, &means, exec)?;
+        let (rows, clusters) = (partition.rows(), partition.clusters());
+        let blocks = ranges(rows, self.block_rows(clusters));
+        let counts = exec.map(rows * clusters * self.distance_work(), blocks, |block| {
+            let (mut point, mut distances) = (vec![0.0; self.data.columns()], vec![0.0; clusters]);
+            let mut counts = vec![[0_u32; 3]; tubes.len()];
+            for row in block {
+                self.read(row, &mut point);
+                self.distances(Norm::Two, &point, &means.origins, &mut distances);
+                for (tube, counts) in tubes.iter().zip(&mut counts) {
+                    let to_ends = tube.ends.map(|end| distances[end]);
+                    let (along, away) = tube.locate(to_ends, partition.cluster_of(row));
+                    for (count, middle) in counts.iter_mut().zip([0.0, 0.5, 1.0]) {
+                        let inside = away <= tube.squared_radius && (along - middle).abs() <= REACH;
+                        *count += u32::from(inside);
+                    }
+                }
+            }
+            counts
+        })?;
+        let chances = (0..tubes.len()).map(|tube| {
+            let count =
+                |stretch: usize| counts.iter().map(|block| block[tube][stretch]).sum::<u32>();
+            at_most_this_many_heads(count(1), count(0).min(count(2)))
+        });
+        Ok((chances.fold(1.0, f64::min) * tubes.len().max(1) as f64).min(1.0))
+    }
+
+    fn tubes(&self, partition: &Partition, means: &Means, exec: &Exec) -> Result<Vec<Tube>> {
+        let clusters = partition.clusters();
+        let work = clusters * clusters * self.distance_work();
+        let nearest = exec.map(work, 0..clusters, |one| {
+            let gaps = self.gaps(Norm::Two, means, one).enumerate().filter(|&(_, gap)| gap > 0.0);
+            let (other, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some(([one.min(other), one.max(other)], gap))
+        })?;
+        let mut pairs = Vec::from_iter(nearest.into_iter().flatten());
+        pairs.sort_by_key(|&(ends, _)| ends);
+        pairs.dedup_by_key(|&mut (ends, _)| ends);
+
+        let work = pairs.len() * 4 * TUBE_SAMPLE * self.distance_work();
+        exec.map(work, pairs.into_iter(), |(ends, length)| {
+            let sizes = ends.map(|end| partition.members(end).len() as f64);
+            let tube = Tube { ends, sizes, length, squared_radius: 0.0 };
+            let (mut point, mut aways) = (vec![0.0; self.data.columns()], Vec::new());
+            for end in ends {
+                let members = partition.members(end);
+                for &row in members.iter().step_by(members.len().div_ceil(TUBE_SAMPLE)) {
+                    self.read(row as usize, &mut point);
+                    let to_ends =
+                        ends.map(|end| self.distance(Norm::Two, &point, &means.origins[end]));
+                    aways.push(tube.locate(to_ends, end).1);
+                }
+            }
+            let rank = (TUBE_SHARE * aways.len() as f64) as usize;
+            // The surplus takes in all of a line's rows, which differ from it by rounding alone.
+            let squared_radius = *aways.select_nth_unstable_by(rank, f64::total_cmp).1 + 1e-9;
+            Tube { squared_radius, ..tube }
+        })
+    }
+}
+
+impl Tube {
+    /// A row's place along the line, from 0 at one mean to 1 at the other, and its squared distance
+    /// from it. A row is left out of its own mean, which with many columns it pulls towards itself.
+    fn locate(&self, to_ends: [f64; 2], cluster: usize) -> (f64, f64) {
+        let side = usize::from(cluster == self.ends[1]);
+        let [near, far] = [side, 1 - side].map(|end| (to_ends[end] / self.length).powi(2));
+        // With w from the near mean to the row and e to the far mean: w·w is `near`, and e·e is 1.
+        let product = (near + 1.0 - far) / 2.0;
+        // Leaving the row out moves the near mean by -pull·w.
+        let is_member = cluster == self.ends[side] && self.sizes[side] > 1.0;
+        let pull = if is_member { (self.sizes[side] - 1.0).recip() } else { 0.0 };
+        let line = 1.0 + pull * (2.0 * product + pull * near);
+        let along = (1.0 + pull) * (product + pull * near) / line;
+        let away = (1.0 + pull).powi(2) * near - along * along * line;
+        (if side == 0 { along } else { 1.0 - along }, away.max(0.0))
+    }
+}
+
+/// The chance that `heads + tails` fair coins show at most `heads` heads; 1 if that is not few.
+fn at_most_this_many_heads(heads: u32, tails: u32) -> f64 {
+    if heads >= tails {
+        return 1.0;
+    }
+    let coins = f64::from(heads) + f64::from(tails);
+    let odds = |count: u32| f64::from(count) / (coins + 1.0 - f64::from(count));
+    let exactly = -coins * 2_f64.ln() - (1..=heads).map(|count| odds(count).ln()).sum::<f64>();
+    let fewer = (1..=heads).fold(1.0, |sum, count| 1.0 + sum * odds(count));
+    exactly.exp() * fewer
+}
