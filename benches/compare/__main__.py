@@ -12,12 +12,15 @@ COMPARISONS = {
     "defaults": ("quality", "the default call on the workloads: time and SSE"),
     "clusters": ("quality", "true clusters found, on the sipu sets"),
     "optima": ("quality", "published optima reached, on the mssc sets"),
+    "silhouette": ("choosing", "the silhouettes of 20,000 rows, against scikit-learn"),
+    "sweep": ("choosing", "choose_k on table, against scikit-learn's nine fits alone"),
+    "picks": ("choosing", "choose_k on the sipu sets, and has_structure on generated ones"),
     "interrupt": ("interrupt", "how soon Ctrl-C ends a fit"),
 }
 
 
 def main() -> None:
-    listing = "\n".join(f"  {name:10}{about}" for name, (_, about) in COMPARISONS.items())
+    listing = "\n".join(f"  {name:12}{about}" for name, (_, about) in COMPARISONS.items())
     parser = argparse.ArgumentParser(
         prog="python benches/compare",
         description=__doc__,

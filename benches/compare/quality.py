@@ -50,7 +50,7 @@ def defaults(options: Namespace) -> None:
         X, k = WORKLOADS[workload]()
         small = X.size * k <= MOST_PRODUCTS_TO_SEARCH
         others = {name: call for name, call in SEARCHERS.items() if small or OURS in name}
-        with _arena(DEFAULTS | others) as arena:
+        with warm_arena(DEFAULTS | others) as arena:
             results = arena.race(
                 X, k, range(options.repeats if X.size * k < HEAVY else min(3, options.repeats))
             )
@@ -79,8 +79,8 @@ def defaults(options: Namespace) -> None:
 
 def clusters(options: Namespace) -> None:
     """Runs whose centres match the true clusters one to one."""
-    with _arena(DEFAULTS | SEARCHERS) as arena:
-        for index, (name, entry) in enumerate(_reference("sipu").items()):
+    with warm_arena(DEFAULTS | SEARCHERS) as arena:
+        for index, (name, entry) in enumerate(reference("sipu").items()):
             X, labels = np.loadtxt(DATA / entry["file"]), np.loadtxt(DATA / entry["labels"])
             true = np.array([X[labels == label].mean(axis=0) for label in np.unique(labels)])
             results = arena.race(X, entry["k"], range(options.repeats))
@@ -97,11 +97,11 @@ def optima(options: Namespace) -> None:
     """Runs within 1e-5 of a published value; where there is none, the mean SSE over bkmeans'."""
     reached: dict[str, int] = {}
     runs_each = 0
-    with _arena(
+    with warm_arena(
         {name: (DEFAULTS | SEARCHERS)[name] for name in (OURS, "scikit-learn", "bkmeans")}
     ) as arena:
         print_row("set", "k", *arena.libraries, header=True)
-        for name, entry in _reference("mssc").items():
+        for name, entry in reference("mssc").items():
             X = np.loadtxt(DATA / entry["file"])
             for best in entry["best_sse"]:
                 results = arena.race(X, best["k"], range(options.repeats))
@@ -157,13 +157,13 @@ def draw(found: dict[str, Outcomes], path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
-def _arena(calls: dict[str, Any]) -> Arena:
+def warm_arena(calls: dict[str, Any]) -> Arena:
     arena = Arena(calls)
     arena.warm_up(lambda _X, _k: 0)
     return arena
 
 
-def _reference(group: str) -> Any:
+def reference(group: str) -> Any:
     if not DATA.is_dir():
         sys.exit(f"no reference data in {DATA}; CENTROIDAL_DATA names another folder")
     return json.loads((DATA / "reference.json").read_text(encoding="utf-8"))[group]

@@ -1,8 +1,41 @@
 """Exact, fast k-means for Python, on a Rust core."""
 
+import importlib
+from typing import TYPE_CHECKING
+
+from centroidal._choose import choose_k
 from centroidal._config import show_config
 from centroidal._errors import ConvergenceWarning, NotFittedError
 from centroidal._kmeans import KMeans
 from centroidal._native import __version__
+from centroidal._scores import (
+    calinski_harabasz_score,
+    davies_bouldin_score,
+    silhouette_samples,
+    silhouette_score,
+)
+from centroidal._sweep import KSweep
 
-__all__ = ["ConvergenceWarning", "KMeans", "NotFittedError", "__version__", "show_config"]
+__all__ = [
+    "ConvergenceWarning",
+    "KMeans",
+    "KSweep",
+    "NotFittedError",
+    "__version__",
+    "calinski_harabasz_score",
+    "choose_k",
+    "davies_bouldin_score",
+    "show_config",
+    "silhouette_samples",
+    "silhouette_score",
+]
+
+if TYPE_CHECKING:
+    from centroidal import plot as plot
+else:
+
+    def __getattr__(name: str) -> object:
+        # matplotlib is optional and slow to import.
+        if name == "plot":
+            return importlib.import_module("centroidal.plot")
+        raise AttributeError(f"module 'centroidal' has no attribute {name!r}")

@@ -15,9 +15,10 @@ from centroidal._arrays import Floats, Matrix, as_matrix, as_weights
 from centroidal._columns import Names, in_order, names_of, naming
 from centroidal._errors import ConvergenceWarning, compatible
 from centroidal._estimator import Estimator
+from centroidal._space import Space
 
 if TYPE_CHECKING:
-    from numpy.random import Generator, RandomState
+    from centroidal._parameters import Seed
 
 _BLIND_STARTS = ("random", "random-partition")
 
@@ -34,6 +35,16 @@ class Settings(NamedTuple):
     algorithm: str
     column_factors: Floats | None
     seed: int
+
+
+class Prepared(NamedTuple):
+    """Input that is converted and has its scaling learned, so that several fits can share it."""
+
+    matrix: Matrix
+    names: Names
+    weights: Floats | None
+    spreads: Floats | None
+    column_factors: Floats | None
 
 
 class KMeans(Estimator):
@@ -109,7 +120,7 @@ class KMeans(Estimator):
         algorithm: Literal["auto", "lloyd", "elkan"] = "auto",
         scale: Literal["standard", "minmax", "robust"] | None = None,
         feature_weights: ArrayLike | Mapping[Hashable, float] | None = None,
-        random_state: int | Generator | RandomState | None = None,
+        random_state: Seed = None,
         n_threads: int | None = None,
         verbose: bool | int = False,
     ) -> None:
@@ -128,24 +139,8 @@ class KMeans(Estimator):
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""
-        matrix, names = as_matrix(X), names_of(X)
-        weights = as_weights(sample_weight, len(matrix))
-        threads = _parameters.threads(self.n_threads)
-        settings = self._settings(names)
-        spreads, factors = self._scaling(matrix, names, weights, threads)
-        settings = settings._replace(column_factors=factors)
-        report = functools.partial(print, flush=True) if self.verbose else None
-        fit = naming(names, _native.fit, matrix, weights, settings, threads, report)
-        if fit["occupied_clusters"] < settings.n_clusters:
-            _warn_of_empty_clusters(fit["occupied_clusters"], settings.n_clusters)
-
-        self.cluster_centers_ = fit["centers"]
-        self.labels_ = fit["labels"].view(np.int32)
-        self.inertia_ = fit["inertia"]
-        self.n_iter_ = fit["n_iter"]
-        self.scale_ = spreads
-        self._column_factors = factors
-        self._remember_columns(names, matrix.shape[1])
+        if (occupied := self._fit(self._prepare(X, sample_weight))) < self.n_clusters:
+            _warn_of_empty_clusters(occupied, self.n_clusters)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
@@ -178,8 +173,38 @@ class KMeans(Estimator):
         """Fit, and return ``transform(X)``."""
         return self.fit(X, sample_weight=sample_weight).transform(X)
 
-    def _settings(self, names: Names) -> Settings:
-        init = self._start(names)
+    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
+        matrix, names = as_matrix(X), names_of(X)
+        weights = as_weights(sample_weight, len(matrix))
+        threads = _parameters.threads(self.n_threads)
+        return Prepared(matrix, names, weights, *self._scaling(matrix, names, weights, threads))
+
+    def _fit(self, data: Prepared) -> int:
+        """Returns the number of clusters that hold a row."""
+        settings, threads = self._settings(data), _parameters.threads(self.n_threads)
+        report = functools.partial(print, flush=True) if self.verbose else None
+        fit = naming(data.names, _native.fit, data.matrix, data.weights, settings, threads, report)
+        self.cluster_centers_ = fit["centers"]
+        self.labels_ = fit["labels"].view(np.int32)
+        self.inertia_ = fit["inertia"]
+        self.n_iter_ = fit["n_iter"]
+        self.scale_ = data.spreads
+        self._log_inertia = fit["log_inertia"]
+        self._column_factors = data.column_factors
+        self._remember_columns(data.names, data.matrix.shape[1])
+        return fit["occupied_clusters"]
+
+    def _space(self, data: Prepared) -> Space:
+        """The rows under this estimator's distance."""
+        threads = _parameters.threads(self.n_threads)
+        return Space(data.matrix, data.names, "euclidean", 2, data.column_factors, threads)
+
+    def _fitted_space(self, X: ArrayLike) -> Space:
+        matrix = self._fitted_matrix(X)
+        return self._space(Prepared(matrix, self._columns, None, self.scale_, self._column_factors))
+
+    def _settings(self, data: Prepared) -> Settings:
+        init = self._start(data.names)
         drawn = isinstance(init, str)
         refine = _parameters.effort(self.refine, auto=drawn)
         if isinstance(self.n_init, str) and self.n_init == "auto":
@@ -194,7 +219,7 @@ class KMeans(Estimator):
             max_iter=_parameters.count("max_iter", self.max_iter),
             tol=_parameters.number("tol", self.tol),
             algorithm=str(self.algorithm),
-            column_factors=None,
+            column_factors=data.column_factors,
             seed=_parameters.seed(self.random_state) if drawn or refine else 0,
         )
 

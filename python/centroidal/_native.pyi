@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from centroidal._arrays import Floats, Matrix
 from centroidal._kmeans import Settings
+from centroidal._space import Space
 
 __version__: str
 
@@ -13,8 +14,15 @@ class _Fit(TypedDict):
     centers: Floats
     labels: NDArray[np.uint32]
     inertia: float
+    log_inertia: float
     n_iter: int
     occupied_clusters: int
+
+class Silhouettes(TypedDict):
+    rows: NDArray[np.uint32]
+    values: Floats
+    mean: float
+    standard_error: float
 
 def fit(
     x: Matrix,
@@ -24,6 +32,11 @@ def fit(
     report: Callable[[str], object] | None,
 ) -> _Fit: ...
 def check(x: Matrix, weights: Floats | None, threads: int | None) -> None: ...
+def silhouette(
+    space: Space, labels: NDArray[np.uint32], sample: tuple[int, int] | None
+) -> Silhouettes: ...
+def scores(space: Space, labels: NDArray[np.uint32]) -> tuple[float, float]: ...
+def valley_p_value(space: Space, labels: NDArray[np.uint32]) -> float: ...
 def config() -> tuple[str, list[str], int]: ...
 
 class Predictor:

@@ -1,8 +1,13 @@
 """Checks of scalar parameters."""
 
 from numbers import Integral, Real
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+
+if TYPE_CHECKING:
+    # Naming these at run time would import numpy.random.
+    Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 MAX_THREADS = 1024
 _MAX_COUNT = 2**31 - 1
@@ -17,10 +22,10 @@ def count(name: str, value: object, also: str = "", most: int = _MAX_COUNT) -> i
     raise kind(f"{name}={value!r} is not valid; pass {also}an integer from 1 to {most}")
 
 
-def number(name: str, value: object) -> float:
+def number(name: str, value: object, least: int = 0) -> float:
     if isinstance(value, float | Real) and not isinstance(value, bool):
         return float(value)
-    raise TypeError(f"{name}={value!r} is not valid; pass a finite number >= 0")
+    raise TypeError(f"{name}={value!r} is not valid; pass a number >= {least}")
 
 
 def effort(refine: object, auto: bool) -> float:

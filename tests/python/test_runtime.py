@@ -58,7 +58,7 @@ def test_numpy_is_the_only_library_imported():
     code = """
         import sys, centroidal
         centroidal.KMeans(1, scale="standard").fit([[0.0]]).transform([[1.0]])
-        print({"sklearn", "scipy", "pandas", "polars"} & set(sys.modules))
+        print({"sklearn", "scipy", "pandas", "polars", "matplotlib"} & set(sys.modules))
     """
     assert run_python(code) == "set()\n"
 

@@ -1,0 +1,44 @@
+"""A line on standard error that follows a long job."""
+
+import sys
+import time
+from typing import Self
+
+_PATIENCE = 2.0
+# A log gets whole lines, so it gets them seldom.
+_LOG_INTERVAL = 5.0
+
+
+class ProgressLine:
+    """`shown` is True, False, or "auto" for only once the job has proved long."""
+
+    def __init__(self, title: str, shown: object) -> None:
+        automatic = isinstance(shown, str) and shown == "auto"
+        if not automatic and shown not in (True, False):
+            raise ValueError(f"progress={shown!r} is not valid; pass 'auto', True or False")
+        self._title, self._began, self._width = title, time.monotonic(), 0
+        self._silent = not shown or sys.stderr is None
+        self._due = self._began + (_PATIENCE if automatic else 0)
+        self._interval = _LOG_INTERVAL if automatic else 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self._overwrite("")
+
+    def show(self, step: str) -> None:
+        now = time.monotonic()
+        if self._silent or now < self._due:
+            return
+        line = f"{self._title}: {step}, {now - self._began:.0f} s so far"
+        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+            self._overwrite(line)
+        else:
+            print(line, file=sys.stderr, flush=True)
+            self._due = now + self._interval
+
+    def _overwrite(self, line: str) -> None:
+        print(f"\r{line:{self._width}}", end="" if line else "\r", file=sys.stderr, flush=True)
+        self._width = len(line)

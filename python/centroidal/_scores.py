@@ -1,0 +1,95 @@
+"""How good a clustering is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from numpy.typing import ArrayLike
+
+from centroidal import _parameters
+from centroidal._arrays import Floats
+from centroidal._labels import encode
+from centroidal._space import space_of
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+
+def silhouette_samples(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: str = "euclidean",
+    p: float = 2,
+    n_threads: int | None = None,
+) -> Floats:
+    """Each row's silhouette, from -1 (it belongs elsewhere) to 1 (it lies well within its cluster).
+
+    It is ``(b - a) / max(a, b)``, where ``a`` is the row's mean distance to the other rows of its
+    cluster and ``b`` its least mean distance to another cluster. A row alone in its cluster has 0.
+
+    Parameters
+    ----------
+    X : array of shape (n_samples, n_features), or (n_samples, n_samples) if precomputed
+    labels : array of shape (n_samples,)
+        Numbers, text or any other hashable values, of which at least two differ.
+    metric : {"euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "precomputed"}
+        ``"precomputed"`` reads ``X[i, j]`` as the distance from row i to row j.
+    p : float, default 2
+        The power of ``"minkowski"``, at least 1. Other metrics ignore it.
+    n_threads : int, optional
+
+    Examples
+    --------
+    >>> silhouette_samples([[0], [1], [4], [6]], ["a", "a", "b", "b"]).round(2).tolist()
+    [0.8, 0.75, 0.43, 0.64]
+    """
+    space = space_of(X, metric, p, n_threads)
+    return space.silhouette(encode(labels, len(space.matrix))[0], None, 0)["values"]
+
+
+def silhouette_score(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: str = "euclidean",
+    p: float = 2,
+    sample_size: int | Literal["auto"] | None = None,
+    random_state: Seed = None,
+    n_threads: int | None = None,
+) -> float:
+    """The mean of :func:`silhouette_samples`, whose parameters it shares. Higher is better.
+
+    Parameters
+    ----------
+    sample_size : int or "auto", optional
+        Scores only about this many rows, each against all rows. Every cluster gives its share, and
+        at least two, and is weighted back to its size. ``"auto"`` scores as many as take about
+        half a second, and at least 1000.
+    random_state : int, numpy Generator or RandomState, optional
+        Draws the sample.
+    """
+    space = space_of(X, metric, p, n_threads)
+    size = space.sample_size(sample_size)
+    seed = 0 if size is None else _parameters.seed(random_state)
+    return space.silhouette(encode(labels, len(space.matrix))[0], size, seed)["mean"]
+
+
+def calinski_harabasz_score(
+    X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None
+) -> float:
+    """The variance between clusters over that within them, each per degree of freedom.
+
+    Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
+    """
+    space = space_of(X, "euclidean", 2, n_threads)
+    return space.scores(encode(labels, len(space.matrix))[0])[0]
+
+
+def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:
+    """The mean, over clusters, of the worst ratio of two radii to the distance between the means.
+
+    Lower is better. As in scikit-learn, clusters whose means coincide are not compared.
+    """
+    space = space_of(X, "euclidean", 2, n_threads)
+    return space.scores(encode(labels, len(space.matrix))[0])[1]

@@ -1,0 +1,69 @@
+"""The silhouette diagram."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from centroidal import _parameters
+from centroidal.plot._clustering import clustering_of
+from centroidal.plot._style import COLOURS, axes_or_new
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+# More steps than this in one cluster's outline would not show.
+_STEPS = 400
+# Beyond this many clusters, only some are named.
+_NAMED = 60
+
+
+def silhouette(
+    X: ArrayLike,
+    clustering: Any,
+    *,
+    metric: str | None = None,
+    p: float = 2,
+    sample_size: int | Literal["auto"] | None = "auto",
+    random_state: Seed = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each row's silhouette as a bar, cluster by cluster, with the mean marked.
+
+    ``clustering`` is a fitted model or a ``KSweep``, which is judged in its own distance and
+    scaling, or one label for each row, which is judged in ``metric``. A cluster's height follows
+    its size, but is never too thin to see. For the rest, see :func:`centroidal.silhouette_score`.
+    """
+    space, codes, names, _ = clustering_of(X, clustering, metric, p)
+    size = space.sample_size(sample_size)
+    found = space.silhouette(codes, size, _parameters.seed(random_state))
+    values, sampled = found["values"], codes[found["rows"]]
+    order = np.lexsort((-values, sampled))
+    by_cluster = np.split(values[order], np.cumsum(np.bincount(sampled))[:-1])
+
+    ax = axes_or_new(ax, height=min(12.0, max(4.4, 1 + 0.24 * len(names))))
+    sizes, even = np.bincount(codes), 1 / len(names)
+    heights = np.maximum(sizes / len(codes), min(0.8, len(names) / 30) * even)
+    tops = np.cumsum(heights + 0.2 * even) - heights
+    for code, bars in enumerate(by_cluster):
+        shown = np.linspace(0, len(bars) - 1, min(len(bars), _STEPS)).round().astype(int)
+        edges = tops[code] + np.linspace(0, heights[code], len(shown) + 1)
+        colour = COLOURS[code % len(COLOURS)]
+        ax.stairs(bars[shown], edges, orientation="horizontal", fill=True, color=colour)
+
+    named = slice(None, None, -(-len(names) // _NAMED))
+    labels = [f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)]
+    ax.set_yticks((tops + heights / 2)[named], labels[named], parse_math=False)
+    ax.tick_params("y", length=0, labelsize="medium" if len(names) <= 15 else "small")
+    ax.set_ylim(tops[-1] + heights[-1] + tops[0], 0)
+    ax.set_xlim(min(0.0, values.min()) - 0.02, 1)
+    ax.axvline(0, color="0.4", linewidth=0.8)
+    ax.axvline(found["mean"], color="black", linestyle="--", linewidth=1)
+    title = f"Mean silhouette {found['mean']:.3f}"
+    if size is not None:
+        title += f" ± {found['standard_error']:.3f}, from {len(values):,} sampled rows"
+    ax.set(title=title, xlabel="silhouette (the dashed line is the mean)", ylabel="cluster (rows)")
+    return ax

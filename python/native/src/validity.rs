@@ -1,0 +1,92 @@
+//! Scoring a partition.
+
+use centroidal::validity::{Partition, Precomputed, Sample, Silhouette, Space};
+use centroidal::{Error, Exec, Metric};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::call::{detached, to_python};
+use crate::convert::{Matrix, Threads};
+
+type Labels<'py> = PyReadonlyArray1<'py, u32>;
+
+/// The attributes of `centroidal._space.Space`.
+#[derive(FromPyObject)]
+pub struct Rows<'py> {
+    matrix: Matrix<'py>,
+    metric: String,
+    p: f64,
+    column_factors: Option<Vec<f64>>,
+    threads: Threads,
+}
+
+impl Rows<'_> {
+    /// Runs `score` on the rows as vectors, grouped by `labels`.
+    fn score<R: Send>(
+        &self,
+        labels: &Labels<'_>,
+        score: impl FnOnce(&Space, &Partition, &Exec) -> centroidal::Result<R> + Send,
+    ) -> PyResult<R> {
+        let metric = Metric::named(&self.metric, self.p).ok_or_else(|| {
+            to_python(Error::Parameter {
+                name: "metric",
+                value: format!("'{}'", self.metric),
+                rule: "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine' or 'precomputed'",
+            })
+        })?;
+        let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
+        let (py, labels) = (labels.py(), labels.as_slice()?);
+        detached(py, self.threads, None, |exec| {
+            let partition = Partition::new(labels, data.rows())?;
+            score(&Space::new(data, metric, factors, exec)?, &partition, exec)
+        })
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Silhouettes<'py> {
+    rows: Bound<'py, PyArray1<u32>>,
+    values: Bound<'py, PyArray1<f64>>,
+    mean: f64,
+    standard_error: f64,
+}
+
+/// `sample` is a size and a seed.
+#[pyfunction]
+pub fn silhouette<'py>(
+    py: Python<'py>,
+    space: Rows<'py>,
+    labels: Labels<'py>,
+    sample: Option<(usize, u64)>,
+) -> PyResult<Silhouettes<'py>> {
+    let sample = sample.map(|(size, seed)| Sample { size, seed });
+    let Silhouette { rows, values, mean, standard_error } = if space.metric == "precomputed" {
+        let (matrix, labels) = (space.matrix.dataset(&None)?, labels.as_slice()?);
+        detached(py, space.threads, None, |exec| {
+            let distances = Precomputed::new(matrix, exec)?;
+            Silhouette::new(&distances, &Partition::new(labels, matrix.rows())?, sample, exec)
+        })
+    } else {
+        space.score(&labels, |space, partition, exec| {
+            Silhouette::new(space, partition, sample, exec)
+        })
+    }?;
+    Ok(Silhouettes {
+        rows: rows.into_pyarray(py),
+        values: values.into_pyarray(py),
+        mean,
+        standard_error,
+    })
+}
+
+/// Calinski and Harabasz's score, and Davies and Bouldin's.
+#[pyfunction]
+pub fn scores(space: Rows<'_>, labels: Labels<'_>) -> PyResult<(f64, f64)> {
+    let scores = space.score(&labels, |space, partition, exec| space.scores(partition, exec))?;
+    Ok((scores.calinski_harabasz, scores.davies_bouldin))
+}
+
+#[pyfunction]
+pub fn valley_p_value(space: Rows<'_>, labels: Labels<'_>) -> PyResult<f64> {
+    space.score(&labels, |space, partition, exec| space.valley_p_value(partition, exec))
+}
