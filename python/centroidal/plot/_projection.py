@@ -41,7 +41,7 @@ def project(space: Space, rows: Floats, weights: Floats, centers: Floats) -> Pla
     directions = _main_directions(weighted)
     explained = ((weighted @ directions) ** 2).sum(axis=0) / ((weighted**2).sum() or 1.0)
     first, second = (
-        f"principal component {number} ({share:.0%} of the variance)"
+        f"component {number} ({share:.0%} of the variance)"
         for number, share in enumerate(explained, 1)
     )
     placed = points @ directions
