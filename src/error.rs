@@ -54,10 +54,10 @@ pub enum Error {
     ColumnCount { found: usize, expected: usize },
 
     #[error(
-        "row {row} of X (counted from 0) is all zeros, so it has no direction and no cosine \
+        "row {row} of {name} (counted from 0) is all zeros, so it has no direction and no cosine \
          distance; drop that row or use another metric"
     )]
-    ZeroRow { row: usize },
+    ZeroRow { name: &'static str, row: usize },
 
     #[error("the labels name one cluster, and a score compares several; pass at least two")]
     OneCluster,
@@ -79,6 +79,24 @@ pub enum Error {
          row to itself is 0; pass distances, not similarities, or use np.fill_diagonal(X, 0)"
     )]
     Diagonal { row: usize, value: f64 },
+
+    #[error(
+        "X is not a valid sparse matrix: a row's column indices must ascend and lie in range; \
+         rebuild it, or call X.sum_duplicates()"
+    )]
+    SparseLayout,
+
+    #[error(
+        "X is sparse, which {method} does not support; pass X.toarray(), or use KMeans or \
+         MiniBatchKMeans with the Euclidean or cosine metric"
+    )]
+    NeedsDense { method: &'static str },
+
+    #[error(
+        "X has {columns} columns, above the limit of {limit} for a covariance in each cluster; \
+         reduce them, for example by PCA, or use KMeans"
+    )]
+    TooManyColumns { columns: usize, limit: usize },
 
     #[error("the kernel {asked:?} is not available on this CPU; choose one of: {available}")]
     Kernel { asked: String, available: String },

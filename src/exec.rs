@@ -19,6 +19,10 @@ use crate::{Error, Kernel, Result};
 const PARALLEL_WORK: usize = 1 << 21;
 /// The work in one block: a millisecond or less, so that threads finish together.
 const BLOCK_WORK: usize = 1 << 25;
+/// The most work that one thread takes on without a look at Ctrl-C: about ten milliseconds.
+const JOB_WORK: usize = 1 << 28;
+/// The blocks for each thread whose results wait to be merged.
+const WAVE: usize = 32;
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const SPIN_LIMIT: Duration = Duration::from_micros(300);
 
@@ -68,6 +72,8 @@ pub struct Exec<'a> {
     kernel: Kernel,
     threads: usize,
     observer: Option<&'a dyn Observer>,
+    /// Whether steps are kept from the observer.
+    is_quiet: bool,
     polled: Cell<Instant>,
 }
 
@@ -78,7 +84,13 @@ impl Default for Exec<'_> {
         static CPUS: OnceLock<usize> = OnceLock::new();
         let threads =
             *CPUS.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        Self { kernel: Kernel::best(), threads, observer: None, polled: Cell::new(Instant::now()) }
+        Self {
+            kernel: Kernel::best(),
+            threads,
+            observer: None,
+            is_quiet: false,
+            polled: Cell::new(Instant::now()),
+        }
     }
 }
 
@@ -108,8 +120,13 @@ impl<'a> Exec<'a> {
         self.threads
     }
 
+    /// For work on the side, whose steps would only confuse a report.
+    pub(crate) fn quiet(&self) -> Self {
+        Self { is_quiet: true, polled: self.polled.clone(), ..*self }
+    }
+
     pub(crate) fn report(&self, step: Progress) {
-        if let Some(observer) = self.observer {
+        if let Some(observer) = self.observer.filter(|_| !self.is_quiet) {
             observer.progress(step);
         }
     }
@@ -156,6 +173,45 @@ impl<'a> Exec<'a> {
         self.share(&pool, helpers, &run_next)?;
         let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Like [`Self::map`], but passes the results to `merge`, in order, so that few exist at once.
+    pub(crate) fn fold<B: Send, R: Send>(
+        &self,
+        work: usize,
+        mut blocks: impl ExactSizeIterator<Item = B>,
+        task: impl Fn(B) -> R + Sync,
+        mut merge: impl FnMut(R),
+    ) -> Result<()> {
+        while blocks.len() > 0 {
+            let wave = Vec::from_iter(blocks.by_ref().take(WAVE * self.threads));
+            self.map(work, wave.into_iter(), &task)?.into_iter().for_each(&mut merge);
+        }
+        Ok(())
+    }
+
+    /// Runs jobs that have blocks of their own, and returns their results in order. Small jobs are
+    /// shared out whole; each large one shares out its blocks, between which it can be interrupted.
+    pub(crate) fn map_jobs<R: Send>(
+        &self,
+        works: &[usize],
+        job: impl Fn(usize, &Exec) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let (mut small, large): (Vec<_>, _) =
+            (0..works.len()).partition(|&at| works[at] < JOB_WORK);
+        small.sort_by_key(|&at| std::cmp::Reverse(works[at]));
+        let (work, kernel) = (small.iter().map(|&at| works[at]).sum(), self.kernel);
+        let mut results = self.map(work, small.into_iter(), |at| {
+            let polled = Cell::new(Instant::now());
+            job(at, &Exec { kernel, threads: 1, observer: None, is_quiet: true, polled })
+                .map(|result| (at, result))
+        })?;
+        for at in large {
+            results.push(Ok((at, job(at, self)?)));
+        }
+        let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
+        results.sort_by_key(|&(at, _)| at);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
     /// Calls `run_next` on this thread and on `helpers` others until it returns false.

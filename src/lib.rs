@@ -19,20 +19,26 @@
 mod data;
 mod error;
 mod exec;
+mod fuzzy;
 mod geometry;
 mod kernel;
 mod kmeans;
+mod mahalanobis;
 mod metric;
 mod points;
+mod rounds;
 mod seeding;
+mod summary;
 mod units;
 pub mod validity;
 
 pub use data::{Dataset, Element};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Progress};
+pub use fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
 pub use geometry::Algorithm;
 pub use kernel::Kernel;
-pub use kmeans::{Fit, KMeans, Model};
+pub use kmeans::{Fit, History, KMeans, MiniBatch, Model};
+pub use mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
 pub use metric::Metric;
 pub use seeding::Init;

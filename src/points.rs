@@ -1,7 +1,7 @@
 //! A few float64 points, such as centres, stored row by row.
 
 use std::ops::{Index, IndexMut};
-use std::slice::ChunksExact;
+use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayView2};
 
@@ -46,6 +46,10 @@ impl Points {
 
     pub fn iter(&self) -> ChunksExact<'_, f64> {
         self.values.chunks_exact(self.columns)
+    }
+
+    pub fn iter_mut(&mut self) -> ChunksExactMut<'_, f64> {
+        self.values.chunks_exact_mut(self.columns)
     }
 
     pub fn as_slice(&self) -> &[f64] {

@@ -26,4 +26,10 @@ impl Units {
         factors.iter_mut().for_each(|factor| *factor = shift_exponent(*factor, exponent));
         Self { factors, exponent }
     }
+
+    /// Makes differences two to this power times as large.
+    pub fn shift(&mut self, by: i32) {
+        self.factors.iter_mut().for_each(|factor| *factor = shift_exponent(*factor, by));
+        self.exponent += by;
+    }
 }

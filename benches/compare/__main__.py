@@ -15,6 +15,8 @@ COMPARISONS = {
     "silhouette": ("choosing", "the silhouettes of 20,000 rows, against scikit-learn"),
     "sweep": ("choosing", "choose_k on table, against scikit-learn's nine fits alone"),
     "picks": ("choosing", "choose_k on the sipu sets, and has_structure on generated ones"),
+    "family": ("family", "the other methods' speed, each against its peer"),
+    "ellipses": ("family", "true clusters found by MahalanobisKMeans and its peers"),
     "interrupt": ("interrupt", "how soon Ctrl-C ends a fit"),
 }
 

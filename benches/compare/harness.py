@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import re
 import sys
 import tempfile
@@ -85,8 +86,10 @@ class Arena:
 
     def _load(self, X: Array) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "rows.npy")
-            np.save(path, np.ascontiguousarray(X))
+            path = Path(folder, "rows.pickle")
+            path.write_bytes(
+                pickle.dumps(np.ascontiguousarray(X) if isinstance(X, np.ndarray) else X)
+            )
             for name, worker in self._workers.items():
                 worker.submit(_load_rows, path, input_type(name)).result()
 
@@ -108,7 +111,8 @@ def print_row(*cells: object, header: bool = False) -> None:
 
 def _load_rows(path: Path, dtype: type | None) -> None:
     global _rows
-    _rows = np.asarray(np.load(path), dtype)
+    _rows = pickle.loads(path.read_bytes())
+    _rows = _rows.astype(dtype or _rows.dtype)
 
 
 def _measure(call: Call, k: int, argument: Any) -> Run:

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 from centroidal._choose import choose_k
 from centroidal._config import show_config
 from centroidal._errors import ConvergenceWarning, NotFittedError
-from centroidal._kmeans import KMeans
+from centroidal._fuzzy import FuzzyKMeans
+from centroidal._kmeans import KMeans, KMedians
+from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._minibatch import MiniBatchKMeans
 from centroidal._native import __version__
 from centroidal._scores import (
     calinski_harabasz_score,
@@ -18,8 +21,12 @@ from centroidal._sweep import KSweep
 
 __all__ = [
     "ConvergenceWarning",
+    "FuzzyKMeans",
     "KMeans",
+    "KMedians",
     "KSweep",
+    "MahalanobisKMeans",
+    "MiniBatchKMeans",
     "NotFittedError",
     "__version__",
     "calinski_harabasz_score",

@@ -20,21 +20,29 @@ def as_matrix(data: Any, name: str = "X") -> Matrix:
             f"{name} is a {type(data).__name__}, not rows of numbers; pass an array or a data "
             "frame, after reading a file or collecting a lazy frame"
         )
-    if array.ndim != 2:
+    check_shape(array.shape, name)
+    if array.dtype.kind not in _NUMERIC_KINDS:
+        array = _numbers(array, name, getattr(data, "columns", None))
+    return plain(array, np.float32 if array.dtype.char == "f" else np.float64)
+
+
+def check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2:
         raise ValueError(
-            f"{name} has shape {array.shape}, but rows by columns are needed. Reshape your data: "
+            f"{name} has shape {shape}, but rows by columns are needed. Reshape your data: "
             f"np.asarray({name}).reshape(-1, d) gives rows of d columns, where d is 1 for a "
             "single column and 3 for the pixels of a colour image"
         )
-    if array.size == 0:
-        lacking = "sample" if len(array) == 0 else "feature"
+    if 0 in shape:
+        lacking = "sample" if shape[0] == 0 else "feature"
         raise ValueError(
-            f"{name} has 0 {lacking}(s) (shape={array.shape}) while a minimum of 1 is required; "
+            f"{name} has 0 {lacking}(s) (shape={shape}) while a minimum of 1 is required; "
             "pass at least one row and one column"
         )
-    if array.dtype.kind not in _NUMERIC_KINDS:
-        array = _numbers(array, name, getattr(data, "columns", None))
-    return _plain(array, np.float32 if array.dtype.char == "f" else np.float64)
+
+
+def is_sparse(data: object) -> bool:
+    return _is(data, "scipy.sparse", "spmatrix") or _is(data, "scipy.sparse", "sparray")
 
 
 def as_vector(data: Any, name: str) -> Floats:
@@ -43,7 +51,7 @@ def as_vector(data: Any, name: str) -> Floats:
         raise ValueError(f"{name} has shape {array.shape}; pass a one-dimensional array")
     if array.dtype.kind not in _NUMERIC_KINDS:
         array = _numbers(array, name, None)
-    return _plain(array, np.float64)
+    return plain(array, np.float64)
 
 
 def as_weights(sample_weight: Any, rows: int) -> Floats | None:
@@ -54,7 +62,7 @@ def as_weights(sample_weight: Any, rows: int) -> Floats | None:
     return as_vector(sample_weight, "sample_weight")
 
 
-def _plain(array: NDArray[Any], dtype: type[np.floating[Any]]) -> NDArray[Any]:
+def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
     array = np.ascontiguousarray(array, dtype=dtype)
     return array if array.flags.aligned else array.copy()
 
@@ -65,8 +73,8 @@ def _is(data: object, module: str, kind: str) -> bool:
 
 
 def _as_array(data: Any, name: str) -> NDArray[Any]:
-    if _is(data, "scipy.sparse", "spmatrix") or _is(data, "scipy.sparse", "sparray"):
-        raise TypeError(f"{name} is sparse, which is not supported; pass {name}.toarray()")
+    if is_sparse(data):
+        raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
     if _is(data, "pandas", "DataFrame"):
         return _from_pandas(data, name)
     if _is(data, "polars", "DataFrame"):

@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _parameters
+from centroidal._clusterer import Clusterer, Prepared
 from centroidal._errors import ConvergenceWarning, compatible
-from centroidal._kmeans import KMeans, Prepared
+from centroidal._kmeans import KMeans
 from centroidal._progress import ProgressLine
+from centroidal._space import rows_to_score
 from centroidal._sweep import KSweep
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ def choose_k(
     X: ArrayLike,
     ks: Iterable[int] = range(2, 11),
     *,
-    estimator: KMeans | None = None,
+    estimator: Clusterer | None = None,
     random_state: Seed = None,
     sample_size: int | Literal["auto"] | None = "auto",
     progress: bool | Literal["auto"] = "auto",
@@ -71,16 +73,15 @@ class _Sweep:
     """Fits in ascending order of k, and keeps only the models that may yet be picked."""
 
     def __init__(
-        self, template: KMeans, data: Prepared, ks: list[int], sample_size: object
+        self, template: Clusterer, data: Prepared, ks: list[int], sample_size: object
     ) -> None:
-        self.template, self.data, self.ks = template, data, ks
-        self.space = template._space(data)
-        self.sample_size = self.space.sample_size(sample_size)
+        self.template, self.data, self.ks = template._for_sweep(data, ks[-1]), data, ks
+        self.sample_size = rows_to_score(sample_size, data.matrix, "euclidean")
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
         beyond = max(1, ks[0] - first_step), min(len(data.matrix), ks[-1] + last_step)
         self.grid = sorted({*ks, *beyond})
-        self.models: dict[int, KMeans] = {}
+        self.models: dict[int, Clusterer] = {}
         self.inertia: dict[int, float] = {}
         self.log_inertia: dict[int, float] = {}
         self.sharpness: dict[int, float] = {}
@@ -91,22 +92,19 @@ class _Sweep:
         self.distinct_rows: int | None = None
 
     def add(self, k: int) -> None:
-        model, occupied = self._fitted(n_clusters=k)
+        model = copy.copy(self.template).set_params(n_clusters=k)
+        model._fit(self.data)
         previous = max(self.models, default=None)
         if previous is not None and model._log_inertia > self.log_inertia[previous]:
-            # The repeated centres run empty and move to the worst rows, so this cannot be worse.
-            centers = self.models[previous].cluster_centers_
-            model, occupied = self._fitted(
-                n_clusters=k, init=np.resize(centers, (k, centers.shape[1]))
-            )
+            model = self.models[previous]._grown(self.data, k)
         self.models[k], self.inertia[k], self.log_inertia[k] = (
             model,
             model.inertia_,
             model._log_inertia,
         )
-        if occupied < k:
-            self.distinct_rows = occupied
-        elif k in self.ks and k > 1:
+        if model._occupied < k:
+            self.distinct_rows = model._occupied
+        elif k in self.ks and np.ptp(model.labels_) > 0:
             self._score(model, k)
         if previous in self.silhouette:
             before = self.grid[self.grid.index(k) - 2]
@@ -118,11 +116,16 @@ class _Sweep:
     def result(self) -> KSweep:
         if self.distinct_rows is not None and self.distinct_rows < self.ks[-1]:
             self._object_to_few_rows(self.distinct_rows)
+        if not self.silhouette:
+            raise ValueError("every fit put all rows in one cluster; try other parameters")
         elbow_k, silhouette_k, _ = picks = self._picks()
         model = self.models[sorted(picks)[1]]
         # A pick that merges clusters may put a mean in a valley, so each pick gets its say.
-        labellings = (self.models[k].labels_.view(np.uint32) for k in set(picks))
-        has_valley = any(self.space.valley_p_value(codes) <= _SIGNIFICANCE for codes in labellings)
+        has_valley = any(
+            pick._space(self.data).valley_p_value(pick.labels_.view(np.uint32)) <= _SIGNIFICANCE
+            for pick in map(self.models.__getitem__, set(picks))
+        )
+        model._warn_of_flaws(stacklevel=4)
 
         def column(values: Mapping[int, float]) -> np.ndarray:
             return np.array([values.get(k, np.nan) for k in self.ks])
@@ -143,15 +146,12 @@ class _Sweep:
             model=model,
         )
 
-    def _fitted(self, **parameters: object) -> tuple[KMeans, int]:
-        model = copy.copy(self.template).set_params(**parameters)
-        return model, model._fit(self.data)
-
-    def _score(self, model: KMeans, k: int) -> None:
+    def _score(self, model: Clusterer, k: int) -> None:
         codes, seed = model.labels_.view(np.uint32), _parameters.seed(model.random_state)
-        found = self.space.silhouette(codes, self.sample_size, seed)
+        space = model._space(self.data)
+        found = space.silhouette(codes, self.sample_size, seed)
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
-        self.calinski_harabasz[k], self.davies_bouldin[k] = self.space.scores(codes)
+        self.calinski_harabasz[k], self.davies_bouldin[k] = space.scores(codes)
 
     def _fall(self, smaller: int, larger: int) -> float:
         """How far the objective's logarithm falls for each added cluster."""
@@ -183,10 +183,10 @@ def _sharpness(fall_before: float, fall_after: float) -> float:
     return math.inf if fall_before > 0 else 0.0
 
 
-def _template(estimator: object, random_state: Seed) -> KMeans:
+def _template(estimator: object, random_state: Seed) -> Clusterer:
     """A copy with one fixed seed, so that the fit for a k does not depend on the range."""
     estimator = KMeans() if estimator is None else estimator
-    if not isinstance(estimator, KMeans):
+    if not isinstance(estimator, Clusterer):
         raise TypeError(
             f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
             "estimators, such as centroidal.KMeans(scale='standard')"

@@ -11,9 +11,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._arrays import Floats, Matrix, as_matrix
+from centroidal._arrays import Floats, Matrix
 from centroidal._columns import Names, in_order, names_of
 from centroidal._errors import NotFittedError, compatible
+from centroidal._sparse import Rows, SparseMatrix, as_rows
 
 _CONTAINERS = ("default", "pandas", "polars")
 
@@ -109,13 +110,17 @@ class Estimator:
         return self
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
         return Tags(
             estimator_type="clusterer",
+            input_tags=InputTags(sparse=self._takes_sparse()),
             target_tags=TargetTags(required=False),
             transformer_tags=TransformerTags(preserves_dtype=["float64", "float32"]),
         )
+
+    def _takes_sparse(self) -> bool:
+        return False
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")
@@ -133,10 +138,12 @@ class Estimator:
         else:
             vars(self).pop("feature_names_in_", None)
 
-    def _fitted_matrix(self, X: Any) -> Matrix:
+    def _fitted_matrix(self, X: Any) -> Rows:
         """`X` with the columns that ``fit`` saw, in their order."""
         self._require_fitted()
-        matrix = in_order(as_matrix(X), names_of(X), self._columns, "X")
+        matrix = as_rows(X)
+        if not isinstance(matrix, SparseMatrix):
+            matrix = in_order(matrix, names_of(X), self._columns, "X")
         if matrix.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "

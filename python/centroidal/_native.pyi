@@ -1,22 +1,32 @@
-from collections.abc import Callable
-from typing import TypedDict
+from typing import TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._arrays import Floats, Matrix
-from centroidal._kmeans import Settings
-from centroidal._space import Space
+from centroidal._clusterer import Settings
+from centroidal._space import Codes, Space
+from centroidal._sparse import Rows
 
 __version__: str
 
-class _Fit(TypedDict):
+Weights: TypeAlias = Floats | None
+Learned: TypeAlias = tuple[list[float], int, int]
+Shapes: TypeAlias = tuple[Floats, list[float], list[float], float]
+
+class Fit(TypedDict):
     centers: Floats
-    labels: NDArray[np.uint32]
+    labels: Codes
     inertia: float
     log_inertia: float
     n_iter: int
     occupied_clusters: int
+
+class Fuzziness(TypedDict):
+    m: float
+    memberships: Floats
+    partition_coefficient: float
+    safer_m: float | None
 
 class Silhouettes(TypedDict):
     rows: NDArray[np.uint32]
@@ -24,25 +34,49 @@ class Silhouettes(TypedDict):
     mean: float
     standard_error: float
 
-def fit(
-    x: Matrix,
-    weights: Floats | None,
-    settings: Settings,
-    threads: int | None,
-    report: Callable[[str], object] | None,
-) -> _Fit: ...
-def check(x: Matrix, weights: Floats | None, threads: int | None) -> None: ...
-def silhouette(
-    space: Space, labels: NDArray[np.uint32], sample: tuple[int, int] | None
-) -> Silhouettes: ...
-def scores(space: Space, labels: NDArray[np.uint32]) -> tuple[float, float]: ...
-def valley_p_value(space: Space, labels: NDArray[np.uint32]) -> float: ...
-def config() -> tuple[str, list[str], int]: ...
-
 class Predictor:
     def __init__(
-        self, centers: Floats, column_factors: Floats | None, threads: int | None
+        self,
+        centers: Floats,
+        metric: str,
+        p: float,
+        column_factors: Floats | None,
+        threads: int | None,
     ) -> None: ...
-    def predict(self, x: Matrix) -> NDArray[np.uint32]: ...
-    def inertia(self, x: Matrix, weights: Floats | None) -> float: ...
-    def transform(self, x: Matrix) -> Matrix: ...
+    def predict(self, x: Rows) -> Codes: ...
+    def inertia(self, x: Rows, weights: Weights) -> float: ...
+    def transform(self, x: Rows) -> Matrix: ...
+
+class ShapedPredictor:
+    def __init__(
+        self, centers: Floats, shapes: Shapes, distance: str, threads: int | None
+    ) -> None: ...
+    def predict(self, x: Rows) -> Codes: ...
+    def inertia(self, x: Rows, weights: Weights) -> float: ...
+    def transform(self, x: Rows) -> Matrix: ...
+
+def fit(x: Rows, weights: Weights, settings: Settings) -> Fit: ...
+def fit_batches(
+    x: Rows, weights: Weights, settings: Settings, batch_size: int, max_no_improvement: int | None
+) -> tuple[Fit, Learned]: ...
+def fit_one_batch(
+    x: Rows, weights: Weights, settings: Settings, before: tuple[Predictor, Learned] | None
+) -> tuple[Fit, Learned]: ...
+def fit_fuzzy(
+    x: Rows, weights: Weights, settings: Settings, m: float | None
+) -> tuple[Fit, Fuzziness]: ...
+def memberships(x: Rows, centers: Predictor, m: float) -> Floats: ...
+def fuzzy_inertia(x: Rows, weights: Weights, centers: Predictor, m: float) -> float: ...
+def fit_mahalanobis(
+    x: Rows,
+    weights: Weights,
+    settings: Settings,
+    distance: str,
+    shrinkage: float,
+    smaller: ShapedPredictor | None,
+) -> tuple[Fit, Shapes]: ...
+def check(x: Rows, weights: Weights, threads: int | None) -> None: ...
+def silhouette(space: Space, labels: Codes, sample: tuple[int, int] | None) -> Silhouettes: ...
+def scores(space: Space, labels: Codes) -> tuple[float, float]: ...
+def valley_p_value(space: Space, labels: Codes) -> float: ...
+def config() -> tuple[str, list[str], int]: ...

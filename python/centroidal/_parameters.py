@@ -22,10 +22,15 @@ def count(name: str, value: object, also: str = "", most: int = _MAX_COUNT) -> i
     raise kind(f"{name}={value!r} is not valid; pass {also}an integer from 1 to {most}")
 
 
-def number(name: str, value: object, least: int = 0) -> float:
+def number(name: str, value: object, rule: str = "a finite number >= 0") -> float:
     if isinstance(value, float | Real) and not isinstance(value, bool):
         return float(value)
-    raise TypeError(f"{name}={value!r} is not valid; pass a number >= {least}")
+    kind = ValueError if isinstance(value, str) and rule.startswith("'") else TypeError
+    raise kind(f"{name}={value!r} is not valid; pass {rule}")
+
+
+def power(p: object) -> float:
+    return number("p", p, "a number >= 1")
 
 
 def effort(refine: object, auto: bool) -> float:

@@ -1,16 +1,18 @@
 """Column scaling and feature weights.
 
 A distance depends on differences alone, so scaling needs no offset and no scaled copy: the core
-multiplies each column's differences by a factor, and centres stay in the user's units.
+multiplies each column's differences by a factor, and centres stay in the user's units. Only the
+cosine depends on where the origin is.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from centroidal._arrays import Floats, Matrix, as_vector
 from centroidal._columns import Names
+from centroidal._sparse import Rows, SparseMatrix
 
 # Columns are read this many at a time: about one cache line of each row.
 _COLUMN_BATCH = 8
@@ -36,17 +38,20 @@ def _range(values: Floats, _weights: Floats | None) -> float:
 
 
 def _interquartile_range(values: Floats, weights: Floats | None) -> float:
+    lower, upper = _quantiles(values, weights, [0.25, 0.75])
+    return float(upper - lower)
+
+
+def _quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> Floats:
     if weights is None:
-        lower, upper = np.quantile(values, [0.25, 0.75])
-        return float(upper - lower)
+        return np.quantile(values, shares)
     # A row stands for as many copies as its weight, and for at least one.
     order = np.argsort(values)
     copies = weights[order] / min(1.0, max(weights.min(), weights.max() * 1e-15))
     ends = np.cumsum(copies)
     ranks = np.column_stack([ends - copies, ends - np.minimum(copies, 1)]).ravel()
-    quartiles = np.array([0.25, 0.75]) * (ends[-1] - 1)
-    lower, upper = np.interp(quartiles, ranks, np.repeat(values[order], 2))
-    return float(upper - lower)
+    places: Floats = np.array(shares) * (ends[-1] - 1)
+    return np.interp(places, ranks, np.repeat(values[order], 2))
 
 
 _SPREADS: dict[str, Spread] = {
@@ -56,24 +61,53 @@ _SPREADS: dict[str, Spread] = {
 }
 
 
-def spreads(scale: object, matrix: Matrix, weights: Floats | None) -> Floats:
+_ORIGINS: dict[str, Spread] = {
+    "standard": lambda values, weights: values[0] + np.average(values - values[0], weights=weights),
+    "minmax": lambda values, _: values.min(),
+    "robust": lambda values, weights: _quantiles(values, weights, [0.5])[0],
+}
+
+
+def origin(scale: str, matrix: Matrix, weights: Floats | None) -> Floats:
+    """What scikit-learn's scaler of this kind takes off each column."""
+    return np.array([_ORIGINS[scale](*column) for column in _columns(matrix, weights)])
+
+
+def spreads(scale: object, matrix: Rows, weights: Floats | None) -> Floats:
     """What each column is divided by. A column without spread is left as it is."""
     if not isinstance(scale, str) or scale not in _SPREADS:
         raise ValueError(
             f"scale={scale!r} is not valid; pass None, 'standard', 'minmax' or 'robust'"
         )
-    live: Any = slice(None) if weights is None else weights > 0
-    weights = None if weights is None else weights[live]
-    found: list[float] = []
-    for first in range(0, matrix.shape[1], _COLUMN_BATCH):
-        batch = np.ascontiguousarray(matrix[live, first : first + _COLUMN_BATCH].T)
-        found.extend(_divisor(_SPREADS[scale], row.astype(np.float64), weights) for row in batch)
+    found = [_divisor(_SPREADS[scale], *column) for column in _columns(matrix, weights)]
     if min(found) < _SMALLEST_SPREAD:
         raise ValueError(
             f"scale={scale!r} found a spread of {min(found):.1e} in column {np.argmin(found)}, "
             f"below the limit of {_SMALLEST_SPREAD}; rescale that column"
         )
     return np.array(found)
+
+
+def _columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:
+    """Each column's values in the rows of positive weight, with those weights."""
+    live: Any = slice(None) if weights is None else weights > 0
+    weights = None if weights is None else weights[live]
+    if isinstance(matrix, SparseMatrix):
+        yield from _sparse_columns(matrix.source[live].tocsc(), weights)
+        return
+    for first in range(0, matrix.shape[1], _COLUMN_BATCH):
+        batch = np.ascontiguousarray(matrix[live, first : first + _COLUMN_BATCH].T)
+        yield from ((column.astype(np.float64), weights) for column in batch)
+
+
+def _sparse_columns(matrix: Any, weights: Floats | None) -> Iterator[tuple[Floats, Floats]]:
+    """One zero stands for all of a column's, with their weight."""
+    weights = np.ones(matrix.shape[0]) if weights is None else weights
+    total = weights.sum()
+    for first, end in zip(matrix.indptr, matrix.indptr[1:], strict=False):
+        values, own = matrix.data[first:end].astype(np.float64), weights[matrix.indices[first:end]]
+        rest = total - own.sum() if len(own) < len(weights) else 0
+        yield (np.append(values, 0), np.append(own, rest)) if rest > 0 else (values, own)
 
 
 def _divisor(spread_of: Spread, column: Floats, weights: Floats | None) -> float:
@@ -83,6 +117,13 @@ def _divisor(spread_of: Spread, column: Floats, weights: Floats | None) -> float
     # Shares that sum to 1 differ by rounding alone, which must not be blown up into a signal.
     size = float(np.median(np.abs(column[:: len(column) // 64 + 1])))
     return spread if spread > _ROUNDING * size else max(1.0, size)
+
+
+def root(weights: Floats, metric: str, p: float) -> Floats:
+    """The factors on differences that multiply each column's term of the distance by its weight."""
+    if metric == "minkowski":
+        return weights ** (1 / p) if 1 <= p < np.inf else weights
+    return weights if metric in ("manhattan", "cityblock", "l1", "chebyshev") else np.sqrt(weights)
 
 
 def column_weights(feature_weights: Any, names: Names, columns: int) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from centroidal import _parameters
 from centroidal._arrays import Floats
 from centroidal._labels import encode
-from centroidal._space import space_of
+from centroidal._space import rows_to_score, space_of
 
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
@@ -70,7 +70,7 @@ def silhouette_score(
         Draws the sample.
     """
     space = space_of(X, metric, p, n_threads)
-    size = space.sample_size(sample_size)
+    size = rows_to_score(sample_size, space.matrix, space.metric)
     seed = 0 if size is None else _parameters.seed(random_state)
     return space.silhouette(encode(labels, len(space.matrix))[0], size, seed)["mean"]
 

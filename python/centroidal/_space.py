@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native, _parameters
-from centroidal._arrays import Floats, Matrix, as_matrix
+from centroidal._arrays import Floats
 from centroidal._columns import Names, names_of, naming
+from centroidal._sparse import Rows, SparseMatrix, as_rows
 
 Codes: TypeAlias = NDArray[np.uint32]
 
@@ -17,7 +18,7 @@ _LEAST_SAMPLE = 1000
 
 
 class Space(NamedTuple):
-    matrix: Matrix
+    matrix: Rows
     names: Names
     metric: str
     p: float
@@ -29,17 +30,6 @@ class Space(NamedTuple):
         sample = None if size is None else (size, seed)
         return naming(self.names, _native.silhouette, self, codes, sample)
 
-    def sample_size(self, asked: object) -> int | None:
-        """The rows to score for a ``sample_size`` that may be "auto". None is all of them."""
-        rows, columns = self.matrix.shape
-        if isinstance(asked, str) and asked == "auto":
-            pair_work = 6 + (0 if self.metric == "precomputed" else columns)
-            asked = max(_LEAST_SAMPLE, min(rows, int(_SILHOUETTE_WORK / (rows * pair_work))))
-        size = (
-            rows if asked is None else _parameters.count("sample_size", asked, "None, 'auto' or ")
-        )
-        return size if size < rows else None
-
     def scores(self, codes: Codes) -> tuple[float, float]:
         """Calinski and Harabasz's, and Davies and Bouldin's."""
         return naming(self.names, _native.scores, self, codes)
@@ -48,7 +38,20 @@ class Space(NamedTuple):
         return naming(self.names, _native.valley_p_value, self, codes)
 
 
+def rows_to_score(sample_size: object, matrix: Rows, metric: str) -> int | None:
+    """The size of a silhouette's sample, for a ``sample_size`` that may be "auto". None is all."""
+    rows, columns = matrix.shape
+    if isinstance(sample_size, str) and sample_size == "auto":
+        unvectorised = isinstance(matrix, SparseMatrix) or metric == "precomputed"
+        affordable = _SILHOUETTE_WORK / (rows * (6 + (100 if unvectorised else columns)))
+        sample_size = max(_LEAST_SAMPLE, min(rows, int(affordable)))
+    if sample_size is None:
+        return None
+    size = _parameters.count("sample_size", sample_size, "None, 'auto' or ")
+    return size if size < rows else None
+
+
 def space_of(X: Any, metric: object, p: object, n_threads: object) -> Space:
     """Rows as they are, without scaling."""
-    matrix, threads = as_matrix(X), _parameters.threads(n_threads)
-    return Space(matrix, names_of(X), str(metric), _parameters.number("p", p, 1), None, threads)
+    matrix, threads = as_rows(X), _parameters.threads(n_threads)
+    return Space(matrix, names_of(X), str(metric), _parameters.power(p), None, threads)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from centroidal._kmeans import KMeans
+    from centroidal._clusterer import Clusterer
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,7 +57,7 @@ class KSweep:
     best_k: int
     has_structure: bool
     sample_size: int | None
-    model: KMeans
+    model: Clusterer
 
     @property
     def at_edge(self) -> bool:

@@ -3,13 +3,25 @@
 //! Seeding, the alternating loop and empty-cluster repair know a method only by these traits.
 
 mod euclidean;
+mod gaps;
+pub mod members;
+mod normed;
+mod refitted;
+mod setting;
+mod sparse;
+mod spherical;
 
 use std::str::FromStr;
 
 pub use euclidean::Euclidean;
+pub use normed::Normed;
+pub use setting::Setting;
+pub(crate) use setting::with_geometry;
+pub use sparse::Sparse;
+pub use spherical::Spherical;
 
 use crate::exec::block_rows;
-use crate::kernel::{memory, shift_exponent};
+use crate::kernel::{Scalar, memory, set_bits, shift_exponent};
 use crate::points::Points;
 use crate::{Dataset, Error, Exec, Result};
 
@@ -48,7 +60,7 @@ impl FromStr for Algorithm {
 /// A cost between the rows of one data set and centres.
 ///
 /// Costs are in the geometry's own unit, chosen so that sums of them cannot overflow.
-pub trait Geometry: Sync {
+pub trait Geometry: Sync + Sized {
     type Search<'g>: Search
     where
         Self: 'g;
@@ -58,18 +70,40 @@ pub trait Geometry: Sync {
 
     fn data(&self) -> &Dataset<'_>;
 
-    /// The same distance over a weighted sample of these rows. Its weights and costs are in this
-    /// geometry's units.
+    /// The same distance, in the same unit, over a weighted sample of these rows.
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's;
+
+    /// Plans for many rounds with about this many clusters.
+    fn accelerated(self, _clusters: usize, _algorithm: Algorithm) -> Self {
+        self
+    }
+
+    /// The power of a distance that a cost is.
+    fn degree(&self) -> f64 {
+        2.0
+    }
+
+    /// Moves each centre to the nearest place where a centre may lie.
+    fn constrain(&self, _centers: &mut Points) {}
 
     /// The cost between two points.
     fn cost(&self, a: &[f64], b: &[f64]) -> f64;
 
     /// Writes the cost from a point to each of the first `costs.len()` centres.
-    fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]);
+    fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
+        costs.iter_mut().zip(centers.iter()).for_each(|(cost, to)| *cost = self.cost(point, to));
+    }
 
-    /// Writes the cost of each row, from `first_row` on, to the centre that its label names.
-    fn costs(&self, first_row: usize, labels: &[u32], centers: &Points, costs: &mut [f64]);
+    /// Each row's cost to the centre that its label names.
+    fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>>;
+
+    /// Every row's distances to the centres, in the user's units, each passed through `finish`.
+    fn distances<T: Scalar>(
+        &self,
+        centers: &Points,
+        finish: impl Fn(f64) -> f64 + Sync,
+        exec: &Exec,
+    ) -> Result<Vec<T>>;
 
     /// Calls `visit(row, cost)` with the cost to `center` of each marked row, in order. A mark
     /// has a bit for each of [`RUN`] rows, and the first starts at `first_row`.
@@ -97,7 +131,9 @@ pub trait Geometry: Sync {
 
     /// Improves the best centres of `labels` by moves that whole rounds miss. Returns the number
     /// of passes over the rows that it took; after just one, nothing has changed.
-    fn polish(&self, labels: &[u32], centers: &mut Points) -> usize;
+    fn polish(&self, _labels: &[u32], _centers: &mut Points) -> usize {
+        1
+    }
 
     /// A weighted sum of costs is two to this power times as much in the user's units.
     fn unit_exponent(&self) -> f64;
@@ -108,16 +144,24 @@ pub trait Geometry: Sync {
         shift_exponent(objective * exponent.fract().exp2(), exponent as i32)
     }
 
-    /// Each row's cost to the centre that its label names.
-    fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
-        let row_work = cost_work(centers.columns());
-        let size = block_rows(labels.len(), row_work);
-        let mut costs = memory::zeros(labels.len());
-        let blocks = costs.chunks_mut(size).zip(labels.chunks(size)).enumerate();
-        exec.map(labels.len() * row_work, blocks, |(block, (costs, labels))| {
-            self.costs(block * size, labels, centers, costs);
-        })?;
-        Ok(costs)
+    /// The inertia of labelled rows whose weighted costs add up to `objective`.
+    fn inertia(&self, objective: f64, _: &[u32], _: &Points, _: &Exec) -> Result<Inertia> {
+        Ok(Inertia::of(self, objective))
+    }
+}
+
+/// An objective in the user's units.
+#[derive(Debug, Clone, Copy)]
+pub struct Inertia {
+    pub value: f64,
+    /// Right even where the value lies outside float64.
+    pub log2: f64,
+}
+
+impl Inertia {
+    pub fn of(geometry: &impl Geometry, objective: f64) -> Self {
+        let log2 = objective.log2() + geometry.unit_exponent();
+        Self { value: geometry.in_user_units(objective), log2 }
     }
 }
 
@@ -142,11 +186,34 @@ pub trait CenterRule {
     /// The weighted cost of a cluster's rows to its best centre.
     fn cost(&self, cluster: usize) -> f64;
 
-    /// The weighted cost of a cluster's rows to any centre.
-    fn cost_to(&self, cluster: usize, center: &[f64]) -> f64;
+    /// The weighted cost of all rows to any centres.
+    fn objective(&self, centers: &Points, exec: &Exec) -> Result<f64>;
 
     /// Moves the centre of every cluster that is not empty to its best place.
     fn update(&self, centers: &mut Points);
+}
+
+/// `width` values for each row, which `fill` writes for a block of rows from a given one on.
+fn by_blocks<T: Scalar>(
+    rows: usize,
+    width: usize,
+    row_work: usize,
+    exec: &Exec,
+    fill: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<Vec<T>> {
+    let (mut values, size) = (memory::zeros(rows * width), block_rows(rows, row_work));
+    let blocks = values.chunks_mut(size * width).enumerate();
+    exec.map(rows * row_work, blocks, |(block, values)| fill(block * size, values))?;
+    Ok(values)
+}
+
+/// The rows that are marked; see [`Geometry::marked_costs`].
+fn marked_rows(first_row: usize, marks: impl Iterator<Item = u64>) -> Vec<u32> {
+    let mut rows = Vec::new();
+    for (first, mark) in (first_row..).step_by(RUN).zip(marks) {
+        rows.extend(set_bits(mark).map(|at| (first + at) as u32));
+    }
+    rows
 }
 
 /// The work of one exact cost, in the units of [`Exec::map`].

@@ -5,7 +5,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::Scalar;
+use super::{Row, Scalar};
 
 const PAIRWISE_BLOCK: usize = 128;
 
@@ -50,7 +50,12 @@ impl Term for Magnitude {
 }
 
 #[inline(always)]
-pub fn squared_distance<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+pub fn squared_distance<S: Simd, T: Scalar>(
+    simd: S,
+    a: Row<'_, T>,
+    b: &[f64],
+    factors: &[f64],
+) -> f64 {
     sum(simd, Square, a, b, factors)
 }
 
@@ -58,11 +63,11 @@ pub fn squared_distance<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors
 pub fn sum<S: Simd, T: Scalar>(
     simd: S,
     term: impl Term,
-    a: &[T],
+    a: Row<'_, T>,
     b: &[f64],
     factors: &[f64],
 ) -> f64 {
-    if a.len() <= PAIRWISE_BLOCK {
+    if a.values.len() <= PAIRWISE_BLOCK {
         block(simd, term, a, b, factors)
     } else {
         halves(simd, term, a, b, factors)
@@ -70,17 +75,23 @@ pub fn sum<S: Simd, T: Scalar>(
 }
 
 #[inline(always)]
-pub fn largest_difference<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+pub fn largest_difference<S: Simd, T: Scalar>(
+    simd: S,
+    a: Row<'_, T>,
+    b: &[f64],
+    factors: &[f64],
+) -> f64 {
+    let Row { values: a, scale } = a;
     let (b, b_tail) = b[..a.len()].as_chunks::<8>();
     let (factors, factors_tail) = factors[..a.len()].as_chunks::<8>();
     let (a, a_tail) = a.as_chunks::<8>();
     let mut lanes = f64x8::splat(simd, 0.0);
     for ((a, b), factors) in a.iter().zip(b).zip(factors) {
-        lanes = lanes.max(differences(simd, a, b, factors).abs());
+        lanes = lanes.max(differences(simd, a, scale, b, factors).abs());
     }
     let mut largest = if a.is_empty() { 0.0 } else { lanes.reduce_max() };
     for ((a, b), factor) in a_tail.iter().zip(b_tail).zip(factors_tail) {
-        let size = ((a.widen() - b) * factor).abs();
+        let size = ((a.widen() * scale - b) * factor).abs();
         largest = if size > largest { size } else { largest };
     }
     largest
@@ -90,22 +101,29 @@ pub fn largest_difference<S: Simd, T: Scalar>(simd: S, a: &[T], b: &[f64], facto
 fn halves<S: Simd, T: Scalar>(
     simd: S,
     term: impl Term,
-    a: &[T],
+    a: Row<'_, T>,
     b: &[f64],
     factors: &[f64],
 ) -> f64 {
-    let half = a.len() / 16 * 8;
+    let (columns, half) = (a.values.len(), a.values.len() / 16 * 8);
     simd.vectorize(
         #[inline(always)]
         || {
-            sum(simd, term, &a[..half], &b[..half], &factors[..half])
-                + sum(simd, term, &a[half..], &b[half..], &factors[half..])
+            sum(simd, term, a.part(0..half), &b[..half], &factors[..half])
+                + sum(simd, term, a.part(half..columns), &b[half..], &factors[half..])
         },
     )
 }
 
 #[inline(always)]
-fn block<S: Simd, T: Scalar>(simd: S, term: impl Term, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+fn block<S: Simd, T: Scalar>(
+    simd: S,
+    term: impl Term,
+    a: Row<'_, T>,
+    b: &[f64],
+    factors: &[f64],
+) -> f64 {
+    let Row { values: a, scale } = a;
     let (b, b_tail) = b[..a.len()].as_chunks::<8>();
     let (factors, factors_tail) = factors[..a.len()].as_chunks::<8>();
     let (a, a_tail) = a.as_chunks::<8>();
@@ -113,13 +131,13 @@ fn block<S: Simd, T: Scalar>(simd: S, term: impl Term, a: &[T], b: &[f64], facto
     if !a.is_empty() {
         let mut sums = f64x8::splat(simd, 0.0);
         for ((a, b), factors) in a.iter().zip(b).zip(factors) {
-            sums += term.of(differences(simd, a, b, factors));
+            sums += term.of(differences(simd, a, scale, b, factors));
         }
         total = ((sums[0] + sums[1]) + (sums[2] + sums[3]))
             + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
     }
     for ((a, b), factor) in a_tail.iter().zip(b_tail).zip(factors_tail) {
-        total += term.of_one((a.widen() - b) * factor);
+        total += term.of_one((a.widen() * scale - b) * factor);
     }
     total
 }
@@ -128,9 +146,10 @@ fn block<S: Simd, T: Scalar>(simd: S, term: impl Term, a: &[T], b: &[f64], facto
 fn differences<S: Simd, T: Scalar>(
     simd: S,
     a: &[T; 8],
+    scale: f64,
     b: &[f64; 8],
     factors: &[f64; 8],
 ) -> f64x8<S> {
-    let a = f64x8::from_fn(simd, |lane| a[lane].widen());
+    let a = f64x8::from_fn(simd, |lane| a[lane].widen()) * scale;
     (a - f64x8::load_array_ref(simd, b)) * f64x8::load_array_ref(simd, factors)
 }

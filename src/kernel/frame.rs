@@ -7,7 +7,7 @@ use fearless_simd::{f32x16, f64x4, prelude::*};
 
 use super::exact::squared_distance;
 use super::{
-    Kernel, LANES, Lanes, Rows, Scalar, Values, power_of_two, simd, widen_four, with_rows,
+    Kernel, LANES, Lanes, Row, Rows, Scalar, Values, power_of_two, simd, widen_four, with_rows,
 };
 
 /// Coordinates are clamped to this, so that no sum of squares overflows. Clamping never moves
@@ -36,8 +36,12 @@ impl Frame {
     ///
     /// The origin is the mean of those near a typical row, so outliers have no say. Errors shrink
     /// with the centres' norms, so with many columns it pays to find the mean well.
+    pub fn around(kernel: Kernel, values: Values, sample: &[usize], factors: &[f64]) -> Self {
+        with_rows!(values, rows => simd!(kernel, simd => Self::amid(simd, rows, sample, factors)))
+    }
+
     #[inline(always)]
-    pub fn around<S: Simd, T: Scalar>(
+    fn amid<S: Simd, T: Scalar>(
         simd: S,
         rows: Rows<'_, T>,
         sample: &[usize],
@@ -46,7 +50,7 @@ impl Frame {
         let (mut origin, mut reach) = (Vec::new(), f64::INFINITY);
         let spaced = |count: usize| sample.iter().step_by(sample.len().div_ceil(count));
         for &pivot in spaced(3) {
-            let pivot: Vec<f64> = rows.get(pivot).iter().map(|x| x.widen()).collect();
+            let pivot: Vec<f64> = rows.get(pivot).iter().collect();
             let mut costs = Vec::new();
             for &row in spaced(15) {
                 costs.push(squared_distance(simd, rows.get(row), &pivot, factors));
@@ -61,8 +65,8 @@ impl Frame {
         let (mut sums, mut count) = (vec![0.0; origin.len()], 0_f64);
         for &row in sample {
             if squared_distance(simd, rows.get(row), &origin, factors) <= 16.0 * reach {
-                for ((sum, x), origin) in sums.iter_mut().zip(rows.get(row)).zip(&origin) {
-                    *sum += x.widen() - origin;
+                for ((sum, x), origin) in sums.iter_mut().zip(rows.get(row).iter()).zip(&origin) {
+                    *sum += x - origin;
                 }
                 count += 1.0;
             }
@@ -85,6 +89,14 @@ impl Frame {
         self.origin.len()
     }
 
+    /// The point that was placed here. Columns of factor 0 have the origin's values.
+    pub fn recover(&self, placed: &[f64]) -> Vec<f64> {
+        let columns = placed.iter().zip(&self.origin).zip(&self.factors);
+        columns
+            .map(|((z, origin), &factor)| if factor > 0.0 { origin + z / factor } else { *origin })
+            .collect()
+    }
+
     /// What distances are multiplied by in this frame: a power of two.
     #[inline(always)]
     pub fn zoom(&self) -> f64 {
@@ -98,10 +110,10 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn place<T: Scalar>(&self, point: &[T], placed: &mut [f32]) {
+    pub fn place<T: Scalar>(&self, point: Row<'_, T>, placed: &mut [f32]) {
         let columns = point.iter().zip(&self.origin).zip(&self.factors);
         for (placed, ((x, origin), factor)) in placed.iter_mut().zip(columns) {
-            *placed = (((x.widen() - origin) * factor) as f32).clamp(-CLAMP, CLAMP);
+            *placed = (((x - origin) * factor) as f32).clamp(-CLAMP, CLAMP);
         }
     }
 
@@ -140,7 +152,7 @@ impl Frame {
         ids: &[u32; LANES],
         panel: &mut [Lanes<f32>],
     ) {
-        let rows = rows.pinned(COLUMNS).span_all().as_chunks::<COLUMNS>().0;
+        let values = rows.pinned(COLUMNS).span_all().as_chunks::<COLUMNS>().0;
         // Each row is placed as one vector of four, which the transposition cuts back.
         let padded = |values: &[f64]| std::array::from_fn(|at| values[at.min(COLUMNS - 1)]);
         let origin = f64x4::load_array(simd, padded(&self.origin));
@@ -149,7 +161,8 @@ impl Frame {
         for (quad, ids) in quads.iter_mut().zip(ids.as_chunks::<4>().0) {
             let mut placed = [origin; 4];
             for (placed, &id) in placed.iter_mut().zip(ids) {
-                *placed = (widen_four(simd, &rows[id as usize]) - origin) * factors;
+                let row = widen_four(simd, &values[id as usize]) * rows.scale(id as usize);
+                *placed = (row - origin) * factors;
             }
             *quad = placed[0].narrow(placed[1]).combine(placed[2].narrow(placed[3]));
         }
@@ -167,7 +180,7 @@ impl Frame {
         ids: &[u32; LANES],
         panel: &mut [Lanes<f32>],
     ) {
-        let (columns, values) = (rows.columns(), rows.span_all());
+        let columns = rows.columns();
         const STRETCH: usize = 8;
         let (origin, factors) = (&self.origin[..columns], &self.factors[..columns]);
         let fours = columns.div_ceil(4);
@@ -179,7 +192,7 @@ impl Frame {
             for (quad, ids) in ids.as_chunks::<4>().0.iter().enumerate() {
                 let rows = ids.map(
                     #[inline(always)]
-                    |id| &values[id as usize * columns..][..columns],
+                    |id| rows.get(id as usize),
                 );
                 for (four, quads) in (start..).zip(stretch.iter_mut()) {
                     let span = first_of(four)..first_of(four) + 4;
@@ -187,8 +200,8 @@ impl Frame {
                     let factors = f64x4::from_slice(simd, &factors[span.clone()]);
                     let mut placed = [origin; 4];
                     for (placed, row) in placed.iter_mut().zip(rows) {
-                        let row = &row[span.clone()];
-                        *placed = (f64x4::from_fn(simd, |at| row[at].widen()) - origin) * factors;
+                        let values = &row.values[span.clone()];
+                        *placed = (widen_four(simd, values) * row.scale - origin) * factors;
                     }
                     quads[quad] = placed[0].narrow(placed[1]).combine(placed[2].narrow(placed[3]));
                 }

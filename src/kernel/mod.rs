@@ -6,11 +6,11 @@
 //!
 //! Code that takes a `Simd` token must be inlined into a [`simd!`] block to get its instructions.
 
+pub mod batch;
 pub mod boxes;
 pub mod coarse;
 pub mod codes;
 pub mod curve;
-pub mod direction;
 mod dispatch;
 pub mod exact;
 pub mod frame;
@@ -20,12 +20,13 @@ pub mod power;
 mod rows;
 pub mod shelf;
 pub mod shortlist;
+pub mod sparse;
 pub mod tile;
 
 pub use dispatch::Kernel;
 pub(crate) use dispatch::{Path, simd};
 use fearless_simd::{f32x16, prelude::*};
-pub use rows::{Rows, Scalar, Values, widen_four};
+pub use rows::{Row, Rows, Scalar, Values, widen_four};
 pub(crate) use rows::{with_columns, with_rows};
 
 pub const LANES: usize = 16;
@@ -37,7 +38,7 @@ pub const ROUNDOFF: f32 = f32::EPSILON / 2.0;
 const ROUNDER: f32 = 12_582_912.0;
 
 /// One vector in memory, on a cache line of its own.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Lanes<T>(pub [T; LANES]);
 

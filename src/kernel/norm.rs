@@ -3,11 +3,11 @@
 //! A tile takes direct differences, so nothing cancels. Sums run over [`RUN`] columns at a time,
 //! which keeps a distance's relative error under (RUN + d / RUN + 8) u for d columns.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, f64x8, prelude::*};
 
 use super::exact::{self, Magnitude, Square, Term};
-use super::power::power;
-use super::{Lanes, Scalar};
+use super::power::{power, precise_power};
+use super::{Lanes, Row, Scalar};
 
 const RUN: usize = 64;
 const HEIGHT: usize = 4;
@@ -33,11 +33,22 @@ impl Term for Raised {
     fn of_one(self, difference: f64) -> f64 {
         (difference.abs() / self.unit).powf(self.p)
     }
+
+    #[inline(always)]
+    fn of<S: Simd>(self, differences: f64x8<S>) -> f64x8<S> {
+        precise_power(differences.abs() / self.unit, self.p)
+    }
 }
 
 impl Norm {
     #[inline(always)]
-    pub fn distance<S: Simd, T: Scalar>(self, simd: S, a: &[T], b: &[f64], factors: &[f64]) -> f64 {
+    pub fn distance<S: Simd, T: Scalar>(
+        self,
+        simd: S,
+        a: Row<'_, T>,
+        b: &[f64],
+        factors: &[f64],
+    ) -> f64 {
         match self {
             Self::One => exact::sum(simd, Magnitude, a, b, factors),
             Self::Two => exact::sum(simd, Square, a, b, factors).sqrt(),
@@ -48,6 +59,12 @@ impl Norm {
                 unit => unit * exact::sum(simd, Raised { p, unit }, a, b, factors).powf(p.recip()),
             },
         }
+    }
+
+    /// At least the relative error of a tile's distance, that of placing the points included.
+    pub fn tile_error(self, columns: usize) -> f32 {
+        let powers = if matches!(self, Self::Power(_)) { 3e-5 } else { 0.0 };
+        (columns.min(RUN) + columns / RUN + 16) as f32 * super::ROUNDOFF + powers
     }
 
     /// The work for each column of a pair in a tile, in the units of `Exec::map`.

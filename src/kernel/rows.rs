@@ -5,13 +5,16 @@ use std::ops::Range;
 use fearless_simd::{f64x4, prelude::*};
 
 use super::memory::prefetch;
+use super::sparse::{SparseRows, SparseValues};
 
-pub trait Scalar: Copy + Send + Sync + 'static {
+pub trait Scalar: bytemuck::Zeroable + Copy + Send + Sync + 'static {
     fn widen(self) -> f64;
 
     fn narrow(value: f64) -> Self;
 
     fn erase(rows: Rows<'_, Self>) -> Values<'_>;
+
+    fn erase_sparse(rows: SparseRows<'_, Self>) -> SparseValues<'_>;
 
     /// The largest absolute value, or NaN if there is one.
     fn largest_magnitude(values: &[Self]) -> f64;
@@ -32,6 +35,10 @@ macro_rules! scalar {
 
             fn erase(rows: Rows<'_, Self>) -> Values<'_> {
                 Values::$variant(rows)
+            }
+
+            fn erase_sparse(rows: SparseRows<'_, Self>) -> SparseValues<'_> {
+                SparseValues::$variant(rows)
             }
 
             #[inline(always)]
@@ -59,15 +66,55 @@ pub fn widen_four<S: Simd, T: Scalar>(simd: S, values: &[T]) -> f64x4<S> {
     f64x4::from_fn(simd, |at| four[at].widen())
 }
 
+/// A point: stored values times a scale. The cosine uses it to have unit rows without a copy.
+#[derive(Debug, Clone, Copy)]
+pub struct Row<'a, T> {
+    pub values: &'a [T],
+    pub scale: f64,
+}
+
+impl<'a, T: Scalar> Row<'a, T> {
+    #[inline(always)]
+    pub fn of(values: &'a [T]) -> Self {
+        Self { values, scale: 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn part(self, columns: Range<usize>) -> Self {
+        Self { values: &self.values[columns], ..self }
+    }
+
+    #[inline(always)]
+    pub fn at(self, column: usize) -> f64 {
+        self.values[column].widen() * self.scale
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = f64> {
+        self.values.iter().map(move |value| value.widen() * self.scale)
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Rows<'a, T> {
     values: &'a [T],
     columns: usize,
+    /// One for each row, or none.
+    scales: &'a [f64],
 }
 
 impl<'a, T> Rows<'a, T> {
     pub fn new(values: &'a [T], columns: usize) -> Self {
-        Self { values, columns }
+        Self { values, columns, scales: &[] }
+    }
+
+    pub fn scaled(self, scales: &'a [f64]) -> Self {
+        Self { scales, ..self }
+    }
+
+    #[inline(always)]
+    pub fn scale(&self, row: usize) -> f64 {
+        self.scales.get(row).copied().unwrap_or(1.0)
     }
 
     #[inline(always)]
@@ -83,8 +130,8 @@ impl<'a, T> Rows<'a, T> {
     }
 
     #[inline(always)]
-    pub fn get(&self, row: usize) -> &'a [T] {
-        &self.values[row * self.columns..][..self.columns]
+    pub fn get(&self, row: usize) -> Row<'a, T> {
+        Row { values: &self.values[row * self.columns..][..self.columns], scale: self.scale(row) }
     }
 
     #[inline(always)]

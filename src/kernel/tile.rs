@@ -23,7 +23,7 @@
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::frame::{Frame, MAX_COLUMNS, TAME, UNDERFLOW};
-use super::{Lanes, ROUNDOFF};
+use super::{Lanes, ROUNDOFF, Row};
 use crate::points::Points;
 
 /// The columns in one run of a norm's sum. With no more than this, the first bounds suffice.
@@ -67,7 +67,7 @@ impl Packed {
         let mut values = vec![0.0; centers.len() * (columns + 1)];
         let mut longest = 0.0;
         for (packed, center) in values.chunks_exact_mut(columns + 1).zip(centers.iter()) {
-            frame.place(center, &mut packed[1..]);
+            frame.place(Row::of(center), &mut packed[1..]);
             packed[0] = squared_norm(&packed[1..]);
             longest = packed[0].max(longest);
             packed[1..].iter_mut().for_each(|x| *x *= -2.0);

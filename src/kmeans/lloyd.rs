@@ -3,6 +3,7 @@
 use super::repair::relocate;
 use crate::geometry::{CenterRule, Geometry, Search};
 use crate::points::Points;
+use crate::rounds::{Step, repeat};
 use crate::{Exec, Progress, Result};
 
 /// When a user's rounds end; see [`crate::KMeans::tol`].
@@ -98,41 +99,46 @@ impl<'g, G: Geometry> Lloyd<'g, G> {
         Ok(Solution { labels: self.search.into_labels(), ..solution })
     }
 
-    /// Returns a solution that still lacks its labels.
-    fn run_until(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
-        let (mut rounds, mut still, mut settled) = (0, false, 0);
-        while rounds < stop.max_rounds && !still && settled <= stop.grace_rounds {
-            let round = self.round(exec)?;
-            rounds += 1;
-            let inertia = self.geometry.in_user_units(round.objective);
-            exec.report(Progress::Round { number: rounds, moved: round.moved, inertia });
-            still = round.still;
-            settled +=
-                usize::from(stop.tolerance > 0.0 && self.settled(round.objective, stop.tolerance));
-        }
-        let converged = still || self.relabel(exec)? == 0 || settled > 0;
-        let costs =
-            self.centers.iter().enumerate().map(|(at, center)| self.rule.cost_to(at, center));
-        let objective = costs.sum();
-        let inertia = self.geometry.in_user_units(objective);
-        exec.report(Progress::Finished { rounds, converged, inertia });
-        let (centers, labels) = (self.centers.clone(), Vec::new());
-        let occupied = centers.len() - self.empty_clusters().len();
-        Ok(Solution { centers, labels, objective, rounds, occupied })
+    /// Labels the rows, and moves only the centres that get none.
+    pub fn label(mut self, exec: &Exec) -> Result<Solution> {
+        self.relabel(exec)?;
+        let solution = self.unlabelled(0, exec)?;
+        Ok(Solution { labels: self.search.into_labels(), ..solution })
     }
 
-    /// Whether the centres moved little against the spread within clusters. The spread of all
-    /// the data would be no yardstick: it grows with the distance between clusters.
+    fn run_until(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
+        let (mut still, mut settled) = (false, 0);
+        let (rounds, _) = repeat(stop.max_rounds, exec, || {
+            let Round { moved, objective, still: is_still } = self.round(exec)?;
+            still = is_still;
+            settled += usize::from(stop.tolerance > 0.0 && self.settled(objective, stop.tolerance));
+            let inertia = self.geometry.in_user_units(objective);
+            Ok(Step { moved, inertia, is_last: still || settled > stop.grace_rounds })
+        })?;
+        let converged = still || self.relabel(exec)? == 0 || settled > 0;
+        let solution = self.unlabelled(rounds, exec)?;
+        let inertia = self.geometry.in_user_units(solution.objective);
+        exec.report(Progress::Finished { rounds, converged, inertia });
+        Ok(solution)
+    }
+
+    /// The solution for the last labels, still without them.
+    fn unlabelled(&self, rounds: usize, exec: &Exec) -> Result<Solution> {
+        let (centers, objective) =
+            (self.centers.clone(), self.rule.objective(&self.centers, exec)?);
+        let occupied = centers.len() - self.empty_clusters().len();
+        Ok(Solution { centers, labels: Vec::new(), objective, rounds, occupied })
+    }
+
     fn settled(&self, objective: f64, tolerance: f64) -> bool {
-        let pairs = self.before.iter().zip(self.centers.iter());
-        let shift: f64 = pairs.map(|(before, after)| self.geometry.cost(before, after)).sum();
         let weight: f64 = (0..self.centers.len()).map(|cluster| self.rule.weight(cluster)).sum();
-        shift <= tolerance * objective / (weight * self.centers.columns() as f64)
+        relative_shift(self.geometry, &self.before, &self.centers, objective / weight) <= tolerance
     }
 
     /// Labels the rows, and refills empty clusters while distinct rows last. Returns the moves.
     fn relabel(&mut self, exec: &Exec) -> Result<usize> {
         let mut moved = 0;
+        self.geometry.constrain(&mut self.centers);
         // A repaired centre sits on a row that no other centre does, and keeps it in later passes.
         for _ in 0..=self.centers.len() {
             self.search.assign(&self.centers, exec)?;
@@ -158,6 +164,22 @@ impl Solution {
     pub fn beats(&self, other: &Self) -> bool {
         improves(self.objective, other.objective)
     }
+}
+
+/// The centres' squared moves over a column's mean variance within clusters, where a row costs
+/// `mean_cost`. The spread of all the data would be no yardstick: it grows with the distance
+/// between clusters.
+pub fn relative_shift(
+    geometry: &impl Geometry,
+    before: &Points,
+    after: &Points,
+    mean_cost: f64,
+) -> f64 {
+    let costs = before.iter().zip(after.iter()).map(|(before, after)| geometry.cost(before, after));
+    let squares = costs
+        .filter(|&cost| cost > 0.0)
+        .map(|cost| (cost / mean_cost).powf(2.0 / geometry.degree()));
+    squares.sum::<f64>() * geometry.data().row_length() as f64
 }
 
 pub fn improves(objective: f64, on: f64) -> bool {

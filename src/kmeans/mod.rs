@@ -1,26 +1,29 @@
 //! k-means: its parameters, and the restarts around the alternating loop.
 
-mod lloyd;
+pub(crate) mod lloyd;
+mod minibatch;
 mod model;
 mod refine;
 mod repair;
 
-use rand::SeedableRng;
-
 use self::lloyd::{Lloyd, Solution, Stop};
+pub use self::minibatch::{History, MiniBatch};
 pub use self::model::Model;
 use self::refine::Refinement;
 use crate::data::{check_values, check_weights};
-use crate::geometry::{Euclidean, Geometry};
+use crate::geometry::{Geometry, Setting, with_geometry};
 use crate::points::Points;
-use crate::seeding::Generator;
-use crate::{Algorithm, Dataset, Error, Exec, Init, Progress, Result};
+use crate::rounds::best_of;
+use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
 
 /// The parameters of a k-means fit. They are checked by [`KMeans::fit`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct KMeans {
     /// The number of clusters.
     pub n_clusters: usize,
+    /// The distance. Each comes with the centre that minimises it: the mean, the columns' medians,
+    /// and so on.
+    pub metric: Metric,
     /// Where the centres start.
     pub init: Init,
     /// The number of starts, of which the best is kept. Known centres are one start.
@@ -35,7 +38,7 @@ pub struct KMeans {
     pub tol: f64,
     /// How nearest centres are found.
     pub algorithm: Algorithm,
-    /// What each column's differences are multiplied by before they are squared.
+    /// What each column's differences are multiplied by before the distance is taken.
     pub column_factors: Option<Vec<f64>>,
     /// The seed of every random choice.
     pub seed: u64,
@@ -48,7 +51,8 @@ pub struct Fit {
     pub model: Model,
     /// Each row's nearest centre.
     pub labels: Vec<u32>,
-    /// The weighted sum of squared distances from the rows to their centres.
+    /// The weighted sum of the distances from the rows to their centres: squared if Euclidean, and
+    /// to the power p if Minkowski.
     pub inertia: f64,
     /// Its binary logarithm, which is right even where the inertia lies outside float64.
     pub log_inertia: f64,
@@ -63,6 +67,7 @@ impl KMeans {
     pub fn new(n_clusters: usize) -> Self {
         Self {
             n_clusters,
+            metric: Metric::default(),
             init: Init::default(),
             n_init: 1,
             refine: 1.0,
@@ -77,43 +82,63 @@ impl KMeans {
     /// Clusters the rows.
     pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<Fit> {
         let known = self.check(data)?;
-        let geometry = Euclidean::new(*data, self.column_factors.as_deref(), known.as_ref(), exec)?
-            .accelerated(self.n_clusters, self.algorithm);
-        let starts = if known.is_some() { 1 } else { self.n_init };
-        let best = self.best_of(starts, &geometry, exec)?;
-        Ok(Fit {
-            model: Model { centers: best.centers, column_factors: self.column_factors.clone() },
-            labels: best.labels,
-            inertia: geometry.in_user_units(best.objective),
-            log_inertia: best.objective.log2() + geometry.unit_exponent(),
-            n_iter: best.rounds,
-            occupied_clusters: best.occupied,
+        with_geometry!(self.setting(data, known.as_ref()), exec, geometry => {
+            let geometry = geometry.accelerated(self.n_clusters, self.algorithm);
+            self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
         })
     }
 
-    fn best_of(&self, starts: usize, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
+    pub(crate) fn setting<'a>(
+        &'a self,
+        data: &Dataset<'a>,
+        known: Option<&'a Points>,
+    ) -> Setting<'a> {
+        let (metric, column_factors) = (self.metric, self.column_factors.as_deref());
+        Setting { data: *data, metric, column_factors, known, labels_only: false }
+    }
+
+    /// The best of the starts.
+    pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
         let (init, clusters) = (&self.init, self.n_clusters);
         let stop = Stop { max_rounds: self.max_iter, tolerance: self.tol, grace_rounds: 0 };
-        // Each start has a generator of its own, so that one's search does not change the next.
-        let mut seeds = Generator::seed_from_u64(self.seed);
-        let mut run = |number| {
-            exec.report(Progress::Start { number, of: starts });
-            let generator = &mut Generator::from_rng(&mut seeds);
+        let starts = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
+        best_of(starts, self.seed, exec, Solution::beats, |_, generator| {
             if self.refine > 0.0 {
                 return Refinement { geometry, clusters, effort: self.refine, generator, exec }
                     .run(init, stop);
             }
             let centers = init.centers(geometry, clusters, generator, exec)?;
             Lloyd::new(geometry, centers, exec)?.finish(stop, exec)
-        };
-        let first = run(1)?;
-        (2..=starts).try_fold(first, |best, number| {
-            run(number).map(|next| if next.beats(&best) { next } else { best })
+        })
+    }
+
+    fn outcome(&self, geometry: &impl Geometry, found: Solution, exec: &Exec) -> Result<Fit> {
+        let Solution { centers, labels, objective, rounds, occupied } = found;
+        let inertia = geometry.inertia(objective, &labels, &centers, exec)?;
+        Ok(Fit {
+            model: Model {
+                centers,
+                metric: self.metric,
+                column_factors: self.column_factors.clone(),
+            },
+            labels,
+            inertia: inertia.value,
+            log_inertia: inertia.log2,
+            n_iter: rounds,
+            occupied_clusters: occupied,
         })
     }
 
     /// Checks the parameters against the data's shape, and returns any known centres.
-    fn check(&self, data: &Dataset) -> Result<Option<Points>> {
+    pub(crate) fn check(&self, data: &Dataset) -> Result<Option<Points>> {
+        let known = self.check_but_rows(data)?;
+        if self.n_clusters > data.rows() {
+            return Err(Error::TooManyClusters { asked: self.n_clusters, rows: data.rows() });
+        }
+        Ok(known)
+    }
+
+    fn check_but_rows(&self, data: &Dataset) -> Result<Option<Points>> {
         let counts =
             [("n_clusters", self.n_clusters), ("n_init", self.n_init), ("max_iter", self.max_iter)];
         if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
@@ -127,9 +152,6 @@ impl KMeans {
                     rule: "a finite number >= 0",
                 });
             }
-        }
-        if self.n_clusters > data.rows() {
-            return Err(Error::TooManyClusters { asked: self.n_clusters, rows: data.rows() });
         }
         if let Some(factors) = &self.column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;

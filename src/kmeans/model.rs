@@ -3,16 +3,16 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::data::{check_values, check_weights};
-use crate::exec::block_rows;
-use crate::geometry::{Euclidean, Geometry, Search, cost_work};
+use crate::geometry::{Geometry, Search, Setting, with_geometry};
 use crate::points::Points;
-use crate::{Dataset, Element, Error, Exec, Result};
+use crate::{Dataset, Element, Error, Exec, Metric, Result};
 
-/// Centres, with the column factors of their distance.
+/// Centres, with their distance.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    pub(super) centers: Points,
-    pub(super) column_factors: Option<Vec<f64>>,
+    pub(crate) centers: Points,
+    pub(crate) metric: Metric,
+    pub(crate) column_factors: Option<Vec<f64>>,
 }
 
 impl Model {
@@ -27,7 +27,12 @@ impl Model {
         if let Some(factors) = &column_factors {
             check_weights(factors, centers.columns(), "column_factors", "column")?;
         }
-        Ok(Self { centers, column_factors })
+        Ok(Self { centers, metric: Metric::Euclidean, column_factors })
+    }
+
+    /// The same centres under another metric.
+    pub fn with_metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     /// The centres, one to a row, in the units of the data.
@@ -37,46 +42,53 @@ impl Model {
 
     /// Each row's nearest centre; a tie goes to the lowest index.
     pub fn predict(&self, data: &Dataset, exec: &Exec) -> Result<Vec<u32>> {
-        self.check_columns(data)?;
-        let factors = self.column_factors.as_deref();
-        self.labels(&Euclidean::for_labels(*data, factors, &self.centers, exec)?, exec)
+        let setting = Setting { labels_only: true, ..self.setting(data)? };
+        with_geometry!(setting, exec, geometry => labels(&geometry, &self.placed(&geometry), exec))
     }
 
-    /// The weighted sum of squared distances from the rows to their nearest centres.
+    /// The objective of the rows with their nearest centres; see [`crate::Fit::inertia`].
     pub fn inertia(&self, data: &Dataset, exec: &Exec) -> Result<f64> {
-        let geometry = self.geometry(data, exec)?;
-        let labels = self.labels(&geometry, exec)?;
-        let costs = geometry.row_costs(&labels, &self.centers, exec)?;
-        Ok(geometry.in_user_units(data.weighted_sum(0, &costs)))
+        with_geometry!(self.setting(data)?, exec, geometry => {
+            let centers = self.placed(&geometry);
+            let labels = labels(&geometry, &centers, exec)?;
+            let objective = data.weighted_sum(0, &geometry.row_costs(&labels, &centers, exec)?);
+            Ok(geometry.inertia(objective, &labels, &centers, exec)?.value)
+        })
     }
 
     /// The distance from every row to every centre, computed in float64 and rounded to `T`.
     pub fn transform<T: Element>(&self, data: &Dataset, exec: &Exec) -> Result<Array2<T>> {
-        let geometry = self.geometry(data, exec)?;
-        let (rows, clusters) = (data.rows(), self.centers.len());
-        let row_work = clusters * cost_work(data.columns());
-        let size = block_rows(rows, row_work);
-        let mut distances = vec![T::narrow(0.0); rows * clusters];
-        let blocks = distances.chunks_mut(size * clusters).enumerate();
-        exec.map(rows * row_work, blocks, |(block, out)| {
-            geometry.distances(block * size..rows, &self.centers, out);
+        let distances = with_geometry!(self.setting(data)?, exec, geometry => {
+            geometry.distances(&self.placed(&geometry), std::convert::identity, exec)
         })?;
-        Ok(Array2::from_shape_vec((rows, clusters), distances).expect("one distance a pair"))
+        let shape = (data.rows(), self.centers.len());
+        Ok(Array2::from_shape_vec(shape, distances).expect("one distance a pair"))
     }
 
-    fn labels(&self, geometry: &Euclidean, exec: &Exec) -> Result<Vec<u32>> {
-        let mut search = geometry.search(exec)?;
-        search.assign(&self.centers, exec)?;
-        Ok(search.into_labels())
+    fn placed(&self, geometry: &impl Geometry) -> Points {
+        let mut centers = self.centers.clone();
+        geometry.constrain(&mut centers);
+        centers
     }
 
-    fn geometry<'a>(&self, data: &Dataset<'a>, exec: &Exec) -> Result<Euclidean<'a>> {
-        self.check_columns(data)?;
-        Euclidean::new(*data, self.column_factors.as_deref(), Some(&self.centers), exec)
-    }
-
-    fn check_columns(&self, data: &Dataset) -> Result<()> {
+    pub(crate) fn setting<'a>(&'a self, data: &Dataset<'a>) -> Result<Setting<'a>> {
         let (found, expected) = (data.columns(), self.centers.columns());
-        if found == expected { Ok(()) } else { Err(Error::ColumnCount { found, expected }) }
+        if found != expected {
+            return Err(Error::ColumnCount { found, expected });
+        }
+        let (metric, column_factors) = (self.metric, self.column_factors.as_deref());
+        Ok(Setting {
+            data: *data,
+            metric,
+            column_factors,
+            known: Some(&self.centers),
+            labels_only: false,
+        })
     }
+}
+
+fn labels(geometry: &impl Geometry, centers: &Points, exec: &Exec) -> Result<Vec<u32>> {
+    let mut search = geometry.search(exec)?;
+    search.assign(centers, exec)?;
+    Ok(search.into_labels())
 }

@@ -36,7 +36,7 @@ impl<'g, G: Geometry> Coverage<'g, G> {
             totals: Vec::new(),
             candidates: Points::empty(data.columns()),
             marks: runs().map(|run| u64::MAX >> (RUN - run.len())).collect(),
-            block_runs: block_rows(data.rows(), 4 * cost_work(data.columns())).div_ceil(RUN),
+            block_runs: block_rows(data.rows(), 4 * cost_work(data.row_length())).div_ceil(RUN),
         };
         coverage.accumulate();
         coverage.candidates = data.select([coverage.draw(generator)]);
@@ -138,7 +138,8 @@ impl<'g, G: Geometry> Coverage<'g, G> {
 
     /// The work of one candidate's exact costs: it takes about one cluster's share of the rows.
     fn pass_work(&self) -> usize {
-        self.costs.len() * (4 + 2 * cost_work(self.centers.columns()) / (self.centers.len() + 1))
+        self.costs.len()
+            * (4 + 2 * cost_work(self.geometry.data().row_length()) / (self.centers.len() + 1))
     }
 
     fn accumulate(&mut self) {

@@ -52,13 +52,14 @@ impl<'a> Precomputed<'a> {
     /// Checks that the matrix is square, finite and not negative, with zeros on its diagonal.
     pub fn new(matrix: Dataset<'a>, exec: &Exec) -> Result<Self> {
         let (rows, columns) = (matrix.rows(), matrix.columns());
+        matrix.require_dense("a precomputed metric")?;
         if rows != columns {
             return Err(Error::NotSquare { rows, columns });
         }
         matrix.check(exec)?;
         let blocks = ranges(rows, block_rows(rows, 16 * columns));
         let checks = exec.map(16 * rows * columns, blocks, |mut block| {
-            with_rows!(matrix.values(), rows => block.try_for_each(|row| check_row(row, rows.get(row))))
+            with_rows!(matrix.values(), rows => block.try_for_each(|row| check_row(row, rows.get(row).values)))
         })?;
         checks.into_iter().collect::<Result<()>>().map(|()| Self(matrix))
     }

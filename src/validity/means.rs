@@ -2,6 +2,7 @@
 
 use super::{Partition, Space};
 use crate::kernel::norm::Norm;
+use crate::kernel::sparse::DoubleSum;
 use crate::points::Points;
 use crate::{Exec, Result};
 
@@ -12,6 +13,9 @@ pub struct Means {
     /// A mean is the nearest float64 point plus a residue, which matters far from the origin.
     pub origins: Points,
     pub residues: Points,
+    /// For sparse rows, the squared length of each origin.
+    pub lengths: Vec<DoubleSum>,
+    pub norm: Norm,
     pub spreads: Vec<Spread>,
 }
 
@@ -26,53 +30,57 @@ pub struct Spread {
 
 impl Means {
     pub fn new(space: &Space, norm: Norm, partition: &Partition, exec: &Exec) -> Result<Self> {
-        let (clusters, columns) = (partition.clusters(), space.data.columns());
-        let mut origins = Points::zeros(clusters, columns);
-        for cluster in 0..clusters {
-            space.read(partition.members(cluster)[0] as usize, &mut origins[cluster]);
-        }
-        let size = |cluster| partition.members(cluster).len() as f64;
+        let spreads = vec![Spread::default(); partition.clusters()];
+        let mut means = match space.sparse() {
+            Some(sparse) => {
+                let residues = Points::zeros(partition.clusters(), space.data().columns());
+                let mut origins = residues.clone();
+                for (cluster, origin) in origins.iter_mut().enumerate() {
+                    let rows = partition.members(cluster);
+                    sparse.mean(rows, rows.len() as f64, origin, exec)?;
+                }
+                Self { lengths: sparse.lengths(&origins, exec)?, origins, residues, norm, spreads }
+            }
+            None => {
+                let (origins, residues) = dense_means(space, partition, exec)?;
+                Self { origins, residues, lengths: Vec::new(), norm, spreads }
+            }
+        };
         let pieces = partition.pieces(space.block_rows(1).max(256));
         let work = partition.rows() * space.distance_work();
-
-        // Differences from one of a cluster's rows lose nothing to an offset.
-        let sums = exec.map(work, pieces.iter(), |&(cluster, rows)| {
-            let mut sums = vec![0.0; columns];
-            offsets(space, rows, &origins[cluster], |offset| {
-                sums.iter_mut().zip(offset).for_each(|(sum, part)| *sum += part);
-            });
-            sums
-        })?;
-        let mut residues = Points::zeros(clusters, columns);
-        for (&(cluster, _), sums) in pieces.iter().zip(sums) {
-            residues[cluster].iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
-        }
-        for cluster in 0..clusters {
-            for (origin, residue) in origins[cluster].iter_mut().zip(&mut residues[cluster]) {
-                let (anchor, offset) = (*origin, *residue / size(cluster));
-                *origin = anchor + offset;
-                *residue = offset - (*origin - anchor);
-            }
-        }
-
-        let parts = exec.map(work, pieces.iter(), |&(cluster, rows)| {
-            let mut part = Spread::default();
-            offsets(space, rows, &origins[cluster], |offset| {
-                let distance = space.distance(norm, offset, &residues[cluster]);
-                part.mean += distance;
-                part.variance += distance * distance;
-                part.largest = part.largest.max(distance);
-            });
-            part
-        })?;
-        let mut spreads = vec![Spread::default(); clusters];
+        let parts =
+            exec.map(work, pieces.iter(), |&(cluster, rows)| means.sums(space, cluster, rows))?;
         for (&(cluster, _), part) in pieces.iter().zip(parts) {
-            let spread = &mut spreads[cluster];
-            spread.mean += part.mean / size(cluster);
-            spread.variance += part.variance / size(cluster);
+            let (spread, size) =
+                (&mut means.spreads[cluster], partition.members(cluster).len() as f64);
+            spread.mean += part.mean / size;
+            spread.variance += part.variance / size;
             spread.largest = spread.largest.max(part.largest);
         }
-        Ok(Self { origins, residues, spreads })
+        Ok(means)
+    }
+
+    /// The spread of some of a cluster's rows, with sums in place of means.
+    fn sums(&self, space: &Space, cluster: usize, rows: &[u32]) -> Spread {
+        let mut part = Spread::default();
+        let mut add = |distance: f64| {
+            part.mean += distance;
+            part.variance += distance * distance;
+            part.largest = part.largest.max(distance);
+        };
+        if space.data().is_sparse() {
+            let mut distance = [0.0];
+            for &row in rows {
+                space.to_means(row as usize, self, cluster..cluster + 1, &mut distance);
+                add(distance[0]);
+            }
+        } else {
+            let residue = &self.residues[cluster];
+            offsets(space, rows, &self.origins[cluster], |offset| {
+                add(space.distance(self.norm, offset, residue))
+            });
+        }
+        part
     }
 
     /// Writes the difference of two means.
@@ -85,14 +93,48 @@ impl Means {
     }
 }
 
+/// The origins and residues of dense rows.
+fn dense_means(space: &Space, partition: &Partition, exec: &Exec) -> Result<(Points, Points)> {
+    let (clusters, columns) = (partition.clusters(), space.data().columns());
+    let mut origins = Points::zeros(clusters, columns);
+    for cluster in 0..clusters {
+        space.data().read(partition.members(cluster)[0] as usize, &mut origins[cluster]);
+    }
+    let size = |cluster| partition.members(cluster).len() as f64;
+    let pieces = partition.pieces(space.block_rows(1).max(256));
+    let work = partition.rows() * space.distance_work();
+
+    // Differences from one of a cluster's rows lose nothing to an offset.
+    let sums = exec.map(work, pieces.iter(), |&(cluster, rows)| {
+        let mut sums = vec![0.0; columns];
+        offsets(space, rows, &origins[cluster], |offset| {
+            sums.iter_mut().zip(offset).for_each(|(sum, part)| *sum += part);
+        });
+        sums
+    })?;
+    let mut residues = Points::zeros(clusters, columns);
+    for (&(cluster, _), sums) in pieces.iter().zip(sums) {
+        residues[cluster].iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+    }
+    for cluster in 0..clusters {
+        for (origin, residue) in origins[cluster].iter_mut().zip(&mut residues[cluster]) {
+            let (anchor, offset) = (*origin, *residue / size(cluster));
+            *origin = anchor + offset;
+            *residue = offset - (*origin - anchor);
+        }
+    }
+
+    Ok((origins, residues))
+}
+
 /// Passes `visit` each row's point less `origin`.
 fn offsets(space: &Space, rows: &[u32], origin: &[f64], mut visit: impl FnMut(&[f64])) {
-    let mut point = vec![0.0; origin.len()];
+    let (data, mut point) = (space.data(), vec![0.0; origin.len()]);
     for (index, &row) in rows.iter().enumerate() {
         if let Some(&ahead) = rows.get(index + AHEAD) {
-            space.data.prefetch(ahead as usize);
+            data.prefetch(ahead as usize);
         }
-        space.read(row as usize, &mut point);
+        data.read(row as usize, &mut point);
         point.iter_mut().zip(origin).for_each(|(value, origin)| *value -= origin);
         visit(&point);
     }

@@ -2,6 +2,7 @@
 //! whether there are clusters at all.
 
 mod dissimilarity;
+mod inverted;
 mod means;
 mod normed;
 mod partition;

@@ -32,7 +32,7 @@ impl Space<'_> {
         let share = |cluster| partition.members(cluster).len() as f64 / rows;
         // Every mean is taken relative to that of the largest cluster.
         let largest = (0..clusters).max_by_key(|&cluster| partition.members(cluster).len());
-        let (base, mut offset) = (largest.unwrap_or(0), vec![0.0; self.data.columns()]);
+        let (base, mut offset) = (largest.unwrap_or(0), vec![0.0; self.data().columns()]);
         let mut middle = offset.clone();
         for cluster in 0..clusters {
             means.difference(cluster, base, &mut offset);
@@ -64,7 +64,7 @@ impl Space<'_> {
 
     /// The distances from one mean to each.
     pub(super) fn gaps(&self, norm: Norm, means: &Means, one: usize) -> impl Iterator<Item = f64> {
-        let zero = vec![0.0; self.data.columns()];
+        let zero = vec![0.0; self.data().columns()];
         let mut difference = zero.clone();
         (0..means.spreads.len()).map(move |other| {
             means.difference(one, other, &mut difference);

@@ -1,26 +1,30 @@
 //! Rows as vectors under a metric.
 
+use std::ops::Range;
+
+use super::inverted::Inverted;
 use super::means::Means;
 use super::{Distances, MeanDistances, Partition, normed};
 use crate::data::check_weights;
-use crate::exec::{block_rows, ranges};
-use crate::geometry::cost_work;
-use crate::kernel::direction::to_unit_length;
+use crate::exec::block_rows;
+use crate::geometry::{Setting, Sparse, cost_work};
 use crate::kernel::norm::Norm;
-use crate::kernel::simd;
-use crate::points::Points;
+use crate::kernel::sparse::with_sparse;
+use crate::kernel::{Row, shift_exponent, simd, with_rows};
 use crate::units::Units;
-use crate::{Dataset, Error, Exec, Kernel, Metric, Result};
+use crate::{Dataset, Exec, Kernel, Metric, Result};
+
+/// A cosine distance under this is the rounding of rows that point the same way.
+const PARALLEL: f64 = 1e-28;
 
 /// Checked rows, with the distance between them. Their weights play no part.
 pub struct Space<'a> {
-    pub(super) data: Dataset<'a>,
+    unscaled: Dataset<'a>,
+    /// For the cosine, what gives each row length 1.
+    scales: Vec<f64>,
     pub(super) kernel: Kernel,
     pub(super) norm: Norm,
-    /// What the differences between points are multiplied by.
-    pub(super) factors: Vec<f64>,
-    /// For the cosine: what rows are multiplied by before they become points of length 1.
-    directional: Option<Vec<f64>>,
+    pub(super) units: Units,
 }
 
 impl<'a> Space<'a> {
@@ -31,54 +35,62 @@ impl<'a> Space<'a> {
         column_factors: Option<&[f64]>,
         exec: &Exec,
     ) -> Result<Self> {
-        let (norm, kernel) = (metric.norm()?, exec.kernel());
+        let (norm, data) = (metric.norm()?, data.unweighted());
+        if norm != Norm::Two {
+            data.require_dense("this metric")?;
+        }
         if let Some(factors) = column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;
         }
-        let extents = data.extents(column_factors.is_some(), exec)?;
-        let Units { factors, .. } = Units::spanning(&extents, column_factors);
-        if metric != Metric::Cosine {
-            return Ok(Self { data, kernel, norm, factors, directional: None });
+        let setting = Setting { data, metric, column_factors, known: None, labels_only: false };
+        let (units, scales) = setting.measure(exec)?;
+        Ok(Self { unscaled: data, scales, kernel: exec.kernel(), norm, units })
+    }
+
+    pub(super) fn data(&self) -> Dataset<'_> {
+        self.unscaled.scaled(&self.scales)
+    }
+
+    /// The geometry of the rows, if they are sparse.
+    pub(super) fn sparse(&self) -> Option<Sparse<'_>> {
+        self.unscaled.is_sparse().then(|| Sparse::new(self.data(), self.units.clone(), self.kernel))
+    }
+
+    /// Writes the distances in the norm of `means` from a row to some of their origins.
+    pub(super) fn to_means(
+        &self,
+        row: usize,
+        means: &Means,
+        clusters: Range<usize>,
+        out: &mut [f64],
+    ) {
+        let (origins, factors) = (&means.origins, &self.units.factors);
+        if self.unscaled.is_sparse() {
+            with_sparse!(self.data().sparse_values(), rows => for (at, out) in clusters.zip(out) {
+                *out = rows.get(row).squared_distance(&origins[at], factors, means.lengths[at]).sqrt();
+            });
+        } else {
+            with_rows!(self.data().values(), rows => simd!(self.kernel, simd => {
+                for (at, out) in clusters.zip(out) {
+                    *out = means.norm.distance(simd, rows.get(row), &origins[at], factors);
+                }
+            }));
         }
-        let ones = vec![1.0; data.columns()];
-        let space = Self { data, kernel, norm, factors: ones, directional: Some(factors) };
-        let blocks = ranges(data.rows(), space.block_rows(1));
-        let zeros = exec.map(data.rows() * space.distance_work(), blocks, |mut block| {
-            let mut point = vec![0.0; data.columns()];
-            block.find(|&row| !space.read(row, &mut point))
-        })?;
-        zeros.into_iter().flatten().next().map_or(Ok(space), |row| Err(Error::ZeroRow { row }))
-    }
-
-    /// Writes the point that stands for a row, and says whether there is one.
-    pub(super) fn read(&self, row: usize, point: &mut [f64]) -> bool {
-        self.data.read(row, point);
-        let Some(factors) = &self.directional else { return true };
-        simd!(self.kernel, simd => to_unit_length(simd, point, factors))
-    }
-
-    /// Writes the distances in `norm` from a point to each of `others`.
-    pub(super) fn distances(&self, norm: Norm, point: &[f64], others: &Points, out: &mut [f64]) {
-        simd!(self.kernel, simd => {
-            for (out, other) in out.iter_mut().zip(others.iter()) {
-                *out = norm.distance(simd, point, other, &self.factors);
-            }
-        });
     }
 
     pub(super) fn distance(&self, norm: Norm, a: &[f64], b: &[f64]) -> f64 {
-        simd!(self.kernel, simd => norm.distance(simd, a, b, &self.factors))
+        simd!(self.kernel, simd => norm.distance(simd, Row::of(a), b, &self.units.factors))
     }
 
-    /// The work of one float64 distance.
+    /// The work of one float64 distance from a row.
     pub(super) fn distance_work(&self) -> usize {
-        let powers = if matches!(self.norm, Norm::Power(_)) { 40 } else { 1 };
-        2 * powers * cost_work(self.data.columns())
+        let slow = matches!(self.norm, Norm::Power(_)) || self.unscaled.is_sparse();
+        cost_work(self.unscaled.row_length()) * if slow { 16 } else { 2 }
     }
 
     /// The rows in a block, when each takes this many distances.
     pub(super) fn block_rows(&self, distances: usize) -> usize {
-        block_rows(self.data.rows(), distances * self.distance_work())
+        block_rows(self.unscaled.rows(), distances * self.distance_work())
     }
 
     /// Between unit rows, the cosine distance is half the squared distance. Its mean over a
@@ -91,14 +103,15 @@ impl<'a> Space<'a> {
     ) -> Result<Vec<MeanDistances>> {
         let (means, clusters) =
             (Means::new(self, Norm::Two, partition, exec)?, partition.clusters());
+        let least = shift_exponent(PARALLEL, 2 * self.units.exponent);
         let work = rows.len() * clusters * self.distance_work();
         let blocks = exec.map(work, rows.chunks(self.block_rows(clusters)), |rows| {
-            let (mut point, mut distances) = (vec![0.0; self.data.columns()], vec![0.0; clusters]);
+            let mut distances = vec![0.0; clusters];
             let of = |&row: &u32| {
-                self.read(row as usize, &mut point);
-                self.distances(Norm::Two, &point, &means.origins, &mut distances);
+                self.to_means(row as usize, &means, 0..clusters, &mut distances);
                 let parts = distances.iter().zip(&means.spreads);
                 let means = parts.map(|(distance, spread)| distance * distance + spread.variance);
+                let means = means.map(|mean| if mean > least { mean } else { 0.0 });
                 MeanDistances::among(means, partition.cluster_of(row as usize))
             };
             rows.iter().map(of).collect::<Vec<_>>()
@@ -114,9 +127,13 @@ impl Distances for Space<'_> {
         rows: &[u32],
         exec: &Exec,
     ) -> Result<Vec<MeanDistances>> {
-        match self.directional {
-            Some(_) => self.by_variances(partition, rows, exec),
-            None => normed::mean_distances(self, partition, rows, exec),
+        if !self.scales.is_empty() {
+            self.by_variances(partition, rows, exec)
+        } else if self.unscaled.is_sparse() {
+            Inverted::new(self.unscaled, &self.units.factors, exec)?
+                .mean_distances(partition, rows, exec)
+        } else {
+            normed::mean_distances(self, partition, rows, exec)
         }
     }
 }

@@ -35,11 +35,10 @@ impl Space<'_> {
         let (rows, clusters) = (partition.rows(), partition.clusters());
         let blocks = ranges(rows, self.block_rows(clusters));
         let counts = exec.map(rows * clusters * self.distance_work(), blocks, |block| {
-            let (mut point, mut distances) = (vec![0.0; self.data.columns()], vec![0.0; clusters]);
+            let mut distances = vec![0.0; clusters];
             let mut counts = vec![[0_u32; 3]; tubes.len()];
             for row in block {
-                self.read(row, &mut point);
-                self.distances(Norm::Two, &point, &means.origins, &mut distances);
+                self.to_means(row, &means, 0..clusters, &mut distances);
                 for (tube, counts) in tubes.iter().zip(&mut counts) {
                     let to_ends = tube.ends.map(|end| distances[end]);
                     let (along, away) = tube.locate(to_ends, partition.cluster_of(row));
@@ -75,13 +74,13 @@ impl Space<'_> {
         exec.map(work, pairs.into_iter(), |(ends, length)| {
             let sizes = ends.map(|end| partition.members(end).len() as f64);
             let tube = Tube { ends, sizes, length, squared_radius: 0.0 };
-            let (mut point, mut aways) = (vec![0.0; self.data.columns()], Vec::new());
+            let (mut to_ends, mut aways) = ([0.0; 2], Vec::new());
             for end in ends {
                 let members = partition.members(end);
                 for &row in members.iter().step_by(members.len().div_ceil(TUBE_SAMPLE)) {
-                    self.read(row as usize, &mut point);
-                    let to_ends =
-                        ends.map(|end| self.distance(Norm::Two, &point, &means.origins[end]));
+                    for (end, distance) in ends.into_iter().zip(to_ends.chunks_mut(1)) {
+                        self.to_means(row as usize, means, end..end + 1, distance);
+                    }
                     aways.push(tube.locate(to_ends, end).1);
                 }
             }

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from centroidal import _parameters
-from centroidal.plot._clustering import clustering_of
+from centroidal._labels import encode
+from centroidal._space import rows_to_score, space_of
+from centroidal.plot._clustering import model_of
 from centroidal.plot._style import COLOURS, axes_or_new
 
 if TYPE_CHECKING:
@@ -37,8 +39,14 @@ def silhouette(
     scaling, or one label for each row, which is judged in ``metric``. A cluster's height follows
     its size, but is never too thin to see. For the rest, see :func:`centroidal.silhouette_score`.
     """
-    space, codes, names, _ = clustering_of(X, clustering, metric, p)
-    size = space.sample_size(sample_size)
+    if (model := model_of(X, clustering)) is None:
+        space, labels = space_of(X, metric or "euclidean", p, None), clustering
+    elif metric is None:
+        labels, space = model.predict(X), model._space(model._prepare_as_fitted(X))
+    else:
+        raise ValueError("a model brings its own metric; leave metric out, or pass model.labels_")
+    codes, names = encode(labels, len(space.matrix))
+    size = rows_to_score(sample_size, space.matrix, space.metric)
     found = space.silhouette(codes, size, _parameters.seed(random_state))
     values, sampled = found["values"], codes[found["rows"]]
     order = np.lexsort((-values, sampled))

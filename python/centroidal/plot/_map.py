@@ -7,20 +7,27 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Ellipse
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
-from centroidal._columns import naming
+from centroidal._clusterer import Clusterer
+from centroidal._columns import Names, names_of, naming
+from centroidal._labels import encode
+from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._space import Codes
-from centroidal.plot._clustering import clustering_of
-from centroidal.plot._projection import project
+from centroidal._sparse import Rows, SparseMatrix, as_rows
+from centroidal.plot._clustering import model_of
+from centroidal.plot._projection import Plane, project
 from centroidal.plot._style import COLOURS, axes_or_new
 
 # Even a tiny cluster shows this many rows, if it has them.
 _LEAST_ROWS = 25
 # Beyond this many, the centres' names would hide the rows.
 _NAMED = 60
+# An ellipse of this many standard deviations holds 95% of a Gaussian's rows.
+_REACH = 2.448
 
 
 def clusters(
@@ -30,38 +37,76 @@ def clusters(
 
     ``clustering`` is a fitted model, a ``KSweep``, or one label for each row. More than two columns
     are projected on their first two principal components, in the model's scaling. Of more than
-    ``max_rows`` rows, a sample is drawn in which every cluster appears.
+    ``max_rows`` rows, a sample is drawn in which every cluster appears. Mahalanobis clusters get
+    the ellipses that should hold 95% of their rows.
     """
-    space, codes, names, centers = clustering_of(X, clustering)
-    naming(space.names, _native.check, space.matrix, None, space.threads)
+    model = model_of(X, clustering)
+    matrix, columns = (
+        (as_rows(X), names_of(X)) if model is None else (model._fitted_matrix(X), model._columns)
+    )
+    naming(columns, _native.check, matrix, None, None)
+    codes, labels = encode(clustering if model is None else model.predict(X), len(matrix))
+    names = list(map(str, labels))
     shown, weights = _sample(codes, _parameters.count("max_rows", max_rows))
-    rows = space.matrix[shown].astype(np.float64)
-    if centers is None:
-        centers = np.zeros((len(names), rows.shape[1]))
-        np.add.at(centers, codes[shown], rows)
-        centers /= np.bincount(codes[shown])[:, None]
-    plane = project(space, rows, weights, centers)
+    plane = _plane(matrix, shown, weights, columns, model)
+    # A direction has no one place among the rows, so it is marked at their mean, as labels are.
+    if model is None or model._distance[0] == "cosine":
+        sums = [np.bincount(codes[shown], coordinates) for coordinates in plane.rows.T]
+        centers = np.column_stack(sums) / np.bincount(codes[shown])[:, None]
+    else:
+        centers = (model.cluster_centers_[labels] - plane.origin) @ plane.axes
 
     ax = axes_or_new(ax, height=5.2)
-    colours = to_rgba_array(COLOURS)[_colouring(plane.centers)]
+    colours = to_rgba_array(COLOURS)[_colouring(centers)]
     area = float(np.clip(30_000 / len(shown), 3, 30))
     x, y = plane.rows.T
     ax.scatter(x, y, area, colours[codes[shown]], alpha=0.7, lw=0, rasterized=len(shown) > 2000)
-    x, y = plane.centers.T
+    x, y = centers.T
     ax.scatter(x, y, 16, "black", marker="+", linewidths=1)
     if len(names) <= _NAMED:
-        for name, center, colour in zip(names, plane.centers, colours, strict=True):
+        for name, center, colour in zip(names, centers, colours, strict=True):
             box = {"boxstyle": "round,pad=0.25", "fc": "white", "ec": colour, "lw": 1.5}
             style: dict[str, Any] = {"ha": "center", "va": "center", "color": "black", "bbox": box}
             size = "medium" if len(names) <= 12 else "x-small"
             ax.text(center[0], center[1], name, size=size, parse_math=False, **style)
+    if isinstance(model, MahalanobisKMeans) and matrix.shape[1] > 1:
+        shapes = plane.axes.T @ model.covariances_[labels] @ plane.axes
+        for center, shape, colour in zip(centers, shapes, colours, strict=True):
+            ax.add_patch(_ellipse(center, shape, colour))
     ax.set_xlabel(plane.labels[0], parse_math=False)
     ax.set_ylabel(plane.labels[1], parse_math=False)
-    if rows.shape[1] == 1:
+    if matrix.shape[1] == 1:
         ax.set_yticks([])
     title = f"{len(names)} cluster{'s' * (len(names) > 1)} of {len(codes):,} rows"
     ax.set_title(title if len(shown) == len(codes) else f"{title}; {len(shown):,} are shown")
     return ax
+
+
+def _plane(
+    matrix: Rows, shown: NDArray[np.intp], weights: Floats, names: Names, model: Clusterer | None
+) -> Plane:
+    sparse = isinstance(matrix, SparseMatrix)
+    rows: Any = (matrix.source if isinstance(matrix, SparseMatrix) else matrix)[shown].astype(
+        np.float64
+    )
+    if isinstance(model, MahalanobisKMeans):
+        return project(rows, weights, names, model._standard_factors)
+    if model is None:
+        return project(rows, weights, names, None)
+    _, factors, origin = model._scaling
+    if model._distance[0] == "cosine" and matrix.shape[1] > 2:
+        rows = rows if origin is None else rows - origin
+        squares = rows.power(2) if sparse else rows**2
+        lengths = np.sqrt(squares @ (np.ones(matrix.shape[1]) if factors is None else factors**2))
+        rows = rows.multiply(1 / lengths[:, None]).tocsr() if sparse else rows / lengths[:, None]
+    return project(rows, weights, names, factors)
+
+
+def _ellipse(center: Floats, covariance: Floats, colour: Floats) -> Ellipse:
+    variances, directions = np.linalg.eigh(covariance)
+    width, height = 2 * _REACH * np.sqrt(variances.clip(0))
+    angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
+    return Ellipse(tuple(center), width, height, angle=angle, fill=False, ec=colour, lw=1.5)
 
 
 def _sample(codes: Codes, most: int) -> tuple[NDArray[np.intp], Floats]:

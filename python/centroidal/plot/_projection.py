@@ -1,11 +1,11 @@
 """Rows and centres on a plane."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from centroidal._arrays import Floats
-from centroidal._space import Space
+from centroidal._columns import Names
 
 _DIRECTIONS = 8
 _ITERATIONS = 6
@@ -13,48 +13,51 @@ _ITERATIONS = 6
 
 class Plane(NamedTuple):
     rows: Floats
-    centers: Floats
     labels: tuple[str, str]
+    origin: Floats
+    axes: Floats
+    """A point lies at ``(point - origin) @ axes``."""
 
 
-def project(space: Space, rows: Floats, weights: Floats, centers: Floats) -> Plane:
+def project(rows: Any, weights: Floats, names: Names, factors: Floats | None) -> Plane:
     """One or two columns as they are; more by their principal components, after scaling.
 
-    Each of `rows` stands for as many of all the rows as its weight says.
+    `rows` is dense or sparse. Each stands for as many of all the rows as its weight says.
     """
-    columns = rows.shape[1]
-    names = [f"column {at}" for at in range(columns)] if space.names is None else space.names
-    if columns == 1:
-        heights = np.random.default_rng(0).uniform(-1, 1, (len(rows), 1))
-        flat = np.pad(centers, ((0, 0), (0, 1)))
-        return Plane(np.hstack([rows, heights]), flat, (str(names[0]), "random height"))
-    if columns == 2:
-        return Plane(rows, centers, (str(names[0]), str(names[1])))
+    columns, dense = rows.shape[1], isinstance(rows, np.ndarray)
+    if columns <= 2:
+        labels = [f"column {at}" if names is None else str(names[at]) for at in range(columns)]
+        first, second = [*labels, "random height"][:2]
+        placed = rows @ np.eye(columns, 2)
+        if columns == 1:
+            placed[:, 1] = np.random.default_rng(0).uniform(-1, 1, len(placed))
+        return Plane(placed, (first, second), np.zeros(columns), np.eye(columns, 2))
 
-    points = np.vstack([rows, centers])
-    factors = 1.0 if space.column_factors is None else space.column_factors
-    points = (points - points[0]) * factors
+    # Sparse rows cannot be centred, so every product takes their mean off instead.
+    anchor = rows[0] if dense else np.zeros(columns)
+    rows = rows - anchor if dense else rows
     shares = weights / weights.sum()
-    points -= shares @ points[: len(rows)]
+    mean = shares @ rows
+    factors = np.ones(columns) if factors is None else factors
+    scaled = rows * factors if dense else rows.multiply(factors).tocsr()
     # In units of the largest value, no square overflows or underflows.
-    weighted = points[: len(rows)] / (np.abs(points).max() or 1.0) * np.sqrt(shares)[:, None]
-    directions = _main_directions(weighted)
-    explained = ((weighted @ directions) ** 2).sum(axis=0) / ((weighted**2).sum() or 1.0)
-    first, second = (
-        f"component {number} ({share:.0%} of the variance)"
-        for number, share in enumerate(explained, 1)
-    )
-    placed = points @ directions
-    return Plane(placed[: len(rows)], placed[len(rows) :], (first, second))
+    unit = float(abs(scaled).max()) or 1.0
+    scaled, middle = scaled / unit, mean * factors / unit
 
-
-def _main_directions(points: Floats) -> Floats:
-    """By subspace iteration, whose cost grows only in proportion to the columns."""
-    basis = np.random.default_rng(0).normal(size=(points.shape[1], _DIRECTIONS))
+    basis = np.random.default_rng(0).normal(size=(columns, _DIRECTIONS))
     for _ in range(_ITERATIONS):
-        basis = np.linalg.qr(points.T @ (points @ basis)).Q
-    along = points @ basis
-    directions: Floats = basis @ np.linalg.eigh(along.T @ along).eigenvectors[:, :-3:-1]
+        basis = np.linalg.qr(scaled.T @ (shares[:, None] * (scaled @ basis - middle @ basis))).Q
+    along = scaled @ basis - middle @ basis
+    variances, turns = np.linalg.eigh(along.T @ (shares[:, None] * along))
+    directions = basis @ turns[:, :-3:-1]
     # The sign is arbitrary, so it is fixed: the heaviest column counts positively.
     directions *= np.sign(directions[np.abs(directions).argmax(axis=0), [0, 1]])
-    return directions
+
+    squares = scaled**2 if dense else scaled.power(2)
+    total = (shares @ squares).sum() - middle @ middle
+    first, second = (
+        f"component {number} ({max(variance, 0) / total if total > 0 else 0:.0%} of the variance)"
+        for number, variance in enumerate(variances[:-3:-1], 1)
+    )
+    axes = factors[:, None] * directions
+    return Plane(rows @ axes - mean @ axes, (first, second), anchor + mean, axes)

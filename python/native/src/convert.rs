@@ -1,8 +1,8 @@
-//! Borrowing NumPy's arrays.
+//! From Python's arrays and parameters to the core's.
 
 use std::num::NonZero;
 
-use centroidal::Dataset;
+use centroidal::{Dataset, Error, Init, KMeans, Metric};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -15,6 +15,19 @@ pub type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
 pub enum Matrix<'py> {
     Double(PyReadonlyArray2<'py, f64>),
     Single(PyReadonlyArray2<'py, f32>),
+    /// The attributes of `centroidal._sparse.SparseMatrix`.
+    Sparse {
+        starts: PyReadonlyArray1<'py, i64>,
+        indices: PyReadonlyArray1<'py, i32>,
+        values: Entries<'py>,
+        shape: (usize, usize),
+    },
+}
+
+#[derive(FromPyObject)]
+pub enum Entries<'py> {
+    Double(PyReadonlyArray1<'py, f64>),
+    Single(PyReadonlyArray1<'py, f32>),
 }
 
 impl Matrix<'_> {
@@ -22,9 +35,81 @@ impl Matrix<'_> {
         let data = match self {
             Self::Double(x) => Dataset::new(x.as_array()),
             Self::Single(x) => Dataset::new(x.as_array()),
+            Self::Sparse { starts, indices, values, shape: (_, columns) } => {
+                let (starts, indices) = (starts.as_slice()?, indices.as_slice()?);
+                match values {
+                    Entries::Double(values) => {
+                        Dataset::sparse(starts, indices, values.as_slice()?, *columns)
+                    }
+                    Entries::Single(values) => {
+                        Dataset::sparse(starts, indices, values.as_slice()?, *columns)
+                    }
+                }
+            }
         };
         let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         data.and_then(|data| weights.map_or(Ok(data), |weights| data.with_weights(weights)))
             .map_err(to_python)
     }
+
+    pub fn is_single(&self) -> bool {
+        matches!(self, Self::Single(_) | Self::Sparse { values: Entries::Single(_), .. })
+    }
+}
+
+#[derive(FromPyObject)]
+enum Start<'py> {
+    Centers(PyReadonlyArray2<'py, f64>),
+    Named(String),
+}
+
+/// The attributes of `centroidal._clusterer.Settings`.
+#[derive(FromPyObject)]
+pub struct Settings<'py> {
+    n_clusters: usize,
+    metric: String,
+    p: f64,
+    init: Start<'py>,
+    n_init: usize,
+    refine: f64,
+    max_iter: usize,
+    tol: f64,
+    algorithm: String,
+    column_factors: Option<Vec<f64>>,
+    seed: u64,
+    pub threads: Threads,
+    pub report: Option<Py<PyAny>>,
+}
+
+impl Settings<'_> {
+    pub fn kmeans(&self) -> PyResult<KMeans> {
+        Ok(KMeans {
+            n_clusters: self.n_clusters,
+            metric: metric_with_centers(&self.metric, self.p)?,
+            init: match &self.init {
+                Start::Centers(centers) => Init::Centers(centers.as_array().to_owned()),
+                Start::Named(name) => name.parse().map_err(to_python)?,
+            },
+            n_init: self.n_init,
+            refine: self.refine,
+            max_iter: self.max_iter,
+            tol: self.tol,
+            algorithm: self.algorithm.parse().map_err(to_python)?,
+            column_factors: self.column_factors.clone(),
+            seed: self.seed,
+        })
+    }
+}
+
+pub fn metric_with_centers(name: &str, p: f64) -> PyResult<Metric> {
+    let rule = "'euclidean', 'manhattan', 'minkowski', 'chebyshev' or 'cosine'. Other distances \
+                have no rule for a centre, and belong to KMedoids";
+    metric(name, p, rule)
+}
+
+/// `rule` names the choices.
+pub fn metric(name: &str, p: f64, rule: &'static str) -> PyResult<Metric> {
+    let unknown =
+        || to_python(Error::Parameter { name: "metric", value: format!("'{name}'"), rule });
+    Metric::named(name, p).ok_or_else(unknown)
 }

@@ -1,59 +1,34 @@
-//! Fitting k-means, and using its centres.
+//! Fitting k-means, whole or by batches, and using its centres.
 
-use centroidal::{Exec, Init, KMeans, Model};
+use centroidal::{Exec, History, MiniBatch, Model};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{Matrix, Threads, Weights};
+use crate::convert::{Matrix, Settings, Threads, Weights, metric_with_centers};
 
-#[derive(FromPyObject)]
-enum Start<'py> {
-    Centers(PyReadonlyArray2<'py, f64>),
-    Named(String),
-}
-
-/// The attributes of `centroidal._kmeans.Settings`.
-#[derive(FromPyObject)]
-pub struct Settings<'py> {
-    n_clusters: usize,
-    init: Start<'py>,
-    n_init: usize,
-    refine: f64,
-    max_iter: usize,
-    tol: f64,
-    algorithm: String,
-    column_factors: Option<Vec<f64>>,
-    seed: u64,
-}
-
-impl Settings<'_> {
-    fn parameters(self) -> PyResult<KMeans> {
-        Ok(KMeans {
-            n_clusters: self.n_clusters,
-            init: match self.init {
-                Start::Centers(centers) => Init::Centers(centers.as_array().to_owned()),
-                Start::Named(name) => name.parse().map_err(to_python)?,
-            },
-            n_init: self.n_init,
-            refine: self.refine,
-            max_iter: self.max_iter,
-            tol: self.tol,
-            algorithm: self.algorithm.parse().map_err(to_python)?,
-            column_factors: self.column_factors,
-            seed: self.seed,
-        })
-    }
-}
-
+/// What every method's fit gives.
 #[derive(IntoPyObject)]
 pub struct Fit<'py> {
-    centers: Bound<'py, PyArray2<f64>>,
-    labels: Bound<'py, PyArray1<u32>>,
-    inertia: f64,
-    log_inertia: f64,
-    n_iter: usize,
-    occupied_clusters: usize,
+    pub centers: Bound<'py, PyArray2<f64>>,
+    pub labels: Bound<'py, PyArray1<u32>>,
+    pub inertia: f64,
+    pub log_inertia: f64,
+    pub n_iter: usize,
+    pub occupied_clusters: usize,
+}
+
+impl<'py> Fit<'py> {
+    pub fn new(py: Python<'py>, fit: centroidal::Fit) -> Self {
+        Self {
+            centers: fit.model.centers().to_pyarray(py),
+            labels: fit.labels.into_pyarray(py),
+            inertia: fit.inertia,
+            log_inertia: fit.log_inertia,
+            n_iter: fit.n_iter,
+            occupied_clusters: fit.occupied_clusters,
+        }
+    }
 }
 
 #[pyfunction]
@@ -62,19 +37,51 @@ pub fn fit<'py>(
     x: Matrix<'py>,
     weights: Weights<'py>,
     settings: Settings<'py>,
-    threads: Threads,
-    report: Option<Py<PyAny>>,
 ) -> PyResult<Fit<'py>> {
-    let (data, kmeans) = (x.dataset(&weights)?, settings.parameters()?);
-    let fit = detached(py, threads, report, |exec| kmeans.fit(&data, exec))?;
-    Ok(Fit {
-        centers: fit.model.centers().to_pyarray(py),
-        labels: fit.labels.into_pyarray(py),
-        inertia: fit.inertia,
-        log_inertia: fit.log_inertia,
-        n_iter: fit.n_iter,
-        occupied_clusters: fit.occupied_clusters,
-    })
+    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    Ok(Fit::new(
+        py,
+        detached(py, settings.threads, settings.report, |exec| kmeans.fit(&data, exec))?,
+    ))
+}
+
+/// The weights, rows and steps of a [`History`].
+type Learned = (Vec<f64>, usize, usize);
+
+#[pyfunction]
+pub fn fit_batches<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    weights: Weights<'py>,
+    settings: Settings<'py>,
+    batch_size: usize,
+    max_no_improvement: Option<usize>,
+) -> PyResult<(Fit<'py>, Learned)> {
+    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let method = MiniBatch { kmeans, batch_size, max_no_improvement };
+    let (fit, History { weights, rows, steps }) =
+        detached(py, settings.threads, settings.report, |exec| method.fit(&data, exec))?;
+    Ok((Fit::new(py, fit), (weights, rows, steps)))
+}
+
+#[pyfunction]
+pub fn fit_one_batch<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    weights: Weights<'py>,
+    settings: Settings<'py>,
+    before: Option<(Bound<'py, Predictor>, Learned)>,
+) -> PyResult<(Fit<'py>, Learned)> {
+    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let method = MiniBatch { kmeans, batch_size: data.rows(), max_no_improvement: None };
+    let before = before.as_ref().map(|(predictor, (weights, rows, steps))| {
+        (&predictor.get().model, History { weights: weights.clone(), rows: *rows, steps: *steps })
+    });
+    let (fit, History { weights, rows, steps }) =
+        detached(py, settings.threads, settings.report, |exec| {
+            method.partial_fit(&data, before, exec)
+        })?;
+    Ok((Fit::new(py, fit), (weights, rows, steps)))
 }
 
 /// Raises the error that a fit would raise for these values and weights.
@@ -91,8 +98,8 @@ pub fn check(
 
 #[pyclass(frozen)]
 pub struct Predictor {
-    model: Model,
-    threads: Threads,
+    pub model: Model,
+    pub threads: Threads,
 }
 
 #[pymethods]
@@ -100,11 +107,14 @@ impl Predictor {
     #[new]
     fn new(
         centers: PyReadonlyArray2<'_, f64>,
+        metric: &str,
+        p: f64,
         column_factors: Option<Vec<f64>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let model = Model::new(&centers.as_array().to_owned(), column_factors);
-        Ok(Self { model: model.map_err(to_python)?, threads })
+        let model =
+            Model::new(&centers.as_array().to_owned(), column_factors).map_err(to_python)?;
+        Ok(Self { model: model.with_metric(metric_with_centers(metric, p)?), threads })
     }
 
     fn predict<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
@@ -119,21 +129,20 @@ impl Predictor {
     }
 
     fn transform<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyAny>> {
-        match x {
-            Matrix::Double(_) => self.distances::<f64>(py, &x),
-            Matrix::Single(_) => self.distances::<f32>(py, &x),
+        let (data, model) = (x.dataset(&None)?, &self.model);
+        if x.is_single() {
+            array(py, self.threads, |exec| model.transform::<f32>(&data, exec))
+        } else {
+            array(py, self.threads, |exec| model.transform::<f64>(&data, exec))
         }
     }
 }
 
-impl Predictor {
-    fn distances<'py, T: centroidal::Element + numpy::Element>(
-        &self,
-        py: Python<'py>,
-        x: &Matrix<'py>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let data = x.dataset(&None)?;
-        let transform = |exec: &Exec| self.model.transform::<T>(&data, exec);
-        Ok(detached(py, self.threads, None, transform)?.into_pyarray(py).into_any())
-    }
+/// Runs `work` without the GIL, and hands its table to NumPy.
+pub fn array<'py, T: numpy::Element + Send>(
+    py: Python<'py>,
+    threads: Threads,
+    work: impl FnOnce(&Exec) -> centroidal::Result<numpy::ndarray::Array2<T>> + Send,
+) -> PyResult<Bound<'py, PyAny>> {
+    Ok(detached(py, threads, None, work)?.into_pyarray(py).into_any())
 }

@@ -2,7 +2,9 @@
 
 mod call;
 mod convert;
+mod fuzzy;
 mod kmeans;
+mod mahalanobis;
 mod validity;
 
 use pyo3::prelude::*;
@@ -14,7 +16,11 @@ mod _native {
 
     use crate::call::kernel;
     #[pymodule_export]
-    use crate::kmeans::{Predictor, check, fit};
+    use crate::fuzzy::{fit_fuzzy, fuzzy_inertia, memberships};
+    #[pymodule_export]
+    use crate::kmeans::{Predictor, check, fit, fit_batches, fit_one_batch};
+    #[pymodule_export]
+    use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
     use crate::validity::{scores, silhouette, valley_p_value};
 

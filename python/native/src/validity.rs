@@ -1,12 +1,12 @@
 //! Scoring a partition.
 
+use centroidal::Exec;
 use centroidal::validity::{Partition, Precomputed, Sample, Silhouette, Space};
-use centroidal::{Error, Exec, Metric};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::call::{detached, to_python};
-use crate::convert::{Matrix, Threads};
+use crate::call::detached;
+use crate::convert::{Matrix, Threads, metric};
 
 type Labels<'py> = PyReadonlyArray1<'py, u32>;
 
@@ -27,13 +27,8 @@ impl Rows<'_> {
         labels: &Labels<'_>,
         score: impl FnOnce(&Space, &Partition, &Exec) -> centroidal::Result<R> + Send,
     ) -> PyResult<R> {
-        let metric = Metric::named(&self.metric, self.p).ok_or_else(|| {
-            to_python(Error::Parameter {
-                name: "metric",
-                value: format!("'{}'", self.metric),
-                rule: "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine' or 'precomputed'",
-            })
-        })?;
+        let rule = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine' or 'precomputed'";
+        let metric = metric(&self.metric, self.p, rule)?;
         let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
         let (py, labels) = (labels.py(), labels.as_slice()?);
         detached(py, self.threads, None, |exec| {

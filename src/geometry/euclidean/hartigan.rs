@@ -7,7 +7,7 @@
 use fearless_simd::{f64x4, prelude::*};
 
 use super::Euclidean;
-use crate::kernel::{Rows, Scalar, set_bits, simd, with_columns, with_rows};
+use crate::kernel::{Row, Rows, Scalar, set_bits, simd, with_columns, with_rows};
 use crate::points::Points;
 
 const WIDTH: usize = 4;
@@ -62,8 +62,7 @@ impl State<'_> {
                 let means = &self.lanes[group * columns..][..columns];
                 let mut costs = f64x4::splat(simd, 0.0);
                 for column in 0..columns {
-                    let difference =
-                        f64x4::load_array_ref(simd, &means[column]) - point[column].widen();
+                    let difference = f64x4::load_array_ref(simd, &means[column]) - point.at(column);
                     costs += (difference * factors[column]) * (difference * factors[column]);
                 }
                 let weights = f64x4::load_array_ref(simd, weights);
@@ -86,13 +85,13 @@ impl State<'_> {
         moved
     }
 
-    fn shift<T: Scalar>(&mut self, cluster: usize, point: &[T], weight: f64) {
+    fn shift<T: Scalar>(&mut self, cluster: usize, point: Row<'_, T>, weight: f64) {
         self.weights[cluster] += weight;
         let share = weight / self.weights[cluster];
         self.means[cluster]
             .iter_mut()
-            .zip(point)
-            .for_each(|(mean, x)| *mean += share * (x.widen() - *mean));
+            .zip(point.iter())
+            .for_each(|(mean, x)| *mean += share * (x - *mean));
         self.publish(cluster);
     }
 

@@ -127,6 +127,19 @@ impl<'g> Means<'g> {
             && totals.squares_turnover <= TURNOVER_LIMIT * self.scatters[cluster]
     }
 
+    fn cost_to(&self, cluster: usize, center: &[f64]) -> f64 {
+        let weight = self.weight(cluster);
+        if weight == 0.0 {
+            return 0.0;
+        }
+        let offsets =
+            center.iter().zip(&self.anchors[cluster]).map(|(center, anchor)| center - anchor);
+        let columns = offsets.zip(&self.sums[cluster]).zip(&self.space.factors);
+        let to_mean =
+            columns.map(|((offset, sum), factor)| ((offset - sum / weight) * factor).powi(2));
+        self.scatters[cluster] + weight * to_mean.sum::<f64>()
+    }
+
     /// Empties the sums of `clusters`, and anchors each at its heaviest row, which cannot lie
     /// far from the mean against the cluster's own spread.
     fn forget(&mut self, clusters: &[usize]) {
@@ -182,17 +195,8 @@ impl CenterRule for Means<'_> {
         self.scatters[cluster]
     }
 
-    fn cost_to(&self, cluster: usize, center: &[f64]) -> f64 {
-        let weight = self.weight(cluster);
-        if weight == 0.0 {
-            return 0.0;
-        }
-        let offsets =
-            center.iter().zip(&self.anchors[cluster]).map(|(center, anchor)| center - anchor);
-        let columns = offsets.zip(&self.sums[cluster]).zip(&self.space.factors);
-        let to_mean =
-            columns.map(|((offset, sum), factor)| ((offset - sum / weight) * factor).powi(2));
-        self.scatters[cluster] + weight * to_mean.sum::<f64>()
+    fn objective(&self, centers: &Points, _: &Exec) -> Result<f64> {
+        Ok(centers.iter().enumerate().map(|(cluster, center)| self.cost_to(cluster, center)).sum())
     }
 
     fn update(&self, centers: &mut Points) {

@@ -14,7 +14,6 @@ mod tally;
 mod tree;
 mod yinyang;
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use fearless_simd::Simd;
@@ -22,14 +21,13 @@ use fearless_simd::Simd;
 use self::means::Means;
 use self::plan::Plan;
 use self::search::Adaptive;
-use super::{Algorithm, Geometry, RUN, cost_work};
-use crate::data::widen_extents;
+use super::{Algorithm, Geometry, by_blocks, cost_work, marked_rows};
 use crate::exec::block_rows;
 use crate::kernel::codes::Codes;
 use crate::kernel::frame::Frame;
 use crate::kernel::shelf::Shelf;
 use crate::kernel::{
-    LANES, Lanes, Scalar, exact, set_bits, shift_exponent, simd, with_columns, with_rows,
+    LANES, Lanes, Row, Scalar, exact, shift_exponent, simd, with_columns, with_rows,
 };
 use crate::points::Points;
 use crate::units::Units;
@@ -50,81 +48,42 @@ pub struct Euclidean<'a> {
 }
 
 impl<'a> Euclidean<'a> {
-    /// Checks the data. `known` holds any centres that may lie outside its range.
-    pub fn new(
-        data: Dataset<'a>,
-        column_factors: Option<&[f64]>,
-        known: Option<&Points>,
-        exec: &Exec,
-    ) -> Result<Self> {
-        let mut extents = data.extents(column_factors.is_some(), exec)?;
-        known.iter().flat_map(|known| known.iter()).for_each(|c| widen_extents(&mut extents, c));
-        Ok(Self::spanning(&extents, data, column_factors, exec))
-    }
-
-    /// Checks the data, which is only to be labelled. The unit then comes from the centres, so that
-    /// a huge row cannot blur the others; if its own costs overflow, they were tied in any case.
-    pub fn for_labels(
-        data: Dataset<'a>,
-        column_factors: Option<&[f64]>,
-        centers: &Points,
-        exec: &Exec,
-    ) -> Result<Self> {
-        data.check(exec)?;
-        let mut extents = vec![0.0; data.columns()];
-        centers.iter().for_each(|center| widen_extents(&mut extents, center));
-        Ok(Self::spanning(&extents, data, column_factors, exec))
-    }
-
-    /// A geometry whose unit suits values up to `extents`.
-    fn spanning(
-        extents: &[f64],
-        data: Dataset<'a>,
-        column_factors: Option<&[f64]>,
-        exec: &Exec,
-    ) -> Self {
-        let Units { factors, exponent } = Units::spanning(extents, column_factors);
+    pub fn new(data: Dataset<'a>, Units { factors, exponent }: Units, kernel: Kernel) -> Self {
         let size = (2 * data.columns()).min(512).min(data.live_rows() / 4).max(31);
-        let stride = data.live_rows().div_ceil(size);
-        let sample: Vec<usize> = if data.live_rows() == data.rows() {
-            (0..data.rows()).step_by(stride).collect()
-        } else {
-            data.live().step_by(stride).collect()
-        };
-        let frame = with_rows!(data.values(), rows => simd!(exec.kernel(), simd => {
-            Frame::around(simd, rows, &sample, &factors)
-        }));
         Self {
             data,
-            kernel: exec.kernel(),
+            kernel,
+            frame: Frame::around(kernel, data.values(), &data.spaced(size), &factors),
             factors,
             exponent,
-            frame,
             plan: Plan::PLAIN,
             codes: OnceLock::new(),
             shelf: OnceLock::new(),
         }
     }
 
-    /// Plans for many rounds with about this many clusters.
-    pub fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        Self { plan: Plan::new(&self.data, clusters, algorithm), ..self }
+    /// [`Geometry::over`], with its type.
+    pub fn sampled<'s>(&self, sample: Dataset<'s>) -> Euclidean<'s> {
+        Euclidean {
+            data: sample,
+            kernel: self.kernel,
+            factors: self.factors.clone(),
+            exponent: self.exponent,
+            frame: self.frame.clone(),
+            plan: self.plan.for_rows(&sample),
+            codes: OnceLock::new(),
+            shelf: OnceLock::new(),
+        }
     }
 
-    /// Writes the distances, in the user's units, from each of `rows` to every centre.
-    pub fn distances<T: Scalar>(&self, rows: Range<usize>, centers: &Points, out: &mut [T]) {
-        let unit = shift_exponent(1.0, -self.exponent);
-        with_rows!(self.data.values(), values => simd!(self.kernel, simd => {
-            for (row, out) in rows.zip(out.chunks_exact_mut(centers.len())) {
-                for (center, out) in centers.iter().zip(out) {
-                    *out = T::narrow(self.exact(simd, values.get(row), center).sqrt() * unit);
-                }
-            }
-        }));
+    /// What each column's differences are multiplied by.
+    #[inline(always)]
+    pub fn factors(&self) -> &[f64] {
+        &self.factors
     }
 
     #[inline(always)]
-    fn exact<S: Simd, T: Scalar>(&self, simd: S, point: &[T], center: &[f64]) -> f64 {
+    fn exact<S: Simd, T: Scalar>(&self, simd: S, point: Row<'_, T>, center: &[f64]) -> f64 {
         exact::squared_distance(simd, point, center, &self.factors)
     }
 
@@ -220,39 +179,61 @@ impl Geometry for Euclidean<'_> {
     }
 
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
-        Euclidean {
-            data: sample.in_units_of(&self.data),
-            kernel: self.kernel,
-            factors: self.factors.clone(),
-            exponent: self.exponent,
-            frame: self.frame.clone(),
-            plan: self.plan.for_rows(&sample),
-            codes: OnceLock::new(),
-            shelf: OnceLock::new(),
-        }
+        self.sampled(sample)
+    }
+
+    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+        Self { plan: Plan::new(&self.data, clusters, algorithm), ..self }
     }
 
     fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        simd!(self.kernel, simd => self.exact(simd, a, b))
+        simd!(self.kernel, simd => self.exact(simd, Row::of(a), b))
     }
 
     fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
         simd!(self.kernel, simd => {
             for (cost, center) in costs.iter_mut().zip(centers.iter()) {
-                *cost = self.exact(simd, point, center);
+                *cost = self.exact(simd, Row::of(point), center);
             }
         });
     }
 
-    fn costs(&self, first_row: usize, labels: &[u32], centers: &Points, costs: &mut [f64]) {
-        with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
-            with_columns!(rows.columns(), columns => {
-                let rows = rows.pinned(columns);
-                for ((row, &label), cost) in (first_row..).zip(labels).zip(costs) {
-                    *cost = self.exact(simd, rows.get(row), &centers[label as usize]);
-                }
-            })
-        }));
+    fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
+        by_blocks(labels.len(), 1, cost_work(centers.columns()), exec, |first, costs| {
+            with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+                with_columns!(rows.columns(), columns => {
+                    let rows = rows.pinned(columns);
+                    for ((row, &label), cost) in (first..).zip(&labels[first..]).zip(costs) {
+                        *cost = self.exact(simd, rows.get(row), &centers[label as usize]);
+                    }
+                })
+            }));
+        })
+    }
+
+    fn distances<T: Scalar>(
+        &self,
+        centers: &Points,
+        finish: impl Fn(f64) -> f64 + Sync,
+        exec: &Exec,
+    ) -> Result<Vec<T>> {
+        let (unit, count) = (shift_exponent(1.0, -self.exponent), centers.len());
+        by_blocks(
+            self.data.rows(),
+            count,
+            count * cost_work(centers.columns()),
+            exec,
+            |first, out| {
+                with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+                    for (row, out) in (first..).zip(out.chunks_exact_mut(count)) {
+                        for (center, out) in centers.iter().zip(out) {
+                            let distance = self.exact(simd, rows.get(row), center).sqrt() * unit;
+                            *out = T::narrow(finish(distance));
+                        }
+                    }
+                }));
+            },
+        )
     }
 
     fn marked_costs(
@@ -262,10 +243,7 @@ impl Geometry for Euclidean<'_> {
         center: &[f64],
         mut visit: impl FnMut(usize, f64),
     ) {
-        let mut ids = Vec::new();
-        for (first, mark) in (first_row..).step_by(RUN).zip(marks) {
-            ids.extend(set_bits(mark).map(|at| (first + at) as u32));
-        }
+        let ids = marked_rows(first_row, marks);
         let mut costs = vec![0.0; ids.len()];
         self.costs_to(&ids, center, &mut costs);
         ids.into_iter().zip(costs).for_each(|(row, cost)| visit(row as usize, cost));

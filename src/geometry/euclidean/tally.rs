@@ -6,7 +6,7 @@ use fearless_simd::{f64x4, prelude::*, u32x16};
 
 use super::Euclidean;
 use crate::kernel::shortlist::Shortlist;
-use crate::kernel::{LANES, Rows, Scalar, widen_four};
+use crate::kernel::{LANES, Row, Rows, Scalar, widen_four};
 use crate::points::Points;
 
 pub const UNCOUNTED: u32 = u32::MAX;
@@ -155,7 +155,7 @@ impl<T: Scalar> Tally<'_, T> {
 fn add_row<S: Simd, T: Scalar>(
     simd: S,
     sums: &mut [[f64; 4]],
-    row: &[T],
+    Row { values: row, scale }: Row<'_, T>,
     anchor: &[f64],
     factors: &[f64],
     times: f64,
@@ -164,7 +164,7 @@ fn add_row<S: Simd, T: Scalar>(
     let mut add = {
         #[inline(always)]
         |sums: &mut [f64; 4], row: &[T], anchor: &[f64], factors: &[f64]| {
-            let offset = widen_four(simd, row) - widen_four(simd, anchor);
+            let offset = widen_four(simd, row) * scale - widen_four(simd, anchor);
             (f64x4::load_array_ref(simd, sums) + offset * times).store_array(sums);
             let scaled = offset * widen_four(simd, factors);
             squares += scaled * scaled;

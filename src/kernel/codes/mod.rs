@@ -11,7 +11,7 @@ use fearless_simd::{f32x16, i16x8, i16x32, i32x4, i32x16, mask32x16, prelude::*,
 
 pub use self::bound::ErrorBound;
 use super::frame::Frame;
-use super::{LANES, Lanes, Scalar, memory, power_of_two};
+use super::{LANES, Lanes, Row, Scalar, memory, power_of_two};
 
 pub const LENGTH: f32 = 32000.0;
 /// Shorter vectors are stored as if they had this length, which keeps clear of underflow.
@@ -244,7 +244,13 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    pub fn write<S: Simd, T: Scalar>(&mut self, simd: S, frame: &Frame, at: usize, point: &[T]) {
+    pub fn write<S: Simd, T: Scalar>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        at: usize,
+        point: Row<'_, T>,
+    ) {
         self.placed.resize((2 * self.stride).next_multiple_of(LANES), 0.0);
         frame.place(point, &mut self.placed);
         let mut squares = f32x16::splat(simd, 0.0);

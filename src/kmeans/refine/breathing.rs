@@ -33,6 +33,7 @@ const NEAR: f64 = 0.5;
 const HOPE: f64 = 8.0;
 /// The search ends once the cheapest merge costs this many times the costliest cluster. An even
 /// tiling of a plane reaches about 3, so the clusters are then separate and each has its centre.
+/// That is for squares; for costs of another degree q, a tiling reaches (q + 1) / 3 times as much.
 const LOCKED: f64 = 5.0;
 /// Single-row moves gain about one row's share of a cluster, so only small clusters get them.
 const POLISHED_ROWS: f64 = 100.0;
@@ -193,7 +194,8 @@ impl<G: Geometry> Breathing<'_, '_, G> {
 
     /// Whether some centre lies over half a cluster's radius from all of the best.
     fn is_new(&self, best: &Best) -> Result<bool> {
-        let (geometry, far) = (self.lloyd.geometry(), 0.25 * best.objective / best.weight);
+        let geometry = self.lloyd.geometry();
+        let far = (-geometry.degree()).exp2() * best.objective / best.weight;
         for (center, own) in self.lloyd.centers.iter().zip(best.centers.iter()) {
             // Most centres are still near their old selves, so those are tried first.
             let mut olds = std::iter::once(own).chain(best.centers.iter());
@@ -217,7 +219,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let weight = weights.iter().sum();
         let locked = centers.len() == 1
             || cheapest_merge(self.lloyd.geometry(), &centers, weights, self.exec)?
-                >= LOCKED * largest;
+                >= LOCKED * largest * ((self.lloyd.geometry().degree() + 1.0) / 3.0);
         Ok(Best { centers, labels: self.lloyd.labels().to_vec(), costs, weight, objective, locked })
     }
 }

@@ -55,5 +55,11 @@ impl Budget {
 
 /// The nominal work of one round: about one unit for each multiply-add, were nothing skipped.
 pub fn round_work(data: &Dataset, clusters: usize) -> f64 {
-    5e4 + data.live_rows() as f64 * (clusters + 12) as f64 * (data.columns() + 4) as f64
+    let rows = data.live_rows() as f64 * (clusters + 12) as f64 * (data.row_length() + 4) as f64;
+    // Sparse rows are read out of order, and may be small beside their dense centres.
+    5e4 + if data.is_sparse() {
+        4.0 * rows + 100.0 * (clusters * data.columns()) as f64
+    } else {
+        rows
+    }
 }

@@ -1,7 +1,8 @@
 //! Taking centres from where they are least needed.
 //!
 //! The price of a merge is Ward's: the cost between the two centres, times ab / (a + b) of their
-//! weights. For means that is exactly the rise in the objective, with no pass over the rows.
+//! weights. For means that is exactly the rise in the objective, with no pass over the rows. Costs
+//! of another degree get the price of merging two points of those weights.
 
 use crate::exec::{block_rows, ranges};
 use crate::geometry::{Geometry, cost_work};
@@ -87,7 +88,8 @@ impl<'m, G: Geometry> Market<'m, G> {
     fn offer(&self, centers: &Points, one: usize) -> Offer {
         let mut costs = vec![0.0; self.weights.len()];
         self.geometry.costs_between(&centers[one], centers, &mut costs);
-        let price = |other: usize| self.weights[one] * self.share(other, one) * costs[other];
+        let degree = self.geometry.degree();
+        let price = |other: usize| self.joint_weight(one, other, degree) * costs[other];
         let others = self.open.iter().filter(|&&other| other != one);
         let cheapest =
             others.map(|&other| (price(other), other)).min_by(|a, b| a.0.total_cmp(&b.0));
@@ -101,6 +103,19 @@ impl<'m, G: Geometry> Market<'m, G> {
         self.weights[kept] += self.weights[gone];
         self.open.retain(|&cluster| cluster != gone);
         self.merges += 1;
+    }
+
+    /// The least of a t^degree + b (1 - t)^degree, for the weights a and b.
+    fn joint_weight(&self, one: usize, other: usize, degree: f64) -> f64 {
+        let (a, b) = (self.weights[one], self.weights[other]);
+        match degree {
+            2.0 => a * self.share(other, one),
+            _ if degree == 1.0 || a.min(b) == 0.0 => a.min(b),
+            _ => {
+                let ratio = (a.min(b) / a.max(b)).powf((degree - 1.0).recip());
+                a.min(b) * (1.0 + ratio).powf(1.0 - degree)
+            }
+        }
     }
 
     /// One cluster's share of the weight of two.

@@ -3,16 +3,14 @@
 mod breathing;
 mod budget;
 mod merge;
-mod summary;
 
 use self::breathing::Breathing;
 use self::budget::{Budget, round_work};
-use self::summary::Summary;
 use super::lloyd::{Lloyd, Solution, Stop};
-use crate::geometry::{Geometry, Search};
+use crate::geometry::Geometry;
 use crate::points::Points;
 use crate::seeding::Generator;
-use crate::{Exec, Init, Result};
+use crate::{Exec, Init, Result, summary};
 
 /// With rounds of more work than this, the search does not wait for a first optimum on all rows.
 const LARGE_ROUND: f64 = 3e8;
@@ -54,7 +52,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         }
         if let Some(rows) = self.summary_rows() {
             let summary =
-                Summary::draw(geometry, &first.labels, &first.centers, rows, self.generator, exec)?;
+                summary::draw(geometry, &first.labels, &first.centers, rows, self.generator, exec)?;
             let finalists =
                 self.search_from(&geometry.over(summary.data()?), first.centers.clone())?;
             play_off(&mut lloyd, finalists, exec)?;
@@ -75,7 +73,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
             return Ok(lloyd);
         };
         let finalists = {
-            let summary = self.rough_summary(rows)?;
+            let summary = summary::rough(geometry, clusters, rows, self.generator, exec)?;
             let smaller = geometry.over(summary.data()?);
             let start = init.centers(&smaller, clusters, self.generator, exec)?;
             self.search_from(&smaller, start)?
@@ -91,21 +89,6 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         let size = SUMMARY_ROWS.max(SUMMARY_ROWS_PER_CLUSTER * self.clusters);
         let size = size as f64 * self.effort.max(1.0).sqrt();
         (4.0 * size <= rows as f64).then_some(size as usize)
-    }
-
-    /// A summary guided by centres that are just good enough to tell which rows it needs.
-    fn rough_summary(&mut self, rows: usize) -> Result<Summary> {
-        let Self { geometry, clusters, exec, .. } = *self;
-        let sample = Summary::uniform(geometry.data(), rows / 16, self.generator);
-        let centers = Init::KMeansPlusPlus.centers(
-            &geometry.over(sample.data()?),
-            clusters,
-            self.generator,
-            exec,
-        )?;
-        let mut search = geometry.search(exec)?;
-        search.assign(&centers, exec)?;
-        Summary::draw(geometry, &search.into_labels(), &centers, rows, self.generator, exec)
     }
 
     fn search_from(&mut self, geometry: &impl Geometry, start: Points) -> Result<Finalists> {

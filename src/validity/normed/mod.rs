@@ -35,7 +35,8 @@ pub fn mean_distances(
     rows: &[u32],
     exec: &Exec,
 ) -> Result<Vec<MeanDistances>> {
-    let (means, columns) = (Means::new(space, space.norm, partition, exec)?, space.data.columns());
+    let (means, columns) =
+        (Means::new(space, space.norm, partition, exec)?, space.data().columns());
     let zero = vec![0.0; columns];
     let slack = means.residues.iter().map(|residue| space.distance(space.norm, residue, &zero));
     let pair_work = space.norm.column_work() * (columns + 4);
@@ -72,7 +73,7 @@ impl Pairs<'_> {
 
     /// A frame about a cluster's origin, for rows within about `reach` of it.
     fn frame(&self, cluster: usize, reach: f64) -> Frame {
-        Frame::at(self.means.origins[cluster].to_vec(), &self.space.factors, reach)
+        Frame::at(self.means.origins[cluster].to_vec(), &self.space.units.factors, reach)
     }
 
     /// The distances from each row to every cluster's origin.
@@ -82,10 +83,8 @@ impl Pairs<'_> {
         let mut gaps = vec![0.0; rows.len() * clusters];
         let work = gaps.len() * space.distance_work();
         exec.map(work, rows.chunks(size).zip(gaps.chunks_mut(size * clusters)), |(rows, gaps)| {
-            let mut point = vec![0.0; space.data.columns()];
             for (&row, gaps) in rows.iter().zip(gaps.chunks_exact_mut(clusters)) {
-                space.read(row as usize, &mut point);
-                space.distances(space.norm, &point, &self.means.origins, gaps);
+                space.to_means(row as usize, self.means, 0..clusters, gaps);
             }
         })?;
         Ok(gaps)
@@ -106,7 +105,7 @@ impl Pairs<'_> {
         rows: &[u32],
         members: &[u32],
     ) -> [Vec<f64>; 2] {
-        let Space { data, kernel, norm, .. } = self.space;
+        let (Space { kernel, norm, .. }, data) = (self.space, self.space.data());
         let mut placed = vec![0.0; members.len() * data.columns()];
         with_rows!(data.values(), values => simd!(kernel, _simd => {
             for (index, placed) in placed.chunks_exact_mut(data.columns()).enumerate() {

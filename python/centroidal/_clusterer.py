@@ -1,0 +1,276 @@
+"""What the estimators over numeric columns share: input, scaling, starts and results."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import warnings
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from centroidal import _native, _parameters, _scaling
+from centroidal._arrays import Floats, as_matrix, as_weights
+from centroidal._columns import Names, in_order, names_of, naming
+from centroidal._errors import ConvergenceWarning, compatible
+from centroidal._estimator import Estimator
+from centroidal._space import Space
+from centroidal._sparse import Rows, SparseMatrix, as_rows
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+Scale: TypeAlias = Literal["standard", "minmax", "robust"] | None
+FeatureWeights: TypeAlias = ArrayLike | Mapping[Hashable, float] | None
+Refine: TypeAlias = bool | float | Literal["auto"]
+
+BLIND_STARTS = ("random", "random-partition")
+
+
+class Scaling(NamedTuple):
+    """What a fit learned of the columns."""
+
+    spreads: Floats | None
+    factors: Floats | None
+    """What the core multiplies each column's differences by."""
+    origin: Floats | None
+    """What is taken off the rows first. Only directions depend on it."""
+
+
+class Prepared(NamedTuple):
+    """Input that is converted and has its scaling learned, so that several fits can share it."""
+
+    matrix: Rows
+    names: Names
+    weights: Floats | None
+    scaling: Scaling
+
+
+class Settings(NamedTuple):
+    """The parameters of one fit, in the types that the core takes."""
+
+    n_clusters: int
+    metric: str
+    p: float
+    init: str | Floats
+    n_init: int
+    refine: float
+    max_iter: int
+    tol: float
+    algorithm: str
+    column_factors: Floats | None
+    seed: int
+    threads: int | None
+    report: Callable[[str], object] | None
+
+
+class Clusterer(Estimator):
+    """A method implements `_fit`. Parameters that it lacks keep the values of this class."""
+
+    n_clusters: int
+    metric: str = "euclidean"
+    p: float = 2
+    init: str | ArrayLike
+    n_init: int | Literal["auto"]
+    refine: Refine
+    max_iter: int
+    tol: float
+    algorithm: str = "auto"
+    scale: Scale
+    feature_weights: FeatureWeights
+    random_state: Seed
+    n_threads: int | None
+    verbose: bool | int
+
+    labels_: NDArray[np.int32]
+    inertia_: float
+    n_iter_: int
+    scale_: Floats | None
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""
+        self._fit(self._prepare(X, sample_weight))
+        self._warn_of_flaws(stacklevel=3)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int32]:
+        """Each row's nearest centre; a tie goes to the lowest index."""
+        matrix = self._prepare_as_fitted(X).matrix
+        return naming(self._columns, self._predictor().predict, matrix).view(np.int32)
+
+    def transform(self, X: ArrayLike) -> Any:
+        """The distance from each row to each centre, in scaled units and the width of ``X``."""
+        matrix = self._prepare_as_fitted(X).matrix
+        return self._in_container(naming(self._columns, self._predictor().transform, matrix), X)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Minus the inertia of ``X``, so that higher is better."""
+        data = self._prepare_as_fitted(X, sample_weight)
+        return -naming(data.names, self._inertia, data)
+
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> NDArray[np.int32]:
+        """Fit, and return ``labels_``."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+    def fit_transform(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Any:
+        """Fit, and return ``transform(X)``."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
+
+    def _fit(self, data: Prepared) -> None:
+        raise NotImplementedError
+
+    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
+        matrix, names = as_rows(X), names_of(X)
+        weights = as_weights(sample_weight, len(matrix))
+        spreads = factors = origin = None
+        if self.feature_weights is not None:
+            column_weights = _scaling.column_weights(self.feature_weights, names, matrix.shape[1])
+            factors = _scaling.root(column_weights, str(self.metric), self._power())
+        if self.scale is not None:
+            naming(names, _native.check, matrix, weights, self._threads())
+            spreads = _scaling.spreads(self.scale, matrix, weights)
+            factors = (1.0 if factors is None else factors) / spreads
+            if self.metric == "cosine" and not isinstance(matrix, SparseMatrix):
+                origin = _scaling.origin(self.scale, matrix, weights)
+        return Prepared(_less(matrix, origin), names, weights, Scaling(spreads, factors, origin))
+
+    def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
+        matrix = _less(self._fitted_matrix(X), self._scaling.origin)
+        return Prepared(
+            matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
+        )
+
+    def _settings(self, data: Prepared) -> Settings:
+        init = self._start(data)
+        drawn = isinstance(init, str)
+        refine = _parameters.effort(self.refine, auto=drawn)
+        if isinstance(self.n_init, str) and self.n_init == "auto":
+            n_init = self._automatic_starts(init, refine) if isinstance(init, str) else 1
+        else:
+            n_init = _parameters.count("n_init", self.n_init, "'auto' or ")
+        return Settings(
+            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+            metric=str(self.metric),
+            p=self._power(),
+            init=init,
+            n_init=n_init,
+            refine=refine,
+            max_iter=_parameters.count("max_iter", self.max_iter),
+            tol=_parameters.number("tol", self.tol),
+            algorithm=str(self.algorithm),
+            column_factors=data.scaling.factors,
+            seed=_parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
+            threads=self._threads(),
+            report=functools.partial(print, flush=True) if self.verbose else None,
+        )
+
+    def _automatic_starts(self, init: str, refine: float) -> int:
+        return 10 if not refine and init in BLIND_STARTS else 1
+
+    def _draws(self, drawn_start: bool, refine: float) -> bool:
+        """Whether a fit needs a seed. If not, the user's generator is left alone."""
+        return drawn_start or refine > 0
+
+    def _start(self, data: Prepared) -> str | Floats:
+        if isinstance(self.init, str):
+            return self.init
+        if self.init is None or callable(self.init):
+            raise TypeError(
+                f"init={self.init!r} is not valid; pass the name of a start or an array of centres"
+            )
+        centers = in_order(as_matrix(self.init, "init"), names_of(self.init), data.names, "init")
+        origin = data.scaling.origin
+        if origin is not None and centers.shape[1] == len(origin):
+            return centers - origin
+        return np.asarray(centers, np.float64)
+
+    def _power(self) -> float:
+        return _parameters.power(self.p)
+
+    def _threads(self) -> int | None:
+        return _parameters.threads(self.n_threads)
+
+    def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
+        """Takes over what every fit gives."""
+        self.cluster_centers_ = fit["centers"]
+        self.labels_ = fit["labels"].view(np.int32)
+        self.inertia_ = fit["inertia"]
+        self.n_iter_ = fit["n_iter"]
+        self.scale_ = data.scaling.spreads
+        self._log_inertia = fit["log_inertia"]
+        self._occupied = fit["occupied_clusters"]
+        self._scaling = data.scaling
+        self._distance = str(self.metric), self._power()
+        self._remember_columns(data.names, data.matrix.shape[1])
+        if data.scaling.origin is not None:
+            # Adding the origin rounds the centres, and labels follow those that are returned.
+            self.cluster_centers_ = self.cluster_centers_ + data.scaling.origin
+            self.labels_ = self._predictor().predict(data.matrix).view(np.int32)
+
+    def _warn_of_flaws(self, stacklevel: int) -> None:
+        for message in self._flaws():
+            warnings.warn(compatible(ConvergenceWarning, message), stacklevel=stacklevel)
+
+    def _flaws(self) -> list[str]:
+        distinct, asked = self._occupied, len(self.cluster_centers_)
+        message = (
+            f"X has only {distinct} distinct rows (rows and columns of weight 0 aside), fewer than "
+            f"n_clusters={asked}, so some clusters are empty; pass n_clusters <= {distinct}"
+        )
+        return [message] if distinct < asked else []
+
+    def _centers(self) -> Floats:
+        """As the core takes them."""
+        centers, origin = as_matrix(self.cluster_centers_, "cluster_centers_"), self._scaling.origin
+        return np.asarray(centers if origin is None else centers - origin, np.float64)
+
+    def _plain_predictor(self) -> _native.Predictor:
+        return _native.Predictor(
+            self._centers(), *self._distance, self._scaling.factors, self._threads()
+        )
+
+    def _predictor(self) -> _native.Predictor | _native.ShapedPredictor:
+        return self._plain_predictor()
+
+    def _inertia(self, data: Prepared) -> float:
+        return self._predictor().inertia(data.matrix, data.weights)
+
+    def _space(self, data: Prepared) -> Space:
+        """The rows under this fitted model's distance."""
+        return Space(
+            data.matrix, data.names, *self._distance, data.scaling.factors, self._threads()
+        )
+
+    def _for_sweep(self, data: Prepared, largest_k: int) -> Self:
+        """An estimator whose objectives can be compared up to this many clusters."""
+        return self
+
+    def _grown(self, data: Prepared, clusters: int) -> Self:
+        """A model with more clusters than this one, and no higher an objective."""
+        # The repeated centres run empty, and move to the rows that are served worst.
+        centers = np.resize(self.cluster_centers_, (clusters, self.n_features_in_))
+        grown = copy.copy(self).set_params(n_clusters=clusters, init=centers, refine=False)
+        grown._fit_grown(data, self)
+        return grown
+
+    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
+        self._fit(data)
+
+
+def _less(matrix: Rows, origin: Floats | None) -> Rows:
+    if origin is None:
+        return matrix
+    if isinstance(matrix, SparseMatrix):
+        raise TypeError(
+            "X is sparse, but this model centres its columns, as it was fitted to dense rows with "
+            "scale and the cosine; pass X.toarray(), or fit it to sparse rows"
+        )
+    return matrix - origin

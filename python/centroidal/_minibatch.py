@@ -1,0 +1,129 @@
+"""k-means from small batches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from centroidal import _native, _parameters
+from centroidal._arrays import Floats
+from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
+from centroidal._columns import naming
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+
+class MiniBatchKMeans(Clusterer):
+    """k-means in which each centre is the running mean of the rows that it wins in small batches.
+
+    ``fit`` draws batches at random, and ends with ``n_clusters`` clusters that all hold a row.
+    ``partial_fit`` takes the batches of a stream. Parameters that are not listed are those of
+    :class:`KMeans`.
+
+    Parameters
+    ----------
+    batch_size : int, default 1024
+        The rows in each batch of ``fit``.
+    metric : {"euclidean", "cosine"}, default "euclidean"
+    init, n_init, refine
+        Unless ``init`` is an array, the start is a short k-means fit to a summary of the rows.
+    max_iter : int, default 100
+        The most passes' worth of batches.
+    tol : float, default 0
+        ``fit`` ends when one batch moves the centres by no more than this; see :class:`KMeans`.
+    max_no_improvement : int or None, default 10
+        ``fit`` ends after this many batches in a row that leave the smoothed inertia no lower.
+
+    Attributes
+    ----------
+    labels_, inertia_
+        After ``partial_fit``, those of the last batch.
+    counts_ : array of shape (n_clusters,)
+        The weight of the rows that each centre has learned from.
+    n_steps_ : int
+        The batches so far.
+    """
+
+    counts_: Floats
+    n_steps_: int
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        batch_size: int = 1024,
+        metric: Literal["euclidean", "cosine"] = "euclidean",
+        init: str | ArrayLike = "k-means++",
+        n_init: int | Literal["auto"] = "auto",
+        refine: Refine = "auto",
+        max_iter: int = 100,
+        tol: float = 0.0,
+        max_no_improvement: int | None = 10,
+        scale: Scale = None,
+        feature_weights: FeatureWeights = None,
+        random_state: Seed = None,
+        n_threads: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.batch_size = batch_size
+        self.metric = metric
+        self.init = init
+        self.n_init = n_init
+        self.refine = refine
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_no_improvement = max_no_improvement
+        self.scale = scale
+        self.feature_weights = feature_weights
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.verbose = verbose
+
+    def partial_fit(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from ``X`` as one batch. A failed call leaves the model as it was.
+
+        The first batch gives the scaling and, unless ``init`` is an array, the start; it should be
+        like the rest.
+        """
+        before = None
+        if self.__sklearn_is_fitted__():
+            data = self._prepare_as_fitted(X, sample_weight)
+            before = (
+                self._plain_predictor(),
+                (self.counts_.tolist(), self._rows_seen, self.n_steps_),
+            )
+        else:
+            data = self._prepare(X, sample_weight)
+        arguments = data.matrix, data.weights, self._settings(data), before
+        self._adopt_learned(*naming(data.names, _native.fit_one_batch, *arguments), data)
+        return self
+
+    def _fit(self, data: Prepared) -> None:
+        size, patience = _parameters.count("batch_size", self.batch_size), self.max_no_improvement
+        if patience is not None:
+            patience = _parameters.count("max_no_improvement", patience, "None or ")
+        arguments = data.matrix, data.weights, self._settings(data), size, patience
+        self._adopt_learned(*naming(data.names, _native.fit_batches, *arguments), data)
+
+    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
+        # Batches could end above their start, and one whole round cannot.
+        fit = _native.fit(data.matrix, data.weights, self._settings(data)._replace(max_iter=1))
+        counts = np.bincount(fit["labels"], data.weights, self.n_clusters).tolist()
+        self._adopt_learned(fit, (counts, len(data.matrix), 1), data)
+
+    def _adopt_learned(self, fit: _native.Fit, learned: _native.Learned, data: Prepared) -> None:
+        self._adopt(fit, data)
+        counts, self._rows_seen, self.n_steps_ = learned
+        self.counts_ = np.array(counts, np.float64)
+
+    def _draws(self, drawn_start: bool, refine: float) -> bool:
+        return True
+
+    def _takes_sparse(self) -> bool:
+        return True

@@ -1,0 +1,93 @@
+//! The point that minimises the weighted sum of |x - c|^p, column by column.
+//!
+//! There the pulls Σ w |x - c|^(p-1) from above and from below are equal. The logarithm of their
+//! ratio falls with c, and is nearly straight for any p, so Newton's method finds its root in a
+//! few steps. A bracket catches the steps that go astray near a value, where p < 2 has a cusp.
+
+use fearless_simd::{f64x8, prelude::*};
+
+use super::Normed;
+use crate::geometry::refitted::Cluster;
+use crate::kernel::power::precise_power;
+use crate::kernel::{simd, with_rows};
+use crate::{Exec, Result};
+
+const MAX_STEPS: usize = 150;
+/// After a Newton step from a pull ratio this near 1, the next would be rounding.
+const BALANCED: f64 = 1e-8;
+
+pub fn refit(
+    space: &Normed,
+    p: f64,
+    cluster: &Cluster,
+    center: &mut [f64],
+    exec: &Exec,
+) -> Result<()> {
+    let padded = cluster.rows.len().next_multiple_of(8);
+    let mut weights =
+        Vec::from_iter(cluster.rows.iter().map(|&row| space.data.weight(row as usize)));
+    weights.resize(padded, 0.0);
+    exec.map(1500 * padded * center.len(), center.iter_mut().enumerate(), |(column, center)| {
+        let mut values: Vec<f64> = with_rows!(space.data.values(), rows => {
+            cluster.rows.iter().map(|&row| rows.get(row as usize).at(column)).collect()
+        });
+        values.resize(padded, values[0]);
+        *center = root(
+            &values,
+            *center,
+            |at, unit| simd!(space.kernel, simd => imbalance(simd, &values, &weights, p, at, unit)),
+        );
+    })?;
+    Ok(())
+}
+
+/// `imbalance` takes a place and the farthest value's distance from it.
+fn root(values: &[f64], start: f64, imbalance: impl Fn(f64, f64) -> (f64, f64)) -> f64 {
+    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let (mut low, mut high) = (least, most);
+    let mut at = if low < start && start < high { start } else { low.midpoint(high) };
+    let mut steps = [f64::INFINITY; 2];
+    for _ in 0..MAX_STEPS {
+        if at <= low || at >= high {
+            break;
+        }
+        let (excess, step) = imbalance(at, (at - least).max(most - at));
+        if excess.abs() <= BALANCED {
+            return if step.is_finite() { (at + step).clamp(low, high) } else { at };
+        }
+        *(if excess > 0.0 { &mut low } else { &mut high }) = at;
+        let trusted = low < at + step && at + step < high && step.abs() <= steps[0] / 2.0;
+        let next = if trusted { at + step } else { low.midpoint(high) };
+        (steps, at) = ([steps[1], (next - at).abs()], next);
+    }
+    at
+}
+
+/// The logarithm of the pull from above over that from below, per unit of p - 1, and Newton's step.
+#[inline(always)]
+fn imbalance<S: Simd>(
+    simd: S,
+    values: &[f64],
+    weights: &[f64],
+    p: f64,
+    at: f64,
+    unit: f64,
+) -> (f64, f64) {
+    let zero = f64x8::splat(simd, 0.0);
+    let (mut pulls, mut slopes) = ([zero; 2], [zero; 2]);
+    for (values, weights) in values.as_chunks().0.iter().zip(weights.as_chunks().0) {
+        let offsets = (f64x8::load_array_ref(simd, values) - at) / unit;
+        let pull = precise_power(offsets.abs(), p - 1.0) * f64x8::load_array_ref(simd, weights);
+        let slope = pull / offsets.abs().max(1e-150);
+        for (side, is_there) in [offsets.simd_gt(0.0), offsets.simd_lt(0.0)].into_iter().enumerate()
+        {
+            pulls[side] += is_there.select(pull, zero);
+            slopes[side] += is_there.select(slope, zero);
+        }
+    }
+    let sum = |lanes: f64x8<S>| lanes.to_array().iter().sum::<f64>();
+    let (above, below) = (sum(pulls[0]), sum(pulls[1]));
+    let excess = (above / below).ln() / (p - 1.0);
+    (excess, unit * excess / (sum(slopes[0]) / above + sum(slopes[1]) / below))
+}

@@ -1,0 +1,252 @@
+//! The Manhattan, Minkowski and Chebyshev distances, each with the centre that minimises it.
+
+mod chebyshev;
+mod descent;
+mod medians;
+mod minkowski;
+mod search;
+
+use fearless_simd::Simd;
+
+use self::search::{Bounded, Tiles};
+use super::refitted::{Cluster, Refit, Refitted};
+use super::{Algorithm, Geometry, Inertia, Setting, by_blocks, cost_work, marked_rows, weighted};
+use crate::kernel::exact;
+use crate::kernel::frame::Frame;
+use crate::kernel::norm::{Norm, Raised};
+use crate::kernel::{Row, Scalar, shift_exponent, simd, with_rows};
+use crate::points::Points;
+use crate::units::Units;
+use crate::{Dataset, Exec, Kernel, Result};
+
+/// Costs of a higher degree would underflow within tight clusters. Beyond it, labels and centres
+/// still follow p, while starts and the search are ranked by this power of the distances.
+const LARGEST_DEGREE: f64 = 48.0;
+/// The largest cost is about two to this power.
+const TOP_COST: f64 = 800.0;
+
+pub struct Normed<'a> {
+    data: Dataset<'a>,
+    kernel: Kernel,
+    norm: Norm,
+    units: Units,
+    frame: Frame,
+    bounded: bool,
+}
+
+impl<'a> Normed<'a> {
+    pub fn new(setting: &Setting<'a>, norm: Norm, mut units: Units, exec: &Exec) -> Result<Self> {
+        let (data, kernel) = (setting.data, exec.kernel());
+        data.require_dense("this metric")?;
+        if let Norm::Power(p) = norm {
+            let top = TOP_COST / p.clamp(2.0, LARGEST_DEGREE);
+            let shift = top - reach(setting, &units, exec)?.log2();
+            units.shift(if shift.is_finite() { shift.min(0.0).floor() as i32 } else { 0 });
+        }
+        let frame = Frame::around(kernel, data.values(), &data.spaced(64), &units.factors);
+        Ok(Self { data, kernel, norm, units, frame, bounded: false })
+    }
+
+    #[inline(always)]
+    fn exact<S: Simd, T: Scalar>(&self, simd: S, point: Row<'_, T>, center: &[f64]) -> f64 {
+        let factors = &self.units.factors;
+        match self.norm {
+            Norm::Power(p) if p <= LARGEST_DEGREE => {
+                exact::sum(simd, Raised { p, unit: 1.0 }, point, center, factors)
+            }
+            Norm::Power(_) => self.norm.distance(simd, point, center, factors).powf(LARGEST_DEGREE),
+            norm => norm.distance(simd, point, center, factors),
+        }
+    }
+
+    fn exact_work(&self) -> usize {
+        cost_work(self.data.columns()) * if matches!(self.norm, Norm::Power(_)) { 12 } else { 1 }
+    }
+
+    /// Passes `take` each row's cost to its centre.
+    fn costs<'c>(
+        &self,
+        pairs: &mut dyn Iterator<Item = (usize, &'c [f64])>,
+        take: &mut dyn FnMut(usize, f64),
+    ) {
+        with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+            for (row, center) in pairs {
+                take(row, self.exact(simd, rows.get(row), center));
+            }
+        }));
+    }
+
+    fn distance(&self, row: usize, center: &[f64]) -> f64 {
+        with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+            self.norm.distance(simd, rows.get(row), center, &self.units.factors)
+        }))
+    }
+
+    /// The weighted cost of a cluster's rows to a centre.
+    fn cluster_cost(&self, cluster: &Cluster, center: &[f64], exec: &Exec) -> Result<f64> {
+        let work = cluster.rows.len() * self.exact_work();
+        let parts = exec.map(work, cluster.rows.chunks(1024), |rows| {
+            let (mut pairs, mut sum) = (rows.iter().map(|&row| (row as usize, center)), 0.0);
+            self.costs(&mut pairs, &mut |row, cost| sum += self.data.weight(row) * cost);
+            sum
+        })?;
+        Ok(parts.iter().sum())
+    }
+}
+
+/// The largest difference between one live row and any other, or any known centre.
+fn reach(setting: &Setting, units: &Units, exec: &Exec) -> Result<f64> {
+    let (data, kernel) = (setting.data, exec.kernel());
+    let first = data.row(data.live().next().unwrap_or(0));
+    let known = setting.known.into_iter().flat_map(Points::iter).map(|center| {
+        simd!(kernel, simd => exact::largest_difference(simd, Row::of(center), &first, &units.factors))
+    });
+    let rows = if setting.labels_only { 0 } else { data.rows() };
+    let of_rows = by_blocks(rows, 1, cost_work(data.columns()), exec, |start, out: &mut [f64]| {
+        with_rows!(data.values(), rows => simd!(kernel, simd => {
+            for (row, out) in (start..).zip(out).filter(|&(row, _)| data.weight(row) > 0.0) {
+                *out = exact::largest_difference(simd, rows.get(row), &first, &units.factors);
+            }
+        }));
+    })?;
+    Ok(known.chain(of_rows).fold(0.0, f64::max))
+}
+
+impl Refit for Normed<'_> {
+    fn refit_work(&self, rows: usize) -> usize {
+        let for_value = match self.norm {
+            Norm::Max => 3000,
+            Norm::Power(_) => 1500,
+            _ => 100,
+        };
+        rows * self.data.columns() * for_value
+    }
+
+    fn refit(&self, cluster: &Cluster, center: &mut [f64], exec: &Exec) -> Result<f64> {
+        match self.norm {
+            Norm::Max => chebyshev::refit(self, cluster, center, exec),
+            Norm::Power(p) => {
+                minkowski::refit(self, p, cluster, center, exec)?;
+                self.cluster_cost(cluster, center, exec)
+            }
+            _ => medians::refit(self, cluster, center, exec),
+        }
+    }
+}
+
+impl Geometry for Normed<'_> {
+    type Search<'g>
+        = Bounded<'g>
+    where
+        Self: 'g;
+    type CenterRule<'g>
+        = Refitted<'g, Self>
+    where
+        Self: 'g;
+
+    fn data(&self) -> &Dataset<'_> {
+        &self.data
+    }
+
+    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
+        Normed { data: sample, units: self.units.clone(), frame: self.frame.clone(), ..*self }
+    }
+
+    fn accelerated(self, _clusters: usize, algorithm: Algorithm) -> Self {
+        Self { bounded: algorithm != Algorithm::Lloyd, ..self }
+    }
+
+    fn degree(&self) -> f64 {
+        if let Norm::Power(p) = self.norm { p.min(LARGEST_DEGREE) } else { 1.0 }
+    }
+
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        simd!(self.kernel, simd => self.exact(simd, Row::of(a), b))
+    }
+
+    fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
+        by_blocks(labels.len(), 1, self.exact_work(), exec, |first, costs| {
+            let rows = first..first + costs.len();
+            let mut pairs = rows.map(|row| (row, &centers[labels[row] as usize]));
+            self.costs(&mut pairs, &mut |row, cost| costs[row - first] = cost);
+        })
+    }
+
+    fn distances<T: Scalar>(
+        &self,
+        centers: &Points,
+        finish: impl Fn(f64) -> f64 + Sync,
+        exec: &Exec,
+    ) -> Result<Vec<T>> {
+        let (count, exponent) = (centers.len(), -self.units.exponent);
+        by_blocks(self.data.rows(), count, count * self.exact_work(), exec, |first, out| {
+            for (row, out) in (first..).zip(out.chunks_exact_mut(count)) {
+                for (center, out) in centers.iter().zip(out) {
+                    *out = T::narrow(finish(shift_exponent(self.distance(row, center), exponent)));
+                }
+            }
+        })
+    }
+
+    fn marked_costs(
+        &self,
+        first_row: usize,
+        marks: impl Iterator<Item = u64>,
+        center: &[f64],
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let rows = marked_rows(first_row, marks);
+        self.costs(&mut rows.into_iter().map(|row| (row as usize, center)), &mut visit);
+    }
+
+    fn challenge(
+        &self,
+        candidates: &Points,
+        costs: &[f64],
+        marks: &mut [u64],
+        exec: &Exec,
+    ) -> Result<()> {
+        Tiles::new(self, candidates).mark(costs, marks, exec)
+    }
+
+    fn search(&self, _: &Exec) -> Result<Bounded<'_>> {
+        Ok(Bounded::new(self))
+    }
+
+    fn center_rule(&self) -> Refitted<'_, Self> {
+        Refitted::new(self)
+    }
+
+    fn unit_exponent(&self) -> f64 {
+        -self.degree() * f64::from(self.units.exponent) - f64::from(self.data.unit_exponent())
+    }
+
+    fn inertia(
+        &self,
+        objective: f64,
+        labels: &[u32],
+        centers: &Points,
+        exec: &Exec,
+    ) -> Result<Inertia> {
+        let Norm::Power(p) = self.norm else {
+            return Ok(Inertia::of(self, objective));
+        };
+        // In units of the largest distance, any power has a sum.
+        let distances =
+            by_blocks(labels.len(), 1, self.exact_work(), exec, |first, out: &mut [f64]| {
+                for (row, out) in (first..).zip(out) {
+                    *out = self.distance(row, &centers[labels[row] as usize]);
+                }
+            })?;
+        let largest = self.data.live().map(|row| distances[row]).fold(f64::MIN_POSITIVE, f64::max);
+        let terms = distances.iter().enumerate();
+        let sum: f64 =
+            terms.map(|(row, at)| weighted(self.data.weight(row), (at / largest).powf(p))).sum();
+        let (sum, largest) = (
+            shift_exponent(sum, -self.data.unit_exponent()),
+            shift_exponent(largest, -self.units.exponent),
+        );
+        let value = if sum > 0.0 { sum * largest.powf(p) } else { 0.0 };
+        Ok(Inertia { value, log2: sum.log2() + p * largest.log2() })
+    }
+}

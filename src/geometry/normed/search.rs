@@ -1,0 +1,280 @@
+//! Nearest centres under a norm: screened in float32 tiles, rechecked exactly where in doubt.
+//!
+//! Placing a row z and a centre c errs by u(|z| + |c|) <= 2u|z| + uD, and the sum of a row's
+//! magnitudes is at least any norm of it. With s four roundoffs of that sum, and γ a tile's
+//! relative error, an estimate v gives (v - s)(1 - γ) <= D <= (v + s)(1 + γ).
+
+use fearless_simd::{f32x16, prelude::*, u32x16};
+
+use super::Normed;
+use crate::exec::block_rows;
+use crate::geometry::gaps::{expire, losses};
+use crate::geometry::{Geometry, RUN, Search};
+use crate::kernel::exact::{self, Term};
+use crate::kernel::frame::TAME;
+use crate::kernel::norm::Norm;
+use crate::kernel::shortlist::{Shortlist, trim};
+use crate::kernel::{LANES, Lanes, ROUNDOFF, Row, memory, simd};
+use crate::points::Points;
+use crate::{Exec, Result};
+
+/// Covers underflow in a distance.
+const UNDERFLOW: f32 = 1e-22;
+/// Up to this power, a difference of half the unit still has one.
+const SCALABLE_POWER: f64 = 512.0;
+
+pub struct Bounded<'g> {
+    space: &'g Normed<'g>,
+    labels: Vec<u32>,
+    /// Padded to whole vectors; see [`crate::geometry::gaps`].
+    gaps: Vec<f32>,
+    /// The centres for which the gaps hold.
+    centers: Option<Points>,
+}
+
+impl<'g> Bounded<'g> {
+    pub fn new(space: &'g Normed<'g>) -> Self {
+        let rows = space.data.rows();
+        let gaps = memory::zeros(rows.next_multiple_of(LANES));
+        Self { space, labels: memory::zeros(rows), gaps, centers: None }
+    }
+
+    /// How far each centre moved at most, in the frame's units.
+    fn drifts(&self, before: &Points, after: &Points) -> Vec<f32> {
+        let Normed { kernel, norm, units, frame, .. } = self.space;
+        let drift = |(before, after)| {
+            let distance =
+                simd!(kernel, simd => norm.distance(simd, Row::of(before), after, &units.factors));
+            if distance > 0.0 {
+                (distance * frame.zoom() * (1.0 + 1e-6)) as f32 + UNDERFLOW
+            } else {
+                0.0
+            }
+        };
+        before.iter().zip(after.iter()).map(drift).collect()
+    }
+}
+
+impl Search for Bounded<'_> {
+    fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
+        let (tiles, kernel, rows) =
+            (Tiles::new(self.space, centers), self.space.kernel, self.labels.len());
+        let before = self.centers.take().filter(|before| before.len() == centers.len());
+        let losses = before.map(|before| losses(&self.drifts(&before, centers)));
+        let size = block_rows(rows, tiles.row_work());
+        let blocks = self.labels.chunks_mut(size).zip(self.gaps.chunks_mut(size)).enumerate();
+        exec.map(rows * tiles.row_work() / 2, blocks, |(block, (labels, gaps))| {
+            let mut masks = vec![u16::MAX; labels.len().div_ceil(LANES)];
+            if let Some(losses) = &losses {
+                simd!(kernel, simd => expire(simd, labels, gaps, losses, &mut masks));
+            }
+            trim(&mut masks, labels.len());
+            let mut list = Shortlist::new(labels.len());
+            tiles.label(
+                block * size,
+                simd!(kernel, _simd => list.of(block * size, &masks)),
+                labels,
+                gaps,
+            );
+        })?;
+        self.centers = self.space.bounded.then(|| centers.clone());
+        Ok(())
+    }
+
+    fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    fn into_labels(self) -> Vec<u32> {
+        self.labels
+    }
+}
+
+pub struct Tiles<'t> {
+    space: &'t Normed<'t>,
+    centers: &'t Points,
+    placed: Vec<f32>,
+    error: f32,
+}
+
+/// What the tiles say of up to [`LANES`] rows.
+struct Estimates {
+    panel: Vec<Lanes<f32>>,
+    /// One for each centre.
+    distances: Vec<Lanes<f32>>,
+    magnitudes: Lanes<f32>,
+}
+
+impl<'t> Tiles<'t> {
+    pub fn new(space: &'t Normed<'t>, centers: &'t Points) -> Self {
+        let mut placed = vec![0.0; centers.len() * centers.columns()];
+        for (placed, center) in placed.chunks_exact_mut(centers.columns()).zip(centers.iter()) {
+            space.frame.place(Row::of(center), placed);
+        }
+        Self { space, centers, placed, error: space.norm.tile_error(centers.columns()) }
+    }
+
+    fn row_work(&self) -> usize {
+        (self.centers.len() * self.space.norm.column_work() + 24) * (self.centers.columns() + 4)
+    }
+
+    fn blank(&self) -> Estimates {
+        let vectors = |count| vec![Lanes::default(); count];
+        let (panel, distances) = (vectors(self.centers.columns()), vectors(self.centers.len()));
+        Estimates { panel, distances, magnitudes: Lanes::default() }
+    }
+
+    #[inline(never)]
+    fn estimate(&self, batch: &[u32], found: &mut Estimates) {
+        let Normed { data, kernel, norm, frame, .. } = self.space;
+        frame.gather(*kernel, data.values(), batch, &mut found.panel);
+        simd!(kernel, simd => {
+            let mut out = found.distances.iter_mut();
+            norm.sweep(simd, &found.panel, &self.placed, #[inline(always)] |distances| {
+                if let Some(lanes) = out.next() {
+                    distances.store_array(&mut lanes.0);
+                }
+            });
+            let mut magnitudes = f32x16::splat(simd, 0.0);
+            for lanes in &found.panel {
+                magnitudes += lanes.load(simd).abs();
+            }
+            magnitudes.store_array(&mut found.magnitudes.0);
+        });
+    }
+
+    /// The s of the bound.
+    #[inline(always)]
+    fn slack<S: Simd>(simd: S, found: &Estimates) -> f32x16<S> {
+        found.magnitudes.load(simd) * (4.0 * ROUNDOFF) + UNDERFLOW
+    }
+
+    /// The largest estimate that a centre within `distance` can have.
+    #[inline(always)]
+    fn ceiling<S: Simd>(&self, simd: S, found: &Estimates, distance: f32x16<S>) -> f32x16<S> {
+        distance * (1.0 + 2.0 * self.error) + Self::slack(simd, found)
+    }
+
+    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], gaps: &mut [f32]) {
+        let mut found = self.blank();
+        for (index, batch) in ids.chunks(LANES).enumerate() {
+            let ahead = ids.iter().skip((index + 2) * LANES).take(LANES);
+            ahead.for_each(|&row| self.space.data.prefetch(row as usize));
+            self.estimate(batch, &mut found);
+            let (nearest, leads, ceilings) =
+                simd!(self.space.kernel, simd => self.rank(simd, &found));
+            for (lane, &row) in batch.iter().enumerate() {
+                let rivals = found.distances.iter().enumerate();
+                let rivals = rivals.filter(|(_, lanes)| lanes.0[lane] <= ceilings[lane]);
+                let at = row as usize - first_row;
+                gaps[at] = leads[lane];
+                labels[at] = match leads[lane] > 0.0 {
+                    true => nearest[lane],
+                    false => self.settle(row as usize, rivals.map(|(center, _)| center).collect()),
+                };
+            }
+        }
+    }
+
+    /// For each lane: the centre that seems nearest, its gap, and the ceiling for its rivals.
+    #[inline(always)]
+    fn rank<S: Simd>(
+        &self,
+        simd: S,
+        found: &Estimates,
+    ) -> ([u32; LANES], [f32; LANES], [f32; LANES]) {
+        let infinity = f32x16::splat(simd, f32::INFINITY);
+        let (mut label, mut best, mut second) = (u32x16::splat(simd, 0), infinity, infinity);
+        for (center, lanes) in (0..).zip(&found.distances) {
+            let distances = lanes.load(simd);
+            label = label.max(distances.simd_lt(best).to_vector().cast_unsigned() & center);
+            second = second.min(best.max(distances));
+            best = best.min(distances);
+        }
+        let slack = Self::slack(simd, found);
+        let is_tame = (best + found.magnitudes.load(simd)).simd_lt(TAME.sqrt());
+        let upper = is_tame.select((best + slack) * (1.0 + self.error), infinity);
+        let lower = (second.min(f32::MAX) - slack) * (1.0 - self.error);
+        (label.to_array(), (lower - upper).to_array(), self.ceiling(simd, found, upper).to_array())
+    }
+
+    /// The nearest of `rivals`, which ascend, by float64 direct differences.
+    #[cold]
+    fn settle(&self, row: usize, rivals: Vec<usize>) -> u32 {
+        let Normed { data, kernel, norm, units, .. } = self.space;
+        let point = data.row(row);
+        let distances = |norm: Norm| {
+            let of = |&at: &usize| simd!(kernel, simd => norm.distance(simd, Row::of(&point), &self.centers[at], &units.factors));
+            Vec::from_iter(rivals.iter().map(of))
+        };
+        let costs = match *norm {
+            Norm::Power(p) => {
+                match distances(Norm::Max).into_iter().fold(f64::INFINITY, f64::min) {
+                    0.0 | f64::INFINITY => distances(Norm::Max),
+                    least => {
+                        // A power of two as the unit keeps the ties of whole numbers.
+                        let unit =
+                            if p <= SCALABLE_POWER { least.log2().ceil().exp2() } else { least };
+                        let (term, simd) = (Rounded { p, unit }, fearless_simd::Fallback::new());
+                        let of = |&at| {
+                            exact::sum(
+                                simd,
+                                term,
+                                Row::of(&point),
+                                &self.centers[at],
+                                &units.factors,
+                            )
+                        };
+                        rivals.iter().map(of).collect()
+                    }
+                }
+            }
+            norm => distances(norm),
+        };
+        costs
+            .into_iter()
+            .zip(rivals)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(0, |(_, at)| at as u32)
+    }
+
+    /// See [`Geometry::challenge`].
+    pub fn mark(&self, costs: &[f64], marks: &mut [u64], exec: &Exec) -> Result<()> {
+        let (count, root, zoom) =
+            (self.centers.len(), self.space.degree().recip(), self.space.frame.zoom());
+        let size = block_rows(costs.len(), self.row_work()).next_multiple_of(RUN);
+        let blocks = costs.chunks(size).zip(marks.chunks_mut(size / RUN * count)).enumerate();
+        exec.map(costs.len() * self.row_work(), blocks, |(block, (costs, marks))| {
+            let (mut found, mut limits) = (self.blank(), Lanes::default());
+            let ids = Vec::from_iter(((block * size) as u32..).take(costs.len()));
+            marks.fill(0);
+            for (index, (batch, costs)) in ids.chunks(LANES).zip(costs.chunks(LANES)).enumerate() {
+                self.estimate(batch, &mut found);
+                for (limit, &cost) in limits.0.iter_mut().zip(costs) {
+                    *limit = (if root == 1.0 { cost } else { cost.powf(root) } * zoom) as f32;
+                }
+                let (at, filled) = (index * LANES, (1 << batch.len()) - 1);
+                simd!(self.space.kernel, simd => {
+                    let ceiling = self.ceiling(simd, &found, limits.load(simd));
+                    for (mark, lanes) in marks[at / RUN * count..].iter_mut().zip(&found.distances) {
+                        *mark |= (lanes.load(simd).simd_le(ceiling).to_bitmask() & filled) << (at % RUN);
+                    }
+                });
+            }
+        })?;
+        Ok(())
+    }
+}
+
+/// The p-th power of a difference over `unit`, as the standard library rounds it.
+#[derive(Clone, Copy)]
+struct Rounded {
+    p: f64,
+    unit: f64,
+}
+
+impl Term for Rounded {
+    fn of_one(self, difference: f64) -> f64 {
+        (difference.abs() / self.unit).powf(self.p)
+    }
+}

@@ -1,0 +1,179 @@
+//! Squared Euclidean distance for sparse rows. Only the centres are dense.
+
+mod screen;
+
+use self::screen::{Screen, Screened};
+use super::refitted::{Cluster, Refit, Refitted};
+use super::{Geometry, by_blocks, cost_work, marked_rows};
+use crate::kernel::sparse::{DoubleSum, squared_length, with_sparse};
+use crate::kernel::{Row, Scalar, exact, shift_exponent, simd};
+use crate::points::Points;
+use crate::units::Units;
+use crate::{Dataset, Exec, Kernel, Result};
+
+/// A cluster's cost is summed row by row if it is under this share of its rows' squared lengths.
+const CANCELLED: f64 = 1e-3;
+
+pub struct Sparse<'a> {
+    data: Dataset<'a>,
+    kernel: Kernel,
+    units: Units,
+}
+
+impl<'a> Sparse<'a> {
+    pub fn new(data: Dataset<'a>, units: Units, kernel: Kernel) -> Self {
+        Self { data, kernel, units }
+    }
+
+    fn length(&self, center: &[f64]) -> DoubleSum {
+        simd!(self.kernel, _simd => squared_length(center, &self.units.factors))
+    }
+
+    /// The squared length of each centre, which [`Self::exact`] needs.
+    pub fn lengths(&self, centers: &Points, exec: &Exec) -> Result<Vec<DoubleSum>> {
+        let work = centers.len() * cost_work(centers.columns());
+        exec.map(work, centers.iter(), |center| self.length(center))
+    }
+
+    pub fn exact(&self, row: usize, center: &[f64], length: DoubleSum) -> f64 {
+        with_sparse!(self.data.sparse_values(), rows => {
+            rows.get(row).squared_distance(center, &self.units.factors, length)
+        })
+    }
+
+    fn exact_work(&self) -> usize {
+        100 + 100 * self.data.row_length()
+    }
+
+    /// Writes the weighted mean of `rows`, and returns their weighted squared lengths.
+    pub fn mean(&self, rows: &[u32], weight: f64, mean: &mut [f64], exec: &Exec) -> Result<f64> {
+        let (factors, mut squares) = (&self.units.factors, 0.0);
+        mean.fill(0.0);
+        with_sparse!(self.data.sparse_values(), all => {
+            // The mean of identical rows is exactly one of them.
+            let first = all.get(rows[0] as usize);
+            let alike = rows.iter().all(|&row| all.get(row as usize).entries().eq(first.entries()));
+            for rows in rows[..if alike { 1 } else { rows.len() }].chunks(1024) {
+                exec.check_interrupt()?;
+                for &row in rows {
+                    let share = if alike { 1.0 } else { self.data.weight(row as usize) / weight };
+                    let mut square = 0.0;
+                    for (column, value) in all.get(row as usize).entries() {
+                        mean[column] += share * value;
+                        square += (value * factors[column]).powi(2);
+                    }
+                    squares += share * square;
+                }
+            }
+        });
+        Ok(weight * squares)
+    }
+}
+
+impl Refit for Sparse<'_> {
+    fn refit_work(&self, rows: usize) -> usize {
+        rows * self.exact_work() + 2 * cost_work(self.data.columns())
+    }
+
+    fn refit(&self, cluster: &Cluster, center: &mut [f64], exec: &Exec) -> Result<f64> {
+        let squares = self.mean(&cluster.rows, cluster.weight, center, exec)?;
+        let length = self.length(center);
+        let cost = squares - cluster.weight * length.high;
+        if cost > CANCELLED * squares {
+            return Ok(cost);
+        }
+        let cost =
+            |&row: &u32| self.data.weight(row as usize) * self.exact(row as usize, center, length);
+        let work = cluster.rows.len() * self.exact_work();
+        let parts =
+            exec.map(work, cluster.rows.chunks(1024), |rows| rows.iter().map(cost).sum::<f64>())?;
+        Ok(parts.iter().sum())
+    }
+}
+
+impl Geometry for Sparse<'_> {
+    type Search<'g>
+        = Screened<'g>
+    where
+        Self: 'g;
+    type CenterRule<'g>
+        = Refitted<'g, Self>
+    where
+        Self: 'g;
+
+    fn data(&self) -> &Dataset<'_> {
+        &self.data
+    }
+
+    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
+        Sparse::new(sample, self.units.clone(), self.kernel)
+    }
+
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        simd!(self.kernel, simd => exact::squared_distance(simd, Row::of(a), b, &self.units.factors))
+    }
+
+    fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
+        let lengths = self.lengths(centers, exec)?;
+        by_blocks(labels.len(), 1, self.exact_work(), exec, |first, costs| {
+            for ((row, &label), cost) in (first..).zip(&labels[first..]).zip(costs) {
+                *cost = self.exact(row, &centers[label as usize], lengths[label as usize]);
+            }
+        })
+    }
+
+    fn distances<T: Scalar>(
+        &self,
+        centers: &Points,
+        finish: impl Fn(f64) -> f64 + Sync,
+        exec: &Exec,
+    ) -> Result<Vec<T>> {
+        let (lengths, count) = (self.lengths(centers, exec)?, centers.len());
+        let unit = shift_exponent(1.0, -self.units.exponent);
+        by_blocks(self.data.rows(), count, count * self.exact_work(), exec, |first, out| {
+            // One centre at a time stays in the cache.
+            for (at, (center, &length)) in centers.iter().zip(&lengths).enumerate() {
+                for (row, out) in (first..).zip(out.chunks_exact_mut(count)) {
+                    out[at] = T::narrow(finish(self.exact(row, center, length).sqrt() * unit));
+                }
+            }
+        })
+    }
+
+    fn marked_costs(
+        &self,
+        first_row: usize,
+        marks: impl Iterator<Item = u64>,
+        center: &[f64],
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let rows = marked_rows(first_row, marks);
+        let length = if rows.is_empty() { DoubleSum::default() } else { self.length(center) };
+        rows.into_iter()
+            .for_each(|row| visit(row as usize, self.exact(row as usize, center, length)));
+    }
+
+    fn challenge(
+        &self,
+        candidates: &Points,
+        costs: &[f64],
+        marks: &mut [u64],
+        exec: &Exec,
+    ) -> Result<()> {
+        let mut screen = Screen::new(self);
+        screen.hold(candidates, exec)?;
+        screen.mark(costs, marks, exec)
+    }
+
+    fn search(&self, _: &Exec) -> Result<Screened<'_>> {
+        Ok(Screened::new(self))
+    }
+
+    fn center_rule(&self) -> Refitted<'_, Self> {
+        Refitted::new(self)
+    }
+
+    fn unit_exponent(&self) -> f64 {
+        f64::from(-2 * self.units.exponent - self.data.unit_exponent())
+    }
+}

@@ -1,0 +1,165 @@
+//! A few rows in float64, for the methods that need every distance and not just the least.
+//!
+//! No operation is fused, so every path gives the same bits.
+
+use fearless_simd::{f64x4, f64x8, prelude::*};
+
+use super::{Values, with_rows};
+
+pub const ROWS: usize = 32;
+
+/// A number for each row of a batch.
+pub type Strip = [f64; ROWS];
+
+/// The rows twice over: column by column, and row by row.
+pub struct Batch {
+    pub columns: Vec<Strip>,
+    /// Four columns of every row, then the next four; the last are padded with zeros.
+    fours: Vec<[[f64; 4]; ROWS]>,
+}
+
+impl Batch {
+    pub fn new(columns: usize) -> Self {
+        Self {
+            columns: vec![[0.0; ROWS]; columns],
+            fours: vec![[[0.0; 4]; ROWS]; columns.div_ceil(4)],
+        }
+    }
+
+    /// Reads up to [`ROWS`] rows into `columns`. The last fills spare places.
+    #[inline(never)]
+    pub fn load(&mut self, values: Values, ids: &[u32]) {
+        with_rows!(values, rows => for slot in 0..ROWS {
+            let row = rows.get(ids[slot.min(ids.len() - 1)] as usize);
+            self.columns.iter_mut().zip(row.iter()).for_each(|(strip, value)| strip[slot] = value);
+        });
+    }
+
+    /// Makes these rows the offsets of `rows` from `center`, times `factors`.
+    #[inline(always)]
+    pub fn offsets_of(&mut self, rows: &Self, center: &[f64], factors: &[f64]) {
+        let terms = rows.columns.iter().zip(center).zip(factors);
+        for (offsets, ((values, center), factor)) in self.columns.iter_mut().zip(terms) {
+            for slot in 0..ROWS {
+                offsets[slot] = (values[slot] - center) * factor;
+            }
+        }
+    }
+
+    /// Readies the rows for [`Self::add_weighted`].
+    #[inline(always)]
+    pub fn transpose(&mut self) {
+        for (four, strips) in self.fours.iter_mut().zip(self.columns.chunks(4)) {
+            let strips = [0, 1, 2, 3].map(|at| strips.get(at).unwrap_or(&[0.0; ROWS]));
+            for (slot, values) in four.iter_mut().enumerate() {
+                *values = [strips[0][slot], strips[1][slot], strips[2][slot], strips[3][slot]];
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn squared_distances<S: Simd>(&self, simd: S, center: &[f64], factors: &[f64]) -> Strip {
+        let mut sums = [f64x8::splat(simd, 0.0); ROWS / 8];
+        for ((strip, &center), &factor) in self.columns.iter().zip(center).zip(factors) {
+            for (sum, values) in sums.iter_mut().zip(strip.as_chunks().0) {
+                let difference = (f64x8::load_array_ref(simd, values) - center) * factor;
+                *sum += difference * difference;
+            }
+        }
+        strip(sums)
+    }
+
+    /// Each row's dot product with `direction`, over as many columns as that has.
+    #[inline(always)]
+    pub fn along<S: Simd>(&self, simd: S, direction: &[f64]) -> Strip {
+        let mut sums = [f64x8::splat(simd, 0.0); ROWS / 8];
+        for (strip, &entry) in self.columns.iter().zip(direction) {
+            for (sum, values) in sums.iter_mut().zip(strip.as_chunks().0) {
+                *sum += f64x8::load_array_ref(simd, values) * entry;
+            }
+        }
+        strip(sums)
+    }
+
+    /// Adds the weighted rows, less `origin` if there is one, to as many fours as `sums` has.
+    #[inline(always)]
+    pub fn add_weighted<S: Simd>(
+        &self,
+        simd: S,
+        weights: &Strip,
+        origin: Option<&[f64]>,
+        sums: &mut [[f64; 4]],
+    ) {
+        for (at, (sums, four)) in sums.iter_mut().zip(&self.fours).enumerate() {
+            let origin = origin.map(
+                #[inline(always)]
+                |origin| super::widen_four(simd, &origin[4 * at..]),
+            );
+            let mut parts = [f64x4::splat(simd, 0.0); 4];
+            for (rows, weights) in four.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
+                for part in 0..4 {
+                    let mut row = f64x4::load_array_ref(simd, &rows[part]);
+                    if let Some(origin) = origin {
+                        row -= origin;
+                    }
+                    parts[part] += row * weights[part];
+                }
+            }
+            let total = (parts[0] + parts[1]) + (parts[2] + parts[3]);
+            (f64x4::load_array_ref(simd, sums) + total).store_array(sums);
+        }
+    }
+}
+
+/// The sum of a strip, in a fixed order.
+#[inline(always)]
+pub fn total(strip: &Strip) -> f64 {
+    let mut sums = [0.0; 4];
+    for values in strip.as_chunks::<4>().0 {
+        sums = std::array::from_fn(|at| sums[at] + values[at]);
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
+}
+
+/// Raises each number to a power; see [`super::power::precise_power`].
+#[inline(always)]
+pub fn raise<S: Simd>(simd: S, strip: &mut Strip, exponent: f64) {
+    match exponent {
+        1.0 => {}
+        -1.0 => strip.iter_mut().for_each(|value| *value = value.recip()),
+        2.0 => strip.iter_mut().for_each(|value| *value *= *value),
+        _ => {
+            for values in strip.as_chunks_mut().0 {
+                super::power::precise_power(f64x8::load_array_ref(simd, values), exponent)
+                    .store_array(values);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn strip<S: Simd>(parts: [f64x8<S>; ROWS / 8]) -> Strip {
+    let mut strip = [0.0; ROWS];
+    for (values, part) in strip.as_chunks_mut().0.iter_mut().zip(parts) {
+        part.store_array(values);
+    }
+    strip
+}
+
+/// Combines two strips place by place.
+#[inline(always)]
+pub fn zip(a: &Strip, b: &Strip, combine: impl Fn(f64, f64) -> f64) -> Strip {
+    let mut combined = [0.0; ROWS];
+    for slot in 0..ROWS {
+        combined[slot] = combine(a[slot], b[slot]);
+    }
+    combined
+}
+
+/// The weights of up to [`ROWS`] rows, and zeros after them.
+#[inline(always)]
+pub fn weights_of(ids: &[u32], weight: impl Fn(usize) -> f64) -> Strip {
+    let mut weights = [0.0; ROWS];
+    weights.iter_mut().zip(ids).for_each(|(slot, &row)| *slot = weight(row as usize));
+    weights
+}

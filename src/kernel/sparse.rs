@@ -1,0 +1,138 @@
+//! Sparse rows, and their exact squared distances to dense centres.
+//!
+//! A distance is the direct differences over a row's entries, plus the centre's squared length over
+//! all other columns. That is its whole squared length less the part under the entries, and where
+//! this would cancel, both are summed in twice the precision.
+
+use super::Scalar;
+
+#[derive(Debug, Clone, Copy)]
+pub struct SparseRows<'a, T> {
+    starts: &'a [i64],
+    columns: &'a [i32],
+    values: &'a [T],
+    /// One for each row, or none.
+    scales: &'a [f64],
+}
+
+/// Stored values times a scale; see [`super::Row`].
+#[derive(Debug, Clone, Copy)]
+pub struct SparseRow<'a, T> {
+    pub columns: &'a [i32],
+    pub values: &'a [T],
+    pub scale: f64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum SparseValues<'a> {
+    Single(SparseRows<'a, f32>),
+    Double(SparseRows<'a, f64>),
+}
+
+/// Compiles `$body` for both widths, with `$rows` bound to the typed rows.
+macro_rules! with_sparse {
+    ($values:expr, $rows:ident => $body:expr) => {
+        match $values {
+            $crate::kernel::sparse::SparseValues::Single($rows) => $body,
+            $crate::kernel::sparse::SparseValues::Double($rows) => $body,
+        }
+    };
+}
+pub(crate) use with_sparse;
+
+impl<'a, T> SparseRows<'a, T> {
+    /// `None` unless `starts` ascend within the entries.
+    pub fn new(starts: &'a [i64], columns: &'a [i32], values: &'a [T]) -> Option<Self> {
+        let entries = columns.len().min(values.len()) as i64;
+        (*starts.first()? >= 0 && starts.is_sorted() && *starts.last()? <= entries)
+            .then_some(Self { starts, columns, values, scales: &[] })
+    }
+
+    pub fn scaled(self, scales: &'a [f64]) -> Self {
+        Self { scales, ..self }
+    }
+
+    pub fn entries(&self) -> usize {
+        (self.starts[self.starts.len() - 1] - self.starts[0]) as usize
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> SparseRow<'a, T> {
+        let span = self.starts[row] as usize..self.starts[row + 1] as usize;
+        let scale = self.scales.get(row).copied().unwrap_or(1.0);
+        SparseRow { columns: &self.columns[span.clone()], values: &self.values[span], scale }
+    }
+}
+
+impl<T: Scalar> SparseRow<'_, T> {
+    /// Whether the columns ascend, and lie in a matrix this wide.
+    #[inline(always)]
+    pub fn is_canonical(self, width: usize) -> bool {
+        let pairs = self.columns.iter().zip(self.columns.iter().skip(1));
+        pairs.fold(true, |ascend, (before, after)| ascend & (before < after))
+            && self.columns.first().is_none_or(|&first| first >= 0)
+            && self.columns.last().is_none_or(|&last| (last as usize) < width)
+    }
+
+    /// Each entry's column and value.
+    #[inline(always)]
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (usize, f64)> {
+        let pairs = self.columns.iter().zip(self.values);
+        pairs.map(move |(&column, value)| (column as usize, value.widen() * self.scale))
+    }
+
+    /// `length` is the centre's [`squared_length`].
+    #[inline]
+    pub fn squared_distance(self, center: &[f64], factors: &[f64], length: DoubleSum) -> f64 {
+        let (mut inside, mut covered) = (0.0, 0.0);
+        for (column, value) in self.entries() {
+            inside += ((value - center[column]) * factors[column]).powi(2);
+            covered += (center[column] * factors[column]).powi(2);
+        }
+        let distance = inside + ((length.high - covered) + length.low);
+        if distance >= covered {
+            return distance;
+        }
+        let mut covered = DoubleSum::default();
+        self.entries().for_each(|(at, _)| covered.add((center[at] * factors[at]).powi(2)));
+        let outside = (length.high - covered.high) + (length.low - covered.low);
+        // What is left below this is the rounding of the two sums.
+        inside + if outside > 1e-28 * length.high { outside } else { 0.0 }
+    }
+}
+
+/// A sum, and what rounding took from it (Knuth's two-sum).
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DoubleSum {
+    pub high: f64,
+    low: f64,
+}
+
+impl DoubleSum {
+    #[inline(always)]
+    fn add(&mut self, term: f64) {
+        let sum = self.high + term;
+        let taken = sum - self.high;
+        self.low += (self.high - (sum - taken)) + (term - taken);
+        self.high = sum;
+    }
+}
+
+#[inline(always)]
+pub fn squared_length(center: &[f64], factors: &[f64]) -> DoubleSum {
+    const WIDTH: usize = 8;
+    let (mut highs, mut lows) = ([0.0; WIDTH], [0.0; WIDTH]);
+    let ((center, rest), (factors, rest_factors)) =
+        (center.as_chunks::<WIDTH>(), factors.as_chunks::<WIDTH>());
+    for (center, factors) in center.iter().zip(factors) {
+        for lane in 0..WIDTH {
+            let mut sum = DoubleSum { high: highs[lane], low: lows[lane] };
+            sum.add((center[lane] * factors[lane]).powi(2));
+            (highs[lane], lows[lane]) = (sum.high, sum.low);
+        }
+    }
+    let mut total = DoubleSum { high: 0.0, low: lows.iter().sum() };
+    highs.into_iter().for_each(|high| total.add(high));
+    rest.iter().zip(rest_factors).for_each(|(value, factor)| total.add((value * factor).powi(2)));
+    total
+}

@@ -1,0 +1,181 @@
+//! Where the rounds begin.
+//!
+//! Long clusters mislead k-means on standardised columns, and round ones mislead it on whitened
+//! ones, so starts take turns. The last whitens by the best shapes so far, which also finds tight
+//! clusters that the spread of all the data hid. On a large input they all run on a summary.
+
+use rand::{Rng, RngExt, SeedableRng};
+
+use super::ellipsoids::{Distance, Ellipsoids, Shape};
+use super::estimate::Estimator;
+use super::rounds::{Clustering, Rounds};
+use crate::geometry::{Euclidean, Geometry, Setting};
+use crate::kernel::batch::{Batch, ROWS};
+use crate::kernel::simd;
+use crate::kmeans::lloyd::Lloyd;
+use crate::points::Points;
+use crate::rounds::best_of;
+use crate::seeding::Generator;
+use crate::{Dataset, Exec, Init, KMeans, Metric, Result, summary};
+
+const SOFT_STEPS: f64 = 50.0;
+const SUMMARY_ROWS: usize = 1 << 13;
+const SUMMARY_ROWS_PER_PARAMETER: usize = 30;
+
+pub fn search(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
+    let Estimator { data, columns, .. } = rounds.estimator;
+    let size = SUMMARY_ROWS.max(SUMMARY_ROWS_PER_PARAMETER * rounds.clusters * data.columns());
+    if kmeans.refine == 0.0
+        || matches!(kmeans.init, Init::Centers(_))
+        || data.live_rows() / 2 <= size
+    {
+        return best_start(rounds, kmeans, exec);
+    }
+    let generator = &mut Generator::seed_from_u64(!kmeans.seed);
+    let guide = standardised(data, &columns.factors, None, exec)?;
+    let summary = summary::rough(&guide, rounds.clusters, size, generator, exec)?;
+    let estimator = Estimator { data: summary.data()?, ..rounds.estimator };
+    let best = best_start(&Rounds { estimator, ..*rounds }, kmeans, exec)?;
+    rounds.converge(best.model, rounds.groups(), 0, exec)
+}
+
+fn best_start(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
+    let starts = Starts { rounds, kmeans };
+    let beats = |one: &Clustering, other: &Clustering| one.deviance < other.deviance - 1e-9;
+    if let Init::Centers(centers) = &kmeans.init {
+        let (Estimator { data, columns, .. }, centers) = (rounds.estimator, Points::from(centers));
+        let space = standardised(data, &columns.factors, Some(&centers), exec)?;
+        let found = Lloyd::new(&space, centers.clone(), exec)?.label(exec)?;
+        return starts.finish(&found.labels, &found.centers, exec);
+    }
+    let best = best_of(kmeans.n_init, kmeans.seed, exec, beats, |index, generator| {
+        let labels = match kmeans.init {
+            Init::RandomPartition => starts.random_labels(generator),
+            _ if index % 2 == 0 => starts.kmeans_labels(None, index == 0, generator, exec)?,
+            _ => starts.kmeans_labels(
+                Some(&starts.one_cluster(exec)?),
+                index == 1,
+                generator,
+                exec,
+            )?,
+        };
+        starts.finish(&labels, &starts.middles(), exec)
+    })?;
+    if kmeans.n_init == 1 || kmeans.init == Init::RandomPartition {
+        return Ok(best);
+    }
+    let generator = &mut Generator::seed_from_u64(kmeans.seed);
+    let labels = starts.kmeans_labels(Some(&best.model), true, generator, exec)?;
+    let last = starts.finish(&labels, &starts.middles(), exec)?;
+    Ok(if beats(&last, &best) { last } else { best })
+}
+
+fn standardised<'a>(
+    data: Dataset<'a>,
+    factors: &[f64],
+    known: Option<&Points>,
+    exec: &Exec,
+) -> Result<Euclidean<'a>> {
+    // With no column left, all rows are alike under any factors.
+    let column_factors = Some(factors).filter(|factors| factors.iter().any(|&factor| factor > 0.0));
+    let setting =
+        Setting { data, metric: Metric::Euclidean, column_factors, known, labels_only: false };
+    Ok(Euclidean::new(data, setting.measure(exec)?.0, exec.kernel()))
+}
+
+struct Starts<'s> {
+    rounds: &'s Rounds<'s>,
+    kmeans: &'s KMeans,
+}
+
+impl Starts<'_> {
+    /// Soft rounds and then hard ones, from a partition whose clusters lie near `centers`.
+    fn finish(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Clustering> {
+        let (rounds, mut groups) = (self.rounds, self.rounds.groups());
+        let (model, _) = rounds.estimate(&mut groups, labels, centers, exec)?;
+        let steps = (SOFT_STEPS * self.kmeans.refine).ceil() as usize;
+        if steps == 0 || model.distance == Distance::Bare {
+            return rounds.converge(model, groups, 1, exec);
+        }
+        rounds.converge(rounds.soften(model, steps, exec)?, rounds.groups(), 0, exec)
+    }
+
+    /// The mean of all rows, once for each cluster.
+    fn middles(&self) -> Points {
+        let means = &self.rounds.estimator.columns.means;
+        let mut middles = Points::empty(means.len());
+        (0..self.rounds.clusters).for_each(|_| middles.push(means));
+        middles
+    }
+
+    fn random_labels(&self, generator: &mut Generator) -> Vec<u32> {
+        let data = &self.rounds.estimator.data;
+        let mut labels = vec![0; data.rows()];
+        data.live()
+            .for_each(|row| labels[row] = generator.random_range(0..self.rounds.clusters as u32));
+        labels
+    }
+
+    fn one_cluster(&self, exec: &Exec) -> Result<Ellipsoids> {
+        let rounds = Rounds { clusters: 1, ..*self.rounds };
+        let labels = vec![0; rounds.estimator.data.rows()];
+        Ok(rounds.estimate(&mut rounds.groups(), &labels, &self.middles(), exec)?.0)
+    }
+
+    /// k-means on standardised columns, or on those whitened by the mean covariance of `shapes`.
+    fn kmeans_labels(
+        &self,
+        shapes: Option<&Ellipsoids>,
+        searched: bool,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<Vec<u32>> {
+        let (Estimator { data, columns, .. }, exec) = (self.rounds.estimator, &exec.quiet());
+        let kmeans = KMeans {
+            init: self.kmeans.init.clone(),
+            refine: if searched { self.kmeans.refine.min(1.0) } else { 0.0 },
+            seed: generator.next_u64(),
+            ..KMeans::new(self.rounds.clusters)
+        };
+        let whitened = shapes.map(|shapes| self.whitened(shapes, exec)).transpose()?;
+        let space = match &whitened {
+            Some(values) => standardised(data.with_values(values), &[], None, exec)?,
+            None => standardised(data, &columns.factors, None, exec)?,
+        };
+        Ok(kmeans.solve(&space.accelerated(kmeans.n_clusters, kmeans.algorithm), exec)?.labels)
+    }
+
+    fn whitened(&self, shapes: &Ellipsoids, exec: &Exec) -> Result<Vec<f64>> {
+        let (Estimator { data, columns, .. }, kernel) = (self.rounds.estimator, exec.kernel());
+        let width = data.columns();
+        let mut pooled = vec![0.0; width * width];
+        for (covariance, share) in
+            shapes.covariances.chunks_exact(width * width).zip(&shapes.shares)
+        {
+            pooled.iter_mut().zip(covariance).for_each(|(sum, entry)| *sum += share * entry);
+        }
+        // The heaviest cluster's centre is near many rows, whatever outliers do to the mean.
+        let heaviest =
+            (0..shapes.shares.len()).max_by(|&a, &b| shapes.shares[a].total_cmp(&shapes.shares[b]));
+        let (shape, origin) = (Shape::new(&pooled, width)?, &shapes.centers[heaviest.unwrap_or(0)]);
+        let mut values = vec![0.0; data.rows() * width];
+        let blocks = values.chunks_mut(8 * ROWS * width).enumerate();
+        exec.map(self.rounds.estimator.work(data.rows()), blocks, |(block, values)| {
+            let (mut batch, mut offsets) = (Batch::new(width), Batch::new(width));
+            for (first, values) in (8 * ROWS * block..).step_by(ROWS).zip(values.chunks_mut(ROWS * width)) {
+                let ids = Vec::from_iter((first as u32..).take(values.len() / width));
+                batch.load(data.values(), &ids);
+                simd!(kernel, simd => {
+                    offsets.offsets_of(&batch, origin, &columns.factors);
+                    for coordinate in 0..width {
+                        let found = shape.whiten(simd, &offsets, coordinate);
+                        for (slot, row) in values.chunks_exact_mut(width).enumerate() {
+                            row[coordinate] = if data.weight(first + slot) > 0.0 { found[slot] } else { 0.0 };
+                        }
+                    }
+                });
+            }
+        })?;
+        Ok(values)
+    }
+}

@@ -1,0 +1,51 @@
+//! What every method's loop shares: restarts, the limit on rounds, progress and cancellation.
+
+use rand::SeedableRng;
+
+use crate::seeding::Generator;
+use crate::{Exec, Progress, Result};
+
+/// What one round did.
+pub struct Step {
+    pub moved: usize,
+    /// In the user's units.
+    pub inertia: f64,
+    pub is_last: bool,
+}
+
+/// Runs rounds, and reports each. Returns their number, and whether they ended of themselves.
+pub fn repeat(
+    max_rounds: usize,
+    exec: &Exec,
+    mut round: impl FnMut() -> Result<Step>,
+) -> Result<(usize, bool)> {
+    for number in 1..=max_rounds {
+        exec.check_interrupt()?;
+        let Step { moved, inertia, is_last } = round()?;
+        exec.report(Progress::Round { number, moved, inertia });
+        if is_last {
+            return Ok((number, true));
+        }
+    }
+    Ok((max_rounds, false))
+}
+
+/// The best outcome of `starts` runs, each of which is told its index.
+pub fn best_of<T>(
+    starts: usize,
+    seed: u64,
+    exec: &Exec,
+    beats: impl Fn(&T, &T) -> bool,
+    mut run: impl FnMut(usize, &mut Generator) -> Result<T>,
+) -> Result<T> {
+    // Each start has a generator of its own, so that one's search does not change the next.
+    let mut seeds = Generator::seed_from_u64(seed);
+    let mut start = |index| {
+        exec.report(Progress::Start { number: index + 1, of: starts });
+        run(index, &mut Generator::from_rng(&mut seeds))
+    };
+    let first = start(0)?;
+    (1..starts).try_fold(first, |best, index| {
+        start(index).map(|next| if beats(&next, &best) { next } else { best })
+    })
+}
