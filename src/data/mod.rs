@@ -3,6 +3,7 @@
 mod checks;
 mod directions;
 mod excerpt;
+mod levels;
 
 use std::ops::Range;
 
@@ -145,6 +146,7 @@ impl<'a> Dataset<'a> {
         values
     }
 
+    #[inline(always)]
     pub(crate) fn is_weighted(&self) -> bool {
         self.weights.is_some()
     }
@@ -220,6 +222,11 @@ impl<'a> Dataset<'a> {
                 rows.get(row).entries().for_each(|(column, value)| point[column] = value);
             }),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self, row: usize, column: usize) -> f64 {
+        with_rows!(self.values(), rows => rows.get(row).at(column))
     }
 
     pub(crate) fn prefetch(&self, row: usize) {

@@ -43,8 +43,8 @@ fn top_eigenvalue(space: &Euclidean, enough: f64, exec: &Exec) -> Result<f64> {
                 let mut sums = vec![[0.0; 4]; columns.div_ceil(4)];
                 let live = Vec::from_iter(block.filter(|&row| data.weight(row) > 0.0).map(|row| row as u32));
                 for ids in live.chunks(ROWS) {
-                    batch.load(data.values(), ids);
-                    centred.offsets_of(&batch, &mean[0], space.factors());
+                    batch.load(simd, data.values(), ids);
+                    centred.offsets_of(simd, &batch, &mean[0], space.factors());
                     centred.transpose();
                     let (along, squares) = (centred.along(simd, &direction), centred.squared_distances(simd, &zeros, &ones));
                     let pulls = zip(&along, &squares, |along, square| if square > 0.0 { along / square } else { 0.0 });

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use rand::SeedableRng;
 
 use self::fuzzifier::{is_collapsed, natural_m};
-use self::pass::Pass;
+use self::pass::{Pass, untangle};
 use crate::geometry::{Euclidean, Geometry, Inertia};
 use crate::kernel::memory;
 use crate::kmeans::lloyd::{Lloyd, Solution};
@@ -88,7 +88,8 @@ impl Fuzzy {
         let mut memberships = memory::zeros(data.rows() * start.len());
         let (outcome, safer_m) = match self.m {
             Some(m) => {
-                let outcome = self.converge(&space, &start, m, &mut memberships, exec)?;
+                let outcome =
+                    self.converge(&space, &start, m, &mut memberships, |_| Ok(false), exec)?;
                 let safer_m = self.safer_m(&space, &start, &outcome, exec)?;
                 (outcome, safer_m)
             }
@@ -112,7 +113,7 @@ impl Fuzzy {
         Ok(FuzzyFit {
             fit,
             m,
-            memberships: table(memberships, data),
+            memberships: table(memberships, data, exec)?,
             partition_coefficient,
             safer_m,
         })
@@ -125,6 +126,7 @@ impl Fuzzy {
         start: &Points,
         m: f64,
         memberships: &mut [f64],
+        is_hopeless: impl Fn(&Points) -> Result<bool>,
         exec: &Exec,
     ) -> Result<Outcome> {
         let (pass, mut centers) = (Pass { space, m, pulls: true }, start.clone());
@@ -133,7 +135,11 @@ impl Fuzzy {
             sums.update(&mut centers);
             sums = pass.run(&centers, memberships, exec)?;
             let (moved, inertia) = (sums.changed_rows, space.in_user_units(sums.objective));
-            Ok(Step { moved, inertia, is_last: sums.largest_change <= self.tol })
+            Ok(Step {
+                moved,
+                inertia,
+                is_last: sums.largest_change <= self.tol || is_hopeless(&centers)?,
+            })
         })?;
         let (objective, data) = (sums.objective, space.data());
         exec.report(Progress::Finished {
@@ -156,8 +162,11 @@ impl Fuzzy {
         exec: &Exec,
     ) -> Result<Outcome> {
         loop {
-            let outcome = self.converge(space, hard, m, memberships, exec)?;
-            if m <= LEAST_M || !is_collapsed(space, &outcome.centers, hard, apart, exec)? {
+            let is_hopeless = |centers: &Points| {
+                Ok(m > LEAST_M && is_collapsed(space, centers, hard, apart, exec)?)
+            };
+            let outcome = self.converge(space, hard, m, memberships, is_hopeless, exec)?;
+            if !is_hopeless(&outcome.centers)? {
                 return Ok(outcome);
             }
             m = m.midpoint(1.0);
@@ -207,7 +216,7 @@ impl Fuzzy {
 impl FuzzyModel {
     /// Each row's degree of membership in each cluster.
     pub fn memberships(&self, data: &Dataset, exec: &Exec) -> Result<Array2<f64>> {
-        Ok(table(self.measure(data, exec)?.0, data))
+        table(self.measure(data, exec)?.0, data, exec)
     }
 
     /// The objective of the rows; see [`FuzzyFit::fit`].
@@ -250,7 +259,8 @@ fn check(data: &Dataset, metric: Metric, m: f64) -> Result<()> {
     data.require_dense("FuzzyKMeans")
 }
 
-fn table(memberships: Vec<f64>, data: &Dataset) -> Array2<f64> {
+fn table(mut memberships: Vec<f64>, data: &Dataset, exec: &Exec) -> Result<Array2<f64>> {
     let shape = (data.rows(), memberships.len() / data.rows());
-    Array2::from_shape_vec(shape, memberships).expect("one membership a pair")
+    untangle(&mut memberships, shape.1, exec)?;
+    Ok(Array2::from_shape_vec(shape, memberships).expect("one membership a pair"))
 }

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use crate::exec::block_rows;
 use crate::geometry::{Euclidean, Geometry};
-use crate::kernel::batch::{Batch, ROWS, Strip, raise, total, zip};
+use crate::kernel::batch::{Batch, ROWS, consecutive, raise, total, weights_of, zip};
 use crate::kernel::simd;
 use crate::points::Points;
 use crate::{Exec, Result};
@@ -74,7 +74,8 @@ impl Sums {
 }
 
 impl Pass<'_> {
-    /// Overwrites `memberships`, and notes how much they changed.
+    /// Overwrites `memberships`, and notes how much they changed. Each [`ROWS`] rows are stored
+    /// cluster by cluster, until [`untangle`].
     pub fn run(self, centers: &Points, memberships: &mut [f64], exec: &Exec) -> Result<Sums> {
         let (rows, clusters) = (self.space.data().rows(), centers.len());
         let row_work = 12 * (clusters + 3) * (centers.columns() + 12);
@@ -101,13 +102,9 @@ impl Pass<'_> {
         for (first, memberships) in
             (first..).step_by(ROWS).zip(memberships.chunks_mut(ROWS * clusters))
         {
-            let count = memberships.len() / clusters;
-            let ids: [u32; ROWS] = std::array::from_fn(|slot| (first + slot.min(count - 1)) as u32);
-            let weights: Strip =
-                std::array::from_fn(
-                    |slot| if slot < count { data.weight(first + slot) } else { 0.0 },
-                );
-            batch.load(data.values(), &ids);
+            let ids = &consecutive(first, data.rows())[..memberships.len() / clusters];
+            let weights = weights_of(ids, |row| data.weight(row));
+            batch.load(simd, data.values(), ids);
 
             // Only a row of weight 0 can be so far off that its distances overflow.
             let mut least = [f64::MAX; ROWS];
@@ -138,8 +135,10 @@ impl Pass<'_> {
             for (cluster, (shares, ratios)) in shares.iter().zip(&ratios).enumerate() {
                 let degrees = zip(shares, &inverses, |share, inverse| share * inverse);
                 let mut before = degrees;
-                for (slot, row) in memberships.chunks_exact_mut(clusters).take(ROWS).enumerate() {
-                    std::mem::swap(&mut before[slot], &mut row[cluster]);
+                let stored = &mut memberships[cluster * ids.len()..][..ids.len()];
+                match stored.first_chunk_mut() {
+                    Some(whole) => std::mem::swap(&mut before, whole),
+                    None => before[..ids.len()].swap_with_slice(stored),
                 }
                 let moves = zip(&degrees, &before, |now, before| (now - before).abs());
                 changes = zip(&changes, &moves, |most, next| if next > most { next } else { most });
@@ -162,4 +161,24 @@ impl Pass<'_> {
         }
         sums
     }
+}
+
+/// Turns the memberships of a pass into rows of `clusters`, in place.
+pub fn untangle(memberships: &mut [f64], clusters: usize, exec: &Exec) -> Result<()> {
+    let (work, size) = (
+        40 * memberships.len(),
+        (1 << 16).max(ROWS * clusters) / (ROWS * clusters) * ROWS * clusters,
+    );
+    exec.map(work, memberships.chunks_mut(size), |block| {
+        for batch in block.chunks_mut(ROWS * clusters) {
+            let (stored, rows) = (batch.to_vec(), batch.len() / clusters);
+            for (cluster, degrees) in stored.chunks_exact(rows).enumerate() {
+                batch
+                    .chunks_exact_mut(clusters)
+                    .zip(degrees)
+                    .for_each(|(row, &degree)| row[cluster] = degree);
+            }
+        }
+    })?;
+    Ok(())
 }

@@ -83,6 +83,11 @@ pub trait Geometry: Sync + Sized {
         2.0
     }
 
+    /// About how many times the work of a Euclidean round one round takes.
+    fn relative_work(&self) -> f64 {
+        1.0
+    }
+
     /// Moves each centre to the nearest place where a centre may lie.
     fn constrain(&self, _centers: &mut Points) {}
 
@@ -207,6 +212,17 @@ fn by_blocks<T: Scalar>(
     Ok(values)
 }
 
+/// The weighted cost of labelled rows. A row of weight 0 may have any label.
+fn objective_of(
+    geometry: &impl Geometry,
+    labels: &[u32],
+    centers: &Points,
+    exec: &Exec,
+) -> Result<f64> {
+    let labels = Vec::from_iter(labels.iter().map(|&label| label.min(centers.len() as u32 - 1)));
+    Ok(geometry.data().weighted_sum(0, &geometry.row_costs(&labels, centers, exec)?))
+}
+
 /// The rows that are marked; see [`Geometry::marked_costs`].
 fn marked_rows(first_row: usize, marks: impl Iterator<Item = u64>) -> Vec<u32> {
     let mut rows = Vec::new();
@@ -226,3 +242,8 @@ pub fn cost_work(columns: usize) -> usize {
 pub fn weighted(weight: f64, cost: f64) -> f64 {
     if weight > 0.0 { weight * cost } else { 0.0 }
 }
+
+#[cfg(test)]
+mod cases;
+#[cfg(test)]
+mod tests;

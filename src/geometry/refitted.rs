@@ -1,7 +1,7 @@
 //! The centre rule for a geometry that has no running sums: a changed cluster is fitted afresh.
 
 use super::members::Members;
-use super::{CenterRule, Geometry};
+use super::{CenterRule, Geometry, objective_of};
 use crate::points::Points;
 use crate::{Exec, Result};
 
@@ -73,10 +73,7 @@ impl<G: Refit> CenterRule for Refitted<'_, G> {
     }
 
     fn objective(&self, centers: &Points, exec: &Exec) -> Result<f64> {
-        // A row of weight 0 has no cluster here, and any will do.
-        let last = centers.len() as u32 - 1;
-        let labels = Vec::from_iter(self.members.labels().iter().map(|&label| label.min(last)));
-        Ok(self.geometry.data().weighted_sum(0, &self.geometry.row_costs(&labels, centers, exec)?))
+        objective_of(self.geometry, self.members.labels(), centers, exec)
     }
 
     fn update(&self, centers: &mut Points) {

@@ -4,7 +4,7 @@
 
 use fearless_simd::{f64x4, f64x8, prelude::*};
 
-use super::{Values, with_rows};
+use super::{Scalar, Values, with_rows};
 
 pub const ROWS: usize = 32;
 
@@ -26,22 +26,30 @@ impl Batch {
         }
     }
 
-    /// Reads up to [`ROWS`] rows into `columns`. The last fills spare places.
-    #[inline(never)]
-    pub fn load(&mut self, values: Values, ids: &[u32]) {
-        with_rows!(values, rows => for slot in 0..ROWS {
-            let row = rows.get(ids[slot.min(ids.len() - 1)] as usize);
-            self.columns.iter_mut().zip(row.iter()).for_each(|(strip, value)| strip[slot] = value);
+    /// Reads up to [`ROWS`] unscaled rows into `columns`. The last fills spare places.
+    #[inline(always)]
+    pub fn load<S: Simd>(&mut self, simd: S, values: Values, ids: &[u32]) {
+        with_rows!(values, rows => {
+            ids.iter().for_each(|&row| rows.prefetch(row as usize));
+            for first in (0..ROWS).step_by(4) {
+                let row = |at: usize| rows.get(ids[(first + at).min(ids.len() - 1)] as usize);
+                let quad = [row(0), row(1), row(2), row(3)];
+                for (column, strip) in self.columns.iter_mut().enumerate() {
+                    let values = f64x4::from_fn(simd, |at| quad[at].values[column].widen());
+                    strip[first..][..4].copy_from_slice(values.as_slice());
+                }
+            }
         });
     }
 
     /// Makes these rows the offsets of `rows` from `center`, times `factors`.
     #[inline(always)]
-    pub fn offsets_of(&mut self, rows: &Self, center: &[f64], factors: &[f64]) {
+    pub fn offsets_of<S: Simd>(&mut self, simd: S, rows: &Self, center: &[f64], factors: &[f64]) {
         let terms = rows.columns.iter().zip(center).zip(factors);
         for (offsets, ((values, center), factor)) in self.columns.iter_mut().zip(terms) {
-            for slot in 0..ROWS {
-                offsets[slot] = (values[slot] - center) * factor;
+            for (offsets, values) in offsets.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0)
+            {
+                ((f64x8::load_array_ref(simd, values) - *center) * *factor).store_array(offsets);
             }
         }
     }
@@ -50,7 +58,8 @@ impl Batch {
     #[inline(always)]
     pub fn transpose(&mut self) {
         for (four, strips) in self.fours.iter_mut().zip(self.columns.chunks(4)) {
-            let strips = [0, 1, 2, 3].map(|at| strips.get(at).unwrap_or(&[0.0; ROWS]));
+            let strip = |at: usize| strips.get(at).unwrap_or(&[0.0; ROWS]);
+            let strips = [strip(0), strip(1), strip(2), strip(3)];
             for (slot, values) in four.iter_mut().enumerate() {
                 *values = [strips[0][slot], strips[1][slot], strips[2][slot], strips[3][slot]];
             }
@@ -127,7 +136,6 @@ pub fn raise<S: Simd>(simd: S, strip: &mut Strip, exponent: f64) {
     match exponent {
         1.0 => {}
         -1.0 => strip.iter_mut().for_each(|value| *value = value.recip()),
-        2.0 => strip.iter_mut().for_each(|value| *value *= *value),
         _ => {
             for values in strip.as_chunks_mut().0 {
                 super::power::precise_power(f64x8::load_array_ref(simd, values), exponent)
@@ -162,4 +170,10 @@ pub fn weights_of(ids: &[u32], weight: impl Fn(usize) -> f64) -> Strip {
     let mut weights = [0.0; ROWS];
     weights.iter_mut().zip(ids).for_each(|(slot, &row)| *slot = weight(row as usize));
     weights
+}
+
+/// The rows from `first` on, with the last of all `rows` in place of any beyond it.
+#[inline(always)]
+pub fn consecutive(first: usize, rows: usize) -> [u32; ROWS] {
+    std::array::from_fn(|slot| (first + slot).min(rows - 1) as u32)
 }

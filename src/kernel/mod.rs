@@ -17,6 +17,7 @@ pub mod frame;
 pub mod memory;
 pub mod norm;
 pub mod power;
+pub mod radix;
 mod rows;
 pub mod shelf;
 pub mod shortlist;

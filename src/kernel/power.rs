@@ -7,11 +7,31 @@ use fearless_simd::{f32x16, f64x8, i32x16, prelude::*, u64x8};
 
 use super::ROUNDER;
 
-/// `base` to a power, for a base >= 0 and a result up to 2^127. Results under 2^-100 become that.
+/// `base` to a power, for a base >= 0 and a result up to 2^127. Results under 2^-100 may be raised
+/// to that.
 /// The relative error is under 4e-7 times the larger of 1 and the result's binary logarithm.
 #[inline(always)]
 pub fn power<S: Simd>(base: f32x16<S>, exponent: f32) -> f32x16<S> {
-    exp2((log2(base) * exponent).max(-100.0))
+    match halves(exponent.into()) {
+        Some(halves) => by_products(base, if halves % 2 == 1 { base.sqrt() } else { base }, halves),
+        None => exp2((log2(base) * exponent).max(-100.0)),
+    }
+}
+
+/// Twice a small exponent, if that is whole. Such powers, the usual ones, need only products.
+#[inline(always)]
+fn halves(exponent: f64) -> Option<u32> {
+    let halves = (2.0 * exponent) as u32;
+    (f64::from(halves) == 2.0 * exponent && (1..=12).contains(&halves)).then_some(halves)
+}
+
+/// `power` is the base, or for an odd number of halves its root.
+#[inline(always)]
+fn by_products<V: Copy + std::ops::Mul<Output = V>>(base: V, mut power: V, halves: u32) -> V {
+    for _ in 0..(halves - 1) / 2 {
+        power = power * base;
+    }
+    power
 }
 
 /// By the series of 2 artanh((m - 1) / (m + 1)), for a mantissa m from √½ to √2.
@@ -42,9 +62,12 @@ fn exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 }
 
 /// Like [`power`] in float64, without fused multiply-adds, so that every path gives the same bits.
-/// The error is under 5e-16 in the same terms. A base of 0, or a result under 2^-1000, gives 0.
+/// The error is under 5e-16 in the same terms. A base of 0 gives 0, as may a result under 2^-1000.
 #[inline(always)]
 pub fn precise_power<S: Simd>(base: f64x8<S>, exponent: f64) -> f64x8<S> {
+    if let Some(halves) = halves(exponent) {
+        return by_products(base, if halves % 2 == 1 { base.sqrt() } else { base }, halves);
+    }
     let power = precise_exp2(precise_log2(base) * exponent);
     base.simd_gt(0.0).select(power, f64x8::splat(base.simd, 0.0))
 }

@@ -1,9 +1,6 @@
 //! What standardises each column, and how finely it was measured.
 
-use std::collections::BTreeSet;
-
 use super::estimate::Moments;
-use crate::kernel::with_rows;
 use crate::{Dataset, Exec, Result};
 
 /// A column's step is judged from its first this many distinct values.
@@ -38,26 +35,10 @@ impl Columns {
         ));
         let work = 100 * live.len() * factors.len();
         let floors = exec.map(work, factors.iter().enumerate(), |(column, factor)| {
-            (usual_step(data, &live, column) * factor).powi(2) / 12.0
+            (data.levels(data.live(), column, DISTINCT).step() * factor).powi(2) / 12.0
         })?;
         let kept = factors.iter().enumerate().filter(|&(_, &factor)| factor > 0.0);
         let log_volume = kept.map(|(at, factor)| 2.0 * (user(at).ln() - factor.ln())).sum();
         Ok(Self { means: moments.mean, factors, floors, log_volume })
     }
-}
-
-/// The median gap between distinct values.
-fn usual_step(data: &Dataset, live: &[u32], column: usize) -> f64 {
-    let mut seen = BTreeSet::new();
-    with_rows!(data.values(), rows => for &row in live {
-        // Adding zero makes -0.0 equal to 0.0.
-        if seen.insert((rows.get(row as usize).at(column) + 0.0).to_bits()) && seen.len() == DISTINCT {
-            break;
-        }
-    });
-    let mut values = Vec::from_iter(seen.into_iter().map(f64::from_bits));
-    values.sort_by(f64::total_cmp);
-    let mut gaps = Vec::from_iter(values.windows(2).map(|pair| pair[1] - pair[0]));
-    gaps.sort_by(f64::total_cmp);
-    gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
 }

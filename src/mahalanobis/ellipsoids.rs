@@ -8,10 +8,10 @@ use ndarray::{Array2, Array3, ArrayView2, ArrayView3};
 
 use crate::data::{check_values, check_weights};
 use crate::exec::block_rows;
-use crate::kernel::batch::{Batch, ROWS, Strip, zip};
+use crate::kernel::batch::{Batch, ROWS, Strip, consecutive, zip};
 use crate::kernel::{memory, shift_exponent, simd};
 use crate::points::Points;
-use crate::{Dataset, Element, Error, Exec, Result};
+use crate::{Dataset, Element, Error, Exec, Kernel, Result};
 
 /// What a row costs in a cluster with the covariance Σ and the share π of the weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -298,17 +298,18 @@ impl Ellipsoids {
         data: &Dataset,
         first: usize,
         ([batch, offsets], squares): &'s mut ([Batch; 2], Vec<Strip>),
-        kernel: crate::Kernel,
+        kernel: Kernel,
     ) -> &'s [Strip] {
-        batch.load(
-            data.values(),
-            &std::array::from_fn::<_, ROWS, _>(|slot| (first + slot).min(data.rows() - 1) as u32),
-        );
-        simd!(kernel, simd => for ((center, shape), squares) in self.centers.iter().zip(&self.shapes).zip(squares.iter_mut()) {
-            offsets.offsets_of(batch, center, &self.factors);
-            *squares = [0.0; ROWS];
-            for coordinate in 0..center.len() {
-                *squares = zip(squares, &shape.whiten(simd, offsets, coordinate), |sum, y| sum + y * y);
+        let ids = consecutive(first, data.rows());
+        simd!(kernel, simd => {
+            batch.load(simd, data.values(), &ids);
+            for (cluster, squares) in squares.iter_mut().enumerate() {
+                offsets.offsets_of(simd, batch, &self.centers[cluster], &self.factors);
+                *squares = [0.0; ROWS];
+                for coordinate in 0..self.factors.len() {
+                    let whitened = self.shapes[cluster].whiten(simd, offsets, coordinate);
+                    *squares = zip(squares, &whitened, |sum, y| sum + y * y);
+                }
             }
         });
         squares

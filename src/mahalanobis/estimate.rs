@@ -161,14 +161,14 @@ fn piece<S: Simd, const FULL: bool>(
     for ids in rows.chunks(ROWS) {
         let weights = weights_of(ids, weight);
         let (first, products) = sums.split_at_mut(1 + fours);
-        batch.load(data.values(), ids);
+        batch.load(simd, data.values(), ids);
         first[0][0] += total(&weights);
         for ((sum, values), anchor) in
             first[1..].as_flattened_mut().iter_mut().zip(&batch.columns).zip(anchor)
         {
             *sum += total(&zip(values, &weights, |value, weight| (value - anchor) * weight));
         }
-        scaled.offsets_of(&batch, anchor, factors);
+        scaled.offsets_of(simd, &batch, anchor, factors);
         if FULL {
             scaled.transpose();
         }

@@ -5,6 +5,7 @@ use fearless_simd::{f64x8, prelude::*};
 use super::ellipsoids::{Assignment, Distance, Ellipsoids, Shape};
 use super::estimate::{Estimator, Moments};
 use crate::geometry::members::Members;
+use crate::geometry::weighted;
 use crate::kernel::power::precise_exp2;
 use crate::kernel::simd;
 use crate::points::Points;
@@ -215,7 +216,7 @@ impl Rounds<'_> {
             for ((at, row), least) in (block * SIZE..).zip(table.chunks_exact_mut(clusters)).zip(leasts) {
                 let total: f64 = row.iter().sum();
                 row.iter_mut().for_each(|share| *share /= total);
-                deviance += crate::geometry::weighted(data.weight(at), least - 2.0 * total.ln());
+                deviance += weighted(data.weight(at), least - 2.0 * total.ln());
             }
             deviance
         })?;

@@ -1,8 +1,9 @@
 //! Where the rounds begin.
 //!
 //! Long clusters mislead k-means on standardised columns, and round ones mislead it on whitened
-//! ones, so starts take turns. The last whitens by the best shapes so far, which also finds tight
-//! clusters that the spread of all the data hid. On a large input they all run on a summary.
+//! ones, so starts take turns. Two more are for tight clusters that the spread of all the data
+//! hides: they whiten by the best shapes so far, and by those of half as many clusters. On a large
+//! input they all run on a summary.
 
 use rand::{Rng, RngExt, SeedableRng};
 
@@ -40,24 +41,22 @@ pub fn search(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clusterin
 }
 
 fn best_start(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
-    let starts = Starts { rounds, kmeans };
+    let (starts, Estimator { data, columns, .. }) = (Starts { rounds, kmeans }, rounds.estimator);
     let beats = |one: &Clustering, other: &Clustering| one.deviance < other.deviance - 1e-9;
     if let Init::Centers(centers) = &kmeans.init {
-        let (Estimator { data, columns, .. }, centers) = (rounds.estimator, Points::from(centers));
+        let centers = Points::from(centers);
         let space = standardised(data, &columns.factors, Some(&centers), exec)?;
         let found = Lloyd::new(&space, centers.clone(), exec)?.label(exec)?;
         return starts.finish(&found.labels, &found.centers, exec);
     }
-    let best = best_of(kmeans.n_init, kmeans.seed, exec, beats, |index, generator| {
+    let mut best = best_of(kmeans.n_init, kmeans.seed, exec, beats, |index, generator| {
         let labels = match kmeans.init {
             Init::RandomPartition => starts.random_labels(generator),
-            _ if index % 2 == 0 => starts.kmeans_labels(None, index == 0, generator, exec)?,
-            _ => starts.kmeans_labels(
-                Some(&starts.one_cluster(exec)?),
-                index == 1,
-                generator,
-                exec,
-            )?,
+            _ => {
+                let shapes =
+                    (index % 2 == 1).then(|| starts.coarse(1, generator, exec)).transpose()?;
+                starts.kmeans_labels(shapes.as_ref(), index < 2, generator, exec)?
+            }
         };
         starts.finish(&labels, &starts.middles(), exec)
     })?;
@@ -65,9 +64,13 @@ fn best_start(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clusterin
         return Ok(best);
     }
     let generator = &mut Generator::seed_from_u64(kmeans.seed);
-    let labels = starts.kmeans_labels(Some(&best.model), true, generator, exec)?;
-    let last = starts.finish(&labels, &starts.middles(), exec)?;
-    Ok(if beats(&last, &best) { last } else { best })
+    for shapes in [best.model.clone(), starts.coarse(rounds.clusters.div_ceil(2), generator, exec)?]
+    {
+        let labels = starts.kmeans_labels(Some(&shapes), true, generator, exec)?;
+        let found = starts.finish(&labels, &starts.middles(), exec)?;
+        best = if beats(&found, &best) { found } else { best };
+    }
+    Ok(best)
 }
 
 fn standardised<'a>(
@@ -116,9 +119,16 @@ impl Starts<'_> {
         labels
     }
 
-    fn one_cluster(&self, exec: &Exec) -> Result<Ellipsoids> {
-        let rounds = Rounds { clusters: 1, ..*self.rounds };
-        let labels = vec![0; rounds.estimator.data.rows()];
+    /// The shapes of a k-means fit with fewer clusters.
+    fn coarse(
+        &self,
+        clusters: usize,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<Ellipsoids> {
+        let rounds = Rounds { clusters, ..*self.rounds };
+        let labels =
+            Starts { rounds: &rounds, ..*self }.kmeans_labels(None, true, generator, exec)?;
         Ok(rounds.estimate(&mut rounds.groups(), &labels, &self.middles(), exec)?.0)
     }
 
@@ -164,9 +174,9 @@ impl Starts<'_> {
             let (mut batch, mut offsets) = (Batch::new(width), Batch::new(width));
             for (first, values) in (8 * ROWS * block..).step_by(ROWS).zip(values.chunks_mut(ROWS * width)) {
                 let ids = Vec::from_iter((first as u32..).take(values.len() / width));
-                batch.load(data.values(), &ids);
                 simd!(kernel, simd => {
-                    offsets.offsets_of(&batch, origin, &columns.factors);
+                    batch.load(simd, data.values(), &ids);
+                    offsets.offsets_of(simd, &batch, origin, &columns.factors);
                     for coordinate in 0..width {
                         let found = shape.whiten(simd, &offsets, coordinate);
                         for (slot, row) in values.chunks_exact_mut(width).enumerate() {

@@ -3,11 +3,12 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::Dataset;
-use crate::geometry::Euclidean;
 
 fn start(init: &Init, data: Dataset, clusters: usize, seed: u64) -> Points {
     let exec = Exec::default();
-    let geometry = Euclidean::new(data, None, None, &exec).unwrap();
+    let kmeans = crate::KMeans::new(1);
+    let setting = kmeans.setting(&data, None);
+    let geometry = setting.euclidean(&exec).unwrap();
     init.centers(&geometry, clusters, &mut Generator::seed_from_u64(seed), &exec).unwrap()
 }
 

@@ -13,7 +13,6 @@ mod structure;
 
 pub use dissimilarity::{Dissimilarity, Precomputed};
 pub use partition::Partition;
-pub use scores::Scores;
 pub use silhouette::{Distances, MeanDistances, Sample, Silhouette};
 pub use space::Space;
 

@@ -3,31 +3,26 @@
 use super::means::Means;
 use super::{Partition, Space};
 use crate::exec::ranges;
+use crate::geometry::cost_work;
 use crate::kernel::norm::Norm;
 use crate::{Exec, Result};
 
-/// Two scores of a partition. Their degenerate cases have scikit-learn's values.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Scores {
-    /// The variance between clusters over that within them, each per degree of freedom (Caliński
-    /// and Harabasz, 1974). Higher is better. It is 1 if no cluster has any spread.
-    pub calinski_harabasz: f64,
-    /// The mean, over clusters, of the worst ratio of two radii to the distance between their
-    /// means (Davies and Bouldin, 1979). Lower is better. Means that coincide are not compared.
-    pub davies_bouldin: f64,
-}
-
 impl Space<'_> {
-    /// Scores a partition by the distances to its means.
-    pub fn scores(&self, partition: &Partition, exec: &Exec) -> Result<Scores> {
-        let means = Means::new(self, self.norm, partition, exec)?;
-        Ok(Scores {
-            calinski_harabasz: self.calinski_harabasz(partition, &means),
-            davies_bouldin: self.davies_bouldin(&means, exec)?,
-        })
+    /// The variance between clusters over that within them, each per degree of freedom (Caliński
+    /// and Harabasz, 1974). Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
+    pub fn calinski_harabasz(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
+        Ok(self.variance_ratio(partition, &Means::new(self, self.norm, partition, exec)?))
     }
 
-    fn calinski_harabasz(&self, partition: &Partition, means: &Means) -> f64 {
+    /// That, and the mean over clusters of the worst ratio of two radii to the distance between
+    /// their means (Davies and Bouldin, 1979), of which lower is better. Means that coincide are not
+    /// compared.
+    pub fn both_scores(&self, partition: &Partition, exec: &Exec) -> Result<(f64, f64)> {
+        let means = Means::new(self, self.norm, partition, exec)?;
+        Ok((self.variance_ratio(partition, &means), self.worst_ratios(&means, exec)?))
+    }
+
+    fn variance_ratio(&self, partition: &Partition, means: &Means) -> f64 {
         let (rows, clusters) = (partition.rows() as f64, partition.clusters());
         let share = |cluster| partition.members(cluster).len() as f64 / rows;
         // Every mean is taken relative to that of the largest cluster.
@@ -48,17 +43,21 @@ impl Space<'_> {
         if within > 0.0 { between / within * freedom } else { 1.0 }
     }
 
-    fn davies_bouldin(&self, means: &Means, exec: &Exec) -> Result<f64> {
+    fn worst_ratios(&self, means: &Means, exec: &Exec) -> Result<f64> {
         let clusters = means.spreads.len();
-        let work = clusters * clusters * self.distance_work();
-        let worst = exec.map(work, ranges(clusters, self.block_rows(clusters)), |block| {
-            let ratios = |one: usize| {
-                let gaps = self.gaps(self.norm, means, one).zip(&means.spreads);
-                let apart = gaps.filter(|&(gap, _)| gap > 0.0);
-                apart.map(move |(gap, other)| (means.spreads[one].mean + other.mean) / gap)
-            };
-            block.map(|one| ratios(one).fold(0.0, f64::max)).sum::<f64>()
-        })?;
+        let work = clusters * clusters * 4 * cost_work(self.data().columns());
+        let worst = exec.map(
+            work,
+            ranges(clusters, ((1 << 26) / (work / clusters)).clamp(1, 16)),
+            |block| {
+                let ratios = |one: usize| {
+                    let gaps = self.gaps(self.norm, means, one).zip(&means.spreads);
+                    let apart = gaps.filter(|&(gap, _)| gap > 0.0);
+                    apart.map(move |(gap, other)| (means.spreads[one].mean + other.mean) / gap)
+                };
+                block.map(|one| ratios(one).fold(0.0, f64::max)).sum::<f64>()
+            },
+        )?;
         Ok(worst.iter().sum::<f64>() / clusters as f64)
     }
 

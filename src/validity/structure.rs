@@ -5,11 +5,19 @@
 //! so under any log-concave density, such as a Gaussian or uniform noise in a box, the middle
 //! stretch expects at least as many rows as the emptier end (Prékopa's theorem). That needs the
 //! tube's rows of every cluster: the two alone narrow towards their border, and feign a valley.
+//!
+//! A column of a few levels has a valley between any two. Its values are therefore blurred by one
+//! step, which makes independent ratings or answers such noise too.
+
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
 
 use super::means::Means;
 use super::{Partition, Space};
 use crate::exec::ranges;
 use crate::kernel::norm::Norm;
+use crate::seeding::Generator;
 use crate::{Exec, Result};
 
 /// The tube holds this share of the two clusters' rows, as judged by this many of each.
@@ -17,6 +25,50 @@ const TUBE_SHARE: f64 = 0.9;
 const TUBE_SAMPLE: usize = 500;
 /// Half the length of a stretch, where the means lie 1 apart.
 const REACH: f64 = 0.2;
+/// A column is blurred if a sample of this many rows has fewer levels, with several rows to each.
+const LEVEL_SAMPLE: usize = 2048;
+const LEVELS: usize = 32;
+const ROWS_PER_LEVEL: usize = 4;
+
+/// The distances from blurred rows to the means.
+struct Blur<'b> {
+    space: &'b Space<'b>,
+    means: &'b Means,
+    /// One for each column, or none if all would be 0.
+    steps: Vec<f64>,
+}
+
+impl<'b> Blur<'b> {
+    fn new(space: &'b Space<'b>, means: &'b Means, exec: &Exec) -> Result<Self> {
+        let data = space.data();
+        let (sample, columns) =
+            (data.spaced(LEVEL_SAMPLE), if data.is_sparse() { 0 } else { data.columns() });
+        let most = LEVELS.min(sample.len() / ROWS_PER_LEVEL + 1);
+        let mut steps = exec.map(columns * LEVELS * 1000, 0..columns, |column| {
+            let levels = data.levels(sample.iter().copied(), column, most);
+            if levels.count() < most { levels.step() } else { 0.0 }
+        })?;
+        if steps.iter().all(|&step| step == 0.0) {
+            steps.clear();
+        }
+        Ok(Self { space, means, steps })
+    }
+
+    fn to_means(&self, row: usize, clusters: Range<usize>, out: &mut [f64]) {
+        if self.steps.is_empty() {
+            return self.space.to_means(row, self.means, clusters, out);
+        }
+        let (mut point, mut generator) =
+            (self.space.data().row(row), Generator::seed_from_u64(row as u64));
+        point
+            .iter_mut()
+            .zip(&self.steps)
+            .for_each(|(x, step)| *x += step * (generator.random::<f64>() - 0.5));
+        for (cluster, out) in clusters.zip(out) {
+            *out = self.space.distance(Norm::Two, &point, &self.means.origins[cluster]);
+        }
+    }
+}
 
 struct Tube {
     ends: [usize; 2],
@@ -31,14 +83,15 @@ impl Space<'_> {
     /// clusters. The means and the geometry are Euclidean, whatever the metric.
     pub fn valley_p_value(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
         let means = Means::new(self, Norm::Two, partition, exec)?;
-        let tubes = self.tubes(partition, &means, exec)?;
+        let blur = Blur::new(self, &means, exec)?;
+        let tubes = self.tubes(partition, &blur, exec)?;
         let (rows, clusters) = (partition.rows(), partition.clusters());
         let blocks = ranges(rows, self.block_rows(clusters));
         let counts = exec.map(rows * clusters * self.distance_work(), blocks, |block| {
             let mut distances = vec![0.0; clusters];
             let mut counts = vec![[0_u32; 3]; tubes.len()];
             for row in block {
-                self.to_means(row, &means, 0..clusters, &mut distances);
+                blur.to_means(row, 0..clusters, &mut distances);
                 for (tube, counts) in tubes.iter().zip(&mut counts) {
                     let to_ends = tube.ends.map(|end| distances[end]);
                     let (along, away) = tube.locate(to_ends, partition.cluster_of(row));
@@ -58,11 +111,12 @@ impl Space<'_> {
         Ok((chances.fold(1.0, f64::min) * tubes.len().max(1) as f64).min(1.0))
     }
 
-    fn tubes(&self, partition: &Partition, means: &Means, exec: &Exec) -> Result<Vec<Tube>> {
+    fn tubes(&self, partition: &Partition, blur: &Blur, exec: &Exec) -> Result<Vec<Tube>> {
         let clusters = partition.clusters();
         let work = clusters * clusters * self.distance_work();
         let nearest = exec.map(work, 0..clusters, |one| {
-            let gaps = self.gaps(Norm::Two, means, one).enumerate().filter(|&(_, gap)| gap > 0.0);
+            let gaps =
+                self.gaps(Norm::Two, blur.means, one).enumerate().filter(|&(_, gap)| gap > 0.0);
             let (other, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
             Some(([one.min(other), one.max(other)], gap))
         })?;
@@ -79,7 +133,7 @@ impl Space<'_> {
                 let members = partition.members(end);
                 for &row in members.iter().step_by(members.len().div_ceil(TUBE_SAMPLE)) {
                     for (end, distance) in ends.into_iter().zip(to_ends.chunks_mut(1)) {
-                        self.to_means(row as usize, means, end..end + 1, distance);
+                        blur.to_means(row as usize, end..end + 1, distance);
                     }
                     aways.push(tube.locate(to_ends, end).1);
                 }

@@ -22,7 +22,7 @@ mod _native {
     #[pymodule_export]
     use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
-    use crate::validity::{scores, silhouette, valley_p_value};
+    use crate::validity::{calinski_harabasz, scores, silhouette, valley_p_value};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -77,8 +77,12 @@ pub fn silhouette<'py>(
 /// Calinski and Harabasz's score, and Davies and Bouldin's.
 #[pyfunction]
 pub fn scores(space: Rows<'_>, labels: Labels<'_>) -> PyResult<(f64, f64)> {
-    let scores = space.score(&labels, |space, partition, exec| space.scores(partition, exec))?;
-    Ok((scores.calinski_harabasz, scores.davies_bouldin))
+    space.score(&labels, |space, partition, exec| space.both_scores(partition, exec))
+}
+
+#[pyfunction]
+pub fn calinski_harabasz(space: Rows<'_>, labels: Labels<'_>) -> PyResult<f64> {
+    space.score(&labels, |space, partition, exec| space.calinski_harabasz(partition, exec))
 }
 
 #[pyfunction]

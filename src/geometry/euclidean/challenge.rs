@@ -15,7 +15,7 @@ use crate::{Exec, Result};
 
 enum Screen<'s> {
     Tiles(Packed, Option<&'s Shelf>),
-    Codes(Grouping, &'s Codes),
+    Codes(Box<Grouping>, &'s Codes),
 }
 
 /// See [`crate::geometry::Geometry::challenge`].
@@ -29,7 +29,7 @@ pub fn mark(
     let screen = if space.plan.coded() {
         let codes = space.codes(exec)?;
         let row_norm = codes.typical_norm(costs.len());
-        Screen::Codes(Grouping::new(space, candidates, row_norm, Order::Nearby, 1), codes)
+        Screen::Codes(Box::new(Grouping::new(space, candidates, row_norm, Order::Nearby, 1)), codes)
     } else {
         Screen::Tiles(Packed::new(&space.frame, candidates), space.shelf(exec)?)
     };

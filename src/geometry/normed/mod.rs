@@ -4,11 +4,19 @@ mod chebyshev;
 mod descent;
 mod medians;
 mod minkowski;
+mod ranks;
+mod rule;
 mod search;
+mod walkers;
+
+use std::sync::OnceLock;
 
 use fearless_simd::Simd;
 
+use self::ranks::Ranks;
+use self::rule::Rule;
 use self::search::{Bounded, Tiles};
+use self::walkers::Walkers;
 use super::refitted::{Cluster, Refit, Refitted};
 use super::{Algorithm, Geometry, Inertia, Setting, by_blocks, cost_work, marked_rows, weighted};
 use crate::kernel::exact;
@@ -24,6 +32,10 @@ use crate::{Dataset, Exec, Kernel, Result};
 const LARGEST_DEGREE: f64 = 48.0;
 /// The largest cost is about two to this power.
 const TOP_COST: f64 = 800.0;
+/// With more clusters, a median would walk past too many rows of others; with fewer rows in each,
+/// finding it afresh is as quick.
+const WALKED_CLUSTERS: usize = 128;
+const WALKED_ROWS: usize = 32;
 
 pub struct Normed<'a> {
     data: Dataset<'a>,
@@ -32,6 +44,9 @@ pub struct Normed<'a> {
     units: Units,
     frame: Frame,
     bounded: bool,
+    /// Whether medians walk along `ranks`, which are sorted at first use.
+    walked: bool,
+    ranks: OnceLock<Ranks>,
 }
 
 impl<'a> Normed<'a> {
@@ -44,7 +59,16 @@ impl<'a> Normed<'a> {
             units.shift(if shift.is_finite() { shift.min(0.0).floor() as i32 } else { 0 });
         }
         let frame = Frame::around(kernel, data.values(), &data.spaced(64), &units.factors);
-        Ok(Self { data, kernel, norm, units, frame, bounded: false })
+        Ok(Self {
+            data,
+            kernel,
+            norm,
+            units,
+            frame,
+            bounded: false,
+            walked: false,
+            ranks: OnceLock::new(),
+        })
     }
 
     #[inline(always)]
@@ -59,14 +83,22 @@ impl<'a> Normed<'a> {
         }
     }
 
+    fn ranks(&self, exec: &Exec) -> Result<&Ranks> {
+        if let Some(ranks) = self.ranks.get() {
+            return Ok(ranks);
+        }
+        let ranks = Ranks::new(&self.data, exec)?;
+        Ok(self.ranks.get_or_init(|| ranks))
+    }
+
     fn exact_work(&self) -> usize {
         cost_work(self.data.columns()) * if matches!(self.norm, Norm::Power(_)) { 12 } else { 1 }
     }
 
     /// Passes `take` each row's cost to its centre.
-    fn costs<'c>(
+    fn costs(
         &self,
-        pairs: &mut dyn Iterator<Item = (usize, &'c [f64])>,
+        pairs: &mut dyn Iterator<Item = (usize, &[f64])>,
         take: &mut dyn FnMut(usize, f64),
     ) {
         with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
@@ -140,7 +172,7 @@ impl Geometry for Normed<'_> {
     where
         Self: 'g;
     type CenterRule<'g>
-        = Refitted<'g, Self>
+        = Rule<'g>
     where
         Self: 'g;
 
@@ -149,11 +181,25 @@ impl Geometry for Normed<'_> {
     }
 
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
-        Normed { data: sample, units: self.units.clone(), frame: self.frame.clone(), ..*self }
+        Normed {
+            data: sample,
+            units: self.units.clone(),
+            frame: self.frame.clone(),
+            ranks: OnceLock::new(),
+            ..*self
+        }
     }
 
-    fn accelerated(self, _clusters: usize, algorithm: Algorithm) -> Self {
-        Self { bounded: algorithm != Algorithm::Lloyd, ..self }
+    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+        // The two ways to a median round its cost differently, so the algorithm has no say.
+        let walked = self.norm == Norm::One
+            && clusters <= WALKED_CLUSTERS
+            && self.data.live_rows() >= WALKED_ROWS * clusters;
+        Self { bounded: algorithm != Algorithm::Lloyd, walked, ..self }
+    }
+
+    fn relative_work(&self) -> f64 {
+        if self.norm == Norm::One { 3.0 } else { 30.0 }
     }
 
     fn degree(&self) -> f64 {
@@ -213,8 +259,12 @@ impl Geometry for Normed<'_> {
         Ok(Bounded::new(self))
     }
 
-    fn center_rule(&self) -> Refitted<'_, Self> {
-        Refitted::new(self)
+    fn center_rule(&self) -> Rule<'_> {
+        if self.walked {
+            Rule::Walked(Walkers::new(self))
+        } else {
+            Rule::Refitted(Refitted::new(self))
+        }
     }
 
     fn unit_exponent(&self) -> f64 {

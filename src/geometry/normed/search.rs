@@ -163,15 +163,17 @@ impl<'t> Tiles<'t> {
             self.estimate(batch, &mut found);
             let (nearest, leads, ceilings) =
                 simd!(self.space.kernel, simd => self.rank(simd, &found));
-            for (lane, &row) in batch.iter().enumerate() {
-                let rivals = found.distances.iter().enumerate();
-                let rivals = rivals.filter(|(_, lanes)| lanes.0[lane] <= ceilings[lane]);
-                let at = row as usize - first_row;
-                gaps[at] = leads[lane];
-                labels[at] = match leads[lane] > 0.0 {
-                    true => nearest[lane],
-                    false => self.settle(row as usize, rivals.map(|(center, _)| center).collect()),
-                };
+            for ((&row, nearest), lead) in batch.iter().zip(nearest).zip(leads) {
+                (labels[row as usize - first_row], gaps[row as usize - first_row]) =
+                    (nearest, lead);
+            }
+            if leads.iter().fold(true, |are_clear, &lead| are_clear & (lead > 0.0)) {
+                continue;
+            }
+            for (lane, &row) in batch.iter().enumerate().filter(|&(lane, _)| leads[lane] <= 0.0) {
+                let rivals = (0..self.centers.len())
+                    .filter(|&at| found.distances[at].0[lane] <= ceilings[lane]);
+                labels[row as usize - first_row] = self.settle(row as usize, rivals.collect());
             }
         }
     }

@@ -2,6 +2,7 @@
 //! neither the machine, the threads nor the algorithm has a say in the result.
 
 use crate::Dataset;
+use crate::geometry::Geometry;
 
 // These are in the units of `round_work`.
 /// Every search gets this much on top, which only a small input notices.
@@ -22,8 +23,8 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(data: &Dataset, clusters: usize, effort: f64) -> Self {
-        let work = round_work(data, clusters);
+    pub fn new(geometry: &impl Geometry, clusters: usize, effort: f64) -> Self {
+        let work = round_work(geometry.data(), clusters) * geometry.relative_work();
         let base = (60.0 + 3.0 * clusters as f64).min(400.0).min(20.0 + LARGEST_WORK / work);
         Self {
             left: effort * (base + FREE_WORK / work),

@@ -102,7 +102,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         // A small summary's rounds are cheap beside those on all rows, so it gets more.
         let reduction = self.geometry.data().live_rows() as f64 / data.live_rows() as f64;
         let effort = self.effort * (reduction / 8.0).sqrt().clamp(1.0, 4.0);
-        let budget = Budget::new(data, self.clusters, effort);
+        let budget = Budget::new(lloyd.geometry(), self.clusters, effort);
         Breathing { lloyd, budget, generator: self.generator, exec: self.exec }.run()
     }
 }
