@@ -76,7 +76,7 @@ class _Sweep:
         self, template: Clusterer, data: Prepared, ks: list[int], sample_size: object
     ) -> None:
         self.template, self.data, self.ks = template._for_sweep(data, ks[-1]), data, ks
-        self.sample_size = rows_to_score(sample_size, data.matrix, "euclidean")
+        self.sample_size = rows_to_score(sample_size, data.matrix, str(template.metric))
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
         beyond = max(1, ks[0] - first_step), min(len(data.matrix), ks[-1] + last_step)
@@ -133,6 +133,7 @@ class _Sweep:
         return KSweep(
             ks=np.array(self.ks),
             inertia=column(self.inertia),
+            log_inertia=column(self.log_inertia),
             silhouette=column(self.silhouette),
             silhouette_error=column(self.silhouette_error),
             calinski_harabasz=column(self.calinski_harabasz),
@@ -142,7 +143,9 @@ class _Sweep:
             calinski_harabasz_k=picks[2],
             best_k=model.n_clusters,
             has_structure=has_valley,
-            sample_size=self.sample_size,
+            sample_size=None
+            if self.sample_size is None
+            else max(self.sample_size, 2 * model.n_clusters),
             model=model,
         )
 
@@ -184,7 +187,7 @@ def _sharpness(fall_before: float, fall_after: float) -> float:
 
 
 def _template(estimator: object, random_state: Seed) -> Clusterer:
-    """A copy with one fixed seed, so that the fit for a k does not depend on the range."""
+    """A copy with one fixed seed, so that each k draws the same numbers in any range."""
     estimator = KMeans() if estimator is None else estimator
     if not isinstance(estimator, Clusterer):
         raise TypeError(
@@ -200,7 +203,7 @@ def _template(estimator: object, random_state: Seed) -> Clusterer:
 
 
 def _checked(ks: object, rows: int) -> list[int]:
-    if isinstance(ks, str) or not isinstance(ks, Iterable):
+    if isinstance(ks, str) or not isinstance(ks, Iterable) or getattr(ks, "ndim", 1) == 0:
         raise TypeError(f"ks={ks!r} is not valid; pass the numbers to try, such as range(2, 11)")
     if rows < 3:
         raise ValueError(f"X has {rows} rows, too few to compare clusterings; pass at least 3")

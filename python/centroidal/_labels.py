@@ -9,8 +9,13 @@ from centroidal._space import Codes
 
 def encode(labels: Any, rows: int) -> tuple[Codes, list[Any]]:
     """Each row's code, and the label that each code stands for: in order, if they have one."""
-    # NumPy would turn a list's numbers into text if one label were text.
-    array = np.asarray(labels, dtype=object if isinstance(labels, list | tuple) else None)
+    if hasattr(labels, "labels_") or hasattr(labels, "best_k"):
+        raise TypeError(f"labels is a {type(labels).__name__}; pass the model's labels_")
+    if isinstance(labels, list | tuple) and not any(map(_is_row, labels[:1])):
+        # NumPy would unpack tuples, and turn numbers into text if one label were text.
+        array = np.fromiter(labels, object, len(labels))
+    else:
+        array = np.asarray(labels)
     if array.shape not in ((rows,), (rows, 1)):
         found = f"{len(array)} entries" if array.ndim == 1 else f"shape {array.shape}"
         raise ValueError(f"labels has {found} but X has {rows} rows; pass one for each row")
@@ -29,6 +34,10 @@ def encode(labels: Any, rows: int) -> tuple[Codes, list[Any]]:
                 "drop that row or give it a label"
             )
     return codes, distinct
+
+
+def _is_row(entry: object) -> bool:
+    return isinstance(entry, list | np.ndarray)
 
 
 def _in_order(labels: list[Any]) -> list[Any]:

@@ -83,7 +83,7 @@ def calinski_harabasz_score(
     Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
     """
     space = space_of(X, "euclidean", 2, n_threads)
-    return space.scores(encode(labels, len(space.matrix))[0])[0]
+    return space.calinski_harabasz(encode(labels, len(space.matrix))[0])
 
 
 def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:

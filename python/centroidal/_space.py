@@ -30,6 +30,9 @@ class Space(NamedTuple):
         sample = None if size is None else (size, seed)
         return naming(self.names, _native.silhouette, self, codes, sample)
 
+    def calinski_harabasz(self, codes: Codes) -> float:
+        return naming(self.names, _native.calinski_harabasz, self, codes)
+
     def scores(self, codes: Codes) -> tuple[float, float]:
         """Calinski and Harabasz's, and Davies and Bouldin's."""
         return naming(self.names, _native.scores, self, codes)
@@ -43,7 +46,8 @@ def rows_to_score(sample_size: object, matrix: Rows, metric: str) -> int | None:
     rows, columns = matrix.shape
     if isinstance(sample_size, str) and sample_size == "auto":
         unvectorised = isinstance(matrix, SparseMatrix) or metric == "precomputed"
-        affordable = _SILHOUETTE_WORK / (rows * (6 + (100 if unvectorised else columns)))
+        pair_work = (6 + (100 if unvectorised else columns)) * (25 if metric == "minkowski" else 1)
+        affordable = _SILHOUETTE_WORK / (rows * pair_work)
         sample_size = max(_LEAST_SAMPLE, min(rows, int(affordable)))
     if sample_size is None:
         return None

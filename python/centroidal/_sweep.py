@@ -26,9 +26,12 @@ class KSweep:
     Attributes
     ----------
     ks : array of int
-        In ascending order. The next five are aligned with it, and NaN where k has no score.
+        In ascending order. The next six are aligned with it, and NaN where k has no score.
     inertia : array
         The estimator's own objective, which never rises with k.
+    log_inertia : array
+        Its binary logarithm, from which the elbow comes, and which is right at any magnitude. For
+        ``MahalanobisKMeans``, that of a variance with the same likelihood.
     silhouette, silhouette_error : array
         The mean silhouette, and its standard error: 0 unless the rows were sampled.
     calinski_harabasz, davies_bouldin : array
@@ -47,6 +50,7 @@ class KSweep:
 
     ks: NDArray[np.int_]
     inertia: Floats
+    log_inertia: Floats
     silhouette: Floats
     silhouette_error: Floats
     calinski_harabasz: Floats
@@ -115,11 +119,13 @@ class KSweep:
         remarks = [f"Best k: {self.best_k}, the median of the three picks."]
         if not self.has_structure:
             remarks.append(
-                "No clear clusters: the rows do not thin out between these groups, so any k may "
-                "only cut one cloud into pieces."
+                "No clear clusters: nothing shows that rows thin out between these groups. Either "
+                "there are too few rows to tell, or any k only cuts one cloud into pieces."
             )
         if self.at_edge:
             remarks.append("The pick lies at the edge of the range; try a wider one.")
+        elif self.ks[-1] in (self.elbow_k, self.silhouette_k, self.calinski_harabasz_k):
+            remarks.append("One criterion picks the largest k; a wider range may change the pick.")
         if self.sample_size is not None:
             remarks.append(
                 f"Silhouettes are from a sample of about {self.sample_size:,} of the "

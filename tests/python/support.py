@@ -5,14 +5,27 @@ import os
 import subprocess
 import sys
 import textwrap
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import centroidal as ct
+
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data"))
 STARTS = ["k-means++", "random", "random-partition", "farthest"]
+ESTIMATORS = {
+    "k-means": ct.KMeans,
+    "k-medians": ct.KMedians,
+    "minkowski": partial(ct.KMeans, metric="minkowski", p=3),
+    "chebyshev": partial(ct.KMeans, metric="chebyshev"),
+    "cosine": partial(ct.KMeans, metric="cosine"),
+    "mini-batch": ct.MiniBatchKMeans,
+    "fuzzy": ct.FuzzyKMeans,
+    "mahalanobis": ct.MahalanobisKMeans,
+}
 
 
 def reference():

@@ -93,6 +93,15 @@ def test_noise_has_no_structure(shape):
         assert "No clear clusters" in str(sweep)
 
 
+@pytest.mark.parametrize(("levels", "columns"), [(2, 4), (2, 30), (3, 5), (5, 2)])
+def test_independent_answers_have_no_structure_and_related_ones_do(levels, columns):
+    rng = np.random.default_rng(0)
+    X = rng.integers(levels, size=(2000, columns))
+    assert not ct.choose_k(X, random_state=0).has_structure
+    related = np.where(rng.random(X.shape) < 0.8, (levels - 1) * (np.arange(2000) % 2)[:, None], X)
+    assert ct.choose_k(related, random_state=0).has_structure
+
+
 @pytest.mark.parametrize("columns", [1, 2, 300])
 def test_blobs_have_structure(columns):
     sweep = ct.choose_k(blobs(120, columns, k=3)[0], random_state=0)
@@ -140,6 +149,12 @@ def test_the_standard_error_is_that_of_the_estimate():
 def test_a_pick_at_the_edge_is_pointed_out(k, ks, at_edge):
     sweep = ct.choose_k(scattered(k), ks, random_state=0)
     assert (sweep.best_k, sweep.at_edge, "edge" in str(sweep)) == (k, at_edge, at_edge)
+
+
+def test_a_range_that_is_far_too_narrow_is_pointed_out():
+    middles = np.random.default_rng(0).random((60, 2))
+    X = np.repeat(middles, 30, axis=0) + 0.005 * noise(1800, 2)
+    assert "wider" in str(ct.choose_k(X, random_state=0))
 
 
 def test_few_distinct_rows():

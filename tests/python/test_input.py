@@ -5,7 +5,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-import scipy.sparse
 from numpy.testing import assert_array_equal
 
 from centroidal import KMeans, NotFittedError
@@ -132,7 +131,6 @@ def spoiled(value, dtype=object):
         ([[1, 2], [3]], "unequal length"),
         (PLAIN * 1j, "Complex data"),
         (PLAIN.astype("datetime64[s]"), "datetime64"),
-        (scipy.sparse.csr_array(PLAIN), "sparse.*toarray"),
     ],
 )
 @pytest.mark.parametrize("scale", [None, "standard"])

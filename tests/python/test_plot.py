@@ -83,7 +83,7 @@ def test_thirty_clusters_of_many_rows_stay_legible():
     X = 0.1 * noise(len(labels), 2) + np.column_stack(np.divmod(labels, 6))
     rows = ct.plot.clusters(X, labels).collections[0]
     cells = rows.get_offsets().round()
-    assert len(cells) < 21_000
+    assert 19_900 < len(cells) <= 20_000
     colour_at = dict(zip(map(tuple, cells), map(tuple, rows.get_facecolors()), strict=True))
     assert len(colour_at) == 30
     assert all(colour_at[x, y] != colour_at[x, y + 1] for x in range(5) for y in range(5))
@@ -93,6 +93,34 @@ def test_thirty_clusters_of_many_rows_stay_legible():
     boxes = [label.get_window_extent() for label in ax.get_yticklabels()]
     assert len(boxes) == 30
     assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+def test_the_centre_of_plain_labels_is_the_mean_of_all_their_rows():
+    X, labels = np.exp(2 * noise(50_000, 2)), np.arange(50_000) < 200
+    centers = ct.plot.clusters(X, labels, max_rows=500).collections[1].get_offsets()
+    assert_allclose(centers, [X[~labels].mean(axis=0), X[labels].mean(axis=0)])
+
+
+def test_the_elbow_is_drawn_at_any_magnitude():
+    X = blobs()[0]
+    plain, huge = (ct.choose_k(X * factor, random_state=0) for factor in (1, 1e200))
+    assert_allclose(
+        ct.plot.elbow(huge).lines[0].get_ydata(), plain.inertia / plain.inertia[0], rtol=0.05
+    )
+
+
+@pytest.mark.parametrize("columns", [2, 6])
+def test_ellipses_hold_most_of_their_clusters_rows(columns):
+    X, _ = blobs(4000, columns, k=2)
+    X = X @ noise(columns, columns, seed=3)
+    model = ct.MahalanobisKMeans(2, random_state=0).fit(X)
+    ax = ct.plot.clusters(X, model)
+    places = ax.transData.transform(ax.collections[0].get_offsets())
+    assert len(ax.patches) == 2
+    for ellipse in ax.patches:
+        assert ellipse.contains_points(places, radius=0).sum() / 2000 == pytest.approx(
+            0.95, abs=0.02
+        )
 
 
 def test_bad_input():

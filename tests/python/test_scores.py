@@ -106,6 +106,7 @@ def test_lone_rows_and_duplicates(options):
     [
         lambda labels: np.array(["d", "c", "b", "a"])[labels],
         lambda labels: [["x", 1, "1", 2.5][label] for label in labels],
+        lambda labels: [divmod(label, 2) for label in labels],
         lambda labels: labels * 10**15 - 1,
         lambda labels: labels[:, None] / 2,
         lambda labels: pd.Series(labels).astype(str).astype("category"),

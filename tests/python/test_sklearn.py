@@ -17,25 +17,36 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 from centroidal import KMeans
-from support import assert_same_fit, blobs, noise, same_partition
+from support import ESTIMATORS, assert_same_fit, blobs, noise, same_partition
 
+SHUFFLES = (
+    "it shuffles the weighted rows, which changes a random start; scikit-learn's KMeans fails too"
+)
 CANNOT_APPLY = {
-    "check_sample_weight_equivalence_on_dense_data": (
-        "it shuffles the weighted rows, which changes a random start; "
-        "scikit-learn's own KMeans is excused too"
-    ),
+    "check_sample_weight_equivalence_on_dense_data": SHUFFLES,
+    "check_sample_weight_equivalence_on_sparse_data": SHUFFLES,
 }
+WITH_ZERO_ROWS = [
+    "check_estimator_sparse_array",
+    "check_estimator_sparse_matrix",
+    "check_estimator_sparse_tag",
+    "check_estimators_dtypes",
+]
+MODELS = [make(2) for make in ESTIMATORS.values()]
 
 
-@pytest.mark.filterwarnings("ignore:Estimator KMeans does not inherit")
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
-@pytest.mark.parametrize("model", [KMeans(2), KMeans(2, scale="standard", refine=False)], ids=repr)
+@pytest.mark.parametrize("model", [*MODELS, KMeans(2, scale="standard", refine=False)], ids=repr)
 def test_estimator_checks(model):
-    results = estimator_checks.check_estimator(model, expected_failed_checks=CANNOT_APPLY)
+    excused = dict(CANNOT_APPLY)
+    if model.metric == "cosine":
+        excused |= dict.fromkeys(WITH_ZERO_ROWS, "its data has a row of zeros")
+    results = estimator_checks.check_estimator(model, expected_failed_checks=excused)
     not_passed = {result["check_name"] for result in results if result["status"] != "passed"}
     # The array API check skips itself unless SciPy was started in that mode.
-    assert not_passed <= {*CANNOT_APPLY, "check_array_api_input"}
+    assert not_passed <= {*excused, "check_array_api_input"}
     assert len(results) > 45
 
 
@@ -57,8 +68,10 @@ def test_estimator_checks(model):
         estimator_checks.check_global_set_output_transform_polars,
     ],
 )
-def test_clustering_and_output_checks(check):
-    check("KMeans", KMeans(2))
+@pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_clustering_and_output_checks(check, model):
+    check(type(model).__name__, clone(model))
 
 
 def test_clone_and_pickle():

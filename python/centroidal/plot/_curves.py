@@ -33,6 +33,10 @@ def elbow(sweep: KSweep, *, ax: Axes | None = None) -> Axes:
     """The objective against k, with the elbow and the pick marked."""
     _require_sweep(sweep)
     ax = axes_or_new(ax)
+    if not np.isfinite(sweep.inertia).all() or sweep.inertia[0] == 0:
+        ax.set(title="Elbow", ylabel="inertia, as a share of the first")
+        shares = np.exp2(sweep.log_inertia - sweep.log_inertia[0])
+        return _curve(ax, sweep, shares, sweep.elbow_k, "elbow")
     logarithmic = sweep.inertia[0] > _LINEAR_RANGE * sweep.inertia[-1] > 0
     ax.set_yscale("log" if logarithmic else "linear")
     ax.set(title="Elbow", ylabel="inertia (log scale)" if logarithmic else "inertia")

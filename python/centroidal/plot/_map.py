@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Ellipse
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
@@ -22,8 +23,9 @@ from centroidal.plot._clustering import model_of
 from centroidal.plot._projection import Plane, project
 from centroidal.plot._style import COLOURS, axes_or_new
 
-# Even a tiny cluster shows this many rows, if it has them.
+# Even a tiny cluster shows this many rows, if it has them and there is room.
 _LEAST_ROWS = 25
+_BLOCK_VALUES = 1 << 20
 # Beyond this many, the centres' names would hide the rows.
 _NAMED = 60
 # An ellipse of this many standard deviations holds 95% of a Gaussian's rows.
@@ -33,7 +35,7 @@ _REACH = 2.448
 def clusters(
     X: ArrayLike, clustering: Any, *, max_rows: int = 20_000, ax: Axes | None = None
 ) -> Axes:
-    """The rows, coloured by cluster, with each cluster's name on its centre.
+    """The rows, coloured by cluster, with each cluster's name beside its centre.
 
     ``clustering`` is a fitted model, a ``KSweep``, or one label for each row. More than two columns
     are projected on their first two principal components, in the model's scaling. Of more than
@@ -49,10 +51,11 @@ def clusters(
     names = list(map(str, labels))
     shown, weights = _sample(codes, _parameters.count("max_rows", max_rows))
     plane = _plane(matrix, shown, weights, columns, model)
-    # A direction has no one place among the rows, so it is marked at their mean, as labels are.
-    if model is None or model._distance[0] == "cosine":
-        sums = [np.bincount(codes[shown], coordinates) for coordinates in plane.rows.T]
-        centers = np.column_stack(sums) / np.bincount(codes[shown])[:, None]
+    if model is None:
+        centers = _mean_places(matrix, codes, plane)
+    elif model._distance[0] == "cosine":
+        # A direction has no one place among the rows, so it is marked amid those shown.
+        centers = _means(plane.rows, codes[shown])
     else:
         centers = (model.cluster_centers_[labels] - plane.origin) @ plane.axes
 
@@ -62,13 +65,18 @@ def clusters(
     x, y = plane.rows.T
     ax.scatter(x, y, area, colours[codes[shown]], alpha=0.7, lw=0, rasterized=len(shown) > 2000)
     x, y = centers.T
-    ax.scatter(x, y, 16, "black", marker="+", linewidths=1)
+    ax.scatter(x, y, 2 * area + 14, colours, marker="X", edgecolors="black", linewidths=0.7)
     if len(names) <= _NAMED:
-        for name, center, colour in zip(names, centers, colours, strict=True):
-            box = {"boxstyle": "round,pad=0.25", "fc": "white", "ec": colour, "lw": 1.5}
-            style: dict[str, Any] = {"ha": "center", "va": "center", "color": "black", "bbox": box}
-            size = "medium" if len(names) <= 12 else "x-small"
-            ax.text(center[0], center[1], name, size=size, parse_math=False, **style)
+        # A halo keeps a name legible without hiding a small cluster, as a box would.
+        style: dict[str, Any] = {
+            "size": "large" if len(names) <= 12 else "small",
+            "weight": "bold",
+            "color": "black",
+            "path_effects": [withStroke(linewidth=2.5, foreground="white")],
+            "parse_math": False,
+        }
+        for name, center in zip(names, centers, strict=True):
+            ax.annotate(name, tuple(center), (4, 4), textcoords="offset points", **style)
     if isinstance(model, MahalanobisKMeans) and matrix.shape[1] > 1:
         shapes = plane.axes.T @ model.covariances_[labels] @ plane.axes
         for center, shape, colour in zip(centers, shapes, colours, strict=True):
@@ -102,6 +110,19 @@ def _plane(
     return project(rows, weights, names, factors)
 
 
+def _mean_places(matrix: Rows, codes: Codes, plane: Plane) -> Floats:
+    """Where the mean of all of each cluster's rows lies."""
+    if isinstance(matrix, SparseMatrix):
+        return _means(matrix.source @ plane.axes - plane.origin @ plane.axes, codes)
+    blocks: list[Any] = np.array_split(matrix, -(-matrix.size // _BLOCK_VALUES))
+    return _means(np.vstack([(block - plane.origin) @ plane.axes for block in blocks]), codes)
+
+
+def _means(places: Floats, codes: Codes) -> Floats:
+    sums: Floats = np.column_stack([np.bincount(codes, coordinates) for coordinates in places.T])
+    return sums / np.bincount(codes)[:, None]
+
+
 def _ellipse(center: Floats, covariance: Floats, colour: Floats) -> Ellipse:
     variances, directions = np.linalg.eigh(covariance)
     width, height = 2 * _REACH * np.sqrt(variances.clip(0))
@@ -112,7 +133,9 @@ def _ellipse(center: Floats, covariance: Floats, colour: Floats) -> Ellipse:
 def _sample(codes: Codes, most: int) -> tuple[NDArray[np.intp], Floats]:
     """Rows in random order, so that no cluster hides another, and how many each stands for."""
     sizes = np.bincount(codes)
-    counts = np.minimum(sizes, np.maximum(sizes * most // len(codes), _LEAST_ROWS))
+    counts = np.minimum(sizes, np.clip(most // (2 * len(sizes)), 1, _LEAST_ROWS))
+    spare = np.clip(most - counts.sum(), 0, len(codes) - counts.sum())
+    counts += (sizes - counts) * spare // max(1, len(codes) - counts.sum())
     rng = np.random.default_rng(0)
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
     drawn = [rng.choice(*pair, replace=False) for pair in zip(members, counts, strict=True)]
