@@ -23,7 +23,7 @@ rays = lengths[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
 stripes = groups([[0, 0], [0, 7], [0, 14]], spread=[30, 1]) @ [[0.8, 0.6], [-0.6, 0.8]]
 overlapping = groups([[0, 0], [3.5, 0], [1.8, 3]])
 stream = groups(rng.uniform(0, 60, (12, 2)), size=20_000, spread=1.5)
-boxes = np.repeat([[0, 0], [1.1, 0.7], [2.2, 0]], 400, axis=0) + rng.random((1200, 2))
+boxes = np.repeat([[0, 0], [1.04, 0.5], [2.08, 0]], 400, axis=0) + rng.random((1200, 2))
 skewed = np.repeat([[0, 0], [1.1, 0]], 600, axis=0) + rng.random((1200, 2)) ** [4, 1] * [1, 0.5]
 
 panels = [
