@@ -54,8 +54,8 @@ pub enum Error {
     ColumnCount { found: usize, expected: usize },
 
     #[error(
-        "row {row} of {name} (counted from 0) is all zeros, so it has no direction and no cosine \
-         distance; drop that row or use another metric"
+        "row {row} of {name} (counted from 0) is all zeros, once any scale has centred it, so it has \
+         no direction and no cosine distance; drop that row or use another metric"
     )]
     ZeroRow { name: &'static str, row: usize },
 
@@ -97,6 +97,41 @@ pub enum Error {
          reduce them, for example by PCA, or use KMeans"
     )]
     TooManyColumns { columns: usize, limit: usize },
+
+    #[error(
+        "X has {entries} entries, but condensed distances have n (n - 1) / 2 for some n; \
+         pass them as scipy's pdist gives them, or a square matrix"
+    )]
+    NotCondensed { entries: usize },
+
+    #[error(
+        "the distances between {objects} objects would take {gigabytes:.1} GB, and {free:.1} GB \
+         are free; pass method='sampled' or 'auto'"
+    )]
+    MatrixTooLarge { objects: usize, gigabytes: f64, free: f64 },
+
+    #[error("there is no object {index} among {objects}; pass indices below that number")]
+    NoSuchObject { index: usize, objects: usize },
+
+    #[error("series {index} of X (counted from 0) has no steps; drop it")]
+    EmptySeries { index: usize },
+
+    #[error(
+        "series {index} of X holds {value:e} at step {step} (counted from 0); fill in a finite \
+         number within ±1e290, or pass series of unequal length as a list"
+    )]
+    BadStep { index: usize, step: usize, value: f64 },
+
+    #[error(
+        "the edge between nodes {one} and {other} has length {length}; pass finite lengths >= 0"
+    )]
+    BadEdge { one: usize, other: usize, length: f64 },
+
+    #[error(
+        "the graph is disconnected: {count} of its nodes, such as node {node} (counted from 0), \
+         cannot be reached from the first; cluster each connected component by itself, or add edges"
+    )]
+    Disconnected { node: usize, count: usize },
 
     #[error("the kernel {asked:?} is not available on this CPU; choose one of: {available}")]
     Kernel { asked: String, available: String },

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 
 use crate::seeding::Generator;
-use crate::{Exec, Progress, Result};
+use crate::{Error, Exec, Progress, Result};
 
 /// What one round did.
 pub struct Step {
@@ -48,4 +48,20 @@ pub fn best_of<T>(
     (1..starts).try_fold(first, |best, index| {
         start(index).map(|next| if beats(&next, &best) { next } else { best })
     })
+}
+
+/// Checks that `counts` are positive, and that `amounts` are finite and not negative.
+pub fn check_limits(
+    counts: &[(&'static str, usize)],
+    amounts: &[(&'static str, f64)],
+) -> Result<()> {
+    if let Some(&(name, _)) = counts.iter().find(|&&(_, count)| count == 0) {
+        return Err(Error::Parameter { name, value: "0".into(), rule: "an integer >= 1" });
+    }
+    match amounts.iter().find(|(_, value)| !(0.0..f64::INFINITY).contains(value)) {
+        Some(&(name, value)) => {
+            Err(Error::Parameter { name, value: value.to_string(), rule: "a finite number >= 0" })
+        }
+        None => Ok(()),
+    }
 }

@@ -17,6 +17,9 @@ COMPARISONS = {
     "picks": ("choosing", "choose_k on the sipu sets, and has_structure on generated ones"),
     "family": ("family", "the other methods' speed, each against its peer"),
     "ellipses": ("family", "true clusters found by MahalanobisKMeans and its peers"),
+    "pmedian": ("objects", "published p-median optima reached by KMedoids"),
+    "medoids": ("objects", "KMedoids against the kmedoids package, and its sampled method"),
+    "mixed": ("objects", "MixedKMeans against kmodes and one-hot k-means"),
     "interrupt": ("interrupt", "how soon Ctrl-C ends a fit"),
 }
 

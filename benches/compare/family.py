@@ -15,7 +15,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import normalize, scale
 
 import centroidal
-from harness import Arena, Call, best_seconds, duration, print_row
+from harness import Arena, Call, best_seconds, duration, median_seconds, print_row
 from libraries import ROUNDS, SAME_ROUNDS, Array
 from workloads import common_start, patches, sse, table
 
@@ -81,8 +81,7 @@ def family(options: Namespace) -> None:
         seconds = [best_seconds(runs[who]) for who in (name, peer)]
         errors = "-"
         if not isinstance(arguments[0], np.ndarray):
-            # Each seed takes its own number of batches, so the median counts.
-            seconds = [np.median([run.seconds for run in runs[who]]) for who in (name, peer)]
+            seconds = [median_seconds(runs[who]) for who in (name, peer)]
             ours_sse, their_sse = (
                 [sse(X, run.centers) for run in runs[who]] for who in (name, peer)
             )

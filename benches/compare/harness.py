@@ -98,6 +98,11 @@ def best_seconds(runs: Iterable[Run]) -> float:
     return min(run.seconds for run in runs)
 
 
+def median_seconds(runs: Iterable[Run]) -> float:
+    """For runs from different seeds, each of which does its own amount of work."""
+    return float(np.median([run.seconds for run in runs]))
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
 
@@ -112,7 +117,8 @@ def print_row(*cells: object, header: bool = False) -> None:
 def _load_rows(path: Path, dtype: type | None) -> None:
     global _rows
     _rows = pickle.loads(path.read_bytes())
-    _rows = _rows.astype(dtype or _rows.dtype)
+    if hasattr(_rows, "dtype"):
+        _rows = _rows.astype(dtype or _rows.dtype)
 
 
 def _measure(call: Call, k: int, argument: Any) -> Run:

@@ -9,7 +9,9 @@ from centroidal._errors import ConvergenceWarning, NotFittedError
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._kmeans import KMeans, KMedians
 from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._medoids import KMedoids
 from centroidal._minibatch import MiniBatchKMeans
+from centroidal._mixed import MixedKMeans
 from centroidal._native import __version__
 from centroidal._scores import (
     calinski_harabasz_score,
@@ -24,9 +26,11 @@ __all__ = [
     "FuzzyKMeans",
     "KMeans",
     "KMedians",
+    "KMedoids",
     "KSweep",
     "MahalanobisKMeans",
     "MiniBatchKMeans",
+    "MixedKMeans",
     "NotFittedError",
     "__version__",
     "calinski_harabasz_score",

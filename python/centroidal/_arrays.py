@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal import _native
+
 Floats: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
 
@@ -62,6 +64,14 @@ def as_weights(sample_weight: Any, rows: int) -> Floats | None:
     return as_vector(sample_weight, "sample_weight")
 
 
+def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
+    """For weights that Python code reads before the core does."""
+    weights = as_weights(sample_weight, rows)
+    if weights is not None:
+        _native.check(np.zeros((rows, 1), np.float32), weights, 1)
+    return weights
+
+
 def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
     array = np.ascontiguousarray(array, dtype=dtype)
     return array if array.flags.aligned else array.copy()
@@ -98,7 +108,7 @@ def _from_pandas(frame: Any, name: str) -> NDArray[Any]:
         return np.asarray(frame.astype(object).where(frame.notna(), None))
     if all(isinstance(dtype, np.dtype) for dtype in dtypes) and len(dtypes) == 1:
         return np.asarray(frame)
-    single = all(dtype.kind == "f" and dtype.itemsize == 4 for dtype in dtypes)
+    single = all(dtype.kind == "f" and getattr(dtype, "itemsize", 8) == 4 for dtype in dtypes)
     return np.asarray(frame.to_numpy(dtype=np.float32 if single else np.float64, na_value=np.nan))
 
 

@@ -6,15 +6,14 @@ import copy
 import math
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from centroidal import _parameters
-from centroidal._clusterer import Clusterer, Prepared
 from centroidal._errors import ConvergenceWarning, compatible
 from centroidal._kmeans import KMeans
+from centroidal._method import Method
 from centroidal._progress import ProgressLine
 from centroidal._space import rows_to_score
 from centroidal._sweep import KSweep
@@ -22,14 +21,12 @@ from centroidal._sweep import KSweep
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
 
-_SIGNIFICANCE = 0.05
-
 
 def choose_k(
-    X: ArrayLike,
+    X: Any,
     ks: Iterable[int] = range(2, 11),
     *,
-    estimator: Clusterer | None = None,
+    estimator: Method | None = None,
     random_state: Seed = None,
     sample_size: int | Literal["auto"] | None = "auto",
     progress: bool | Literal["auto"] = "auto",
@@ -60,7 +57,7 @@ def choose_k(
     """
     template = _template(estimator, random_state)
     data = template._prepare(X, None)
-    ks = _checked(ks, len(data.matrix))
+    ks = _checked(ks, data.rows)
     sweep = _Sweep(template, data, ks, sample_size)
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
@@ -72,16 +69,15 @@ def choose_k(
 class _Sweep:
     """Fits in ascending order of k, and keeps only the models that may yet be picked."""
 
-    def __init__(
-        self, template: Clusterer, data: Prepared, ks: list[int], sample_size: object
-    ) -> None:
+    def __init__(self, template: Method, data: Any, ks: list[int], sample_size: object) -> None:
         self.template, self.data, self.ks = template._for_sweep(data, ks[-1]), data, ks
-        self.sample_size = rows_to_score(sample_size, data.matrix, str(template.metric))
+        self.asked_size = sample_size
+        self.sample_size: int | None = None
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
-        beyond = max(1, ks[0] - first_step), min(len(data.matrix), ks[-1] + last_step)
+        beyond = max(1, ks[0] - first_step), min(data.rows, ks[-1] + last_step)
         self.grid = sorted({*ks, *beyond})
-        self.models: dict[int, Clusterer] = {}
+        self.models: dict[int, Method] = {}
         self.inertia: dict[int, float] = {}
         self.log_inertia: dict[int, float] = {}
         self.sharpness: dict[int, float] = {}
@@ -95,13 +91,9 @@ class _Sweep:
         model = copy.copy(self.template).set_params(n_clusters=k)
         model._fit(self.data)
         previous = max(self.models, default=None)
-        if previous is not None and model._log_inertia > self.log_inertia[previous]:
-            model = self.models[previous]._grown(self.data, k)
-        self.models[k], self.inertia[k], self.log_inertia[k] = (
-            model,
-            model.inertia_,
-            model._log_inertia,
-        )
+        if previous is not None and model._objective()[1] > self.log_inertia[previous]:
+            model = self.models[previous]._grown(self.data, k) or model
+        self.models[k], (self.inertia[k], self.log_inertia[k]) = model, model._objective()
         if model._occupied < k:
             self.distinct_rows = model._occupied
         elif k in self.ks and np.ptp(model.labels_) > 0:
@@ -122,7 +114,7 @@ class _Sweep:
         model = self.models[sorted(picks)[1]]
         # A pick that merges clusters may put a mean in a valley, so each pick gets its say.
         has_valley = any(
-            pick._space(self.data).valley_p_value(pick.labels_.view(np.uint32)) <= _SIGNIFICANCE
+            pick._space(self.data).has_structure(pick.labels_.view(np.uint32))
             for pick in map(self.models.__getitem__, set(picks))
         )
         model._warn_of_flaws(stacklevel=4)
@@ -149,9 +141,10 @@ class _Sweep:
             model=model,
         )
 
-    def _score(self, model: Clusterer, k: int) -> None:
+    def _score(self, model: Method, k: int) -> None:
         codes, seed = model.labels_.view(np.uint32), _parameters.seed(model.random_state)
         space = model._space(self.data)
+        self.sample_size = rows_to_score(self.asked_size, space)
         found = space.silhouette(codes, self.sample_size, seed)
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
         self.calinski_harabasz[k], self.davies_bouldin[k] = space.scores(codes)
@@ -186,10 +179,10 @@ def _sharpness(fall_before: float, fall_after: float) -> float:
     return math.inf if fall_before > 0 else 0.0
 
 
-def _template(estimator: object, random_state: Seed) -> Clusterer:
+def _template(estimator: object, random_state: Seed) -> Method:
     """A copy with one fixed seed, so that each k draws the same numbers in any range."""
     estimator = KMeans() if estimator is None else estimator
-    if not isinstance(estimator, Clusterer):
+    if not isinstance(estimator, Method):
         raise TypeError(
             f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
             "estimators, such as centroidal.KMeans(scale='standard')"

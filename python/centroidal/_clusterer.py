@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import copy
-import functools
-import warnings
 from collections.abc import Callable, Hashable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,13 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native, _parameters, _scaling
 from centroidal._arrays import Floats, as_matrix, as_weights
 from centroidal._columns import Names, in_order, names_of, naming
-from centroidal._errors import ConvergenceWarning, compatible
-from centroidal._estimator import Estimator
+from centroidal._method import Method
 from centroidal._space import Space
-from centroidal._sparse import Rows, SparseMatrix, as_rows
-
-if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+from centroidal._sparse import Rows, SparseMatrix, as_rows, narrowed
 
 Scale: TypeAlias = Literal["standard", "minmax", "robust"] | None
 FeatureWeights: TypeAlias = ArrayLike | Mapping[Hashable, float] | None
@@ -47,6 +41,10 @@ class Prepared(NamedTuple):
     weights: Floats | None
     scaling: Scaling
 
+    @property
+    def rows(self) -> int:
+        return len(self.matrix)
+
 
 class Settings(NamedTuple):
     """The parameters of one fit, in the types that the core takes."""
@@ -66,13 +64,11 @@ class Settings(NamedTuple):
     report: Callable[[str], object] | None
 
 
-class Clusterer(Estimator):
+class Clusterer(Method):
     """A method implements `_fit`. Parameters that it lacks keep the values of this class."""
 
-    n_clusters: int
     metric: str = "euclidean"
     p: float = 2
-    init: str | ArrayLike
     n_init: int | Literal["auto"]
     refine: Refine
     max_iter: int
@@ -80,30 +76,16 @@ class Clusterer(Estimator):
     algorithm: str = "auto"
     scale: Scale
     feature_weights: FeatureWeights
-    random_state: Seed
-    n_threads: int | None
-    verbose: bool | int
-
-    labels_: NDArray[np.int32]
-    inertia_: float
-    n_iter_: int
     scale_: Floats | None
-
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""
-        self._fit(self._prepare(X, sample_weight))
-        self._warn_of_flaws(stacklevel=3)
-        return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
         matrix = self._prepare_as_fitted(X).matrix
         return naming(self._columns, self._predictor().predict, matrix).view(np.int32)
 
-    def transform(self, X: ArrayLike) -> Any:
-        """The distance from each row to each centre, in scaled units and the width of ``X``."""
+    def _distances(self, X: ArrayLike) -> Any:
         matrix = self._prepare_as_fitted(X).matrix
-        return self._in_container(naming(self._columns, self._predictor().transform, matrix), X)
+        return naming(self._columns, self._predictor().transform, matrix)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -112,38 +94,34 @@ class Clusterer(Estimator):
         data = self._prepare_as_fitted(X, sample_weight)
         return -naming(data.names, self._inertia, data)
 
-    def fit_predict(
-        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> NDArray[np.int32]:
-        """Fit, and return ``labels_``."""
-        return self.fit(X, sample_weight=sample_weight).labels_
-
-    def fit_transform(
-        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> Any:
-        """Fit, and return ``transform(X)``."""
-        return self.fit(X, sample_weight=sample_weight).transform(X)
-
-    def _fit(self, data: Prepared) -> None:
-        raise NotImplementedError
-
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
-        matrix, names = as_rows(X), names_of(X)
-        weights = as_weights(sample_weight, len(matrix))
-        spreads = factors = origin = None
-        if self.feature_weights is not None:
-            column_weights = _scaling.column_weights(self.feature_weights, names, matrix.shape[1])
-            factors = _scaling.root(column_weights, str(self.metric), self._power())
-        if self.scale is not None:
-            naming(names, _native.check, matrix, weights, self._threads())
-            spreads = _scaling.spreads(self.scale, matrix, weights)
-            factors = (1.0 if factors is None else factors) / spreads
-            if self.metric == "cosine" and not isinstance(matrix, SparseMatrix):
-                origin = _scaling.origin(self.scale, matrix, weights)
-        return Prepared(_less(matrix, origin), names, weights, Scaling(spreads, factors, origin))
+        distance = str(self.metric), self._power()
+        return prepare(
+            X, sample_weight, *distance, self.scale, self.feature_weights, self._threads()
+        )
+
+    def _fit_narrowly(
+        self, data: Prepared, fit: Callable[[Rows, Settings], _native.Fit]
+    ) -> _native.Fit:
+        """Runs `fit` without the empty columns of sparse rows, in which every centre is 0."""
+        matrix, settings = data.matrix, self._settings(data)
+        init, factors = settings.init, settings.column_factors
+        if (
+            not isinstance(matrix, SparseMatrix)
+            or len(matrix.values) > 8 * matrix.shape[1]
+            or not isinstance(init, str)
+            or factors is not None
+        ):
+            return naming(data.names, fit, matrix, settings)
+        _native.check(matrix, data.weights, settings.threads)
+        used, narrow = narrowed(matrix)
+        found, centers = fit(narrow, settings), np.zeros((settings.n_clusters, matrix.shape[1]))
+        centers[:, used] = found["centers"]
+        found["centers"] = centers
+        return found
 
     def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
-        matrix = _less(self._fitted_matrix(X), self._scaling.origin)
+        matrix = centred(self._fitted_matrix(X), self._scaling.origin)
         return Prepared(
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )
@@ -169,7 +147,7 @@ class Clusterer(Estimator):
             column_factors=data.scaling.factors,
             seed=_parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
             threads=self._threads(),
-            report=functools.partial(print, flush=True) if self.verbose else None,
+            report=self._reporter(),
         )
 
     def _automatic_starts(self, init: str, refine: float) -> int:
@@ -195,9 +173,6 @@ class Clusterer(Estimator):
     def _power(self) -> float:
         return _parameters.power(self.p)
 
-    def _threads(self) -> int | None:
-        return _parameters.threads(self.n_threads)
-
     def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
         """Takes over what every fit gives."""
         self.cluster_centers_ = fit["centers"]
@@ -214,18 +189,6 @@ class Clusterer(Estimator):
             # Adding the origin rounds the centres, and labels follow those that are returned.
             self.cluster_centers_ = self.cluster_centers_ + data.scaling.origin
             self.labels_ = self._predictor().predict(data.matrix).view(np.int32)
-
-    def _warn_of_flaws(self, stacklevel: int) -> None:
-        for message in self._flaws():
-            warnings.warn(compatible(ConvergenceWarning, message), stacklevel=stacklevel)
-
-    def _flaws(self) -> list[str]:
-        distinct, asked = self._occupied, len(self.cluster_centers_)
-        message = (
-            f"X has only {distinct} distinct rows (rows and columns of weight 0 aside), fewer than "
-            f"n_clusters={asked}, so some clusters are empty; pass n_clusters <= {distinct}"
-        )
-        return [message] if distinct < asked else []
 
     def _centers(self) -> Floats:
         """As the core takes them."""
@@ -244,17 +207,11 @@ class Clusterer(Estimator):
         return self._predictor().inertia(data.matrix, data.weights)
 
     def _space(self, data: Prepared) -> Space:
-        """The rows under this fitted model's distance."""
         return Space(
             data.matrix, data.names, *self._distance, data.scaling.factors, self._threads()
         )
 
-    def _for_sweep(self, data: Prepared, largest_k: int) -> Self:
-        """An estimator whose objectives can be compared up to this many clusters."""
-        return self
-
     def _grown(self, data: Prepared, clusters: int) -> Self:
-        """A model with more clusters than this one, and no higher an objective."""
         # The repeated centres run empty, and move to the rows that are served worst.
         centers = np.resize(self.cluster_centers_, (clusters, self.n_features_in_))
         grown = copy.copy(self).set_params(n_clusters=clusters, init=centers, refine=False)
@@ -265,7 +222,31 @@ class Clusterer(Estimator):
         self._fit(data)
 
 
-def _less(matrix: Rows, origin: Floats | None) -> Rows:
+def prepare(
+    X: ArrayLike,
+    sample_weight: ArrayLike | None,
+    metric: str,
+    p: float,
+    scale: Scale,
+    feature_weights: FeatureWeights,
+    threads: int | None,
+) -> Prepared:
+    matrix, names = as_rows(X), names_of(X)
+    weights = as_weights(sample_weight, len(matrix))
+    spreads = factors = origin = None
+    if feature_weights is not None:
+        column_weights = _scaling.column_weights(feature_weights, names, matrix.shape[1])
+        factors = _scaling.root(column_weights, metric, p)
+    if scale is not None:
+        naming(names, _native.check, matrix, weights, threads)
+        spreads = _scaling.spreads(scale, matrix, weights)
+        factors = (1.0 if factors is None else factors) / spreads
+        if metric == "cosine" and not isinstance(matrix, SparseMatrix):
+            origin = _scaling.origin(scale, matrix, weights)
+    return Prepared(centred(matrix, origin), names, weights, Scaling(spreads, factors, origin))
+
+
+def centred(matrix: Rows, origin: Floats | None) -> Rows:
     if origin is None:
         return matrix
     if isinstance(matrix, SparseMatrix):

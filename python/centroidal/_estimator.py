@@ -66,13 +66,13 @@ class Estimator:
                 raise ValueError(
                     f"input_features is not equal to feature_names_in_; pass {list(fitted)} or None"
                 )
-            if len(input_features) != self.n_features_in_:
+            if len(input_features) != getattr(self, "n_features_in_", len(input_features)):
                 raise ValueError(
                     f"input_features should have length equal to the {self.n_features_in_} columns "
                     f"given to fit, not {len(input_features)}; pass their names or None"
                 )
         prefix = type(self).__name__.lower()
-        return np.array([f"{prefix}{i}" for i in range(len(self.cluster_centers_))], dtype=object)
+        return np.array([f"{prefix}{i}" for i in range(self._cluster_count())], dtype=object)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Make ``transform`` return a ``"pandas"`` or ``"polars"`` frame, or ``"default"``."""
@@ -118,6 +118,9 @@ class Estimator:
             target_tags=TargetTags(required=False),
             transformer_tags=TransformerTags(preserves_dtype=["float64", "float32"]),
         )
+
+    def _cluster_count(self) -> int:
+        return len(self.cluster_centers_)
 
     def _takes_sparse(self) -> bool:
         return False

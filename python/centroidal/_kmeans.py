@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native
 from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
-from centroidal._columns import naming
 
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
@@ -110,7 +109,9 @@ class KMeans(Clusterer):
         self.verbose = verbose
 
     def _fit(self, data: Prepared) -> None:
-        fit = naming(data.names, _native.fit, data.matrix, data.weights, self._settings(data))
+        fit = self._fit_narrowly(
+            data, lambda rows, settings: _native.fit(rows, data.weights, settings)
+        )
         self._adopt(fit, data)
 
     def _takes_sparse(self) -> bool:

@@ -28,7 +28,7 @@ def encode(labels: Any, rows: int) -> tuple[Codes, list[Any]]:
         values, inverse = np.unique(array.ravel(), return_inverse=True)
         codes, distinct = inverse.astype(np.uint32), values.tolist()
     for code, label in enumerate(distinct):
-        if _is_missing(label):
+        if is_missing(label):
             raise ValueError(
                 f"labels holds {label!r} at row {np.argmax(codes == code)} (counted from 0); "
                 "drop that row or give it a label"
@@ -47,7 +47,7 @@ def _in_order(labels: list[Any]) -> list[Any]:
         return labels
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     # Of NaN, NaT and pandas' NA, none equals itself.
     same = label == label
     return label is None or not (same is True or same is np.True_)

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
-from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
+from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale, Settings
 from centroidal._columns import naming
+from centroidal._sparse import Rows
 
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
@@ -93,6 +94,11 @@ class MiniBatchKMeans(Clusterer):
         """
         before = None
         if self.__sklearn_is_fitted__():
+            if str(self.metric) != self._distance[0]:
+                raise ValueError(
+                    f"metric={self.metric!r} is not valid; pass {self._distance[0]!r}, "
+                    "which the stream began with"
+                )
             data = self._prepare_as_fitted(X, sample_weight)
             before = (
                 self._plain_predictor(),
@@ -108,8 +114,14 @@ class MiniBatchKMeans(Clusterer):
         size, patience = _parameters.count("batch_size", self.batch_size), self.max_no_improvement
         if patience is not None:
             patience = _parameters.count("max_no_improvement", patience, "None or ")
-        arguments = data.matrix, data.weights, self._settings(data), size, patience
-        self._adopt_learned(*naming(data.names, _native.fit_batches, *arguments), data)
+        histories = []
+
+        def fit(rows: Rows, settings: Settings) -> _native.Fit:
+            found, history = _native.fit_batches(rows, data.weights, settings, size, patience)
+            histories.append(history)
+            return found
+
+        self._adopt_learned(self._fit_narrowly(data, fit), histories[0], data)
 
     def _fit_grown(self, data: Prepared, smaller: Self) -> None:
         # Batches could end above their start, and one whole round cannot.

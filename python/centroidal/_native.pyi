@@ -5,14 +5,22 @@ from numpy.typing import NDArray
 
 from centroidal._arrays import Floats, Matrix
 from centroidal._clusterer import Settings
+from centroidal._medoids import Settings as MedoidSettings
+from centroidal._mixed import Settings as MixedSettings
+from centroidal._objects import Objects
 from centroidal._space import Codes, Space
 from centroidal._sparse import Rows
+from centroidal._table import Encoded
 
 __version__: str
+FULL_OBJECTS: int
 
 Weights: TypeAlias = Floats | None
 Learned: TypeAlias = tuple[list[float], int, int]
 Shapes: TypeAlias = tuple[Floats, list[float], list[float], float]
+
+MinkovDm: TypeAlias = tuple[float, list[float], list[float]]
+Sample: TypeAlias = tuple[int, int] | None
 
 class Fit(TypedDict):
     centers: Floats
@@ -33,6 +41,33 @@ class Silhouettes(TypedDict):
     values: Floats
     mean: float
     standard_error: float
+
+class MedoidFit(TypedDict):
+    medoids: Codes
+    labels: Codes
+    inertia: float
+    n_iter: int
+    occupied_clusters: int
+    method: str
+
+class MixedFit(TypedDict):
+    numbers: Floats
+    codes: Codes
+    profiles: list[Floats]
+    labels: Codes
+    inertia: float
+    log_likelihood: float
+    n_iter: int
+    occupied_clusters: int
+
+class MixedPredictor:
+    def __init__(
+        self, centers: Encoded, profiles: list[Floats], distance: MinkovDm, threads: int | None
+    ) -> None: ...
+    def predict(self, rows: Encoded) -> Codes: ...
+    def inertia(self, rows: Encoded) -> float: ...
+    def transform(self, rows: Encoded) -> Floats: ...
+    def silhouette(self, rows: Encoded, labels: Codes, sample: Sample) -> Silhouettes: ...
 
 class Predictor:
     def __init__(
@@ -75,6 +110,15 @@ def fit_mahalanobis(
     shrinkage: float,
     smaller: ShapedPredictor | None,
 ) -> tuple[Fit, Shapes]: ...
+def fit_mixed(rows: Encoded, classes: Codes | None, settings: MixedSettings) -> MixedFit: ...
+def fit_medoids(objects: Objects, weights: Weights, settings: MedoidSettings) -> MedoidFit: ...
+def distance_table(
+    objects: Objects, rows: Codes, targets: Codes, threads: int | None
+) -> Floats: ...
+def pairwise(objects: Objects, threads: int | None) -> Floats: ...
+def object_silhouette(
+    objects: Objects, labels: Codes, sample: Sample, threads: int | None
+) -> Silhouettes: ...
 def check(x: Rows, weights: Weights, threads: int | None) -> None: ...
 def silhouette(space: Space, labels: Codes, sample: tuple[int, int] | None) -> Silhouettes: ...
 def calinski_harabasz(space: Space, labels: Codes) -> float: ...

@@ -12,7 +12,7 @@ import numpy as np
 
 from centroidal._arrays import Floats, Matrix, as_vector
 from centroidal._columns import Names
-from centroidal._sparse import Rows, SparseMatrix
+from centroidal._sparse import Rows, SparseMatrix, narrowed
 
 # Columns are read this many at a time: about one cache line of each row.
 _COLUMN_BATCH = 8
@@ -75,17 +75,39 @@ def origin(scale: str, matrix: Matrix, weights: Floats | None) -> Floats:
 
 def spreads(scale: object, matrix: Rows, weights: Floats | None) -> Floats:
     """What each column is divided by. A column without spread is left as it is."""
+    spread_of, found = _spread_of(scale), np.ones(matrix.shape[1])
+    if isinstance(matrix, SparseMatrix):
+        used, matrix = narrowed(matrix)
+    else:
+        used = np.arange(len(found))
+    found[used] = [_divisor(spread_of, *column) for column in _columns(matrix, weights)]
+    return _usable(scale, found)
+
+
+def spreads_with_gaps(scale: object, numbers: Floats, weights: Floats | None) -> Floats:
+    """Like `spreads`, over the values that are not NaN."""
+    spread_of, found = _spread_of(scale), np.ones(numbers.shape[1])
+    for at, (column, own) in enumerate(_columns(numbers, weights)):
+        if (known := ~np.isnan(column)).any():
+            found[at] = _divisor(spread_of, column[known], None if own is None else own[known])
+    return _usable(scale, found)
+
+
+def _spread_of(scale: object) -> Spread:
     if not isinstance(scale, str) or scale not in _SPREADS:
         raise ValueError(
             f"scale={scale!r} is not valid; pass None, 'standard', 'minmax' or 'robust'"
         )
-    found = [_divisor(_SPREADS[scale], *column) for column in _columns(matrix, weights)]
-    if min(found) < _SMALLEST_SPREAD:
+    return _SPREADS[scale]
+
+
+def _usable(scale: object, found: Floats) -> Floats:
+    if found.min(initial=1) < _SMALLEST_SPREAD:
         raise ValueError(
             f"scale={scale!r} found a spread of {min(found):.1e} in column {np.argmin(found)}, "
             f"below the limit of {_SMALLEST_SPREAD}; rescale that column"
         )
-    return np.array(found)
+    return found
 
 
 def _columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from centroidal import _parameters
 from centroidal._arrays import Floats
+from centroidal._judges import ObjectSpace
 from centroidal._labels import encode
+from centroidal._method import Judge, Method
+from centroidal._objects import kind_of, objects_of
 from centroidal._space import rows_to_score, space_of
 
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ def silhouette_samples(
     X: ArrayLike,
     labels: ArrayLike,
     *,
-    metric: str = "euclidean",
+    metric: Any = "euclidean",
     p: float = 2,
     n_threads: int | None = None,
 ) -> Floats:
@@ -33,8 +36,9 @@ def silhouette_samples(
     X : array of shape (n_samples, n_features), or (n_samples, n_samples) if precomputed
     labels : array of shape (n_samples,)
         Numbers, text or any other hashable values, of which at least two differ.
-    metric : {"euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "precomputed"}
-        ``"precomputed"`` reads ``X[i, j]`` as the distance from row i to row j.
+    metric : str, callable or fitted estimator, default "euclidean"
+        Any metric of :class:`KMedoids`, or a model of this library for its own distance and
+        scaling. ``"precomputed"`` reads ``X[i, j]`` as the distance from row i to row j.
     p : float, default 2
         The power of ``"minkowski"``, at least 1. Other metrics ignore it.
     n_threads : int, optional
@@ -44,15 +48,15 @@ def silhouette_samples(
     >>> silhouette_samples([[0], [1], [4], [6]], ["a", "a", "b", "b"]).round(2).tolist()
     [0.8, 0.75, 0.43, 0.64]
     """
-    space = space_of(X, metric, p, n_threads)
-    return space.silhouette(encode(labels, len(space.matrix))[0], None, 0)["values"]
+    space = judge_of(X, metric, p, n_threads)
+    return space.silhouette(encode(labels, space.rows)[0], None, 0)["values"]
 
 
 def silhouette_score(
     X: ArrayLike,
     labels: ArrayLike,
     *,
-    metric: str = "euclidean",
+    metric: Any = "euclidean",
     p: float = 2,
     sample_size: int | Literal["auto"] | None = None,
     random_state: Seed = None,
@@ -69,10 +73,10 @@ def silhouette_score(
     random_state : int, numpy Generator or RandomState, optional
         Draws the sample.
     """
-    space = space_of(X, metric, p, n_threads)
-    size = rows_to_score(sample_size, space.matrix, space.metric)
+    space = judge_of(X, metric, p, n_threads)
+    size = rows_to_score(sample_size, space)
     seed = 0 if size is None else _parameters.seed(random_state)
-    return space.silhouette(encode(labels, len(space.matrix))[0], size, seed)["mean"]
+    return space.silhouette(encode(labels, space.rows)[0], size, seed)["mean"]
 
 
 def calinski_harabasz_score(
@@ -83,7 +87,7 @@ def calinski_harabasz_score(
     Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
     """
     space = space_of(X, "euclidean", 2, n_threads)
-    return space.calinski_harabasz(encode(labels, len(space.matrix))[0])
+    return space.calinski_harabasz(encode(labels, space.rows)[0])
 
 
 def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:
@@ -92,4 +96,12 @@ def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | No
     Lower is better. As in scikit-learn, clusters whose means coincide are not compared.
     """
     space = space_of(X, "euclidean", 2, n_threads)
-    return space.scores(encode(labels, len(space.matrix))[0])[1]
+    return space.scores(encode(labels, space.rows)[0])[1]
+
+
+def judge_of(X: Any, metric: Any, p: object, n_threads: object) -> Judge:
+    if isinstance(metric, Method):
+        return metric._space(metric._prepare_as_fitted(X))
+    if kind_of(metric) == "vectors":
+        return space_of(X, metric, p, n_threads)
+    return ObjectSpace(objects_of(X, metric), _parameters.threads(n_threads))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
 from centroidal._columns import Names, names_of, naming
+from centroidal._method import Judge
 from centroidal._sparse import Rows, SparseMatrix, as_rows
 
 Codes: TypeAlias = NDArray[np.uint32]
@@ -15,6 +16,7 @@ Codes: TypeAlias = NDArray[np.uint32]
 # A silhouette of up to this much work, in pairs times (columns + 6), takes well under a second.
 _SILHOUETTE_WORK = 1.2e10
 _LEAST_SAMPLE = 1000
+_SIGNIFICANCE = 0.05
 
 
 class Space(NamedTuple):
@@ -25,8 +27,16 @@ class Space(NamedTuple):
     column_factors: Floats | None
     threads: int | None
 
+    @property
+    def rows(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def pair_work(self) -> float:
+        columns = 100 if isinstance(self.matrix, SparseMatrix) else self.matrix.shape[1]
+        return (6 + columns) * (25 if self.metric == "minkowski" else 1)
+
     def silhouette(self, codes: Codes, size: int | None, seed: int) -> "_native.Silhouettes":
-        """The silhouettes of about `size` rows, or of all."""
         sample = None if size is None else (size, seed)
         return naming(self.names, _native.silhouette, self, codes, sample)
 
@@ -37,22 +47,19 @@ class Space(NamedTuple):
         """Calinski and Harabasz's, and Davies and Bouldin's."""
         return naming(self.names, _native.scores, self, codes)
 
-    def valley_p_value(self, codes: Codes) -> float:
-        return naming(self.names, _native.valley_p_value, self, codes)
+    def has_structure(self, codes: Codes) -> bool:
+        return naming(self.names, _native.valley_p_value, self, codes) <= _SIGNIFICANCE
 
 
-def rows_to_score(sample_size: object, matrix: Rows, metric: str) -> int | None:
+def rows_to_score(sample_size: object, judge: Judge) -> int | None:
     """The size of a silhouette's sample, for a ``sample_size`` that may be "auto". None is all."""
-    rows, columns = matrix.shape
     if isinstance(sample_size, str) and sample_size == "auto":
-        unvectorised = isinstance(matrix, SparseMatrix) or metric == "precomputed"
-        pair_work = (6 + (100 if unvectorised else columns)) * (25 if metric == "minkowski" else 1)
-        affordable = _SILHOUETTE_WORK / (rows * pair_work)
-        sample_size = max(_LEAST_SAMPLE, min(rows, int(affordable)))
+        affordable = _SILHOUETTE_WORK / (judge.rows * judge.pair_work)
+        sample_size = max(_LEAST_SAMPLE, min(judge.rows, int(affordable)))
     if sample_size is None:
         return None
     size = _parameters.count("sample_size", sample_size, "None, 'auto' or ")
-    return size if size < rows else None
+    return size if size < judge.rows else None
 
 
 def space_of(X: Any, metric: object, p: object, n_threads: object) -> Space:

@@ -45,3 +45,14 @@ def as_rows(data: Any) -> Rows:
     starts, indices = plain(rows.indptr, np.int64), plain(rows.indices, np.int32)
     values = plain(rows.data, rows.dtype.type)
     return SparseMatrix(rows, starts, indices, values, rows.shape)
+
+
+def narrowed(matrix: SparseMatrix) -> tuple[NDArray[np.intp], SparseMatrix]:
+    """The columns that hold an entry, and the matrix of those alone."""
+    is_used = np.zeros(matrix.shape[1], bool)
+    is_used[matrix.indices] = is_used[0] = True
+    indices = (np.cumsum(is_used, dtype=np.int32) - np.int32(1))[matrix.indices]
+    used = np.flatnonzero(is_used)
+    shape = len(matrix), len(used)
+    source = type(matrix.source)((matrix.values, indices, matrix.starts), shape)
+    return used, SparseMatrix(source, matrix.starts, indices, matrix.values, shape)

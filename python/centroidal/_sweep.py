@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from centroidal._clusterer import Clusterer
+    from centroidal._method import Method
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,7 +28,8 @@ class KSweep:
     ks : array of int
         In ascending order. The next six are aligned with it, and NaN where k has no score.
     inertia : array
-        The estimator's own objective, which never rises with k.
+        The estimator's own objective, which never rises with k. For ``MixedKMeans``, whose
+        inertias do not compare, it comes from the likelihood, and may rise a little.
     log_inertia : array
         Its binary logarithm, from which the elbow comes, and which is right at any magnitude. For
         ``MahalanobisKMeans``, that of a variance with the same likelihood.
@@ -61,7 +62,7 @@ class KSweep:
     best_k: int
     has_structure: bool
     sample_size: int | None
-    model: Clusterer
+    model: Method
 
     @property
     def at_edge(self) -> bool:

@@ -1,41 +1,70 @@
 //! How finely a column was measured.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::Dataset;
 
+/// Values this near, as a share of their range, differ by rounding alone.
+const SAME_LEVEL: f64 = 1e-13;
+/// So do up to this many values whose range is this share of their size.
+const ROUNDINGS: (usize, f64) = (16, 1e-14);
+
 impl Dataset<'_> {
-    /// The first distinct values of a dense column among `rows`, up to `most`, in ascending order.
+    /// The levels of a dense column among `rows`, as far as its first `most` distinct values.
     pub(crate) fn levels(
         &self,
         rows: impl Iterator<Item = usize>,
         column: usize,
         most: usize,
     ) -> Levels {
-        let mut seen = BTreeSet::new();
+        let (mut seen, mut is_whole) = (BTreeMap::new(), true);
         for row in rows {
             // Adding zero makes -0.0 equal to 0.0.
-            if seen.insert((self.value(row, column) + 0.0).to_bits()) && seen.len() == most {
+            let (value, count) = (self.value(row, column) + 0.0, seen.len());
+            if count == most && !seen.contains_key(&value.to_bits()) {
+                is_whole = false;
                 break;
             }
+            *seen.entry(value.to_bits()).or_insert(0.0) += self.weight(row);
         }
-        let mut values = Vec::from_iter(seen.into_iter().map(f64::from_bits));
-        values.sort_by(f64::total_cmp);
-        Levels(values)
+        let mut levels =
+            Vec::from_iter(seen.into_iter().map(|(bits, weight)| (f64::from_bits(bits), weight)));
+        levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (least, largest) = (levels[0].0, levels[levels.len() - 1].0);
+        let is_constant =
+            levels.len() <= ROUNDINGS.0 && largest - least <= ROUNDINGS.1 * largest.abs();
+        levels.dedup_by(|next, kept| {
+            let is_same = is_constant || next.0 - kept.0 <= SAME_LEVEL * (largest - least);
+            kept.1 += if is_same { next.1 } else { 0.0 };
+            is_same
+        });
+        Levels { levels, is_whole }
     }
 }
 
-pub struct Levels(Vec<f64>);
+pub struct Levels {
+    /// In ascending order, each with its weight.
+    levels: Vec<(f64, f64)>,
+    is_whole: bool,
+}
 
 impl Levels {
-    pub fn count(&self) -> usize {
-        self.0.len()
+    /// How many there are, if all were seen.
+    pub fn count(&self) -> Option<usize> {
+        self.is_whole.then_some(self.levels.len())
     }
 
     /// The median gap between neighbours; 0 for a single level.
     pub fn step(&self) -> f64 {
-        let mut gaps = Vec::from_iter(self.0.windows(2).map(|pair| pair[1] - pair[0]));
+        let mut gaps = Vec::from_iter(self.levels.windows(2).map(|pair| pair[1].0 - pair[0].0));
         gaps.sort_by(f64::total_cmp);
         gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+    }
+
+    /// How far the heaviest level's share of the weight exceeds the next one's.
+    pub fn spike(&self) -> f64 {
+        let mut weights = Vec::from_iter(self.levels.iter().map(|level| level.1));
+        weights.sort_by(|a, b| b.total_cmp(a));
+        (weights[0] - weights.get(1).unwrap_or(&weights[0])) / weights.iter().sum::<f64>()
     }
 }

@@ -14,7 +14,7 @@ mod spherical;
 use std::str::FromStr;
 
 pub use euclidean::Euclidean;
-pub use normed::Normed;
+pub use normed::{Normed, best_value};
 pub use setting::Setting;
 pub(crate) use setting::with_geometry;
 pub use sparse::Sparse;

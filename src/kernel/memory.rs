@@ -1,4 +1,15 @@
-//! Hints to the memory system. None of them changes what a program reads.
+//! Memory: how much there is, and hints, none of which changes what a program reads.
+
+use sysinfo::System;
+
+/// The bytes that this process could still take, if the platform says.
+pub fn available() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory();
+    // A container's cache counts as used but would give way, so its whole limit is taken.
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    Some(system.available_memory().min(limit)).filter(|&bytes| bytes > 0)
+}
 
 /// A zeroed buffer. A large one asks for huge pages, which spares it many page faults.
 pub fn zeros<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
@@ -31,6 +42,14 @@ pub fn prefetch<T>(start: *const T, len: usize) {
     prefetch_line(start.wrapping_add(bytes - 1));
     for line in 1..bytes.div_ceil(64) {
         prefetch_line(start.wrapping_add(64 * line));
+    }
+}
+
+/// Starts loading all of a run that is too short for the processor to notice.
+#[inline(always)]
+pub fn prefetch_all<T>(start: *const T, len: usize) {
+    for line in 0..=len * size_of::<T>() / 64 {
+        prefetch_line(start.cast::<u8>().wrapping_add(64 * line));
     }
 }
 

@@ -18,6 +18,9 @@ pub trait Scalar: bytemuck::Zeroable + Copy + Send + Sync + 'static {
 
     /// The largest absolute value, or NaN if there is one.
     fn largest_magnitude(values: &[Self]) -> f64;
+
+    /// The value with the largest bits: negative or NaN if any is, and otherwise the largest.
+    fn largest_bits(values: &[Self]) -> f64;
 }
 
 macro_rules! scalar {
@@ -39,6 +42,15 @@ macro_rules! scalar {
 
             fn erase_sparse(rows: SparseRows<'_, Self>) -> SparseValues<'_> {
                 SparseValues::$variant(rows)
+            }
+
+            #[inline(always)]
+            fn largest_bits(values: &[Self]) -> f64 {
+                let mut largest = 0;
+                for value in values {
+                    largest = value.to_bits().max(largest);
+                }
+                Self::from_bits(largest).into()
             }
 
             #[inline(always)]

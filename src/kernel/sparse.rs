@@ -96,8 +96,13 @@ impl<T: Scalar> SparseRow<'_, T> {
         let mut covered = DoubleSum::default();
         self.entries().for_each(|(at, _)| covered.add((center[at] * factors[at]).powi(2)));
         let outside = (length.high - covered.high) + (length.low - covered.low);
-        // What is left below this is the rounding of the two sums.
-        inside + if outside > 1e-28 * length.high { outside } else { 0.0 }
+        if inside + outside >= 1e-13 * length.high {
+            return inside + outside;
+        }
+        // Even twice the precision has cancelled, so the row lies all but on the centre.
+        let mut stored = self.columns.iter().peekable();
+        let others = (0..center.len()).filter(|&at| stored.next_if_eq(&&(at as i32)).is_none());
+        inside + others.map(|at| (center[at] * factors[at]).powi(2)).sum::<f64>()
     }
 }
 

@@ -147,7 +147,8 @@ impl MiniBatch {
             false => None,
         };
         let sample = summary.as_ref().map_or(Ok(*data), |summary| summary.data())?;
-        let work = (sample.live_rows() * clusters * data.row_length()) as f64;
+        let work =
+            (clusters * (sample.live_rows() * data.row_length() + 100 * data.columns())) as f64;
         let refine = self.kmeans.refine * (START_WORK / work).min(1.0);
         let kmeans = KMeans { refine, max_iter: START_ROUNDS, tol: 1e-4, ..self.kmeans.clone() };
         let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);

@@ -13,7 +13,7 @@ use self::refine::Refinement;
 use crate::data::{check_values, check_weights};
 use crate::geometry::{Geometry, Setting, with_geometry};
 use crate::points::Points;
-use crate::rounds::best_of;
+use crate::rounds::{best_of, check_limits};
 use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
 
 /// The parameters of a k-means fit. They are checked by [`KMeans::fit`].
@@ -141,18 +141,7 @@ impl KMeans {
     fn check_but_rows(&self, data: &Dataset) -> Result<Option<Points>> {
         let counts =
             [("n_clusters", self.n_clusters), ("n_init", self.n_init), ("max_iter", self.max_iter)];
-        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
-            return Err(Error::Parameter { name, value: "0".into(), rule: "an integer >= 1" });
-        }
-        for (name, value) in [("tol", self.tol), ("refine", self.refine)] {
-            if !(0.0..f64::INFINITY).contains(&value) {
-                return Err(Error::Parameter {
-                    name,
-                    value: value.to_string(),
-                    rule: "a finite number >= 0",
-                });
-            }
-        }
+        check_limits(&counts, &[("tol", self.tol), ("refine", self.refine)])?;
         if let Some(factors) = &self.column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;
         }

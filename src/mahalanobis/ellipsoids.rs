@@ -67,19 +67,26 @@ pub struct Assignment {
 }
 
 impl Shape {
-    pub fn new(covariance: &[f64], columns: usize) -> Result<Self> {
+    pub fn new(covariance: &[f64], columns: usize, exec: &Exec) -> Result<Self> {
         let root =
-            DMatrix::from_row_slice(columns, columns, covariance).cholesky().map(|of| of.unpack());
-        let inverse =
-            root.and_then(|root| root.solve_lower_triangular(&DMatrix::identity(columns, columns)));
-        let inverse = inverse.ok_or_else(|| Error::Parameter {
-            name: "covariances_",
-            value: "a singular matrix".into(),
-            rule: "positive definite covariances",
-        })?;
-        let whitening =
-            (0..columns).flat_map(|i| (0..=i).map(move |j| (i, j))).map(|at| inverse[at]).collect();
-        let log_determinant = -2.0 * (0..columns).map(|at| inverse[(at, at)].ln()).sum::<f64>();
+            DMatrix::from_row_slice(columns, columns, covariance).cholesky().ok_or_else(|| {
+                Error::Parameter {
+                    name: "covariances_",
+                    value: "a singular matrix".into(),
+                    rule: "positive definite covariances",
+                }
+            })?;
+        let (root, mut whitening) = (root.unpack(), vec![0.0; columns * (columns + 1) / 2]);
+        // Column by column, so that a large inverse can be interrupted.
+        for first in 0..columns {
+            exec.check_interrupt()?;
+            let mut column = DMatrix::identity(columns - first, 1);
+            root.view_range(first.., first..).solve_lower_triangular_mut(&mut column);
+            (first..)
+                .zip(&column)
+                .for_each(|(row, &entry)| whitening[row * (row + 1) / 2 + first] = entry);
+        }
+        let log_determinant = 2.0 * (0..columns).map(|at| root[(at, at)].ln()).sum::<f64>();
         Ok(Self { whitening, log_determinant })
     }
 
@@ -133,11 +140,10 @@ impl Ellipsoids {
         exec: &Exec,
     ) -> Result<Self> {
         let columns = centers.columns();
-        let matrices = covariances.chunks_exact(columns * columns);
-        let shapes = exec.map(10 * columns * covariances.len(), matrices, |matrix| {
-            Shape::new(matrix, columns)
+        let (size, works) = (columns * columns, vec![10 * columns.pow(3); centers.len()]);
+        let shapes = exec.map_jobs(&works, |at, exec| {
+            Shape::new(&covariances[at * size..][..size], columns, exec)
         })?;
-        let shapes = shapes.into_iter().collect::<Result<_>>()?;
         Ok(Self { centers, covariances, shares, factors, log_volume, distance, shapes })
     }
 

@@ -117,7 +117,7 @@ impl Rounds<'_> {
                 .position(|is_used| !is_used)
                 .filter(|_| attempt <= 2 * self.clusters);
             if let Some(cluster) = empty
-                && self.repair(&mut model, cluster, &found)?
+                && self.repair(&mut model, cluster, &found, exec)?
             {
                 continue;
             }
@@ -141,7 +141,13 @@ impl Rounds<'_> {
 
     /// Moves an empty cluster onto the row farthest from its centre, and makes it just narrow
     /// enough to win that row. Returns false if every row is a centre already.
-    fn repair(&self, model: &mut Ellipsoids, cluster: usize, found: &Assignment) -> Result<bool> {
+    fn repair(
+        &self,
+        model: &mut Ellipsoids,
+        cluster: usize,
+        found: &Assignment,
+        exec: &Exec,
+    ) -> Result<bool> {
         let (data, factors) = (&self.estimator.data, &self.estimator.columns.factors);
         let farthest = data.live().min_by(|&a, &b| found.squares[b].total_cmp(&found.squares[a]));
         let Some(row) = farthest.filter(|&row| found.squares[row] > 0.0) else { return Ok(false) };
@@ -160,7 +166,7 @@ impl Rounds<'_> {
         {
             line.iter_mut().for_each(|entry| *entry *= narrowing);
         }
-        model.shapes[cluster] = Shape::new(&covariance, columns)?;
+        model.shapes[cluster] = Shape::new(&covariance, columns, exec)?;
         model.covariances[cluster * size..][..size].copy_from_slice(&covariance);
         model.centers[cluster].copy_from_slice(&data.row(row));
         model.shares[host] += std::mem::replace(&mut model.shares[cluster], share) - share;

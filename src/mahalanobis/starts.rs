@@ -167,7 +167,8 @@ impl Starts<'_> {
         // The heaviest cluster's centre is near many rows, whatever outliers do to the mean.
         let heaviest =
             (0..shapes.shares.len()).max_by(|&a, &b| shapes.shares[a].total_cmp(&shapes.shares[b]));
-        let (shape, origin) = (Shape::new(&pooled, width)?, &shapes.centers[heaviest.unwrap_or(0)]);
+        let (shape, origin) =
+            (Shape::new(&pooled, width, exec)?, &shapes.centers[heaviest.unwrap_or(0)]);
         let mut values = vec![0.0; data.rows() * width];
         let blocks = values.chunks_mut(8 * ROWS * width).enumerate();
         exec.map(self.rounds.estimator.work(data.rows()), blocks, |(block, values)| {

@@ -1,8 +1,8 @@
 //! Euclidean distances between sparse rows, through the list of rows that each column has.
 
-use super::Dissimilarity;
 use crate::kernel::Scalar;
 use crate::kernel::sparse::{SparseRow, with_sparse};
+use crate::objects::Dissimilarity;
 use crate::{Dataset, Exec, Result};
 
 /// A squared distance under this share of the two squared lengths is taken by direct differences.
@@ -45,12 +45,17 @@ impl<'a> Inverted<'a> {
 }
 
 impl Dissimilarity for Inverted<'_> {
-    fn work(&self) -> usize {
-        100 + 10 * self.data.row_length()
+    fn objects(&self) -> usize {
+        self.data.rows()
     }
 
-    fn distances_from(&self, object: usize, distances: &mut [f64]) {
-        distances.fill(0.0);
+    /// One pass over a row's columns finds them all.
+    fn work(&self, _count: usize) -> usize {
+        self.data.rows() * (100 + 10 * self.data.row_length())
+    }
+
+    fn distances_to(&self, from: &[u32], object: usize, out: &mut [f64]) -> Result<()> {
+        let mut distances = vec![0.0; self.data.rows()];
         with_sparse!(self.data.sparse_values(), rows => {
             for (column, value) in rows.get(object).entries() {
                 let value = value * self.factors[column];
@@ -63,5 +68,7 @@ impl Dissimilarity for Inverted<'_> {
                 *product = if is_sound { square } else { self.direct(rows.get(object), rows.get(row)) }.sqrt();
             }
         });
+        out.iter_mut().zip(from).for_each(|(out, &row)| *out = distances[row as usize]);
+        Ok(())
     }
 }

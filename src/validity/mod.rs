@@ -11,7 +11,6 @@ mod silhouette;
 mod space;
 mod structure;
 
-pub use dissimilarity::{Dissimilarity, Precomputed};
 pub use partition::Partition;
 pub use silhouette::{Distances, MeanDistances, Sample, Silhouette};
 pub use space::Space;

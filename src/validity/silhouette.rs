@@ -9,7 +9,7 @@ use crate::{Exec, Result};
 /// A cluster gives a sample at least this many rows, so that its variance can be estimated.
 const LEAST_DRAWS: usize = 2;
 
-/// What a silhouette needs of a distance. A [`super::Dissimilarity`] is the easy way to get it.
+/// What a silhouette needs of a distance. A [`crate::objects::Dissimilarity`] is the easy way to get it.
 pub trait Distances {
     /// The mean distances of each of `rows`, in any one unit.
     fn mean_distances(
@@ -55,7 +55,7 @@ impl MeanDistances {
     pub(super) const UNKNOWN: Self = Self { own: 0.0, next: f64::INFINITY };
 
     /// Picks a row's from its mean distances to every cluster.
-    pub(super) fn among(means: impl Iterator<Item = f64>, cluster: usize) -> Self {
+    pub(crate) fn among(means: impl Iterator<Item = f64>, cluster: usize) -> Self {
         let mut found = Self::UNKNOWN;
         means.enumerate().for_each(|(other, mean)| found.learn(other == cluster, mean));
         found

@@ -11,6 +11,7 @@ use crate::geometry::{Setting, Sparse, cost_work};
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::with_sparse;
 use crate::kernel::{Row, shift_exponent, simd, with_rows};
+use crate::objects::Dissimilarity;
 use crate::units::Units;
 use crate::{Dataset, Exec, Kernel, Metric, Result};
 
@@ -130,8 +131,9 @@ impl Distances for Space<'_> {
         if !self.scales.is_empty() {
             self.by_variances(partition, rows, exec)
         } else if self.unscaled.is_sparse() {
-            Inverted::new(self.unscaled, &self.units.factors, exec)?
-                .mean_distances(partition, rows, exec)
+            let pairs: &dyn Dissimilarity =
+                &Inverted::new(self.unscaled, &self.units.factors, exec)?;
+            pairs.mean_distances(partition, rows, exec)
         } else {
             normed::mean_distances(self, partition, rows, exec)
         }

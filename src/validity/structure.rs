@@ -46,7 +46,7 @@ impl<'b> Blur<'b> {
         let most = LEVELS.min(sample.len() / ROWS_PER_LEVEL + 1);
         let mut steps = exec.map(columns * LEVELS * 1000, 0..columns, |column| {
             let levels = data.levels(sample.iter().copied(), column, most);
-            if levels.count() < most { levels.step() } else { 0.0 }
+            if levels.count().is_some_and(|count| count < most) { levels.step() } else { 0.0 }
         })?;
         if steps.iter().all(|&step| step == 0.0) {
             steps.clear();

@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::objects::{Dissimilarity, Matrix};
 use crate::seeding::Generator;
 use crate::{Dataset, Exec, Kernel, Metric};
 
@@ -82,10 +83,10 @@ proptest! {
         for kernel in Kernel::available() {
             let exec = Exec::default().with_kernel(kernel);
             let space = Space::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
-            let matrix = Precomputed::new(Dataset::new(distances.view()).unwrap(), &exec).unwrap();
+            let matrix = Matrix::square(Dataset::new(distances.view()).unwrap(), &exec).unwrap();
             for found in [
                 Silhouette::new(&space, &partition, None, &exec).unwrap(),
-                Silhouette::new(&matrix, &partition, None, &exec).unwrap(),
+                Silhouette::new(&(&matrix as &dyn Dissimilarity), &partition, None, &exec).unwrap(),
             ] {
                 prop_assert_eq!(found.values.len(), rows);
                 for (found, expected) in found.values.iter().zip(&expected) {

@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 
 import centroidal as ct
 
@@ -44,6 +46,51 @@ def blobs(rows=400, columns=3, k=4, spread=1.0, seed=0):
 
 def noise(rows=500, columns=4, seed=0):
     return np.random.default_rng(seed).normal(size=(rows, columns))
+
+
+def customers(rows, seed=0):
+    """A mixed table of three segments, and each row's segment."""
+    rng, groups = np.random.default_rng(seed), np.arange(rows) % 3
+    plans = np.where(rng.random(rows) < 0.9, groups, rng.integers(3, size=rows))
+    columns = {
+        "age": rng.normal(np.array([25, 45, 65])[groups], 4),
+        "spend": rng.normal(np.array([200, 900, 500])[groups], 60),
+        "plan": np.array(["basic", "family", "senior"])[plans],
+        "city": rng.choice(["Oslo", "Lima", "北京"], rows),
+    }
+    return pd.DataFrame(columns), groups
+
+
+def words(count, seed=0):
+    """Distinct strings over a small alphabet."""
+    rng, found = np.random.default_rng(seed), {}
+    while len(found) < count:
+        found["".join(rng.choice(list("abcde"), rng.integers(3, 12)))] = None
+    return list(found)
+
+
+def series(count, seed=0):
+    """Noisy waves, ramps and dips of unequal length, and each one's kind."""
+    rng, kinds = np.random.default_rng(seed), np.arange(count) % 3
+    shapes = (lambda t: np.sin(9 * t), lambda t: 3 * t, lambda t: -3 * np.sin(np.pi * t))
+    clean = (shapes[kind](np.linspace(0, 1, rng.integers(20, 30))) for kind in kinds)
+    return [each + 0.1 * rng.normal(size=len(each)) for each in clean], kinds
+
+
+def random_graph(nodes, seed=0):
+    """A path through all nodes with some shortcuts, as the upper half of its matrix."""
+    rng = np.random.default_rng(seed)
+    edges = np.eye(nodes, k=1) + np.triu(rng.random((nodes, nodes)) < 3 / nodes, 2)
+    return sparse.csr_array(edges * rng.uniform(1, 9, edges.shape))
+
+
+def naive_edit(a, b):
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        above, row = row, [i]
+        for j, y in enumerate(b):
+            row.append(min(row[j] + 1, above[j + 1] + 1, above[j] + (x != y)))
+    return row[-1]
 
 
 def squared_distances(X, centers):

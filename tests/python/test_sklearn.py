@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-from centroidal import KMeans
+from centroidal import KMeans, KMedoids, MixedKMeans
 from support import ESTIMATORS, assert_same_fit, blobs, noise, same_partition
 
 SHUFFLES = (
@@ -32,7 +32,7 @@ WITH_ZERO_ROWS = [
     "check_estimator_sparse_tag",
     "check_estimators_dtypes",
 ]
-MODELS = [make(2) for make in ESTIMATORS.values()]
+MODELS = [make(2) for make in (*ESTIMATORS.values(), KMedoids, MixedKMeans)]
 
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
@@ -41,7 +41,7 @@ MODELS = [make(2) for make in ESTIMATORS.values()]
 @pytest.mark.parametrize("model", [*MODELS, KMeans(2, scale="standard", refine=False)], ids=repr)
 def test_estimator_checks(model):
     excused = dict(CANNOT_APPLY)
-    if model.metric == "cosine":
+    if getattr(model, "metric", None) == "cosine":
         excused |= dict.fromkeys(WITH_ZERO_ROWS, "its data has a row of zeros")
     results = estimator_checks.check_estimator(model, expected_failed_checks=excused)
     not_passed = {result["check_name"] for result in results if result["status"] != "passed"}

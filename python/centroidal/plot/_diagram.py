@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from centroidal import _parameters
 from centroidal._labels import encode
-from centroidal._space import rows_to_score, space_of
+from centroidal._scores import judge_of
+from centroidal._space import rows_to_score
 from centroidal.plot._clustering import model_of
 from centroidal.plot._style import COLOURS, axes_or_new
 
@@ -27,7 +28,7 @@ def silhouette(
     X: ArrayLike,
     clustering: Any,
     *,
-    metric: str | None = None,
+    metric: Any = None,
     p: float = 2,
     sample_size: int | Literal["auto"] | None = "auto",
     random_state: Seed = 0,
@@ -40,13 +41,13 @@ def silhouette(
     its size, but is never too thin to see. For the rest, see :func:`centroidal.silhouette_score`.
     """
     if (model := model_of(X, clustering)) is None:
-        space, labels = space_of(X, metric or "euclidean", p, None), clustering
+        space, labels = judge_of(X, metric or "euclidean", p, None), clustering
     elif metric is None:
-        labels, space = model.predict(X), model._space(model._prepare_as_fitted(X))
+        labels, space = model.predict(X), judge_of(X, model, p, None)
     else:
         raise ValueError("a model brings its own metric; leave metric out, or pass model.labels_")
-    codes, names = encode(labels, len(space.matrix))
-    size = rows_to_score(sample_size, space.matrix, space.metric)
+    codes, names = encode(labels, space.rows)
+    size = rows_to_score(sample_size, space)
     found = space.silhouette(codes, size, _parameters.seed(random_state))
     values, sampled = found["values"], codes[found["rows"]]
     order = np.lexsort((-values, sampled))

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use centroidal::{Error, Exec, Kernel, Observer, Progress};
-use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 const KERNEL_VARIABLE: &str = "CENTROIDAL_KERNEL";
@@ -51,6 +51,7 @@ pub fn detached<R: Send>(
 pub fn to_python(error: Error) -> PyErr {
     match error {
         Error::Threads { .. } => PyRuntimeError::new_err(error.to_string()),
+        Error::MatrixTooLarge { .. } => PyMemoryError::new_err(error.to_string()),
         Error::NeedsDense { .. } => PyTypeError::new_err(error.to_string()),
         // The caller knows the column's name, if it has one.
         Error::NotFinite { column, .. } | Error::TooLarge { column, .. } => Python::attach(|py| {

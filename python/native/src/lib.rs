@@ -5,6 +5,8 @@ mod convert;
 mod fuzzy;
 mod kmeans;
 mod mahalanobis;
+mod mixed;
+mod objects;
 mod validity;
 
 use pyo3::prelude::*;
@@ -22,11 +24,18 @@ mod _native {
     #[pymodule_export]
     use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
+    use crate::mixed::{MixedPredictor, fit_mixed};
+    #[pymodule_export]
+    use crate::objects::{distance_table, fit_medoids, object_silhouette, pairwise};
+    #[pymodule_export]
     use crate::validity::{calinski_harabasz, scores, silhouette, valley_p_value};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const FULL_OBJECTS: usize = centroidal::medoids::FULL_OBJECTS;
 
     /// The kernel in use, those available, and the default number of threads.
     #[pyfunction]

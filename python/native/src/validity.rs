@@ -1,14 +1,17 @@
 //! Scoring a partition.
 
 use centroidal::Exec;
-use centroidal::validity::{Partition, Precomputed, Sample, Silhouette, Space};
+use centroidal::validity::{Partition, Sample, Silhouette, Space};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::call::detached;
 use crate::convert::{Matrix, Threads, metric};
 
-type Labels<'py> = PyReadonlyArray1<'py, u32>;
+pub type Labels<'py> = PyReadonlyArray1<'py, u32>;
+
+pub const METRICS: &str = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', \
+                           'precomputed', 'similarity', 'edit', 'dtw', 'graph' or a function";
 
 /// The attributes of `centroidal._space.Space`.
 #[derive(FromPyObject)]
@@ -27,8 +30,7 @@ impl Rows<'_> {
         labels: &Labels<'_>,
         score: impl FnOnce(&Space, &Partition, &Exec) -> centroidal::Result<R> + Send,
     ) -> PyResult<R> {
-        let rule = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine' or 'precomputed'";
-        let metric = metric(&self.metric, self.p, rule)?;
+        let metric = metric(&self.metric, self.p, METRICS)?;
         let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
         let (py, labels) = (labels.py(), labels.as_slice()?);
         detached(py, self.threads, None, |exec| {
@@ -46,6 +48,15 @@ pub struct Silhouettes<'py> {
     standard_error: f64,
 }
 
+impl<'py> Silhouettes<'py> {
+    pub fn new(
+        py: Python<'py>,
+        Silhouette { rows, values, mean, standard_error }: Silhouette,
+    ) -> Self {
+        Self { rows: rows.into_pyarray(py), values: values.into_pyarray(py), mean, standard_error }
+    }
+}
+
 /// `sample` is a size and a seed.
 #[pyfunction]
 pub fn silhouette<'py>(
@@ -55,23 +66,9 @@ pub fn silhouette<'py>(
     sample: Option<(usize, u64)>,
 ) -> PyResult<Silhouettes<'py>> {
     let sample = sample.map(|(size, seed)| Sample { size, seed });
-    let Silhouette { rows, values, mean, standard_error } = if space.metric == "precomputed" {
-        let (matrix, labels) = (space.matrix.dataset(&None)?, labels.as_slice()?);
-        detached(py, space.threads, None, |exec| {
-            let distances = Precomputed::new(matrix, exec)?;
-            Silhouette::new(&distances, &Partition::new(labels, matrix.rows())?, sample, exec)
-        })
-    } else {
-        space.score(&labels, |space, partition, exec| {
-            Silhouette::new(space, partition, sample, exec)
-        })
-    }?;
-    Ok(Silhouettes {
-        rows: rows.into_pyarray(py),
-        values: values.into_pyarray(py),
-        mean,
-        standard_error,
-    })
+    let found = space
+        .score(&labels, |space, partition, exec| Silhouette::new(space, partition, sample, exec))?;
+    Ok(Silhouettes::new(py, found))
 }
 
 /// Calinski and Harabasz's score, and Davies and Bouldin's.

@@ -89,6 +89,17 @@ fn refit_as<E: Entry>(
     Ok(costs.iter().sum())
 }
 
+/// The weighted median of some values.
+pub fn of(values: &[f64], weights: &[f64]) -> f64 {
+    let total: f64 = weights.iter().sum();
+    if weights.iter().all(|&weight| weight == weights[0]) {
+        let mut entries = Vec::from_iter(values.iter().map(|&value| i64::new(value, 1.0)));
+        return select(&mut entries, values.len() as f64 / 2.0, 0.0);
+    }
+    let entries = values.iter().zip(weights).map(|(&value, &weight)| Entry::new(value, weight));
+    select::<(i64, f64)>(&mut Vec::from_iter(entries), total / 2.0, BALANCED * total)
+}
+
 /// The value that has the weight `target` at or below it. If that is exactly so, every point up
 /// to the next value is as good, and the middle one is taken.
 fn select<E: Entry>(mut entries: &mut [E], mut target: f64, tolerance: f64) -> f64 {

@@ -126,6 +126,14 @@ impl<'a> Normed<'a> {
     }
 }
 
+/// The number that minimises the weighted sum of |value - number|^p, for a finite p >= 1.
+pub fn best_value(p: f64, values: Vec<f64>, weights: Vec<f64>, exec: &Exec) -> Result<f64> {
+    match p {
+        1.0 => Ok(medians::of(&values, &weights)),
+        _ => minkowski::of(p, values, weights, f64::NAN, exec),
+    }
+}
+
 /// The largest difference between one live row and any other, or any known centre.
 fn reach(setting: &Setting, units: &Units, exec: &Exec) -> Result<f64> {
     let (data, kernel) = (setting.data, exec.kernel());

@@ -45,6 +45,8 @@ enum Breath {
     /// Puts centres on rows of almost any cluster, and merges only old ones: a random swap
     /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a turned boundary.
     Jump,
+    /// A jump to the row that is served worst. Unless costs are squared, draws seldom find it.
+    Reach,
 }
 
 /// The best clustering so far.
@@ -75,12 +77,20 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let objective = self.polish(objective, f64::INFINITY)?;
         let mut best = self.record(objective)?;
         let mut runner_up: Option<(f64, Points)> = None;
+        let mut must_reach = self.lloyd.geometry().degree() < 2.0;
         while !self.budget.is_spent() && !best.locked {
-            let (breath, count) = self.choose(depth);
-            self.inhale(&best, breath, count);
+            let (breath, count) = if std::mem::take(&mut must_reach) {
+                (Breath::Reach, 1)
+            } else {
+                self.choose(depth)
+            };
+            match breath {
+                Breath::Reach => self.reach(&best)?,
+                _ => self.inhale(&best, breath, count),
+            }
             self.settle(ROUGH * share * count as f64, f64::INFINITY)?;
             let mergeable =
-                if breath == Breath::Jump { clusters } else { self.lloyd.centers.len() };
+                if breath == Breath::Split { self.lloyd.centers.len() } else { clusters };
             let (geometry, weights) = (self.lloyd.geometry(), self.weights(mergeable));
             merge_down(geometry, &mut self.lloyd.centers, weights, clusters, self.exec)?;
             let objective = self.settle(FINE * share * depth.max(1.0), best.objective)?;
@@ -118,6 +128,16 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let count = self.generator.random_range(1..=SHALLOW) as usize;
         // A jump needs an old centre left to merge into.
         (breath, count.min(self.lloyd.centers.len() - 1))
+    }
+
+    /// Starts from the best centres, and adds one on the row that is farthest from them.
+    fn reach(&mut self, best: &Best) -> Result<()> {
+        let geometry = self.lloyd.geometry();
+        let costs = geometry.row_costs(&best.labels, &best.centers, self.exec)?;
+        let farthest = geometry.data().live().min_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        self.lloyd.centers.copy_from(&best.centers);
+        self.lloyd.centers.push(&geometry.data().row(farthest.unwrap_or(0)));
+        Ok(())
     }
 
     /// Starts from the best centres, and adds one to each of `count` clusters.

@@ -59,7 +59,7 @@ pub fn round_work(data: &Dataset, clusters: usize) -> f64 {
     let rows = data.live_rows() as f64 * (clusters + 12) as f64 * (data.row_length() + 4) as f64;
     // Sparse rows are read out of order, and may be small beside their dense centres.
     5e4 + if data.is_sparse() {
-        4.0 * rows + 100.0 * (clusters * data.columns()) as f64
+        4.0 * rows + 1000.0 * (clusters * data.columns()) as f64
     } else {
         rows
     }

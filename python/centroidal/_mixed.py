@@ -1,0 +1,258 @@
+"""k-means for tables of numbers and categories."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from centroidal import _native, _parameters, _scaling, _table
+from centroidal._arrays import Floats, checked_weights
+from centroidal._clusterer import FeatureWeights, Scale
+from centroidal._method import Judge, Method
+from centroidal._mixed_space import MixedSpace
+from centroidal._space import Codes
+from centroidal._table import MISSING, Encoded, Schema
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+# A larger table of distances between categories must be asked for in parts.
+_MOST_CATEGORIES = 2000
+
+
+class Settings(NamedTuple):
+    n_clusters: int
+    distance: _native.MinkovDm
+    init: str
+    n_init: int
+    max_iter: int
+    seed: int
+    threads: int | None
+    report: Callable[[str], object] | None
+
+
+class Input(NamedTuple):
+    table: Encoded
+    schema: Schema
+    spreads: Floats
+    distance: _native.MinkovDm
+    classes: Codes | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.table.numbers)
+
+
+class MixedKMeans(Method):
+    """k-means for a table of numbers and categories, with gaps, under the distance MinkovDM.
+
+    Two categories are near if their rows fall into the clusters in like shares. A row is
+    clustered on the columns that it has; a category first seen at ``predict`` counts as a gap.
+    Parameters that are not listed are those of :class:`KMeans`.
+
+    Parameters
+    ----------
+    categorical : "auto", "all", or columns by name, position or mask, default "auto"
+        Text, booleans and categorical types are always categorical; this names further columns.
+    p : float from 1 to 16, default 1
+    scale : {"standard", "minmax", "robust", None}, default "standard"
+    init : {"k-means++", "random", "random-partition", "farthest"}, default "k-means++"
+        How each start's k-means fit on one-hot columns begins.
+    n_init : "auto" or int, default "auto"
+        ``"auto"`` is 10. Starts are ranked by the likelihood of their partition.
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (n_clusters, n_features)
+        Rows in the units and categories of ``X``; of type object if any column is categorical.
+    categories_ : dict from each categorical column to an array of its categories
+    category_profiles_ : dict from each categorical column to an array
+        For each category, the shares of its rows in each cluster, or class.
+    inertia_ : float
+        The weighted sum of the distances to the centres, each to the power p.
+    scale_ : array of shape (n_features,)
+        What each numeric column is divided by; 1 for a categorical one.
+    """
+
+    categories_: dict[Hashable, NDArray[np.object_]]
+    category_profiles_: dict[Hashable, Floats]
+    scale_: Floats
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        categorical: str | Iterable[Hashable] = "auto",
+        p: float = 1,
+        scale: Scale = "standard",
+        feature_weights: FeatureWeights = None,
+        init: str = "k-means++",
+        n_init: int | Literal["auto"] = "auto",
+        max_iter: int = 100,
+        random_state: Seed = None,
+        n_threads: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.categorical = categorical
+        self.p = p
+        self.scale = scale
+        self.feature_weights = feature_weights
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        class_labels: ArrayLike | None = None,
+    ) -> Self:
+        """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was.
+
+        With ``class_labels``, one for each row and missing where unknown, the categories' profiles
+        are their shares of those classes, and stay fixed.
+        """
+        data = self._prepare(X, sample_weight)
+        if class_labels is not None:
+            if np.ndim(class_labels) != 1:
+                raise ValueError("class_labels is not one-dimensional; pass one label for each row")
+            positions, classes = _table.factorise(class_labels)
+            if len(classes) < 2:
+                raise ValueError("class_labels has fewer than two classes; pass more, or None")
+            data = data._replace(classes=positions.astype(np.uint32))
+        self._fit(data)
+        self._warn_of_flaws(stacklevel=3)
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.int32]:
+        """Each row's nearest centre; a tie, as for a row of gaps, goes to the lowest index."""
+        table = self._prepare_as_fitted(X).table
+        return self._predictor().predict(table).view(np.int32)
+
+    def score(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the inertia of ``X``, so that higher is better."""
+        table = self._prepare_as_fitted(X, sample_weight).table
+        return -self._predictor().inertia(table)
+
+    def category_distances(
+        self, column: Hashable, categories: Iterable[Hashable] | None = None
+    ) -> Floats:
+        """The value differences, Σ |share - share|^p, among a column's categories or some."""
+        self._require_fitted()
+        if column not in self.categories_:
+            raise ValueError(
+                f"{column!r} is no categorical column; choose from {list(self.categories_)}"
+            )
+        place = {category: at for at, category in enumerate(self.categories_[column])}
+        wanted = list(place if categories is None else categories)
+        if unknown := [category for category in wanted if category not in place]:
+            raise ValueError(
+                f"column {column!r} lacks {unknown}; choose from categories_[{column!r}]"
+            )
+        if len(wanted) > _MOST_CATEGORIES:
+            raise ValueError(
+                f"{len(wanted)} categories are above the limit of {_MOST_CATEGORIES}; "
+                "pass some of them as categories"
+            )
+        shares = self.category_profiles_[column][[place[category] for category in wanted]]
+        terms = (np.abs(each[:, None] - each) ** self._distance[0] for each in shares.T)
+        return sum(terms, np.zeros((len(wanted), len(wanted))))
+
+    def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
+        p = _parameters.number("p", self.p, "a number from 1 to 16")
+        schema, numbers, codes = _table.learn(X, self.categorical)
+        weights, kinds = (
+            checked_weights(sample_weight, len(numbers)),
+            np.array(schema.is_categorical),
+        )
+        spreads, column_weights = np.ones(len(kinds)), np.ones(len(kinds))
+        if self.scale is not None:
+            spreads[~kinds] = _scaling.spreads_with_gaps(self.scale, numbers, weights)
+        if self.feature_weights is not None:
+            column_weights = _scaling.column_weights(self.feature_weights, schema.names, len(kinds))
+        factors = _scaling.root(column_weights, "minkowski", p) / spreads
+        distance = p, factors[~kinds].tolist(), column_weights[kinds].tolist()
+        return Input(Encoded(numbers, codes, weights), schema, spreads, distance)
+
+    def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Input:
+        self._require_fitted()
+        numbers, codes = _table.encode(X, self._schema)
+        table = Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
+        return Input(table, self._schema, self.scale_, self._distance)
+
+    def _settings(self, data: Input) -> Settings:
+        if not isinstance(self.init, str):
+            raise TypeError(
+                "init must be the name of a start; for known groups, pass class_labels to fit"
+            )
+        automatic = isinstance(self.n_init, str) and self.n_init == "auto"
+        return Settings(
+            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+            distance=data.distance,
+            init=self.init,
+            n_init=10 if automatic else _parameters.count("n_init", self.n_init, "'auto' or "),
+            max_iter=_parameters.count("max_iter", self.max_iter),
+            seed=_parameters.seed(self.random_state),
+            threads=self._threads(),
+            report=self._reporter(),
+        )
+
+    def _fit(self, data: Input) -> None:
+        fit, schema = _native.fit_mixed(data.table, data.classes, self._settings(data)), data.schema
+        kinds = np.array(schema.is_categorical)
+        keys = [
+            key for key, is_categorical in zip(schema.keys, kinds, strict=True) if is_categorical
+        ]
+        categories = [np.fromiter(each, object, len(each)) for each in schema.categories]
+        centers: Any = np.empty((len(fit["numbers"]), len(kinds)), object if keys else np.float64)
+        centers[:, ~kinds] = fit["numbers"]
+        for at, known, codes in zip(np.flatnonzero(kinds), categories, fit["codes"].T, strict=True):
+            centers[codes != MISSING, at] = known[codes[codes != MISSING]]
+
+        self.cluster_centers_ = centers
+        self.categories_ = dict(zip(keys, categories, strict=True))
+        self.category_profiles_ = dict(zip(keys, fit["profiles"], strict=True))
+        self.labels_ = fit["labels"].view(np.int32)
+        self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
+        self._occupied = fit["occupied_clusters"]
+        self._log_inertia = -2 * fit["log_likelihood"] / len(kinds) / math.log(2)
+        self._schema, self._distance = schema, data.distance
+        self._centers, self._profiles = Encoded(fit["numbers"], fit["codes"], None), fit["profiles"]
+        self._remember_columns(schema.names, len(kinds))
+
+    def _predictor(self) -> _native.MixedPredictor:
+        return _native.MixedPredictor(
+            self._centers, self._profiles, self._distance, self._threads()
+        )
+
+    def _distances(self, X: Any) -> Any:
+        table = self._prepare_as_fitted(X).table
+        distances = self._predictor().transform(table)
+        return (
+            distances.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else distances
+        )
+
+    def _space(self, data: Input) -> Judge:
+        settings = Settings(
+            self._cluster_count(), self._distance, "k-means++", 2, 30, 0, self._threads(), None
+        )
+        return MixedSpace(data.table, self._predictor(), self._centers, settings)
+
+    def _objective(self) -> tuple[float, float]:
+        # Value differences grow with k, so inertias cannot be compared; likelihoods can.
+        return 2**self._log_inertia, self._log_inertia
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,158 @@
+//! Mixed tables: fits, and using their centres.
+
+use centroidal::mixed::{MinkovDm, MixedKMeans, MixedModel, MixedSpace, Table};
+use centroidal::validity::{Partition, Sample, Silhouette};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::call::{detached, to_python};
+use crate::convert::{Threads, Weights};
+use crate::kmeans::array;
+use crate::validity::{Labels, Silhouettes};
+
+/// The attributes of `centroidal._table.Encoded`.
+#[derive(FromPyObject)]
+pub struct Encoded<'py> {
+    numbers: PyReadonlyArray2<'py, f64>,
+    codes: PyReadonlyArray2<'py, u32>,
+    weights: Weights<'py>,
+}
+
+impl Encoded<'_> {
+    fn table(&self) -> PyResult<Table<'_>> {
+        let weights = self.weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        Table::new(self.numbers.as_array(), self.codes.as_array(), weights).map_err(to_python)
+    }
+}
+
+/// The p, factors and weights of [`MinkovDm`].
+type Distance = (f64, Vec<f64>, Vec<f64>);
+
+/// The attributes of `centroidal._mixed.Settings`.
+#[derive(FromPyObject)]
+pub struct Settings {
+    n_clusters: usize,
+    distance: Distance,
+    init: String,
+    n_init: usize,
+    max_iter: usize,
+    seed: u64,
+    threads: Threads,
+    report: Option<Py<PyAny>>,
+}
+
+#[derive(IntoPyObject)]
+pub struct MixedFit<'py> {
+    numbers: Bound<'py, PyArray2<f64>>,
+    codes: Bound<'py, PyArray2<u32>>,
+    profiles: Vec<Bound<'py, PyArray2<f64>>>,
+    labels: Bound<'py, PyArray1<u32>>,
+    inertia: f64,
+    log_likelihood: f64,
+    n_iter: usize,
+    occupied_clusters: usize,
+}
+
+#[pyfunction]
+pub fn fit_mixed<'py>(
+    py: Python<'py>,
+    rows: Encoded<'py>,
+    classes: Option<Labels<'py>>,
+    settings: Settings,
+) -> PyResult<MixedFit<'py>> {
+    let Settings {
+        n_clusters,
+        distance: (p, factors, weights),
+        init,
+        n_init,
+        max_iter,
+        seed,
+        threads,
+        report,
+    } = settings;
+    let (distance, init) = (MinkovDm { p, factors, weights }, init.parse().map_err(to_python)?);
+    let method = MixedKMeans { n_clusters, distance, init, n_init, max_iter, seed };
+    let (table, classes) =
+        (rows.table()?, classes.as_ref().map(PyReadonlyArray1::as_slice).transpose()?);
+    let fit = detached(py, threads, report, |exec| method.fit(&table, classes, exec))?;
+    Ok(MixedFit {
+        numbers: fit.model.numbers.into_pyarray(py),
+        codes: fit.model.codes.into_pyarray(py),
+        profiles: fit.model.profiles.into_iter().map(|shares| shares.into_pyarray(py)).collect(),
+        labels: fit.labels.into_pyarray(py),
+        inertia: fit.inertia,
+        log_likelihood: fit.log_likelihood,
+        n_iter: fit.n_iter,
+        occupied_clusters: fit.occupied_clusters,
+    })
+}
+
+#[pyclass(frozen)]
+pub struct MixedPredictor {
+    model: MixedModel,
+    threads: Threads,
+}
+
+#[pymethods]
+impl MixedPredictor {
+    #[new]
+    fn new(
+        centers: Encoded<'_>,
+        profiles: Vec<PyReadonlyArray2<'_, f64>>,
+        distance: Distance,
+        threads: Threads,
+    ) -> Self {
+        let (p, factors, weights) = distance;
+        let model = MixedModel {
+            distance: MinkovDm { p, factors, weights },
+            numbers: centers.numbers.as_array().to_owned(),
+            codes: centers.codes.as_array().to_owned(),
+            profiles: profiles
+                .iter()
+                .map(|shares| shares.as_array().as_standard_layout().into_owned())
+                .collect(),
+        };
+        Self { model, threads }
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Encoded<'py>,
+    ) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        let table = rows.table()?;
+        Ok(detached(py, self.threads, None, |exec| self.model.predict(&table, exec))?
+            .into_pyarray(py))
+    }
+
+    fn inertia(&self, py: Python<'_>, rows: Encoded<'_>) -> PyResult<f64> {
+        let table = rows.table()?;
+        detached(py, self.threads, None, |exec| self.model.inertia(&table, exec))
+    }
+
+    fn transform<'py>(&self, py: Python<'py>, rows: Encoded<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let table = rows.table()?;
+        array(py, self.threads, |exec| self.model.transform(&table, exec))
+    }
+
+    fn silhouette<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Encoded<'py>,
+        labels: Labels<'py>,
+        sample: Option<(usize, u64)>,
+    ) -> PyResult<Silhouettes<'py>> {
+        let (table, count, labels) =
+            (rows.table()?, rows.codes.as_array().nrows(), labels.as_slice()?);
+        let sample = sample.map(|(size, seed)| Sample { size, seed });
+        let found = detached(py, self.threads, None, |exec| {
+            Silhouette::new(
+                &MixedSpace::new(&self.model, table)?,
+                &Partition::new(labels, count)?,
+                sample,
+                exec,
+            )
+        })?;
+        Ok(Silhouettes::new(py, found))
+    }
+}

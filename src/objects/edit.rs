@@ -1,0 +1,29 @@
+//! Levenshtein's distance.
+
+use rapidfuzz::distance::levenshtein::BatchComparator;
+
+use super::{Dissimilarity, Sequences};
+use crate::Result;
+
+/// The fewest insertions, deletions and substitutions between sequences of symbols.
+#[derive(Debug, Clone, Copy)]
+pub struct EditDistance<'a>(pub Sequences<'a, u32>);
+
+impl Dissimilarity for EditDistance<'_> {
+    fn objects(&self) -> usize {
+        self.0.count()
+    }
+
+    fn work(&self, count: usize) -> usize {
+        let length = self.0.mean_length();
+        (count + 10) * (500 + 150 * length * length.div_ceil(64))
+    }
+
+    fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
+        let comparator = BatchComparator::new(self.0.get(to).iter().copied());
+        for (out, &other) in out.iter_mut().zip(from) {
+            *out = comparator.distance(self.0.get(other as usize).iter().copied()) as f64;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,233 @@
+//! Distances that are all known: a square matrix, or the upper half of a symmetric one.
+
+use super::{Dissimilarity, batch};
+use crate::exec::{block_rows, ranges};
+use crate::kernel::{Rows, Scalar, Values, memory, simd, with_rows};
+use crate::{Dataset, Element, Error, Exec, Result};
+
+/// A diagonal entry up to this share of its row's largest is rounding, and counts as 0.
+const DIAGONAL_TOLERANCE: f64 = 1e-5;
+/// A smaller matrix is taken to fit in memory.
+const SMALL_BYTES: usize = 1 << 28;
+const AHEAD: usize = 24;
+/// The rows whose tasks exist at once.
+const TASK_ROWS: usize = 256;
+
+/// Entry (i, j) is the distance from object i to object j. It is borrowed, never copied.
+#[derive(Debug, Clone, Copy)]
+pub struct Matrix<'a> {
+    values: Values<'a>,
+    objects: usize,
+    form: Form,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Form {
+    Square,
+    /// The entries above the diagonal, row by row.
+    Condensed,
+    /// Square, and a distance is this less the entry.
+    Similar(f64),
+}
+
+impl<'a> Matrix<'a> {
+    /// Checks that the matrix is square, finite and not negative, with zeros on its diagonal.
+    pub fn square(matrix: Dataset<'a>, exec: &Exec) -> Result<Self> {
+        let this = Self::shaped(matrix, Form::Square)?;
+        let (objects, kernel) = (this.objects, exec.kernel());
+        let blocks = ranges(objects, block_rows(objects, 8 * objects));
+        let checks = exec.map(8 * objects * objects, blocks, |block| {
+            with_rows!(this.values, rows => simd!(kernel, _simd => {
+                for row in block {
+                    let entries = rows.get(row).values;
+                    if !(are_plain(entries) && entries[row].widen() == 0.0) {
+                        check_row(row, entries)?;
+                    }
+                }
+                Ok(())
+            }))
+        })?;
+        checks.into_iter().collect::<Result<()>>().map(|()| this)
+    }
+
+    /// Similarities, of any sign. A distance is the largest of them less the entry.
+    pub fn similarities(matrix: Dataset<'a>, exec: &Exec) -> Result<Self> {
+        let this = Self::shaped(matrix, Form::Square)?;
+        matrix.check(exec)?;
+        let largest = with_rows!(this.values, rows => {
+            exec.map(16 * rows.span_all().len(), rows.span_all().chunks(1 << 20), |values| {
+                values.iter().map(|value| value.widen()).fold(f64::MIN, f64::max)
+            })
+        })?;
+        Ok(Self { form: Form::Similar(largest.into_iter().fold(f64::MIN, f64::max)), ..this })
+    }
+
+    /// The entries above the diagonal, row by row, as SciPy's `pdist` gives them.
+    pub fn condensed<T: Element>(values: &'a [T], exec: &Exec) -> Result<Self> {
+        let objects = (2 * values.len()).isqrt() + 1;
+        if objects * (objects - 1) / 2 != values.len() {
+            return Err(Error::NotCondensed { entries: values.len() });
+        }
+        let (this, kernel) = (Self::trusted(values, objects, true), exec.kernel());
+        let checks = exec.map(8 * values.len(), 0..objects - 1, |row| {
+            let entries = &values[this.index(row, row + 1)..][..objects - row - 1];
+            if simd!(kernel, _simd => are_plain(entries)) {
+                return Ok(());
+            }
+            (row + 1..)
+                .zip(entries)
+                .try_for_each(|(column, value)| check_entry(row, column, value.widen()))
+        })?;
+        checks.into_iter().collect::<Result<()>>().map(|()| this)
+    }
+
+    pub(crate) fn trusted<T: Scalar>(values: &'a [T], objects: usize, is_condensed: bool) -> Self {
+        let form = if is_condensed { Form::Condensed } else { Form::Square };
+        Self { values: T::erase(Rows::new(values, objects)), objects, form }
+    }
+
+    fn shaped(matrix: Dataset<'a>, form: Form) -> Result<Self> {
+        matrix.require_dense("a precomputed metric")?;
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        if rows != columns {
+            return Err(Error::NotSquare { rows, columns });
+        }
+        Ok(Self { values: matrix.values(), objects: rows, form })
+    }
+
+    /// For similarities, distances in the same order that lose nothing to rounding.
+    pub(crate) fn unshifted(self) -> Option<Self> {
+        matches!(self.form, Form::Similar(_)).then_some(Self { form: Form::Similar(0.0), ..self })
+    }
+
+    /// In a condensed matrix, the diagonal has some other entry's index.
+    #[inline(always)]
+    fn index(&self, row: usize, column: usize) -> usize {
+        if self.form != Form::Condensed {
+            return row * self.objects + column;
+        }
+        let (low, high) = (row.min(column), row.max(column));
+        (low * (2 * self.objects - low).saturating_sub(3) / 2 + high).saturating_sub(1)
+    }
+
+    /// Writes the distances of some pairs.
+    #[inline(always)]
+    fn gather(&self, pairs: impl Iterator<Item = (usize, usize)> + Clone, out: &mut [f64]) {
+        with_rows!(self.values, rows => {
+            let (values, mut ahead) = (rows.span_all(), pairs.clone().skip(AHEAD));
+            for (out, (row, column)) in out.iter_mut().zip(pairs) {
+                if let Some((row, column)) = ahead.next() {
+                    memory::prefetch(values.as_ptr().wrapping_add(self.index(row, column)), 1);
+                }
+                *out = match self.form {
+                    Form::Similar(top) => top - values[self.index(row, column)].widen(),
+                    _ if row == column => 0.0,
+                    _ => values[self.index(row, column)].widen(),
+                };
+            }
+        });
+    }
+
+    /// Like [`Dissimilarity::distances_from`] for `columns` that ascend, and quick if they are
+    /// consecutive. Starts loading the same of the row `next`.
+    #[inline(always)]
+    pub(crate) fn read(&self, row: usize, next: usize, columns: &[u32], out: &mut [f64]) {
+        let (first, last) = (columns[0] as usize, columns[columns.len() - 1] as usize);
+        if last - first + 1 != columns.len() || (self.form == Form::Condensed && first <= row) {
+            return self.gather(columns.iter().map(|&column| (row, column as usize)), out);
+        }
+        with_rows!(self.values, rows => {
+            let values = rows.span_all();
+            memory::prefetch_all(values.as_ptr().wrapping_add(self.index(next, first)), columns.len());
+            let pairs = out.iter_mut().zip(&values[self.index(row, first)..][..columns.len()]);
+            match self.form {
+                Form::Similar(top) => pairs.for_each(|(out, value)| *out = top - value.widen()),
+                _ => pairs.for_each(|(out, value)| *out = value.widen()),
+            }
+        });
+        if self.form == Form::Square && (first..=last).contains(&row) {
+            out[row - first] = 0.0;
+        }
+    }
+}
+
+impl Dissimilarity for Matrix<'_> {
+    fn objects(&self) -> usize {
+        self.objects
+    }
+
+    fn work(&self, count: usize) -> usize {
+        100 * count
+    }
+
+    fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
+        self.gather(from.iter().map(|&row| (row as usize, to)), out);
+        Ok(())
+    }
+
+    fn distances_from(&self, from: usize, to: &[u32], out: &mut [f64]) -> Result<()> {
+        self.gather(to.iter().map(|&column| (from, column as usize)), out);
+        Ok(())
+    }
+
+    fn matrix(&self) -> Option<&Matrix<'_>> {
+        Some(self)
+    }
+}
+
+/// Whether all lie from 0 to 1e290. A quick no may be wrong.
+#[inline(always)]
+fn are_plain<T: Scalar>(values: &[T]) -> bool {
+    let largest = T::largest_bits(values);
+    largest.is_sign_positive() && largest <= 1e290
+}
+
+fn check_row<T: Scalar>(row: usize, entries: &[T]) -> Result<()> {
+    for (column, value) in entries.iter().map(|value| value.widen()).enumerate() {
+        check_entry(row, column, if column == row { value.abs() } else { value })?;
+    }
+    let value = entries[row].widen();
+    let is_rounding = value.abs() <= DIAGONAL_TOLERANCE * T::largest_magnitude(entries);
+    if is_rounding { Ok(()) } else { Err(Error::Diagonal { row, value }) }
+}
+
+fn check_entry(row: usize, column: usize, value: f64) -> Result<()> {
+    match value {
+        0.0..=1e290 => Ok(()),
+        _ if !value.is_finite() => Err(Error::NotFinite { name: "X", row, column, value }),
+        ..0.0 => Err(Error::NegativeDistance { row, column, value }),
+        _ => Err(Error::TooLarge { name: "X", row, column, value }),
+    }
+}
+
+/// The condensed matrix of the objects `ids`, which takes each pair once.
+pub fn pairwise(objects: &dyn Dissimilarity, ids: &[u32], exec: &Exec) -> Result<Vec<f64>> {
+    let entries = ids.len() * ids.len().saturating_sub(1) / 2;
+    let bytes = entries.saturating_mul(size_of::<f64>());
+    if bytes > SMALL_BYTES
+        && let Some(free) = memory::available().filter(|&free| free < bytes as u64)
+    {
+        return Err(Error::MatrixTooLarge {
+            objects: ids.len(),
+            gigabytes: bytes as f64 / 1e9,
+            free: free as f64 / 1e9,
+        });
+    }
+    let (mut values, size) = (memory::zeros(entries), batch(objects));
+    let mut rest = &mut values[..];
+    for (first, some) in (0..).step_by(TASK_ROWS).zip(ids.chunks(TASK_ROWS)) {
+        let mut tasks = Vec::new();
+        for (at, &object) in (first..).zip(some) {
+            let row = rest.split_off_mut(..ids.len() - at - 1).expect("a row for each");
+            tasks.extend(
+                ids[at + 1..].chunks(size).zip(row.chunks_mut(size)).map(|piece| (object, piece)),
+            );
+        }
+        let work = tasks.iter().map(|(_, (to, _))| objects.work(to.len())).sum();
+        let task = |(object, (to, out)): (u32, (&[u32], &mut [f64]))| {
+            objects.distances_from(object as usize, to, out)
+        };
+        exec.map(work, tasks.into_iter(), task)?.into_iter().collect::<Result<()>>()?;
+    }
+    Ok(values)
+}

@@ -1,0 +1,93 @@
+//! Things that are known only by the distances between them.
+
+mod edit;
+mod graph;
+mod matrix;
+mod sequences;
+mod vectors;
+mod warping;
+
+use ndarray::{Array2, aview1};
+
+pub use self::edit::EditDistance;
+pub use self::graph::Graph;
+pub use self::matrix::{Matrix, pairwise};
+pub use self::sequences::Sequences;
+pub use self::vectors::Vectors;
+pub use self::warping::Warping;
+use crate::{Error, Exec, Result};
+
+/// The most distances that wait to be visited, unless the threads need more.
+const WAVE_VALUES: usize = 1 << 21;
+
+/// A distance between any two of some objects, which are known by their indices.
+pub trait Dissimilarity: Sync {
+    /// The number of objects.
+    fn objects(&self) -> usize;
+
+    /// The work of one call for `count` distances, in units of about 30 picoseconds.
+    fn work(&self, count: usize) -> usize;
+
+    /// Writes the distances from each of `from` to one object.
+    fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()>;
+
+    /// Writes the distances from one object to each of `to`. By default they are symmetric.
+    fn distances_from(&self, from: usize, to: &[u32], out: &mut [f64]) -> Result<()> {
+        self.distances_to(to, from, out)
+    }
+
+    /// The distances as a matrix, if they are one already.
+    fn matrix(&self) -> Option<&Matrix<'_>> {
+        None
+    }
+}
+
+/// The distances in one call that take about a millisecond.
+pub(crate) fn batch(objects: &dyn Dissimilarity) -> usize {
+    (1_usize << 25)
+        .checked_div(objects.work(2) - objects.work(1))
+        .map_or(usize::MAX, |count| count.max(1).next_multiple_of(8))
+}
+
+/// Passes `visit` the position of each of `targets`, in order, with the distances from `from` to it.
+pub(crate) fn each_column(
+    objects: &dyn Dissimilarity,
+    from: &[u32],
+    targets: &[u32],
+    exec: &Exec,
+    mut visit: impl FnMut(usize, &[f64]),
+) -> Result<()> {
+    let (size, wave) = (batch(objects), (WAVE_VALUES / from.len().max(1)).max(exec.threads()));
+    for (first, targets) in (0..).step_by(wave).zip(targets.chunks(wave)) {
+        let work = objects.work(from.len());
+        let columns = exec.map_jobs(&vec![work; targets.len()], |at, exec| {
+            let mut column = vec![0.0; from.len()];
+            let pieces = from.chunks(size).zip(column.chunks_mut(size));
+            let done = exec.map(work, pieces, |(from, out)| {
+                objects.distances_to(from, targets[at] as usize, out)
+            })?;
+            done.into_iter().collect::<Result<()>>().map(|()| column)
+        })?;
+        (first..).zip(&columns).for_each(|(at, column)| visit(at, column));
+    }
+    Ok(())
+}
+
+/// The distance from each of `from` to each of `targets`, row by row.
+pub fn table(
+    objects: &dyn Dissimilarity,
+    from: &[u32],
+    targets: &[u32],
+    exec: &Exec,
+) -> Result<Array2<f64>> {
+    if let Some(&index) =
+        from.iter().chain(targets).find(|&&index| index as usize >= objects.objects())
+    {
+        return Err(Error::NoSuchObject { index: index as usize, objects: objects.objects() });
+    }
+    let mut table = Array2::zeros((from.len(), targets.len()));
+    each_column(objects, from, targets, exec, |at, column| {
+        table.column_mut(at).assign(&aview1(column))
+    })?;
+    Ok(table)
+}

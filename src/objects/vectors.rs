@@ -1,0 +1,64 @@
+//! Rows of numbers as objects.
+
+use super::Dissimilarity;
+use crate::data::check_weights;
+use crate::geometry::{Setting, cost_work};
+use crate::kernel::norm::Norm;
+use crate::kernel::{shift_exponent, simd, with_rows};
+use crate::units::Units;
+use crate::{Dataset, Exec, Kernel, Metric, Result};
+
+/// Dense rows under a metric, by float64 direct differences.
+pub struct Vectors<'a> {
+    unscaled: Dataset<'a>,
+    /// For the cosine, what gives each row length 1.
+    scales: Vec<f64>,
+    norm: Norm,
+    units: Units,
+    kernel: Kernel,
+}
+
+impl<'a> Vectors<'a> {
+    /// `column_factors` multiply each column before any distance is taken.
+    pub fn new(
+        data: Dataset<'a>,
+        metric: Metric,
+        column_factors: Option<&[f64]>,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let norm = metric.norm()?;
+        data.require_dense("KMedoids")?;
+        if let Some(factors) = column_factors {
+            check_weights(factors, data.columns(), "column_factors", "column")?;
+        }
+        let setting = Setting { data, metric, column_factors, known: None, labels_only: false };
+        let (units, scales) = setting.measure(exec)?;
+        Ok(Self { unscaled: data, scales, norm, units, kernel: exec.kernel() })
+    }
+}
+
+impl Dissimilarity for Vectors<'_> {
+    fn objects(&self) -> usize {
+        self.unscaled.rows()
+    }
+
+    fn work(&self, count: usize) -> usize {
+        count
+            * cost_work(self.unscaled.columns())
+            * if matches!(self.norm, Norm::Power(_)) { 12 } else { 1 }
+    }
+
+    fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
+        let data = self.unscaled.scaled(&self.scales);
+        let (target, unit) = (data.row(to), shift_exponent(1.0, -self.units.exponent));
+        with_rows!(data.values(), rows => simd!(self.kernel, simd => {
+            for (out, &row) in out.iter_mut().zip(from) {
+                *out = self.norm.distance(simd, rows.get(row as usize), &target, &self.units.factors) * unit;
+            }
+        }));
+        if !self.scales.is_empty() {
+            out.iter_mut().for_each(|chord| *chord *= *chord / 2.0);
+        }
+        Ok(())
+    }
+}
