@@ -4,7 +4,10 @@ use std::hint::black_box;
 use std::num::NonZero;
 use std::time::Duration;
 
-use centroidal::{Dataset, Exec, Init, KMeans, Kernel, Model};
+use centroidal::medoids::{KMedoids, Method};
+use centroidal::objects::{Matrix, Vectors, pairwise};
+use centroidal::validity::{Partition, Silhouette, Space};
+use centroidal::{Dataset, Exec, Init, KMeans, Kernel, Metric, Model};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use fearless_simd::{Level, dispatch, prelude::*};
 use ndarray::{Array2, s};
@@ -55,7 +58,7 @@ fn assign(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("assign");
     for (rows, columns, k) in SHAPES {
         let double = noise(rows + k, columns);
-        let model = Model::new(&double.slice(s![rows.., ..]).to_owned(), None).unwrap();
+        let model = Model::new(double.slice(s![rows.., ..]), None).unwrap();
         let (double, single) =
             (double.slice(s![..rows, ..]), double.slice(s![..rows, ..]).mapv(|x| x as f32));
         group.throughput(Throughput::Elements((rows * columns * k) as u64));
@@ -88,12 +91,67 @@ fn fit(criterion: &mut Criterion) {
     }
 }
 
+/// One round's labels and sums, to compare with `assign`, and twenty rounds of medians.
+fn update(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("update");
+    for (rows, columns, k) in SHAPES {
+        let (x, shape) = (noise(rows, columns), format!("{rows}x{columns}x{k}"));
+        let (data, exec) = (Dataset::new(x.view()).unwrap(), one_thread(Kernel::best()));
+        let model = Model::new(x.slice(s![..k, ..]), None).unwrap();
+        group.bench_function(BenchmarkId::new("means", &shape), |bencher| {
+            bencher.iter(|| model.tally(&data, &exec).unwrap())
+        });
+        let (metric, init) = (Metric::Manhattan, Init::Random);
+        let medians = KMeans { metric, init, max_iter: ROUNDS, refine: 0.0, ..KMeans::new(k) };
+        if k * columns < 1000 {
+            group.bench_function(BenchmarkId::new("medians", &shape), |bencher| {
+                bencher.iter(|| medians.fit(&data, &exec).unwrap())
+            });
+        }
+    }
+}
+
+/// Each method to its first optimum, on a condensed matrix.
+fn medoids(criterion: &mut Criterion) {
+    let (x, exec) = (noise(2000, 8), one_thread(Kernel::best()));
+    let vectors = Vectors::new(Dataset::new(x.view()).unwrap(), Metric::Euclidean, None, &exec);
+    let distances = pairwise(&vectors.unwrap(), &Vec::from_iter(0..2000), &exec).unwrap();
+    let matrix = Matrix::condensed(&distances, &exec).unwrap();
+    let mut group = criterion.benchmark_group("medoids");
+    for method in [Method::FasterPam, Method::Alternate] {
+        for k in [10, 100] {
+            let medoids = KMedoids { method, refine: 0.0, ..KMedoids::new(k) };
+            group.bench_function(BenchmarkId::new(method.name(), k), |bencher| {
+                bencher.iter(|| medoids.fit(&matrix, None, &exec).unwrap())
+            });
+        }
+    }
+}
+
+/// Every row's silhouette under labels that let nothing be skipped.
+fn silhouette(criterion: &mut Criterion) {
+    const ROWS: usize = 8192;
+    let (mut group, exec) = (criterion.benchmark_group("silhouette"), one_thread(Kernel::best()));
+    let labels = Vec::from_iter((0..ROWS as u32).map(|row| row % 8));
+    let partition = Partition::new(&labels, ROWS, &exec).unwrap();
+    for columns in [3, 12, 64] {
+        let x = noise(ROWS, columns);
+        for metric in [Metric::Euclidean, Metric::Manhattan] {
+            let space = Space::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
+            group.throughput(Throughput::Elements((ROWS * ROWS * columns) as u64));
+            group.bench_function(BenchmarkId::new(format!("{metric:?}"), columns), |bencher| {
+                bencher.iter(|| Silhouette::new(&space, &partition, None, &exec).unwrap())
+            });
+        }
+    }
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(2));
-    targets = peak, assign, fit
+    targets = peak, assign, update, fit, medoids, silhouette
 }
 criterion_main!(benches);

@@ -104,11 +104,8 @@ pub enum Error {
     )]
     NotCondensed { entries: usize },
 
-    #[error(
-        "the distances between {objects} objects would take {gigabytes:.1} GB, and {free:.1} GB \
-         are free; pass method='sampled' or 'auto'"
-    )]
-    MatrixTooLarge { objects: usize, gigabytes: f64, free: f64 },
+    #[error("this call needs up to {megabytes:.0} MB of memory, which is not free; {remedy}")]
+    OutOfMemory { megabytes: f64, remedy: &'static str },
 
     #[error("there is no object {index} among {objects}; pass indices below that number")]
     NoSuchObject { index: usize, objects: usize },

@@ -3,6 +3,15 @@
 //! A row's label is its nearest centre as float64 direct differences judge it, and the same data
 //! and seed give the same bits at any thread count, on any kernel path.
 //!
+//! | To | Use |
+//! | --- | --- |
+//! | Cluster rows of numbers | [`KMeans`] under any [`Metric`], [`MiniBatch`], [`Fuzzy`], [`Mahalanobis`] |
+//! | Cluster texts, series, nodes or a matrix | [`medoids`], over a distance from [`objects`] |
+//! | Cluster a table with categories and gaps | [`mixed`] |
+//! | Label other rows | [`Model`] |
+//! | Judge a clustering | [`validity`] |
+//! | Set threads, watch progress or cancel | [`Exec`] |
+//!
 //! ```
 //! use centroidal::{Dataset, Exec, KMeans};
 //! use ndarray::array;
@@ -29,6 +38,7 @@ mod metric;
 pub mod mixed;
 pub mod objects;
 mod points;
+mod room;
 mod rounds;
 mod seeding;
 mod summary;
@@ -41,7 +51,7 @@ pub use exec::{Exec, Observer, Progress};
 pub use fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
 pub use geometry::Algorithm;
 pub use kernel::Kernel;
-pub use kmeans::{Fit, History, KMeans, MiniBatch, Model};
+pub use kmeans::{Fit, History, KMeans, MiniBatch, Model, Tally, predict_few};
 pub use mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
 pub use metric::Metric;
 pub use seeding::Init;

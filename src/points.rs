@@ -63,6 +63,12 @@ impl Points {
 
 impl From<&Array2<f64>> for Points {
     fn from(array: &Array2<f64>) -> Self {
+        Self::from(array.view())
+    }
+}
+
+impl From<ArrayView2<'_, f64>> for Points {
+    fn from(array: ArrayView2<'_, f64>) -> Self {
         Self {
             values: array.as_standard_layout().as_slice().expect("standard layout").to_vec(),
             columns: array.ncols(),

@@ -8,6 +8,8 @@ use super::Dataset;
 const SAME_LEVEL: f64 = 1e-13;
 /// So do up to this many values whose range is this share of their size.
 const ROUNDINGS: (usize, f64) = (16, 1e-14);
+/// A smaller lead is the chance of finely rounded values.
+const LEAST_SPIKE: f64 = 0.1;
 
 impl Dataset<'_> {
     /// The levels of a dense column among `rows`, as far as its first `most` distinct values.
@@ -61,10 +63,12 @@ impl Levels {
         gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
     }
 
-    /// How far the heaviest level's share of the weight exceeds the next one's.
+    /// How far the heaviest level's share of the weight exceeds the next one's; 0 if by little.
     pub fn spike(&self) -> f64 {
         let mut weights = Vec::from_iter(self.levels.iter().map(|level| level.1));
         weights.sort_by(|a, b| b.total_cmp(a));
-        (weights[0] - weights.get(1).unwrap_or(&weights[0])) / weights.iter().sum::<f64>()
+        let lead = weights[0] - weights.get(1).unwrap_or(&weights[0]);
+        let share = lead / weights.iter().sum::<f64>();
+        if share >= LEAST_SPIKE { share } else { 0.0 }
     }
 }

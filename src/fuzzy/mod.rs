@@ -14,7 +14,9 @@ use crate::kmeans::lloyd::{Lloyd, Solution};
 use crate::points::Points;
 use crate::rounds::{Step, repeat};
 use crate::seeding::Generator;
-use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Progress, Result, summary};
+use crate::{
+    Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Progress, Result, room, summary,
+};
 
 /// Centres have collapsed if the closest lie under this share of their k-means distance apart.
 const COLLAPSE: f64 = 0.5;
@@ -79,8 +81,9 @@ impl Fuzzy {
         KMeans { max_iter: self.max_iter, tol: self.tol, ..self.start.clone() }.check(data)?;
         check(data, self.start.metric, self.m.unwrap_or(2.0))?;
         let setting = self.start.setting(data, known.as_ref());
-        let space =
-            setting.euclidean(exec)?.accelerated(self.start.n_clusters, self.start.algorithm);
+        let memberships = room::table(data.rows(), self.start.n_clusters, 8);
+        let algorithm = self.start.affordable(data, memberships, exec)?;
+        let space = setting.euclidean(exec)?.accelerated(self.start.n_clusters, algorithm);
         let Solution { centers: start, occupied, .. } = match &known {
             Some(centers) if self.start.refine == 0.0 => distinct(&space, centers, exec)?,
             _ => self.start.solve(&space, exec)?,
@@ -227,6 +230,7 @@ impl FuzzyModel {
     fn measure(&self, data: &Dataset, exec: &Exec) -> Result<(Vec<f64>, f64)> {
         check(data, self.model.metric, self.m)?;
         let setting = self.model.setting(data)?;
+        self.model.require_room(data, 8 * self.model.centers.len(), exec)?;
         let (space, centers) = (&setting.euclidean(exec)?, &self.model.centers);
         let mut memberships = memory::zeros(data.rows() * centers.len());
         let sums = Pass { space, m: self.m, pulls: false }.run(centers, &mut memberships, exec)?;

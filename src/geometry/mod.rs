@@ -23,7 +23,7 @@ pub use spherical::Spherical;
 use crate::exec::block_rows;
 use crate::kernel::{Scalar, memory, set_bits, shift_exponent};
 use crate::points::Points;
-use crate::{Dataset, Error, Exec, Result};
+use crate::{Dataset, Error, Exec, Result, room};
 
 /// The rows that one `u64` of marks covers.
 pub const RUN: usize = 64;
@@ -206,6 +206,7 @@ fn by_blocks<T: Scalar>(
     exec: &Exec,
     fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<Vec<T>> {
+    exec.require(room::table(rows, width, size_of::<T>()))?;
     let (mut values, size) = (memory::zeros(rows * width), block_rows(rows, row_work));
     let blocks = values.chunks_mut(size * width).enumerate();
     exec.map(rows * row_work, blocks, |(block, values)| fill(block * size, values))?;

@@ -3,7 +3,7 @@
 use crate::data::{length, widen_extents};
 use crate::points::Points;
 use crate::units::Units;
-use crate::{Dataset, Error, Exec, Metric, Result};
+use crate::{Dataset, Error, Exec, Metric, Result, room};
 
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -22,7 +22,9 @@ impl Setting<'_> {
     pub fn measure(&self, exec: &Exec) -> Result<(Units, Vec<f64>)> {
         let Self { data, column_factors, .. } = *self;
         let known = || self.known.into_iter().flat_map(Points::iter);
+        exec.require(room::table(data.columns(), 1, 64))?;
         if self.metric == Metric::Cosine {
+            exec.require(room::table(data.rows(), 1, 16))?;
             data.check(exec)?;
             let factors = column_factors.map_or_else(|| vec![1.0; data.columns()], <[_]>::to_vec);
             let scaled =

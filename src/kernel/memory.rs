@@ -1,15 +1,4 @@
-//! Memory: how much there is, and hints, none of which changes what a program reads.
-
-use sysinfo::System;
-
-/// The bytes that this process could still take, if the platform says.
-pub fn available() -> Option<u64> {
-    let mut system = System::new();
-    system.refresh_memory();
-    // A container's cache counts as used but would give way, so its whole limit is taken.
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(system.available_memory().min(limit)).filter(|&bytes| bytes > 0)
-}
+//! Hints about memory, none of which changes what a program reads.
 
 /// A zeroed buffer. A large one asks for huge pages, which spares it many page faults.
 pub fn zeros<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {

@@ -12,7 +12,7 @@ use crate::kernel::shift_exponent;
 use crate::points::Points;
 use crate::rounds::{Step, repeat};
 use crate::seeding::Generator;
-use crate::{Dataset, Error, Exec, Init, Progress, Result, summary};
+use crate::{Dataset, Error, Exec, Init, Progress, Result, room, summary};
 
 /// The start is fitted to a summary of this many rows for each cluster, or of three batches.
 const START_ROWS_PER_CLUSTER: usize = 24;
@@ -57,10 +57,13 @@ impl MiniBatch {
     pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<(Fit, History)> {
         let known = self.kmeans.check(data)?;
         self.check()?;
+        let batch = room::table(self.batch_size.min(data.rows()), data.row_length() + 4, 16);
+        let algorithm =
+            self.kmeans.affordable(data, batch + self.kmeans.side_fit_bytes(data), exec)?;
         with_geometry!(self.kmeans.setting(data, known.as_ref()), exec, geometry => {
             let learner = self.start(&geometry, known.clone(), exec)?;
             let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
-            let geometry = geometry.accelerated(self.kmeans.n_clusters, self.kmeans.algorithm);
+            let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
             let rounds = history.rows.div_ceil(data.live_rows()).min(self.kmeans.max_iter);
             let found = Solution { rounds, ..Lloyd::new(&geometry, centers, exec)?.label(exec)? };
             Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
@@ -93,6 +96,7 @@ impl MiniBatch {
                 rule: "the number that the stream began with",
             });
         }
+        self.kmeans.affordable(data, self.kmeans.side_fit_bytes(data), exec)?;
         with_geometry!(self.kmeans.setting(data, known.as_ref()), exec, geometry => {
             let mut learner = self.start(&geometry, known.clone(), exec)?;
             learner.history = before.map_or(History::new(clusters), |(_, history)| history);

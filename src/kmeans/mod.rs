@@ -1,15 +1,20 @@
 //! k-means: its parameters, and the restarts around the alternating loop.
 
+mod direct;
 pub(crate) mod lloyd;
 mod minibatch;
 mod model;
+mod needs;
 mod refine;
 mod repair;
+mod tally;
 
+pub use self::direct::predict_few;
 use self::lloyd::{Lloyd, Solution, Stop};
 pub use self::minibatch::{History, MiniBatch};
 pub use self::model::Model;
 use self::refine::Refinement;
+pub use self::tally::Tally;
 use crate::data::{check_values, check_weights};
 use crate::geometry::{Geometry, Setting, with_geometry};
 use crate::points::Points;
@@ -82,8 +87,9 @@ impl KMeans {
     /// Clusters the rows.
     pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<Fit> {
         let known = self.check(data)?;
+        let algorithm = self.affordable(data, 0.0, exec)?;
         with_geometry!(self.setting(data, known.as_ref()), exec, geometry => {
-            let geometry = geometry.accelerated(self.n_clusters, self.algorithm);
+            let geometry = geometry.accelerated(self.n_clusters, algorithm);
             self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
         })
     }

@@ -17,7 +17,7 @@ pub struct Model {
 
 impl Model {
     /// A model from centres found earlier; see [`crate::KMeans::column_factors`].
-    pub fn new(centers: &Array2<f64>, column_factors: Option<Vec<f64>>) -> Result<Self> {
+    pub fn new(centers: ArrayView2<'_, f64>, column_factors: Option<Vec<f64>>) -> Result<Self> {
         if centers.is_empty() {
             let (name, value) = ("cluster_centers_.shape", format!("{:?}", centers.dim()));
             return Err(Error::Parameter { name, value, rule: "at least one row and one column" });
@@ -43,11 +43,13 @@ impl Model {
     /// Each row's nearest centre; a tie goes to the lowest index.
     pub fn predict(&self, data: &Dataset, exec: &Exec) -> Result<Vec<u32>> {
         let setting = Setting { labels_only: true, ..self.setting(data)? };
+        self.require_room(data, 0, exec)?;
         with_geometry!(setting, exec, geometry => labels(&geometry, &self.placed(&geometry), exec))
     }
 
     /// The objective of the rows with their nearest centres; see [`crate::Fit::inertia`].
     pub fn inertia(&self, data: &Dataset, exec: &Exec) -> Result<f64> {
+        self.require_room(data, 16, exec)?;
         with_geometry!(self.setting(data)?, exec, geometry => {
             let centers = self.placed(&geometry);
             let labels = labels(&geometry, &centers, exec)?;
@@ -58,6 +60,7 @@ impl Model {
 
     /// The distance from every row to every centre, computed in float64 and rounded to `T`.
     pub fn transform<T: Element>(&self, data: &Dataset, exec: &Exec) -> Result<Array2<T>> {
+        self.require_room(data, size_of::<T>() * self.centers.len(), exec)?;
         let distances = with_geometry!(self.setting(data)?, exec, geometry => {
             geometry.distances(&self.placed(&geometry), std::convert::identity, exec)
         })?;

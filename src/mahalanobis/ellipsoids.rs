@@ -11,7 +11,7 @@ use crate::exec::block_rows;
 use crate::kernel::batch::{Batch, ROWS, Strip, consecutive, zip};
 use crate::kernel::{memory, shift_exponent, simd};
 use crate::points::Points;
-use crate::{Dataset, Element, Error, Exec, Kernel, Result};
+use crate::{Dataset, Element, Error, Exec, Kernel, Result, room};
 
 /// What a row costs in a cluster with the covariance Σ and the share π of the weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -116,6 +116,7 @@ impl Ellipsoids {
             let (name, value) = ("cluster_centers_.shape", format!("{:?}", centers.dim()));
             return Err(Error::Parameter { name, value, rule: "one centre for each covariance" });
         }
+        exec.require(room::table(clusters + exec.threads(), columns * columns, 24))?;
         let centers = Points::from(centers);
         check_values(centers.as_slice(), 0, columns, "cluster_centers_")?;
         check_weights(&shares, clusters, "weights_", "cluster")?;
@@ -188,6 +189,7 @@ impl Ellipsoids {
     /// The Mahalanobis distance from every row to every centre, in that cluster's covariance.
     pub fn transform<T: Element>(&self, data: &Dataset, exec: &Exec) -> Result<Array2<T>> {
         self.check(data, exec)?;
+        exec.require(room::table(data.rows(), self.centers.len(), size_of::<T>()))?;
         let distances = self.table(data, exec, |square| T::narrow(square.sqrt()))?;
         Ok(Array2::from_shape_vec((data.rows(), self.centers.len()), distances)
             .expect("one a pair"))
@@ -197,6 +199,7 @@ impl Ellipsoids {
         data.require_dense("MahalanobisKMeans")?;
         let (found, expected) = (data.columns(), self.centers.columns());
         if found == expected {
+            exec.require(room::table(data.rows(), 1, 32))?;
             data.check(exec)
         } else {
             Err(Error::ColumnCount { found, expected })

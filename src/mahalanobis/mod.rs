@@ -13,7 +13,7 @@ pub use self::ellipsoids::{Distance, Ellipsoids};
 use self::estimate::Estimator;
 use self::rounds::{Clustering, Rounds};
 use crate::kernel::shift_exponent;
-use crate::{Dataset, Error, Exec, KMeans, Metric, Result};
+use crate::{Dataset, Error, Exec, KMeans, Metric, Result, room};
 
 /// Beyond this, one factorisation would outlast a Ctrl-C.
 const MAX_COLUMNS: usize = 1024;
@@ -87,6 +87,15 @@ impl Mahalanobis {
             let (name, value) = ("metric", format!("{:?}", self.kmeans.metric));
             return Err(Error::Parameter { name, value, rule: "the default" });
         }
+        let (clusters, width) = (self.kmeans.n_clusters, data.columns());
+        let shapes = room::table(clusters + exec.threads(), width * width, 96);
+        // Starts keep whitened copies and soft labels of all rows, or of a summary of half as many.
+        let sampled = data.rows().min(2 * starts::summary_size(clusters, width));
+        self.kmeans.affordable(
+            data,
+            shapes + room::table(sampled, 4 * width + clusters, 8),
+            exec,
+        )?;
         // Whole weights count rows. Smaller ones, such as shares, count as one row on average.
         let mean_weight = data.total_weight(0..data.rows()) / data.live_rows() as f64;
         let row = mean_weight.min(shift_exponent(1.0, data.unit_exponent()));

@@ -23,9 +23,13 @@ const SOFT_STEPS: f64 = 50.0;
 const SUMMARY_ROWS: usize = 1 << 13;
 const SUMMARY_ROWS_PER_PARAMETER: usize = 30;
 
+pub fn summary_size(clusters: usize, columns: usize) -> usize {
+    SUMMARY_ROWS.max(SUMMARY_ROWS_PER_PARAMETER * clusters * columns)
+}
+
 pub fn search(rounds: &Rounds, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
     let Estimator { data, columns, .. } = rounds.estimator;
-    let size = SUMMARY_ROWS.max(SUMMARY_ROWS_PER_PARAMETER * rounds.clusters * data.columns());
+    let size = summary_size(rounds.clusters, data.columns());
     if kmeans.refine == 0.0
         || matches!(kmeans.init, Init::Centers(_))
         || data.live_rows() / 2 <= size

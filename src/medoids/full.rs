@@ -12,7 +12,7 @@ use crate::kmeans::lloyd::improves;
 use crate::objects::{Dissimilarity, Matrix, pairwise};
 use crate::rounds::best_of;
 use crate::seeding::Generator;
-use crate::{Exec, Progress, Result};
+use crate::{Exec, Progress, Result, room};
 
 /// Up to this many objects, both halves of a computed matrix are kept, which reads quicker.
 const MIRRORED_OBJECTS: usize = 4200;
@@ -55,6 +55,7 @@ pub fn solve(
 
 fn mirrored(half: &Matrix, exec: &Exec) -> Result<Vec<f64>> {
     let all = Vec::from_iter(0..half.objects() as u32);
+    exec.require(room::table(all.len(), all.len() + 32, 8))?;
     let mut values = memory::zeros(all.len() * all.len());
     let (work, blocks) = (half.work(values.len()), values.chunks_mut(16 * all.len()).enumerate());
     let done = exec.map(work, blocks, |(block, rows)| {

@@ -9,12 +9,14 @@ mod swap;
 use std::str::FromStr;
 
 use crate::data::check_weights;
-use crate::objects::{Dissimilarity, each_column};
+use crate::objects::{Dissimilarity, column_bytes, each_column};
 use crate::rounds::check_limits;
-use crate::{Error, Exec, Result};
+use crate::{Error, Exec, Result, room};
 
 /// The most objects for which [`Method::Auto`] computes every distance: 400 MB of them.
 pub const FULL_OBJECTS: usize = 10_000;
+/// What a fit keeps for each object, beside any matrix.
+const OBJECT_BYTES: usize = 128;
 
 /// How medoids are improved.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -103,6 +105,9 @@ impl KMedoids {
         weights: Option<&[f64]>,
         exec: &Exec,
     ) -> Result<MedoidFit> {
+        exec.require(
+            column_bytes(objects, exec) + room::table(objects.objects(), 1, OBJECT_BYTES),
+        )?;
         let live = Live::new(objects.objects(), weights)?;
         self.check(objects.objects(), &live)?;
         let method = match self.method {

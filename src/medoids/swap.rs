@@ -9,7 +9,7 @@
 use super::state::{Problem, State};
 use crate::kernel::simd;
 use crate::rounds::{Step, repeat};
-use crate::{Exec, Result};
+use crate::{Exec, Result, room};
 
 /// The candidates in a task, and in a wave.
 const WIDTH: usize = 256;
@@ -31,6 +31,9 @@ pub fn descend(
     unit: f64,
     exec: &Exec,
 ) -> Result<(usize, bool)> {
+    // Each stripe of rows has a sum for each cluster and candidate.
+    let (rows, clusters) = (problem.ids.len(), state.medoids.len());
+    exec.require(room::table(rows / ROWS_PER_CLUSTER + 2 * clusters, rows.min(WAVE), 8))?;
     let (waves, mut idle) = (problem.ids.len().div_ceil(WAVE), 0);
     repeat(max_passes, exec, || {
         let mut moved = 0;

@@ -23,7 +23,7 @@ pub use self::silhouette::MixedSpace;
 pub use self::table::{MISSING, Table};
 use crate::rounds::{Step, best_of, check_limits, repeat};
 use crate::seeding::Generator;
-use crate::{Error, Exec, Init, Progress, Result, summary};
+use crate::{Error, Exec, Init, Progress, Result, room, summary};
 
 /// With over twice as many rows, the starts run on a sample of this size.
 const SAMPLE_ROWS: usize = 1 << 14;
@@ -79,8 +79,9 @@ impl MixedKMeans {
     /// shares of the classes, and stay fixed.
     pub fn fit(&self, table: &Table, classes: Option<&[u32]>, exec: &Exec) -> Result<MixedFit> {
         self.check(table, classes)?;
-        let estimator = Estimator::new(*table, &self.distance, self.n_clusters, classes, exec)?;
         let size = SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * self.n_clusters);
+        exec.require(self.needs(table, classes, size, exec))?;
+        let estimator = Estimator::new(*table, &self.distance, self.n_clusters, classes, exec)?;
         let best = if table.live().count() / 2 <= size {
             self.best_start(&estimator, exec)?
         } else {
@@ -148,6 +149,16 @@ impl MixedKMeans {
         // Fixed profiles make the inertia an objective like any other.
         let merit = if estimator.fixed.is_some() { -inertia } else { log_likelihood + of_labels };
         Ok(Clustering { model, found, merit, log_likelihood, rounds })
+    }
+
+    /// Labels and copies of columns, the categories' profiles, and the starts' one-hot rows.
+    fn needs(&self, table: &Table, classes: Option<&[u32]>, sample: usize, exec: &Exec) -> f64 {
+        let (levels, clusters) = (table.levels(), self.n_clusters);
+        let groups = classes.into_iter().flatten().map(|class| class.wrapping_add(1) as usize);
+        let kept = levels.iter().map(|&levels| levels.min(starts::most_levels(clusters)) + 1);
+        room::table(table.rows, 1, 64 + 48 * exec.threads().min(table.numeric))
+            + room::table(levels.iter().sum(), groups.fold(clusters, usize::max) + 2, 64)
+            + room::table(table.rows.min(2 * sample), 2 * table.numeric + kept.sum::<usize>(), 16)
     }
 
     fn check(&self, table: &Table, classes: Option<&[u32]>) -> Result<()> {

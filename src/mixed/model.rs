@@ -6,7 +6,7 @@ use super::{LARGEST_P, MISSING, Table};
 use crate::exec::block_rows;
 use crate::geometry::weighted;
 use crate::kernel::simd;
-use crate::{Error, Exec, Result};
+use crate::{Error, Exec, Result, room};
 
 /// The distance to the power p is the sum of |factor (x - y)|^p over numeric columns, and over
 /// categorical ones of the weight times Σ |share - share|^p of the two profiles. Columns that either
@@ -67,6 +67,15 @@ impl MinkovDm {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn root(&self, sum: f64) -> f64 {
+        match self.p {
+            1.0 => sum,
+            2.0 => sum.sqrt(),
+            p => sum.powf(p.recip()),
+        }
+    }
+
     /// Scales a sum over `seen` columns up to all that count.
     #[inline(always)]
     pub(super) fn completed(&self, sum: f64, seen: usize, counted: usize) -> f64 {
@@ -91,6 +100,7 @@ impl MixedModel {
     pub fn transform(&self, table: &Table, exec: &Exec) -> Result<Array2<f64>> {
         self.check(table)?;
         let (scorer, clusters) = (Scorer::new(self, exec)?, self.clusters());
+        exec.require(room::table(table.rows, clusters, 8))?;
         let (mut distances, size) =
             (vec![0.0; table.rows * clusters], block_rows(table.rows, scorer.row_work()));
         exec.map(
@@ -99,7 +109,7 @@ impl MixedModel {
             |(block, out)| {
                 for (row, costs) in (block * size..).zip(out.chunks_exact_mut(clusters)) {
                     scorer.costs(table, row, costs);
-                    costs.iter_mut().for_each(|cost| *cost = cost.powf(self.distance.p.recip()));
+                    costs.iter_mut().for_each(|cost| *cost = self.distance.root(*cost));
                 }
             },
         )?;
@@ -148,6 +158,7 @@ impl MixedModel {
 
     pub(super) fn assign(&self, table: &Table, exec: &Exec) -> Result<Assignment> {
         let (scorer, kernel) = (Scorer::new(self, exec)?, exec.kernel());
+        exec.require(room::table(table.rows, 1, 12))?;
         let (mut labels, mut costs) = (vec![0; table.rows], vec![0.0; table.rows]);
         let size = block_rows(table.rows, scorer.row_work());
         let blocks = labels.chunks_mut(size).zip(costs.chunks_mut(size)).enumerate();
@@ -224,6 +235,8 @@ struct Scorer<'s> {
 
 impl<'s> Scorer<'s> {
     fn new(model: &'s MixedModel, exec: &Exec) -> Result<Self> {
+        let levels = model.profiles.iter().map(Array2::nrows).sum();
+        exec.require(room::table(levels, model.clusters(), 16))?;
         let (numeric, categorical) = model.counted();
         let kept = |counts: Vec<bool>| Vec::from_iter((0..counts.len()).filter(|&at| counts[at]));
         let work = 20 * model.clusters() * model.profiles.iter().map(Array2::len).sum::<usize>();

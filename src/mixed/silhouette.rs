@@ -3,10 +3,12 @@
 use super::{MixedModel, Table};
 use crate::objects::Dissimilarity;
 use crate::validity::{Distances, MeanDistances, Partition};
-use crate::{Exec, Result};
+use crate::{Exec, Result, room};
 
 /// With more categories than this in a column, their mean differences would take all pairs anyway.
 const TABULATED_LEVELS: usize = 4096;
+/// The most mean distances that exist at once.
+const WAVE_MEANS: usize = 1 << 23;
 
 /// Rows under a fitted model's distance.
 pub struct MixedSpace<'a> {
@@ -137,7 +139,9 @@ impl Distances for MixedSpace<'_> {
             return (self as &dyn Dissimilarity).mean_distances(partition, rows, exec);
         }
         let (clusters, mut found) = (partition.clusters(), Vec::new());
-        for rows in rows.chunks(((1 << 23) / clusters).max(1)) {
+        let means = room::table(rows.len(), clusters, 8).min(8.0 * WAVE_MEANS as f64);
+        exec.require(means + room::table(partition.rows(), 1, 64))?;
+        for rows in rows.chunks((WAVE_MEANS / clusters).max(1)) {
             let mut means = vec![0.0; rows.len() * clusters];
             self.numeric
                 .iter()
@@ -166,18 +170,21 @@ impl Dissimilarity for MixedSpace<'_> {
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
         let (distance, counted) =
             (&self.model.distance, self.numeric.len() + self.categorical.len());
+        let others = self.table.numbers(to);
+        let numeric =
+            Vec::from_iter(self.numeric.iter().map(|&at| (at, others[at], distance.factors[at])));
         for (out, row) in out.iter_mut().zip(from.iter().map(|&row| row as usize)) {
-            let (numbers, others) = (self.table.numbers(row), self.table.numbers(to));
-            let numeric = self
-                .numeric
-                .iter()
-                .map(|&at| distance.raise((numbers[at] - others[at]) * distance.factors[at]));
-            let categorical = self.categorical.iter().filter_map(|&at| {
-                Some(self.model.difference(at, self.profile(row, at)?, self.profile(to, at)?))
-            });
-            let terms = numeric.filter(|term| !term.is_nan()).chain(categorical);
-            let (sum, seen) = terms.fold((0.0, 0), |(sum, seen), term| (sum + term, seen + 1));
-            *out = distance.completed(sum, seen, counted).powf(distance.p.recip());
+            let (numbers, mut sum, mut seen) = (self.table.numbers(row), 0.0, 0);
+            for &(at, other, factor) in &numeric {
+                let term = distance.raise((numbers[at] - other) * factor);
+                (sum, seen) = if term.is_nan() { (sum, seen) } else { (sum + term, seen + 1) };
+            }
+            for &at in &self.categorical {
+                if let Some((one, other)) = self.profile(row, at).zip(self.profile(to, at)) {
+                    (sum, seen) = (sum + self.model.difference(at, one, other), seen + 1);
+                }
+            }
+            *out = distance.root(distance.completed(sum, seen, counted));
         }
         Ok(())
     }

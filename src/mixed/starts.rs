@@ -8,8 +8,10 @@ use super::estimate::Estimator;
 use crate::seeding::Generator;
 use crate::{Dataset, Exec, Init, KMeans, Result};
 
-/// Only this many of a column's most frequent categories get a column, or two for each cluster.
-const MOST_LEVELS: usize = 48;
+/// Only this many of a column's most frequent categories get a column.
+pub fn most_levels(clusters: usize) -> usize {
+    (2 * clusters).max(48)
+}
 
 pub struct OneHot<'o> {
     estimator: &'o Estimator<'o>,
@@ -33,7 +35,7 @@ impl<'o> OneHot<'o> {
             let mut order = Vec::from_iter((0..levels).filter(|&level| counts[level] > 0.0));
             order.sort_by(|&a, &b| counts[b].total_cmp(&counts[a]));
             let mut places = vec![None; levels];
-            for level in order.into_iter().take(MOST_LEVELS.max(2 * clusters)) {
+            for level in order.into_iter().take(most_levels(*clusters)) {
                 (places[level], width) = (Some(width), width + 1);
             }
             places

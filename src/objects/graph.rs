@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Dissimilarity;
-use crate::{Error, Result};
+use crate::{Error, Exec, Result, room};
 
 /// The nodes of a connected graph.
 #[derive(Debug, Clone)]
@@ -16,7 +16,12 @@ pub struct Graph {
 
 impl Graph {
     /// Every edge has two ends and a length, and can be walked both ways.
-    pub fn new(nodes: usize, edges: impl IntoIterator<Item = (u32, u32, f64)>) -> Result<Self> {
+    pub fn new(
+        nodes: usize,
+        edges: impl ExactSizeIterator<Item = (u32, u32, f64)>,
+        exec: &Exec,
+    ) -> Result<Self> {
+        exec.require(room::table(nodes + edges.len(), 1, 128))?;
         let mut graph = Self { edges: vec![Vec::new(); nodes], edge_count: 0 };
         for (one, other, length) in edges {
             let (one, other) = (one as usize, other as usize);

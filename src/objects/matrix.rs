@@ -3,12 +3,12 @@
 use super::{Dissimilarity, batch};
 use crate::exec::{block_rows, ranges};
 use crate::kernel::{Rows, Scalar, Values, memory, simd, with_rows};
-use crate::{Dataset, Element, Error, Exec, Result};
+use crate::{Dataset, Element, Error, Exec, Result, room};
 
 /// A diagonal entry up to this share of its row's largest is rounding, and counts as 0.
 const DIAGONAL_TOLERANCE: f64 = 1e-5;
-/// A smaller matrix is taken to fit in memory.
-const SMALL_BYTES: usize = 1 << 28;
+const TOO_MANY: &str = "it holds the distance between every two objects, so pass method='sampled' \
+                        if there are many, or allow the process more";
 const AHEAD: usize = 24;
 /// The rows whose tasks exist at once.
 const TASK_ROWS: usize = 256;
@@ -203,16 +203,11 @@ fn check_entry(row: usize, column: usize, value: f64) -> Result<()> {
 /// The condensed matrix of the objects `ids`, which takes each pair once.
 pub fn pairwise(objects: &dyn Dissimilarity, ids: &[u32], exec: &Exec) -> Result<Vec<f64>> {
     let entries = ids.len() * ids.len().saturating_sub(1) / 2;
-    let bytes = entries.saturating_mul(size_of::<f64>());
-    if bytes > SMALL_BYTES
-        && let Some(free) = memory::available().filter(|&free| free < bytes as u64)
-    {
-        return Err(Error::MatrixTooLarge {
-            objects: ids.len(),
-            gigabytes: bytes as f64 / 1e9,
-            free: free as f64 / 1e9,
-        });
-    }
+    let needs = room::table(entries, 1, 8) + room::table(ids.len(), 1, 256);
+    exec.require(needs).map_err(|error| match error {
+        Error::OutOfMemory { megabytes, .. } => Error::OutOfMemory { megabytes, remedy: TOO_MANY },
+        other => other,
+    })?;
     let (mut values, size) = (memory::zeros(entries), batch(objects));
     let mut rest = &mut values[..];
     for (first, some) in (0..).step_by(TASK_ROWS).zip(ids.chunks(TASK_ROWS)) {

@@ -15,7 +15,7 @@ pub use self::matrix::{Matrix, pairwise};
 pub use self::sequences::Sequences;
 pub use self::vectors::Vectors;
 pub use self::warping::Warping;
-use crate::{Error, Exec, Result};
+use crate::{Error, Exec, Result, room};
 
 /// The most distances that wait to be visited, unless the threads need more.
 const WAVE_VALUES: usize = 1 << 21;
@@ -47,6 +47,12 @@ pub(crate) fn batch(objects: &dyn Dissimilarity) -> usize {
     (1_usize << 25)
         .checked_div(objects.work(2) - objects.work(1))
         .map_or(usize::MAX, |count| count.max(1).next_multiple_of(8))
+}
+
+/// The most memory that [`each_column`] takes.
+pub(crate) fn column_bytes(objects: &dyn Dissimilarity, exec: &Exec) -> f64 {
+    let wave = room::table(objects.objects(), objects.objects(), 8).min(8.0 * WAVE_VALUES as f64);
+    wave + room::table(objects.objects(), exec.threads(), 16)
 }
 
 /// Passes `visit` the position of each of `targets`, in order, with the distances from `from` to it.
@@ -85,6 +91,7 @@ pub fn table(
     {
         return Err(Error::NoSuchObject { index: index as usize, objects: objects.objects() });
     }
+    exec.require(room::table(from.len(), targets.len(), 8) + column_bytes(objects, exec))?;
     let mut table = Array2::zeros((from.len(), targets.len()));
     each_column(objects, from, targets, exec, |at, column| {
         table.column_mut(at).assign(&aview1(column))

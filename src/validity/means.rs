@@ -4,7 +4,7 @@ use super::{Partition, Space};
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::DoubleSum;
 use crate::points::Points;
-use crate::{Exec, Result};
+use crate::{Exec, Result, room};
 
 /// Rows are fetched this many ahead.
 const AHEAD: usize = 8;
@@ -30,6 +30,8 @@ pub struct Spread {
 
 impl Means {
     pub fn new(space: &Space, norm: Norm, partition: &Partition, exec: &Exec) -> Result<Self> {
+        let centers = room::table(partition.clusters(), space.data().columns() + 4, 40);
+        exec.require(centers + room::table(partition.rows(), 1, 16))?;
         let spreads = vec![Spread::default(); partition.clusters()];
         let mut means = match space.sparse() {
             Some(sparse) => {

@@ -1,6 +1,6 @@
 //! Rows grouped by label.
 
-use crate::{Error, Result};
+use crate::{Error, Exec, Result, room};
 
 /// The rows of each cluster. Labels that no row has are left out, and the rest keep their order.
 #[derive(Debug, Clone)]
@@ -13,7 +13,7 @@ pub struct Partition {
 
 impl Partition {
     /// Groups `rows` rows by their labels, which must be below `rows` and not all equal.
-    pub fn new(labels: &[u32], rows: usize) -> Result<Self> {
+    pub fn new(labels: &[u32], rows: usize, exec: &Exec) -> Result<Self> {
         if labels.len() != rows {
             let (name, unit, found) = ("labels", "row", labels.len());
             return Err(Error::EntryCount { name, unit, found, expected: rows });
@@ -23,6 +23,7 @@ impl Partition {
             let (name, value) = ("labels.max()", largest.to_string());
             return Err(Error::Parameter { name, value, rule: "labels below the number of rows" });
         }
+        exec.require(room::table(rows, 1, 8) + room::table(largest, 1, 48))?;
         let mut sizes = vec![0; largest + 1];
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
         let (mut starts, mut renamed) = (vec![0], Vec::new());

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 
 use super::Partition;
 use crate::seeding::Generator;
-use crate::{Exec, Result};
+use crate::{Exec, Result, room};
 
 /// A cluster gives a sample at least this many rows, so that its variance can be estimated.
 const LEAST_DRAWS: usize = 2;
@@ -84,6 +84,9 @@ impl Silhouette {
         sample: Option<Sample>,
         exec: &Exec,
     ) -> Result<Self> {
+        let scored = sample.map_or(partition.rows(), |sample| sample.size.min(partition.rows()));
+        let for_all = room::table(partition.rows(), 2 + exec.threads(), 8);
+        exec.require(for_all + room::table(scored + 2 * partition.clusters(), 1, 128))?;
         let rows = match sample {
             Some(sample) if sample.size < partition.rows() => sample.draw(partition, exec)?,
             _ => (0..partition.rows() as u32).collect(),

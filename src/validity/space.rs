@@ -13,7 +13,7 @@ use crate::kernel::sparse::with_sparse;
 use crate::kernel::{Row, shift_exponent, simd, with_rows};
 use crate::objects::Dissimilarity;
 use crate::units::Units;
-use crate::{Dataset, Exec, Kernel, Metric, Result};
+use crate::{Dataset, Exec, Kernel, Metric, Result, room};
 
 /// A cosine distance under this is the rounding of rows that point the same way.
 const PARALLEL: f64 = 1e-28;
@@ -131,6 +131,7 @@ impl Distances for Space<'_> {
         if !self.scales.is_empty() {
             self.by_variances(partition, rows, exec)
         } else if self.unscaled.is_sparse() {
+            exec.require(room::table(self.unscaled.rows(), self.unscaled.row_length() + 8, 32))?;
             let pairs: &dyn Dissimilarity =
                 &Inverted::new(self.unscaled, &self.units.factors, exec)?;
             pairs.mean_distances(partition, rows, exec)

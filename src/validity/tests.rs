@@ -79,7 +79,7 @@ proptest! {
             naive_distance(metric, x.row(a).as_slice().unwrap(), x.row(b).as_slice().unwrap())
         });
         let expected = naive_silhouettes(&distances, &labels);
-        let partition = Partition::new(&labels, rows).unwrap();
+        let partition = Partition::new(&labels, rows, &Exec::default()).unwrap();
         for kernel in Kernel::available() {
             let exec = Exec::default().with_kernel(kernel);
             let space = Space::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();

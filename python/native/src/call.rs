@@ -51,7 +51,7 @@ pub fn detached<R: Send>(
 pub fn to_python(error: Error) -> PyErr {
     match error {
         Error::Threads { .. } => PyRuntimeError::new_err(error.to_string()),
-        Error::MatrixTooLarge { .. } => PyMemoryError::new_err(error.to_string()),
+        Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         Error::NeedsDense { .. } => PyTypeError::new_err(error.to_string()),
         // The caller knows the column's name, if it has one.
         Error::NotFinite { column, .. } | Error::TooLarge { column, .. } => Python::attach(|py| {

@@ -1,6 +1,6 @@
 //! Fitting k-means, whole or by batches, and using its centres.
 
-use centroidal::{Exec, History, MiniBatch, Model};
+use centroidal::{Exec, History, MiniBatch, Model, Tally};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
@@ -112,8 +112,9 @@ impl Predictor {
         column_factors: Option<Vec<f64>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let model =
-            Model::new(&centers.as_array().to_owned(), column_factors).map_err(to_python)?;
+        let centers = centers.as_array();
+        Exec::default().require(16.0 * centers.len() as f64).map_err(to_python)?;
+        let model = Model::new(centers, column_factors).map_err(to_python)?;
         Ok(Self { model: model.with_metric(metric_with_centers(metric, p)?), threads })
     }
 
@@ -126,6 +127,30 @@ impl Predictor {
     fn inertia(&self, py: Python<'_>, x: Matrix<'_>, weights: Weights<'_>) -> PyResult<f64> {
         let data = x.dataset(&weights)?;
         detached(py, self.threads, None, |exec| self.model.inertia(&data, exec))
+    }
+
+    /// The fields of a [`Tally`].
+    fn tally<'py>(
+        &self,
+        py: Python<'py>,
+        x: Matrix<'py>,
+        weights: Weights<'py>,
+    ) -> PyResult<impl IntoPyObject<'py> + use<'py>> {
+        let data = x.dataset(&weights)?;
+        let Tally { weights, means, scatter, inertia, fingerprint } =
+            detached(py, self.threads, None, |exec| self.model.tally(&data, exec))?;
+        Ok((weights.into_pyarray(py), means.into_pyarray(py), scatter, inertia, fingerprint))
+    }
+
+    fn least_squares<'py>(
+        &self,
+        py: Python<'py>,
+        x: Matrix<'py>,
+        weights: Weights<'py>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let data = x.dataset(&weights)?;
+        let costs = detached(py, self.threads, None, |exec| self.model.least_squares(&data, exec))?;
+        Ok(costs.into_pyarray(py))
     }
 
     fn transform<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyAny>> {

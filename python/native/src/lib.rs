@@ -2,6 +2,7 @@
 
 mod call;
 mod convert;
+mod few;
 mod fuzzy;
 mod kmeans;
 mod mahalanobis;
@@ -17,6 +18,8 @@ mod _native {
     use pyo3::prelude::*;
 
     use crate::call::kernel;
+    #[pymodule_export]
+    use crate::few::predict_few;
     #[pymodule_export]
     use crate::fuzzy::{fit_fuzzy, fuzzy_inertia, memberships};
     #[pymodule_export]

@@ -148,7 +148,7 @@ impl MixedPredictor {
         let found = detached(py, self.threads, None, |exec| {
             Silhouette::new(
                 &MixedSpace::new(&self.model, table)?,
-                &Partition::new(labels, count)?,
+                &Partition::new(labels, count, exec)?,
                 sample,
                 exec,
             )

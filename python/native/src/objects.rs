@@ -128,7 +128,7 @@ impl Objects<'_> {
                 let edges =
                     tails.as_slice()?.iter().zip(heads.as_slice()?).zip(lengths.as_slice()?);
                 let edges = edges.map(|((&tail, &head), &length)| (tail, head, length));
-                detached(py, threads, report, |exec| work(&Graph::new(*nodes, edges)?, exec))
+                detached(py, threads, report, |exec| work(&Graph::new(*nodes, edges, exec)?, exec))
             }
             Self::Calls { size, distances } => {
                 let raised = Mutex::new(None);
@@ -237,7 +237,7 @@ pub fn object_silhouette<'py>(
 ) -> PyResult<Silhouettes<'py>> {
     let (labels, sample) = (labels.as_slice()?, sample.map(|(size, seed)| Sample { size, seed }));
     let found = objects.run(py, &None, threads, None, |all, exec| {
-        Silhouette::new(&all, &Partition::new(labels, all.objects())?, sample, exec)
+        Silhouette::new(&all, &Partition::new(labels, all.objects(), exec)?, sample, exec)
     })?;
     Ok(Silhouettes::new(py, found))
 }

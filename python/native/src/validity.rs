@@ -34,7 +34,7 @@ impl Rows<'_> {
         let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
         let (py, labels) = (labels.py(), labels.as_slice()?);
         detached(py, self.threads, None, |exec| {
-            let partition = Partition::new(labels, data.rows())?;
+            let partition = Partition::new(labels, data.rows(), exec)?;
             score(&Space::new(data, metric, factors, exec)?, &partition, exec)
         })
     }

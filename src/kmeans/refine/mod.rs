@@ -36,14 +36,26 @@ pub struct Refinement<'r, G> {
 impl<'r, G: Geometry> Refinement<'r, G> {
     /// Seeds, searches, and ends with rounds on every row.
     pub fn run(mut self, init: &Init, stop: Stop) -> Result<Solution> {
-        let Self { geometry, clusters, exec, .. } = self;
-        let hurried = round_work(geometry.data(), clusters) > LARGE_ROUND
-            && geometry.data().columns() > FEW_COLUMNS
+        let data = self.geometry.data();
+        let hurried = round_work(data, self.clusters) > LARGE_ROUND
+            && data.columns() > FEW_COLUMNS
             && !matches!(init, Init::Centers(_));
         let last_stop = Stop { grace_rounds: GRACE_ROUNDS, ..stop };
         if hurried {
-            return self.search_at_once(init)?.finish(last_stop, exec);
+            self.search_at_once(init)?.finish(last_stop, self.exec)
+        } else {
+            self.search_beyond_optimum(init, stop, last_stop)
         }
+    }
+
+    /// Converges on all rows first, and never returns anything worse than that.
+    fn search_beyond_optimum(
+        &mut self,
+        init: &Init,
+        stop: Stop,
+        last_stop: Stop,
+    ) -> Result<Solution> {
+        let Self { geometry, clusters, exec, .. } = *self;
         let mut lloyd =
             Lloyd::new(geometry, init.centers(geometry, clusters, self.generator, exec)?, exec)?;
         let first = lloyd.converge(stop, exec)?;
@@ -85,10 +97,8 @@ impl<'r, G: Geometry> Refinement<'r, G> {
 
     /// The size of a summary, if one would be much smaller than the data.
     fn summary_rows(&self) -> Option<usize> {
-        let rows = self.geometry.data().live_rows();
-        let size = SUMMARY_ROWS.max(SUMMARY_ROWS_PER_CLUSTER * self.clusters);
-        let size = size as f64 * self.effort.max(1.0).sqrt();
-        (4.0 * size <= rows as f64).then_some(size as usize)
+        let size = summary_size(self.clusters, self.effort);
+        (size <= self.geometry.data().live_rows() / 4).then_some(size)
     }
 
     fn search_from(&mut self, geometry: &impl Geometry, start: Points) -> Result<Finalists> {
@@ -105,6 +115,12 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         let budget = Budget::new(lloyd.geometry(), self.clusters, effort);
         Breathing { lloyd, budget, generator: self.generator, exec: self.exec }.run()
     }
+}
+
+/// The rows of a summary on which to search.
+pub fn summary_size(clusters: usize, effort: f64) -> usize {
+    let size = SUMMARY_ROWS.max(SUMMARY_ROWS_PER_CLUSTER * clusters);
+    (size as f64 * effort.max(1.0).sqrt()) as usize
 }
 
 /// Leaves in the loop whichever finalist does better in a round on all rows. A summary cannot be

@@ -3,16 +3,20 @@
 //! The calling thread takes blocks from the same queue as the pool's threads. It therefore never
 //! waits for a thread to wake before work starts, and it can ask about Ctrl-C between blocks.
 
+mod progress;
+mod threads;
+
 use std::cell::Cell;
-use std::fmt;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
+pub use self::progress::{Observer, Progress};
+use self::threads::{pool, usable_cpus};
 use crate::{Error, Kernel, Result};
 
 /// Below this much work (see [`Exec::map`]), waking a thread costs more than it saves.
@@ -25,47 +29,6 @@ const JOB_WORK: usize = 1 << 28;
 const WAVE: usize = 32;
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const SPIN_LIMIT: Duration = Duration::from_micros(300);
-
-/// A step of a fit, reported to an [`Observer`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[allow(missing_docs, reason = "the fields are named as in the rest of the crate")]
-pub enum Progress {
-    /// Start `number` of `of` begins.
-    Start { number: usize, of: usize },
-    /// A round relabelled `moved` rows and updated the centres.
-    Round { number: usize, moved: usize, inertia: f64 },
-    /// The local search found better centres. On a large input, the inertia is an estimate.
-    Improved { inertia: f64 },
-    /// The rounds ended, by convergence or at the limit of rounds.
-    Finished { rounds: usize, converged: bool, inertia: f64 },
-}
-
-impl fmt::Display for Progress {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Start { number, of } => write!(out, "start {number} of {of}"),
-            Self::Round { number, moved, inertia } => {
-                write!(out, "  round {number}: inertia {inertia:.6e}, {moved} rows moved")
-            }
-            Self::Improved { inertia } => write!(out, "  search: inertia {inertia:.6e}"),
-            Self::Finished { rounds, converged, inertia } => {
-                let ending = if converged { "converged" } else { "reached max_iter" };
-                write!(out, "  {ending} at round {rounds}: inertia {inertia:.6e}")
-            }
-        }
-    }
-}
-
-/// Watches a long call. Both methods run on the calling thread only.
-pub trait Observer {
-    /// Asked every few tens of milliseconds; `true` ends the call with [`Error::Interrupted`].
-    fn interrupted(&self) -> bool {
-        false
-    }
-
-    /// Told of each step.
-    fn progress(&self, _step: Progress) {}
-}
 
 /// The resources of one call. None of them changes a result.
 pub struct Exec<'a> {
@@ -80,17 +43,8 @@ pub struct Exec<'a> {
 impl Default for Exec<'_> {
     /// The best kernel, every CPU that the process may use, and no observer.
     fn default() -> Self {
-        // The standard library reads cgroup files for this, which outlasts a small fit.
-        static CPUS: OnceLock<usize> = OnceLock::new();
-        let threads =
-            *CPUS.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        Self {
-            kernel: Kernel::best(),
-            threads,
-            observer: None,
-            is_quiet: false,
-            polled: Cell::new(Instant::now()),
-        }
+        let (kernel, polled) = (Kernel::best(), Cell::new(Instant::now()));
+        Self { kernel, threads: usable_cpus(), observer: None, is_quiet: false, polled }
     }
 }
 
@@ -139,6 +93,11 @@ impl<'a> Exec<'a> {
         }
         self.polled.set(now);
         if observer.interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Starts the threads that would otherwise start at their first block.
+    pub(crate) fn start_threads(&self) -> Result<()> {
+        if self.threads > 1 { pool(self.threads - 1).map(drop) } else { Ok(()) }
     }
 
     /// Whether [`Self::map`] would share out this much work.
@@ -256,26 +215,4 @@ pub(crate) fn block_rows(rows: usize, row_work: usize) -> usize {
 /// `0..len` in consecutive ranges of `size`.
 pub(crate) fn ranges(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
     (0..len).step_by(size).map(move |start| start..len.min(start + size))
-}
-
-/// This process's pool, with at least `threads` threads.
-///
-/// Gives `None` rather than wait for the lock: after `fork`, its holder may no longer exist.
-fn pool(threads: usize) -> Result<Option<Arc<ThreadPool>>> {
-    static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let Ok(mut slot) = POOL.try_lock() else { return Ok(None) };
-    let process = std::process::id();
-    if slot.as_ref().is_some_and(|(owner, _)| *owner != process) {
-        // The parent's threads were not forked; dropping their pool could block on their locks.
-        std::mem::forget(slot.take());
-    }
-    if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .thread_name(|index| format!("centroidal-{index}"))
-            .build()
-            .map_err(|cause| Error::Threads { threads: threads + 1, cause: cause.to_string() })?;
-        *slot = Some((process, Arc::new(pool)));
-    }
-    Ok(slot.as_ref().map(|(_, pool)| Arc::clone(pool)))
 }

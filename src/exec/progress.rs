@@ -1,0 +1,44 @@
+//! What a long call tells its caller, and asks of it.
+
+use std::fmt;
+
+/// A step of a fit, reported to an [`Observer`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "the fields are named as in the rest of the crate")]
+pub enum Progress {
+    /// Start `number` of `of` begins.
+    Start { number: usize, of: usize },
+    /// A round relabelled `moved` rows and updated the centres.
+    Round { number: usize, moved: usize, inertia: f64 },
+    /// The local search found better centres. On a large input, the inertia is an estimate.
+    Improved { inertia: f64 },
+    /// The rounds ended, by convergence or at the limit of rounds.
+    Finished { rounds: usize, converged: bool, inertia: f64 },
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Start { number, of } => write!(out, "start {number} of {of}"),
+            Self::Round { number, moved, inertia } => {
+                write!(out, "  round {number}: inertia {inertia:.6e}, {moved} rows moved")
+            }
+            Self::Improved { inertia } => write!(out, "  search: inertia {inertia:.6e}"),
+            Self::Finished { rounds, converged, inertia } => {
+                let ending = if converged { "converged" } else { "reached max_iter" };
+                write!(out, "  {ending} at round {rounds}: inertia {inertia:.6e}")
+            }
+        }
+    }
+}
+
+/// Watches a long call. Both methods run on the calling thread only.
+pub trait Observer {
+    /// Asked every few tens of milliseconds; `true` ends the call with [`crate::Error::Interrupted`].
+    fn interrupted(&self) -> bool {
+        false
+    }
+
+    /// Told of each step.
+    fn progress(&self, _step: Progress) {}
+}

@@ -1,0 +1,50 @@
+//! The process's threads, and how many it may use.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Error, Result};
+
+/// The CPUs that this process's affinity and its container's quota allow.
+///
+/// Reading the quota outlasts a small fit, so the count is kept until the next second or a fork.
+pub fn usable_cpus() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(1);
+    static COUNTED_AT: AtomicU64 = AtomicU64::new(0);
+    let second = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+    let now = second << 32 | u64::from(std::process::id());
+    if COUNTED_AT.load(Ordering::Acquire) != now {
+        let count = std::thread::available_parallelism().map_or(1, NonZero::get);
+        COUNT.store(count, Ordering::Relaxed);
+        COUNTED_AT.store(now, Ordering::Release);
+    }
+    COUNT.load(Ordering::Relaxed)
+}
+
+/// This process's pool, with at least `threads` threads.
+///
+/// Gives `None` rather than wait for the lock: after `fork`, its holder may no longer exist.
+pub fn pool(threads: usize) -> Result<Option<Arc<ThreadPool>>> {
+    static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+    let Ok(mut slot) = POOL.try_lock() else { return Ok(None) };
+    let process = std::process::id();
+    if slot.as_ref().is_some_and(|(owner, _)| *owner != process) {
+        // The parent's threads were not forked; dropping their pool could block on their locks.
+        std::mem::forget(slot.take());
+    }
+    if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|index| format!("centroidal-{index}"))
+            .build()
+            .map_err(|cause| Error::Threads { threads: threads + 1, cause: cause.to_string() })?;
+        // Once each thread has run, it has all the memory that it takes for itself.
+        pool.broadcast(|_| ());
+        *slot = Some((process, Arc::new(pool)));
+    }
+    Ok(slot.as_ref().map(|(_, pool)| Arc::clone(pool)))
+}

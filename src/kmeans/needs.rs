@@ -1,0 +1,53 @@
+//! The memory that k-means takes, by estimates that a test holds against a cap.
+
+use super::{KMeans, Model};
+use crate::{Algorithm, Dataset, Error, Exec, Metric, Result, room};
+
+/// Labels, costs and their copies; more where a centre is not a mean.
+const ROW_BYTES: (usize, usize) = (48, 80);
+/// The copies of the centres without the local search, and with it.
+const COPIES: (usize, usize) = (9, 14);
+/// Bounds and narrow copies may take this much even if the input is smaller.
+const LEAST_ALLOWANCE: f64 = 6.4e7;
+
+impl KMeans {
+    /// The algorithm to run beside `extra` bytes: the plain one, if bounds would not fit.
+    pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Algorithm> {
+        let (rows, length) = (data.rows(), data.row_length());
+        let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
+        let copies = if self.refine > 0.0 { COPIES.1 } else { COPIES.0 };
+        let plain = extra
+            + room::table(rows, 1, if has_means { ROW_BYTES.0 } else { ROW_BYTES.1 })
+            + room::table(rows, length, if has_means { 0 } else { 6 })
+            + room::table((rows / 4).min(self.summary_rows()), length, 16)
+            + room::table(self.n_clusters + exec.threads(), data.columns(), 8 * copies)
+            // The stripes' sums.
+            + room::table((rows / 64).min(64 * self.n_clusters), length, 8);
+        let allowance = room::table(rows, length, 8).max(LEAST_ALLOWANCE).min(room::table(
+            rows,
+            64 + 4 * length + self.n_clusters / 2,
+            1,
+        ));
+        match exec.require(plain + allowance) {
+            Err(Error::OutOfMemory { .. }) => exec.require(plain).map(|()| Algorithm::Lloyd),
+            outcome => outcome.map(|()| self.algorithm),
+        }
+    }
+
+    /// For a method that starts from fits to a copy of some rows, with their bounds.
+    pub(crate) fn side_fit_bytes(&self, data: &Dataset) -> f64 {
+        room::table(data.rows().min(self.summary_rows()), data.row_length() + 8, 16)
+    }
+
+    fn summary_rows(&self) -> usize {
+        super::refine::summary_size(self.n_clusters, self.refine)
+    }
+}
+
+impl Model {
+    /// Fails unless labelling the rows fits beside `row_bytes` more for each.
+    pub(crate) fn require_room(&self, data: &Dataset, row_bytes: usize, exec: &Exec) -> Result<()> {
+        let centers = room::table(self.centers.len() + exec.threads(), data.columns(), 40);
+        exec.require(centers + room::table(data.rows(), 1, 8 + row_bytes))
+    }
+}

@@ -1,0 +1,52 @@
+//! Whether a call will fit in memory.
+//!
+//! A failed allocation aborts a Rust program, and a container that runs out is killed. So each call
+//! states a generous estimate of its needs before it starts, and is refused if they cannot be met.
+
+use sysinfo::System;
+
+use crate::{Error, Exec, Result};
+
+/// Smaller needs are taken to be met, which keeps small calls quick.
+const UNCHECKED_BYTES: f64 = 1e6;
+/// For scratch that no estimate counts.
+const MARGIN: f64 = 8e6;
+/// From here on, asking the system how much is free takes no noticeable time.
+const LARGE_BYTES: f64 = 6.4e7;
+
+/// The bytes of a table, as a float, which cannot overflow.
+pub(crate) fn table(rows: usize, columns: usize, bytes_each: usize) -> f64 {
+    rows as f64 * columns as f64 * bytes_each as f64
+}
+
+impl Exec<'_> {
+    /// Fails unless this process can take `bytes` more.
+    pub fn require(&self, bytes: f64) -> Result<()> {
+        if bytes <= UNCHECKED_BYTES {
+            return Ok(());
+        }
+        // A new thread's stack and heap would otherwise come out of what is found here.
+        self.start_threads()?;
+        let is_free = bytes < LARGE_BYTES || free_bytes().is_none_or(|free| bytes <= free as f64);
+        // Untouched pages cost nothing, but count against a limit on the address space.
+        let mut trial = Vec::<u8>::new();
+        if is_free && trial.try_reserve_exact((bytes + MARGIN) as usize).is_ok() {
+            std::hint::black_box(&trial);
+            return Ok(());
+        }
+        let remedy = "pass fewer rows or clusters at a time, or allow the process more";
+        Err(Error::OutOfMemory { megabytes: (bytes + MARGIN) / 1e6, remedy })
+    }
+}
+
+/// What the machine and any container have left, if the platform says.
+fn free_bytes() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory();
+    let of_machine = system.available_memory() + system.free_swap();
+    // A container's file cache counts as used but would give way, so only the rest is taken off.
+    let of_container = system.cgroup_limits().map_or(u64::MAX, |limits| {
+        limits.total_memory.saturating_sub(limits.rss) + limits.free_swap
+    });
+    (of_machine > 0).then_some(of_machine.min(of_container))
+}
