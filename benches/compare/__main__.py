@@ -20,6 +20,11 @@ COMPARISONS = {
     "pmedian": ("objects", "published p-median optima reached by KMedoids"),
     "medoids": ("objects", "KMedoids against the kmedoids package, and its sampled method"),
     "mixed": ("objects", "MixedKMeans against kmodes and one-hot k-means"),
+    "command": ("command", "centroidal fit on a large CSV, against pandas with scikit-learn"),
+    "latency": ("service", "predict on one row, against scikit-learn"),
+    "endurance": ("service", "memory over a million predictions and a thousand fits"),
+    "dask": ("spread", "20 rounds on a Dask cluster, against dask-ml"),
+    "overflow": ("spread", "a Dask fit to four times the workers' memory"),
     "interrupt": ("interrupt", "how soon Ctrl-C ends a fit"),
 }
 

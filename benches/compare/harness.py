@@ -124,7 +124,7 @@ def _load_rows(path: Path, dtype: type | None) -> None:
 def _measure(call: Call, k: int, argument: Any) -> Run:
     before = _reset_peak()
     seconds, centers = _timed(call, k, argument)
-    peak, spent = _status_mb("VmHWM") - before, seconds
+    peak, spent = status_mb("VmHWM") - before, seconds
     while spent < _SHORTEST_TURN:
         again, _ = _timed(call, k, argument)
         seconds, spent = min(seconds, again), spent + again
@@ -140,10 +140,10 @@ def _timed(call: Call, k: int, argument: Any) -> tuple[float, Array]:
 def _reset_peak() -> float:
     if sys.platform == "linux":
         Path("/proc/self/clear_refs").write_text("5")
-    return _status_mb("VmRSS")
+    return status_mb("VmRSS")
 
 
-def _status_mb(field: str) -> float:
+def status_mb(field: str) -> float:
     if sys.platform != "linux":
         return float("nan")
     kilobytes = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]

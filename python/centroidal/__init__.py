@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from centroidal._choose import choose_k
 from centroidal._config import show_config
-from centroidal._errors import ConvergenceWarning, NotFittedError
+from centroidal._errors import ConvergenceWarning, ModelFileError, NotFittedError
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._kmeans import KMeans, KMedians
+from centroidal._load import load
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._medoids import KMedoids
 from centroidal._minibatch import MiniBatchKMeans
@@ -31,22 +32,29 @@ __all__ = [
     "MahalanobisKMeans",
     "MiniBatchKMeans",
     "MixedKMeans",
+    "ModelFileError",
     "NotFittedError",
     "__version__",
     "calinski_harabasz_score",
     "choose_k",
     "davies_bouldin_score",
+    "load",
     "show_config",
     "silhouette_samples",
     "silhouette_score",
 ]
 
 if TYPE_CHECKING:
+    from centroidal import dask as dask
     from centroidal import plot as plot
+    from centroidal import table as table
+    from centroidal.table import cluster_table as cluster_table
 else:
 
     def __getattr__(name: str) -> object:
-        # matplotlib is optional and slow to import.
-        if name == "plot":
-            return importlib.import_module("centroidal.plot")
+        # These need optional libraries, which are also slow to import.
+        if name in ("dask", "plot", "table"):
+            return importlib.import_module(f"centroidal.{name}")
+        if name == "cluster_table":
+            return importlib.import_module("centroidal.table").cluster_table
         raise AttributeError(f"module 'centroidal' has no attribute {name!r}")

@@ -14,7 +14,7 @@ from centroidal import _parameters
 from centroidal._errors import ConvergenceWarning, compatible
 from centroidal._kmeans import KMeans
 from centroidal._method import Method
-from centroidal._progress import ProgressLine
+from centroidal._progress import ProgressLine, Watcher
 from centroidal._space import rows_to_score
 from centroidal._sweep import KSweep
 
@@ -29,7 +29,7 @@ def choose_k(
     estimator: Method | None = None,
     random_state: Seed = None,
     sample_size: int | Literal["auto"] | None = "auto",
-    progress: bool | Literal["auto"] = "auto",
+    progress: bool | Literal["auto"] | Watcher = "auto",
 ) -> KSweep:
     """Fit each number of clusters in ``ks``, and pick one.
 
@@ -47,8 +47,9 @@ def choose_k(
         Seeds the fits and the sample. By default the estimator's own is used.
     sample_size : int, "auto" or None, default "auto"
         The rows whose silhouettes are taken; see :func:`silhouette_score`. None is all of them.
-    progress : bool or "auto", default "auto"
-        Shows each k on standard error. ``"auto"`` begins after two seconds.
+    progress : bool, "auto" or callable, default "auto"
+        Shows each k on standard error; ``"auto"`` begins after two seconds. A function is called
+        instead, with a line of text and the share that is done.
 
     Examples
     --------
@@ -61,7 +62,7 @@ def choose_k(
     sweep = _Sweep(template, data, ks, sample_size)
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
-            line.show(f"k={k}, fit {done + 1} of {len(sweep.grid)}")
+            line.show(f"k={k}, fit {done + 1} of {len(sweep.grid)}", done / len(sweep.grid))
             sweep.add(k)
         return sweep.result()
 

@@ -77,10 +77,22 @@ class Clusterer(Method):
     scale: Scale
     feature_weights: FeatureWeights
     scale_: Floats | None
+    _distance: tuple[str, float] = ("", 2)
+    """The metric and p of the last fit."""
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
+        # A service's single rows take less time than any conversion or check in Python would.
+        is_euclidean = self._distance[0] == "euclidean"
+        if is_euclidean and type(X) is np.ndarray:
+            labels = _native.predict_few(X, self.cluster_centers_, self._scaling.factors)
+            if labels is not None:
+                return labels
         matrix = self._prepare_as_fitted(X).matrix
+        if is_euclidean and matrix is not X:
+            labels = _native.predict_few(matrix, self.cluster_centers_, self._scaling.factors)
+            if labels is not None:
+                return labels
         return naming(self._columns, self._predictor().predict, matrix).view(np.int32)
 
     def _distances(self, X: ArrayLike) -> Any:
@@ -189,6 +201,15 @@ class Clusterer(Method):
             # Adding the origin rounds the centres, and labels follow those that are returned.
             self.cluster_centers_ = self.cluster_centers_ + data.scaling.origin
             self.labels_ = self._predictor().predict(data.matrix).view(np.int32)
+
+    def _state(self) -> dict[str, Any]:
+        (metric, p), (_, factors, origin) = self._distance, self._scaling
+        return super()._state() | {"metric": metric, "p": p, "factors": factors, "origin": origin}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._distance = state["metric"], state["p"]
+        self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
 
     def _centers(self) -> Floats:
         """As the core takes them."""

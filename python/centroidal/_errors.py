@@ -1,4 +1,4 @@
-"""Exceptions and warnings that code written for scikit-learn also catches."""
+"""Exceptions and warnings. Code written for scikit-learn catches those that it has too."""
 
 import functools
 import sys
@@ -13,6 +13,10 @@ class NotFittedError(ValueError, AttributeError):
 
 class ConvergenceWarning(UserWarning):
     """The fit could not give what was asked, such as more clusters than distinct rows."""
+
+
+class ModelFileError(ValueError):
+    """A file cannot be opened as a model."""
 
 
 def compatible(kind: type[Raised], message: str) -> Raised:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from numpy.typing import ArrayLike
 
@@ -49,6 +49,13 @@ class FuzzyKMeans(Clusterer):
     membership_: Floats
     m_: float
     partition_coefficient_: float
+    _kind_name = "fuzzy-k-means"
+    _fields: ClassVar[dict[str, str]] = {
+        "membership": "membership_",
+        "m": "m_",
+        "partition_coefficient": "partition_coefficient_",
+        "safer_m": "_safer_m",
+    }
 
     def __init__(
         self,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _native
+from centroidal._arrays import as_matrix
 from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
 
 if TYPE_CHECKING:
@@ -75,6 +77,8 @@ class KMeans(Clusterer):
     1.0
     """
 
+    _kind_name = "k-means"
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -108,6 +112,37 @@ class KMeans(Clusterer):
         self.n_threads = n_threads
         self.verbose = verbose
 
+    @classmethod
+    def from_centers(cls, centers: ArrayLike, **params: Any) -> Self:
+        """A model that predicts by centres which were fitted elsewhere.
+
+        ``params`` are the constructor's, such as ``metric``. A data frame's columns name the
+        features. For centres that were fitted to columns divided by ``spreads``, pass them in the
+        original units, with ``feature_weights=1 / spreads**2``.
+
+        Examples
+        --------
+        >>> KMeans.from_centers([[0, 0], [9, 9]]).predict([[8, 7]]).tolist()
+        [1]
+        """
+        if params.get("scale") is not None:
+            raise ValueError("scale is learned from rows, and there are none; pass feature_weights")
+        known = np.array(as_matrix(centers, "centers"), np.float64)
+        model = cls(len(known), init=known, **params)
+        data = model._prepare(centers, None)
+        fit: _native.Fit = {
+            "centers": known.copy(),
+            "labels": np.empty(0, np.uint32),
+            "inertia": 0.0,
+            "log_inertia": -np.inf,
+            "n_iter": 0,
+            "occupied_clusters": len(known),
+        }
+        model._adopt(fit, data)
+        # This meets any bad value or metric now, and not at the first request.
+        model._predictor().predict(known[:1])
+        return model
+
     def _fit(self, data: Prepared) -> None:
         fit = self._fit_narrowly(
             data, lambda rows, settings: _native.fit(rows, data.weights, settings)
@@ -115,10 +150,8 @@ class KMeans(Clusterer):
         self._adopt(fit, data)
 
     def _takes_sparse(self) -> bool:
-        return self.metric in ("euclidean", "l2", "cosine") or (self.metric, self.p) == (
-            "minkowski",
-            2,
-        )
+        is_square = self.metric == "minkowski" and self.p == 2
+        return is_square or self.metric in ("euclidean", "l2", "cosine")
 
 
 class KMedians(KMeans):
@@ -131,6 +164,7 @@ class KMedians(KMeans):
     """
 
     metric = "manhattan"
+    _kind_name = "k-medians"
 
     def __init__(
         self,

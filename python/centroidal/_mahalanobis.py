@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,6 +58,16 @@ class MahalanobisKMeans(Clusterer):
 
     covariances_: Floats
     weights_: Floats
+    metric = "mahalanobis"
+    _kind_name = "mahalanobis-k-means"
+    _fields: ClassVar[dict[str, str]] = {
+        "covariances": "covariances_",
+        "weights": "weights_",
+        "standard_covariances": "_standard_covariances",
+        "standard_factors": "_standard_factors",
+        "log_volume": "_log_volume",
+        "distance": "_cost",
+    }
 
     def __init__(
         self,
@@ -92,7 +102,9 @@ class MahalanobisKMeans(Clusterer):
 
     def _fit(self, data: Prepared, smaller: _native.ShapedPredictor | None = None) -> None:
         options = str(self.distance), _parameters.number("shrinkage", self.shrinkage), smaller
-        arguments = data.matrix, data.weights, self._settings(data), *options
+        # The starts are k-means fits.
+        settings = self._settings(data)._replace(metric="euclidean")
+        arguments = data.matrix, data.weights, settings, *options
         fit, (covariances, shares, factors, log_volume) = naming(
             data.names, _native.fit_mahalanobis, *arguments
         )

@@ -6,13 +6,13 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
-from centroidal._arrays import Floats, as_matrix, as_weights, checked_weights
+from centroidal._arrays import Floats, as_matrix, as_weights, checked_weights, is_sparse
 from centroidal._clusterer import FeatureWeights, Refine, Scale, Scaling, centred, prepare
 from centroidal._columns import Names, naming
 from centroidal._judges import ObjectSpace
@@ -78,6 +78,8 @@ class KMedoids(Method):
     method : {"auto", "fasterpam", "alternate", "sampled"}, default "auto"
         ``"auto"`` is ``"fasterpam"`` for a matrix or up to 10,000 objects, and else ``"sampled"``.
     init : {"k-medoids++", "random", "farthest"} or the indices of known medoids
+    n_init : "auto" or int, default "auto"
+        ``"auto"`` is 1; for swaps without ``refine`` it is 48 // n_clusters, within 1 to 4.
     refine : "auto", bool or float, default "auto"
         Searches on beyond the first optimum. ``"auto"`` is on, unless ``init`` holds indices or
         ``method`` is ``"alternate"``.
@@ -102,6 +104,12 @@ class KMedoids(Method):
     medoid_indices_: NDArray[np.intp]
     method_: str
     scale_: Floats | None
+    _kind_name = "k-medoids"
+    _fields: ClassVar[dict[str, str]] = {
+        "medoid_indices": "medoid_indices_",
+        "method": "method_",
+        "largest_similarity": "_top",
+    }
 
     def __init__(
         self,
@@ -200,7 +208,7 @@ class KMedoids(Method):
         self.scale_ = data.scaling.spreads
         self._occupied = fit["occupied_clusters"]
         self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
-        self._kind, self._scaling = kind_of(self.metric), data.scaling
+        self._scaling = data.scaling
         self._distance = self.metric, _parameters.power(self.p), self.window
         self._keep_medoids(data)
 
@@ -222,6 +230,7 @@ class KMedoids(Method):
 
     def _keep_medoids(self, data: Input) -> None:
         centers: Any = None
+        self._top = 0.0
         for name in ("n_features_in_", "feature_names_in_"):
             vars(self).pop(name, None)
         if self._kind == "vectors":
@@ -239,6 +248,21 @@ class KMedoids(Method):
             self._top = float(np.max(data.objects.matrix))  # type: ignore[arg-type]
         self.cluster_centers_ = centers
 
+    @property
+    def _kind(self) -> str:
+        """What the fitted objects are."""
+        return kind_of(self._distance[0])
+
+    def _state(self) -> dict[str, Any]:
+        (metric, p, window), (_, factors, origin) = self._distance, self._scaling
+        distance = {"metric": self._plain("metric", metric), "p": p, "window": window}
+        return super()._state() | distance | {"factors": factors, "origin": origin}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._distance = state["metric"], state["p"], state["window"]
+        self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
+
     def _settings(self) -> Settings:
         init = self.init
         if not isinstance(init, str):
@@ -253,15 +277,22 @@ class KMedoids(Method):
                     "init must be the name of a start, or the medoids' row indices, counted from 0"
                 )
             init = indices.tolist()
-        automatic = isinstance(self.n_init, str) and self.n_init == "auto"
+        clusters, is_swapped = (
+            _parameters.count("n_clusters", self.n_clusters),
+            self.method != "alternate",
+        )
+        refine = _parameters.effort(self.refine, isinstance(init, str) and is_swapped)
+        if isinstance(self.n_init, str) and self.n_init == "auto":
+            # With few medoids, optima differ most and a start costs least.
+            n_init = min(4, max(1, 48 // clusters)) if is_swapped and not refine else 1
+        else:
+            n_init = _parameters.count("n_init", self.n_init, "'auto' or ")
         return Settings(
-            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+            n_clusters=clusters,
             method=str(self.method),
             init=init,
-            n_init=1 if automatic else _parameters.count("n_init", self.n_init, "'auto' or "),
-            refine=_parameters.effort(
-                self.refine, isinstance(init, str) and self.method != "alternate"
-            ),
+            n_init=n_init,
+            refine=refine,
             max_iter=_parameters.count("max_iter", self.max_iter),
             seed=_parameters.seed(self.random_state),
             threads=self._threads(),
@@ -300,6 +331,12 @@ class KMedoids(Method):
         return naming(getattr(self, "_columns", None), _native.distance_table, *arguments)
 
     def _medoid_columns(self, X: Any) -> Floats:
+        if not is_sparse(X) and np.ndim(X) == 1 and self._kind == "precomputed":
+            fitted = objects_of(X, "precomputed")
+            if fitted.rows == self.n_features_in_ > 3:
+                rows, medoids = np.arange(fitted.rows), self.medoid_indices_
+                indices = rows.astype(np.uint32), medoids.astype(np.uint32)
+                return _native.distance_table(fitted, *indices, self._threads())
         matrix = self._fitted_matrix(X)
         if isinstance(matrix, SparseMatrix):
             raise TypeError("X is sparse, but every distance is needed; pass X.toarray()")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _parameters
 from centroidal._errors import ConvergenceWarning, compatible
-from centroidal._estimator import Estimator
+from centroidal._saved import Saved
 
 if TYPE_CHECKING:
     from centroidal._native import Silhouettes
@@ -39,7 +39,7 @@ class Judge(Protocol):
     def has_structure(self, codes: Codes) -> bool: ...
 
 
-class Method(Estimator):
+class Method(Saved):
     """Input is first prepared, so that several fits can share that work. It then has ``rows``."""
 
     n_clusters: int
@@ -53,6 +53,14 @@ class Method(Estimator):
     n_iter_: int
     _occupied: int
     _log_inertia: float
+    _fields: ClassVar[dict[str, str]] = {
+        "labels": "labels_",
+        "inertia": "inertia_",
+        "log_inertia": "_log_inertia",
+        "n_iter": "n_iter_",
+        "occupied_clusters": "_occupied",
+        "scale": "scale_",
+    }
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""

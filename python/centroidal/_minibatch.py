@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,12 @@ class MiniBatchKMeans(Clusterer):
 
     counts_: Floats
     n_steps_: int
+    _kind_name = "mini-batch-k-means"
+    _fields: ClassVar[dict[str, str]] = {
+        "counts": "counts_",
+        "n_steps": "n_steps_",
+        "rows_seen": "_rows_seen",
+    }
 
     def __init__(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
@@ -9,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _native, _parameters, _scaling, _table
+from centroidal import _mixed_input, _native, _parameters, _scaling
 from centroidal._arrays import Floats, checked_weights
 from centroidal._clusterer import FeatureWeights, Scale
 from centroidal._method import Judge, Method
+from centroidal._mixed_input import MISSING, Encoded, Schema
 from centroidal._mixed_space import MixedSpace
 from centroidal._space import Codes
-from centroidal._table import MISSING, Encoded, Schema
 
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
@@ -81,6 +82,7 @@ class MixedKMeans(Method):
     categories_: dict[Hashable, NDArray[np.object_]]
     category_profiles_: dict[Hashable, Floats]
     scale_: Floats
+    _kind_name = "mixed-k-means"
 
     def __init__(
         self,
@@ -126,7 +128,7 @@ class MixedKMeans(Method):
         if class_labels is not None:
             if np.ndim(class_labels) != 1:
                 raise ValueError("class_labels is not one-dimensional; pass one label for each row")
-            positions, classes = _table.factorise(class_labels)
+            positions, classes = _mixed_input.factorise(class_labels)
             if len(classes) < 2:
                 raise ValueError("class_labels has fewer than two classes; pass more, or None")
             data = data._replace(classes=positions.astype(np.uint32))
@@ -170,7 +172,7 @@ class MixedKMeans(Method):
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
         p = _parameters.number("p", self.p, "a number from 1 to 16")
-        schema, numbers, codes = _table.learn(X, self.categorical)
+        schema, numbers, codes = _mixed_input.learn(X, self.categorical)
         weights, kinds = (
             checked_weights(sample_weight, len(numbers)),
             np.array(schema.is_categorical),
@@ -186,7 +188,7 @@ class MixedKMeans(Method):
 
     def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Input:
         self._require_fitted()
-        numbers, codes = _table.encode(X, self._schema)
+        numbers, codes = _mixed_input.encode(X, self._schema)
         table = Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
         return Input(table, self._schema, self.scale_, self._distance)
 
@@ -208,27 +210,49 @@ class MixedKMeans(Method):
         )
 
     def _fit(self, data: Input) -> None:
-        fit, schema = _native.fit_mixed(data.table, data.classes, self._settings(data)), data.schema
-        kinds = np.array(schema.is_categorical)
-        keys = [
-            key for key, is_categorical in zip(schema.keys, kinds, strict=True) if is_categorical
-        ]
-        categories = [np.fromiter(each, object, len(each)) for each in schema.categories]
-        centers: Any = np.empty((len(fit["numbers"]), len(kinds)), object if keys else np.float64)
-        centers[:, ~kinds] = fit["numbers"]
-        for at, known, codes in zip(np.flatnonzero(kinds), categories, fit["codes"].T, strict=True):
-            centers[codes != MISSING, at] = known[codes[codes != MISSING]]
-
-        self.cluster_centers_ = centers
-        self.categories_ = dict(zip(keys, categories, strict=True))
-        self.category_profiles_ = dict(zip(keys, fit["profiles"], strict=True))
+        fit = _native.fit_mixed(data.table, data.classes, self._settings(data))
         self.labels_ = fit["labels"].view(np.int32)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
-        self._occupied = fit["occupied_clusters"]
-        self._log_inertia = -2 * fit["log_likelihood"] / len(kinds) / math.log(2)
-        self._schema, self._distance = schema, data.distance
-        self._centers, self._profiles = Encoded(fit["numbers"], fit["codes"], None), fit["profiles"]
+        self._occupied, self._distance = fit["occupied_clusters"], data.distance
+        self._log_inertia = -2 * fit["log_likelihood"] / len(data.spreads) / math.log(2)
+        self._adopt(data.schema, Encoded(fit["numbers"], fit["codes"], None), fit["profiles"])
+
+    def _adopt(self, schema: Schema, centers: Encoded, profiles: list[Floats]) -> None:
+        """Keeps what the core reads, and shows it in the user's columns and categories."""
+        kinds = np.array(schema.is_categorical)
+        keys = list(itertools.compress(schema.keys, kinds))
+        categories = [np.fromiter(each, object, len(each)) for each in schema.categories]
+        rows: Any = np.empty((len(centers.numbers), len(kinds)), object if keys else np.float64)
+        rows[:, ~kinds] = centers.numbers
+        for at, known, codes in zip(
+            np.flatnonzero(kinds), categories, centers.codes.T, strict=True
+        ):
+            rows[codes != MISSING, at] = known[codes[codes != MISSING]]
+        self.cluster_centers_ = rows
+        self.categories_ = dict(zip(keys, categories, strict=True))
+        self.category_profiles_ = dict(zip(keys, profiles, strict=True))
+        self._schema, self._centers, self._profiles = schema, centers, profiles
         self._remember_columns(schema.names, len(kinds))
+
+    def _state(self) -> dict[str, Any]:
+        p, factors, weights = self._distance
+        return super()._state() | {
+            "p": p,
+            "factors": factors,
+            "category_weights": weights,
+            "is_categorical": self._schema.is_categorical,
+            "categories": self._schema.categories,
+            "profiles": self._profiles,
+            "center_numbers": self._centers.numbers,
+            "center_codes": self._centers.codes,
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._distance = state["p"], state["factors"], state["category_weights"]
+        schema = Schema(state["columns"], state["is_categorical"], state["categories"])
+        centers = Encoded(state["center_numbers"], state["center_codes"], None)
+        self._adopt(schema, centers, state["profiles"])
 
     def _predictor(self) -> _native.MixedPredictor:
         return _native.MixedPredictor(

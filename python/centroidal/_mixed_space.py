@@ -8,8 +8,8 @@ import numpy as np
 
 from centroidal import _native
 from centroidal._judges import scores_from_centers
+from centroidal._mixed_input import Encoded
 from centroidal._space import Codes, Space
-from centroidal._table import Encoded
 
 if TYPE_CHECKING:
     from centroidal._mixed import Settings

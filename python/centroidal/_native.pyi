@@ -7,10 +7,10 @@ from centroidal._arrays import Floats, Matrix
 from centroidal._clusterer import Settings
 from centroidal._medoids import Settings as MedoidSettings
 from centroidal._mixed import Settings as MixedSettings
+from centroidal._mixed_input import Encoded
 from centroidal._objects import Objects
 from centroidal._space import Codes, Space
 from centroidal._sparse import Rows
-from centroidal._table import Encoded
 
 __version__: str
 FULL_OBJECTS: int
@@ -81,6 +81,8 @@ class Predictor:
     def predict(self, x: Rows) -> Codes: ...
     def inertia(self, x: Rows, weights: Weights) -> float: ...
     def transform(self, x: Rows) -> Matrix: ...
+    def tally(self, x: Matrix, weights: Weights) -> tuple[Floats, Floats, float, float, int]: ...
+    def least_squares(self, x: Matrix, weights: Weights) -> Floats: ...
 
 class ShapedPredictor:
     def __init__(
@@ -91,6 +93,9 @@ class ShapedPredictor:
     def transform(self, x: Rows) -> Matrix: ...
 
 def fit(x: Rows, weights: Weights, settings: Settings) -> Fit: ...
+def predict_few(
+    x: object, centers: object, column_factors: Floats | None
+) -> NDArray[np.int32] | None: ...
 def fit_batches(
     x: Rows, weights: Weights, settings: Settings, batch_size: int, max_no_improvement: int | None
 ) -> tuple[Fit, Learned]: ...

@@ -1,5 +1,6 @@
 """Checks of scalar parameters."""
 
+import os
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     # Naming these at run time would import numpy.random.
     Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
+THREADS_VARIABLE = "CENTROIDAL_NUM_THREADS"
 MAX_THREADS = 1024
 _MAX_COUNT = 2**31 - 1
 
@@ -43,10 +45,12 @@ def effort(refine: object, auto: bool) -> float:
 
 
 def threads(value: object) -> int | None:
-    """The most threads to use, or None for all."""
-    if value is None or (isinstance(value, Integral) and int(value) == -1):
-        return None
-    return count("n_threads", value, "None for every CPU, or ", MAX_THREADS)
+    """The most threads to use, or None for every CPU that the process may use."""
+    if value is not None and not (isinstance(value, Integral) and int(value) == -1):
+        return count("n_threads", value, "None for every CPU, or ", MAX_THREADS)
+    if text := os.environ.get(THREADS_VARIABLE, "").strip():
+        return count(THREADS_VARIABLE, int(text) if text.isdecimal() else text, "", MAX_THREADS)
+    return None
 
 
 def seed(random_state: object) -> int:

@@ -2,7 +2,11 @@
 
 import sys
 import time
-from typing import Self
+from collections.abc import Callable
+from typing import Self, TypeAlias
+
+Watcher: TypeAlias = Callable[[str, float], object]
+"""Is told what is being done, and the share of it that is finished."""
 
 _PATIENCE = 2.0
 # A log gets whole lines, so it gets them seldom.
@@ -10,12 +14,15 @@ _LOG_INTERVAL = 5.0
 
 
 class ProgressLine:
-    """`shown` is True, False, or "auto" for only once the job has proved long."""
+    """`shown` is True, False, "auto" for only once the job has proved long, or a watcher."""
 
     def __init__(self, title: str, shown: object) -> None:
         automatic = isinstance(shown, str) and shown == "auto"
-        if not automatic and shown not in (True, False):
-            raise ValueError(f"progress={shown!r} is not valid; pass 'auto', True or False")
+        self._watcher = shown if callable(shown) else None
+        if not (automatic or self._watcher or shown in (True, False)):
+            raise ValueError(
+                f"progress={shown!r} is not valid; pass 'auto', True, False or a function"
+            )
         self._title, self._began, self._width = title, time.monotonic(), 0
         self._silent = not shown or sys.stderr is None
         self._due = self._began + (_PATIENCE if automatic else 0)
@@ -28,7 +35,10 @@ class ProgressLine:
         if self._width:
             self._overwrite("")
 
-    def show(self, step: str) -> None:
+    def show(self, step: str, share: float) -> None:
+        if self._watcher is not None:
+            self._watcher(step, share)
+            return
         now = time.monotonic()
         if self._silent or now < self._due:
             return

@@ -22,7 +22,7 @@ _SMALLEST_SPREAD = 1e-290
 Spread = Callable[[Floats, Floats | None], float]
 
 
-def _standard_deviation(values: Floats, weights: Floats | None) -> float:
+def standard_deviation(values: Floats, weights: Floats | None) -> float:
     span = _range(values, weights)
     if span == 0:
         return 0.0
@@ -42,12 +42,16 @@ def _interquartile_range(values: Floats, weights: Floats | None) -> float:
     return float(upper - lower)
 
 
+def weight_of_one_copy(least: float, largest: float) -> float:
+    """In a quantile, a row stands for as many copies as its weight, and for at least one."""
+    return min(1.0, max(least, largest * 1e-15))
+
+
 def _quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> Floats:
     if weights is None:
         return np.quantile(values, shares)
-    # A row stands for as many copies as its weight, and for at least one.
     order = np.argsort(values)
-    copies = weights[order] / min(1.0, max(weights.min(), weights.max() * 1e-15))
+    copies = weights[order] / weight_of_one_copy(weights.min(), weights.max())
     ends = np.cumsum(copies)
     ranks = np.column_stack([ends - copies, ends - np.minimum(copies, 1)]).ravel()
     places: Floats = np.array(shares) * (ends[-1] - 1)
@@ -55,7 +59,7 @@ def _quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> F
 
 
 _SPREADS: dict[str, Spread] = {
-    "standard": _standard_deviation,
+    "standard": standard_deviation,
     "minmax": _range,
     "robust": _interquartile_range,
 }
@@ -70,30 +74,30 @@ _ORIGINS: dict[str, Spread] = {
 
 def origin(scale: str, matrix: Matrix, weights: Floats | None) -> Floats:
     """What scikit-learn's scaler of this kind takes off each column."""
-    return np.array([_ORIGINS[scale](*column) for column in _columns(matrix, weights)])
+    return np.array([_ORIGINS[scale](*column) for column in live_columns(matrix, weights)])
 
 
 def spreads(scale: object, matrix: Rows, weights: Floats | None) -> Floats:
     """What each column is divided by. A column without spread is left as it is."""
-    spread_of, found = _spread_of(scale), np.ones(matrix.shape[1])
+    spread_of, found = spread_function(scale), np.ones(matrix.shape[1])
     if isinstance(matrix, SparseMatrix):
         used, matrix = narrowed(matrix)
     else:
         used = np.arange(len(found))
-    found[used] = [_divisor(spread_of, *column) for column in _columns(matrix, weights)]
-    return _usable(scale, found)
+    found[used] = [_divisor(spread_of, *column) for column in live_columns(matrix, weights)]
+    return usable(scale, found)
 
 
 def spreads_with_gaps(scale: object, numbers: Floats, weights: Floats | None) -> Floats:
     """Like `spreads`, over the values that are not NaN."""
-    spread_of, found = _spread_of(scale), np.ones(numbers.shape[1])
-    for at, (column, own) in enumerate(_columns(numbers, weights)):
+    spread_of, found = spread_function(scale), np.ones(numbers.shape[1])
+    for at, (column, own) in enumerate(live_columns(numbers, weights)):
         if (known := ~np.isnan(column)).any():
             found[at] = _divisor(spread_of, column[known], None if own is None else own[known])
-    return _usable(scale, found)
+    return usable(scale, found)
 
 
-def _spread_of(scale: object) -> Spread:
+def spread_function(scale: object) -> Spread:
     if not isinstance(scale, str) or scale not in _SPREADS:
         raise ValueError(
             f"scale={scale!r} is not valid; pass None, 'standard', 'minmax' or 'robust'"
@@ -101,7 +105,7 @@ def _spread_of(scale: object) -> Spread:
     return _SPREADS[scale]
 
 
-def _usable(scale: object, found: Floats) -> Floats:
+def usable(scale: object, found: Floats) -> Floats:
     if found.min(initial=1) < _SMALLEST_SPREAD:
         raise ValueError(
             f"scale={scale!r} found a spread of {min(found):.1e} in column {np.argmin(found)}, "
@@ -110,7 +114,7 @@ def _usable(scale: object, found: Floats) -> Floats:
     return found
 
 
-def _columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:
+def live_columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:
     """Each column's values in the rows of positive weight, with those weights."""
     live: Any = slice(None) if weights is None else weights > 0
     weights = None if weights is None else weights[live]
@@ -133,11 +137,15 @@ def _sparse_columns(matrix: Any, weights: Floats | None) -> Iterator[tuple[Float
 
 
 def _divisor(spread_of: Spread, column: Floats, weights: Floats | None) -> float:
-    spread = spread_of(column, weights)
+    size = float(np.median(np.abs(column[:: len(column) // 64 + 1])))
+    return divisor(spread_of(column, weights), size)
+
+
+def divisor(spread: float, size: float) -> float:
+    """What a column of this spread and typical magnitude is divided by."""
     if spread == 0:
         return 1.0
     # Shares that sum to 1 differ by rounding alone, which must not be blown up into a signal.
-    size = float(np.median(np.abs(column[:: len(column) // 64 + 1])))
     return spread if spread > _ROUNDING * size else max(1.0, size)
 
 

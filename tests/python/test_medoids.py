@@ -156,6 +156,7 @@ def test_predict_on_new_objects():
 
 def test_predict_on_a_graph_that_has_grown():
     graph = nx.relabel_nodes(nx.barbell_graph(5, 0), "abcdefghij".__getitem__)
+    graph["e"]["f"]["weight"] = 5
     model = KMedoids(2, metric="graph", random_state=0).fit(graph)
     assert same_partition(model.labels_, np.arange(10) // 5)
     grown = nx.Graph([("new", "j"), *graph.edges])
@@ -184,7 +185,7 @@ def test_twenty_far_rows_get_their_own_cluster():
 
 
 def test_a_forced_matrix_that_cannot_fit_is_refused():
-    with pytest.raises(MemoryError, match=r"2000000 objects.*method='sampled'"):
+    with pytest.raises(MemoryError, match=r"MB of memory.*method='sampled'"):
         KMedoids(2, method="fasterpam").fit(noise(2_000_000, 1))
 
 

@@ -88,6 +88,10 @@ def factorise(column: Any) -> tuple[NDArray[np.intp], list[Hashable]]:
     if hasattr(column, "iloc"):
         positions, distinct = sys.modules["pandas"].factorize(column)
         return positions, distinct.tolist()
+    if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        values, firsts, inverse = np.unique(column, return_index=True, return_inverse=True)
+        order = np.argsort(firsts[values == values])
+        return np.append(np.argsort(order), -1)[inverse], values[order].tolist()
     entries = _entries(column)
     found = [entry for entry in dict.fromkeys(entries) if not is_missing(entry)]
     place = dict.fromkeys(entries, -1) | dict(zip(found, range(len(found)), strict=True))

@@ -1,0 +1,7 @@
+"""``python -m centroidal``."""
+
+import sys
+
+from centroidal.cli import main
+
+sys.exit(main())

@@ -1,0 +1,82 @@
+"""Opening a saved model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from centroidal import _parameters
+from centroidal._errors import ModelFileError
+from centroidal._fuzzy import FuzzyKMeans
+from centroidal._kmeans import KMeans, KMedians
+from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._medoids import KMedoids
+from centroidal._method import Method
+from centroidal._minibatch import MiniBatchKMeans
+from centroidal._mixed import MixedKMeans
+
+if TYPE_CHECKING:
+    from centroidal._atomic import Target
+
+_ESTIMATORS: dict[str, type[Method]] = {
+    estimator._kind_name: estimator
+    for estimator in (
+        KMeans,
+        KMedians,
+        MiniBatchKMeans,
+        MahalanobisKMeans,
+        FuzzyKMeans,
+        KMedoids,
+        MixedKMeans,
+    )
+}
+
+
+def load(
+    path: Target, *, metric: Callable[[Any, Any], float] | None = None, max_bytes: int = 2**31
+) -> Any:
+    """Open a model that ``save`` wrote. No code in the file is run, as it can hold none.
+
+    Parameters
+    ----------
+    path : path or binary stream
+    metric : callable, optional
+        The function that a ``KMedoids`` was fitted with, which is not saved.
+    max_bytes : int, default 2 GiB
+        A file that would unpack to more is refused.
+
+    Raises
+    ------
+    ModelFileError
+        If the file is truncated, damaged, foreign, too large or from a newer format.
+    """
+    from centroidal import _archive
+
+    document = _archive.read(path, _parameters.count("max_bytes", max_bytes, most=2**63))
+    try:
+        if document["kind"] != "table":
+            return _estimator(document, metric)
+        from centroidal.table import TableModel
+
+        return TableModel._from_document(document, _estimator(document["estimator"], metric))
+    except ModelFileError:
+        raise
+    except _archive.DAMAGE as error:
+        raise _archive.damaged(_archive.name_of(path), error) from error
+
+
+def _estimator(document: dict[str, Any], metric: object) -> Method:
+    if document["kind"] not in _ESTIMATORS:
+        raise ModelFileError(
+            f"the file holds a model of the unknown kind {document['kind']!r}; upgrade centroidal"
+        )
+    if document["parameters"].get("metric") == "callable":
+        if not callable(metric):
+            raise ModelFileError(
+                "this model was fitted with a function as its metric, which is not saved; pass it "
+                "again, as centroidal.load(path, metric=function)"
+            )
+        document["parameters"]["metric"] = document["state"]["metric"] = metric
+    elif metric is not None:
+        raise ModelFileError("this model has a metric of its own; leave metric out")
+    return _ESTIMATORS[document["kind"]]._from_document(document)

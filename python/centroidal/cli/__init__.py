@@ -1,0 +1,38 @@
+"""The ``centroidal`` command: a thin shell over ``cluster_table`` and ``load``."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from centroidal.cli._options import in_flags, parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    options = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        # Imported late, so that --help is quick and a missing extra is reported like any error.
+        from centroidal.cli import _commands
+
+        getattr(_commands, options.command)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as head, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except OSError as error:
+        place = "" if error.filename is None else f"{error.filename}: "
+        return _fail(f"{place}{error.strerror or error}; check the path, its folder and the disk")
+    except (ValueError, MemoryError, ModuleNotFoundError) as error:
+        return _fail(str(error) or "out of memory; pass fewer rows or columns")
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"centroidal: error: {' '.join(in_flags(message).splitlines())}", file=sys.stderr)
+    return status

@@ -1,0 +1,112 @@
+"""What ``fit`` and ``predict`` do."""
+
+import contextlib
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import IO, Any
+
+from centroidal._atomic import writing
+from centroidal._extras import require
+from centroidal._load import load
+from centroidal._progress import Watcher
+from centroidal.cli._options import FITTING, READING, in_flags
+from centroidal.table import TableError, TableModel, cluster_table
+from centroidal.table._output import format_of, refuse_input
+from centroidal.table._sheet import ignore_progress
+from centroidal.table._summary import printable
+
+_STANDARD = "-"
+# A bar appears only once the work has taken this many seconds.
+_PATIENCE = 0.3
+
+
+def fit(options: Namespace) -> None:
+    settings = {name: getattr(options, name) for name in READING + FITTING}
+    settings["scale"] = None if options.scale == "none" else options.scale
+    paths = [options.output, options.report, options.model]
+    if options.json and _STANDARD in paths:
+        raise TableError("--json and a file cannot both go to standard output; name a file")
+    format = options.output and format_of(options.output)
+    with _outputs(paths, [options.file]) as (table, report, model), _bars() as progress:
+        result = cluster_table(_source(options.file), **settings, progress=progress)
+        if table:
+            result.write(table, format=format, progress=progress)
+        if report:
+            progress("Drawing the report", 0)
+            result.write_report(report)
+        if model:
+            result.save(model)
+    if options.json:
+        print(json.dumps(result.to_dict() | {"notes": list(map(in_flags, result.notes))}))
+    else:
+        print(in_flags(repr(result)), file=sys.stderr if _STANDARD in paths else sys.stdout)
+
+
+def predict(options: Namespace) -> None:
+    model, format = load(options.model), format_of(options.output)
+    if not isinstance(model, TableModel):
+        raise TableError(
+            f"{options.model} holds a {type(model).__name__} for arrays; open it with "
+            "centroidal.load, or pass a model from centroidal fit --model"
+        )
+    reading = {name: getattr(options, name) for name in READING}
+    with (
+        _outputs([options.output], [options.file, options.model]) as (output,),
+        _bars() as progress,
+    ):
+        table = model.label(_source(options.file), **reading, progress=progress)
+        table.write(output or sys.stdout.buffer, format=format, progress=progress)
+    for note in table.notes:
+        print(f"Note: {printable(in_flags(note))}", file=sys.stderr)
+
+
+def _source(file: str) -> Any:
+    return sys.stdin.buffer if file == _STANDARD else file
+
+
+@contextlib.contextmanager
+def _outputs(paths: list[str | None], inputs: list[str]) -> Iterator[list[IO[bytes] | None]]:
+    """Opens all before any work is done, and puts them in place only if all of it succeeds."""
+    named = [path for path in paths if path is not None]
+    if len({os.path.realpath(path) for path in named}) < len(named):
+        raise TableError("two results would go to the same file; give each its own name")
+    for path in set(named) - {_STANDARD}:
+        for source in inputs:
+            refuse_input(path, sys.stdin.fileno() if source == _STANDARD else source)
+    with contextlib.ExitStack() as stack:
+        streams: dict[str | None, IO[bytes]] = {}
+        for path in named:
+            try:
+                streams[path] = stack.enter_context(
+                    writing(sys.stdout.buffer if path == _STANDARD else path)
+                )
+            except OSError as error:
+                raise TableError(
+                    f"cannot write {path} ({error.strerror}); name a file in a folder that exists "
+                    "and that you may write to"
+                ) from error
+        yield list(map(streams.get, paths))
+        for stream in streams.values():
+            stream.flush()
+
+
+@contextlib.contextmanager
+def _bars() -> Iterator[Watcher]:
+    """One bar after another on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield ignore_progress
+        return
+    require("cli", "The progress bar", "tqdm")
+    from tqdm import tqdm
+
+    layout = "{desc:<20}{percentage:3.0f}% |{bar:40}| {elapsed}"
+    with tqdm(total=1, bar_format=layout, delay=_PATIENCE, leave=False, miniters=0) as bar:
+
+        def show(step: str, share: float) -> None:
+            bar.desc = step
+            bar.update(share - bar.n)
+
+        yield show

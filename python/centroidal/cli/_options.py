@@ -1,0 +1,121 @@
+"""The command's options. Each has the name of the ``cluster_table`` parameter that it sets."""
+
+import argparse
+import re
+
+from centroidal import __version__
+
+READING = ("sheet", "encoding", "delimiter", "decimal", "header_row")
+FITTING = (
+    "n_clusters",
+    "k_range",
+    "method",
+    "metric",
+    "scale",
+    "columns",
+    "exclude",
+    "categorical",
+    "random_state",
+)
+_METHODS = ("auto", "kmeans", "kmedians", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed")
+_FILE = "a CSV, TSV, xlsx, xls, ods or Parquet file, or - for standard input"
+_OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, or - to print it"
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="centroidal", description="Find and explain the clusters in a table."
+    )
+    top.add_argument("--version", action="version", version=f"centroidal {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    about = "Choose the columns and k, cluster the rows, and describe the clusters."
+    fit = commands.add_parser("fit", help=about, description=about, usage="%(prog)s FILE [options]")
+    fit.add_argument("file", metavar="FILE", help=_FILE)
+    add = fit.add_argument_group("clustering").add_argument
+    add(
+        "-k",
+        dest="n_clusters",
+        type=_clusters,
+        default="auto",
+        metavar="N|auto",
+        help="the number of clusters (default: auto)",
+    )
+    add(
+        "--k-range", type=_range, metavar="2:10", help="the numbers that auto tries, with both ends"
+    )
+    add(
+        "--method",
+        choices=_METHODS,
+        default="auto",
+        help="auto is mixed with categories or gaps, and else kmeans",
+    )
+    add("--metric", choices=("euclidean", "manhattan", "chebyshev", "cosine"), help="the distance")
+    add(
+        "--scale",
+        choices=("standard", "minmax", "robust", "none"),
+        default="standard",
+        help="how numeric columns are made comparable (default: standard)",
+    )
+    add("--seed", dest="random_state", type=_seed, default=0, metavar="N", help="(default: 0)")
+    add = fit.add_argument_group("columns", "Part names by spaces or commas.").add_argument
+    for flag, text in (
+        ("--columns", "use only these"),
+        ("--exclude", "leave these out"),
+        ("--categorical", "take these as categories, even if they hold numbers"),
+    ):
+        add(flag, nargs="+", action="extend", metavar="NAME", help=text)
+    add = fit.add_argument_group("results", "Without these, no file is written.").add_argument
+    add("-o", "--output", metavar="OUT", help=_OUTPUT)
+    add("--report", metavar="HTML", help="write a page that explains the clusters")
+    add("--model", metavar="PATH", help="save the model, for predict")
+    add("--json", action="store_true", help="print the description as one JSON object")
+
+    about = "Label the rows of a table with a saved model's clusters."
+    predict = commands.add_parser(
+        "predict", help=about, description=about, usage="%(prog)s MODEL FILE [options]"
+    )
+    predict.add_argument("model", metavar="MODEL", help="a file from fit --model")
+    predict.add_argument("file", metavar="FILE", help=_FILE)
+    predict.add_argument("-o", "--output", metavar="OUT", default="-", help=f"{_OUTPUT} (default)")
+
+    for command in (fit, predict):
+        add = command.add_argument_group(
+            "reading", "By default these are found from the file."
+        ).add_argument
+        add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+        add("--encoding", metavar="NAME", help="such as utf-8, gbk or cp1251")
+        add("--delimiter", metavar="SIGN", help="what parts the cells, such as ';' or tab")
+        add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark")
+        add("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is no header")
+    return top
+
+
+def in_flags(message: str) -> str:
+    """A message from ``cluster_table``, with each `parameter` as its flag."""
+
+    def flag(found: re.Match[str]) -> str:
+        return "-k" if found[1] == "n_clusters" else "--" + found[1].replace("_", "-")
+
+    return re.sub(f"`({'|'.join(READING + FITTING)})`", flag, message)
+
+
+def _clusters(text: str) -> int | str:
+    if text == "auto" or (text.isdecimal() and int(text) > 0):
+        return text if text == "auto" else int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not valid; pass auto or a whole number from 1")
+
+
+def _range(text: str) -> range:
+    found = re.fullmatch(r"([0-9]{1,9})(?::|-|\.\.)([0-9]{1,9})", text)
+    if found and 1 <= int(found[1]) <= int(found[2]):
+        return range(int(found[1]), int(found[2]) + 1)
+    raise argparse.ArgumentTypeError(
+        f"{text!r} is not valid; pass the least and the most, as in 2:10"
+    )
+
+
+def _seed(text: str) -> int:
+    if text.isdecimal() and int(text) < 2**64:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not valid; pass a whole number from 0")

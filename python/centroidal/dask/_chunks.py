@@ -1,0 +1,117 @@
+"""A Dask collection as chunks of rows, and passes over them that merge in a fixed order."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import dask.array
+import numpy as np
+from dask.base import compute, is_dask_collection
+from dask.delayed import delayed
+
+from centroidal._arrays import Floats, Matrix, as_matrix, as_vector, check_shape, checked_weights
+from centroidal._columns import Names, names_of, naming
+
+Result = TypeVar("Result")
+_MERGED_AT_ONCE = 32
+
+
+class Chunk(NamedTuple):
+    number: int
+    matrix: Matrix
+    weights: Floats | None
+
+
+class Chunks:
+    def __init__(self, X: Any, sample_weight: Any) -> None:
+        self.names: Names = names_of(X)
+        if self.names is None:
+            X = with_whole_rows(X)
+        self.columns: int = len(self.names) if self.names is not None else X.shape[1]
+        self._blocks = _blocks(X)
+        self._weights = self._blocks_of_weights(X, sample_weight)
+
+    def fold(
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[Result, Result], Result],
+        *arguments: Any,
+    ) -> Result:
+        """`task(chunk, *arguments)` for each chunk that has any weight, merged on the workers.
+
+        A task depends on nothing but its chunk and arguments, so a lost one is simply run again.
+        """
+        shared = delayed((self.names, task, arguments), traverse=False)
+        level = [
+            delayed(_run, pure=False)(number, block, weights, shared)
+            for number, (block, weights) in enumerate(zip(self._blocks, self._weights, strict=True))
+        ]
+        while len(level) > 1:
+            groups = (
+                level[at : at + _MERGED_AT_ONCE] for at in range(0, len(level), _MERGED_AT_ONCE)
+            )
+            level = [delayed(_merged, pure=False)(merge, *group) for group in groups]
+        result: Result | None = level[0].compute(optimize_graph=False)
+        if result is None:
+            raise ValueError("X has no rows of positive weight; pass at least one")
+        return result
+
+    def _blocks_of_weights(self, X: Any, weights: Any) -> list[Any]:
+        if weights is None or np.isscalar(weights):
+            return [weights] * len(self._blocks)
+        if (
+            hasattr(weights, "divisions")
+            and self.names is not None
+            and weights.npartitions == X.npartitions
+        ):
+            return _blocks(weights)
+        if hasattr(weights, "to_dask_array"):
+            weights = weights.to_dask_array()
+        weights = dask.array.asarray(
+            weights if is_dask_collection(weights) else as_vector(weights, "sample_weight")
+        )
+        if weights.ndim != 1:
+            raise ValueError(
+                f"sample_weight has shape {weights.shape}; pass a one-dimensional array"
+            )
+        if np.isnan(weights.shape[0]):
+            weights = weights.copy().compute_chunk_sizes()
+        is_known = self.names is None and not np.isnan(X.shape[0])
+        lengths = X.chunks[0] if is_known else compute(*map(delayed(len), self._blocks))
+        if len(weights) != sum(lengths):
+            raise ValueError(
+                f"sample_weight has {len(weights)} entries but X has {sum(lengths)} rows; "
+                "pass one for each row"
+            )
+        ends = itertools.pairwise(itertools.accumulate(lengths, initial=0))
+        return [
+            _blocks(weights[first:end].rechunk(-1))[0] if end > first else None
+            for first, end in ends
+        ]
+
+
+def with_whole_rows(X: Any) -> Any:
+    check_shape(X.shape, "X")
+    return X if X.numblocks[1] == 1 else X.rechunk({1: -1})
+
+
+def _blocks(collection: Any) -> list[Any]:
+    blocks = collection.to_delayed()
+    return list(blocks.ravel() if isinstance(blocks, np.ndarray) else blocks)
+
+
+def _run(number: int, block: Any, weights: Any, shared: Any) -> Any:
+    names, task, arguments = shared
+    try:
+        if len(block) == 0 or (weights is not None and not np.any(weights)):
+            return None
+        chunk = Chunk(number, as_matrix(block), checked_weights(weights, len(block)))
+        return naming(names, task, chunk, *arguments)
+    except ValueError as error:
+        raise ValueError(f"in chunk {number} (counted from 0), {error}") from None
+
+
+def _merged(merge: Callable[[Result, Result], Result], *results: Result | None) -> Result | None:
+    found = [result for result in results if result is not None]
+    return functools.reduce(merge, found) if found else None

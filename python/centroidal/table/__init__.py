@@ -1,0 +1,12 @@
+"""From a file or a data frame to explained clusters."""
+
+from centroidal._extras import require
+
+require("cli", "Clustering a table", "polars", "chardet", "clevercsv", "python_calamine")
+
+from centroidal.table._clustering import TableClustering, cluster_table
+from centroidal.table._model import TableModel
+from centroidal.table._output import LabelledTable
+from centroidal.table._sheet import TableError
+
+__all__ = ["LabelledTable", "TableClustering", "TableError", "TableModel", "cluster_table"]

@@ -1,0 +1,226 @@
+"""The whole way from a table to explained clusters."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from centroidal import _parameters
+from centroidal._arrays import Floats
+from centroidal._atomic import Target
+from centroidal._choose import choose_k
+from centroidal._clusterer import Scale
+from centroidal._errors import ConvergenceWarning
+from centroidal._method import Method
+from centroidal._progress import Watcher
+from centroidal._sweep import KSweep
+from centroidal.table import _features, _methods, _summary
+from centroidal.table._features import Choice
+from centroidal.table._model import TableModel
+from centroidal.table._output import LabelledTable
+from centroidal.table._profile import profiles
+from centroidal.table._schema import Schema
+from centroidal.table._sheet import Reading, Sheet, TableError, counted, ignore_progress
+from centroidal.table._sources import open_table
+
+if TYPE_CHECKING:
+    from centroidal._parameters import Seed
+
+_LARGEST_K = 10
+# By default, the clusters of the largest k have at least this many rows on average.
+_LEAST_SIZE = 3
+
+
+class TableClustering(TableModel):
+    """A table's clusters. It prints as their description, and is the model for further tables.
+
+    Attributes
+    ----------
+    labels_ : int32 array
+        Each row's cluster, from 0 for the largest; -1 if the row has no usable value.
+    sweep : KSweep or None
+        The scores for each k, unless k was given.
+    """
+
+    def __init__(
+        self, estimator: Method, schema: Schema, sheet: Sheet, matrix: Floats, sweep: KSweep | None
+    ) -> None:
+        own = _methods.predict(estimator, matrix)
+        sizes = np.bincount(own[own >= 0], minlength=estimator.n_clusters)
+        numbering = np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
+        self.labels_, self.sweep = np.append(numbering, np.int32(-1))[own], sweep
+        found = profiles(schema.columns, matrix, self.labels_, len(sizes))
+        super().__init__(estimator, schema, numbering, found)
+        self._table, self._matrix = LabelledTable(sheet, self.labels_), matrix
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, skipped or taken as missing."""
+        return self._table.notes
+
+    def write(self, path: Target, **options: Any) -> None:
+        """Write the table with a column of clusters; see ``LabelledTable.write``."""
+        self._table.write(path, **options)
+
+    def write_report(self, path: Target) -> None:
+        """Write one self-contained HTML page that explains the clusters."""
+        from centroidal.table import _report
+
+        self._table.protect(path)
+        _report.write(path, self)
+
+    def save(self, path: Target) -> None:
+        """Write the model to one file, whole or not at all. The table's cells are not in it."""
+        self._table.protect(path)
+        super().save(path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The description, in the types of JSON."""
+        clusters = [
+            {"cluster": cluster, "size": size, "traits": [trait._asdict() for trait in traits]}
+            for cluster, size, traits in self.profiles
+        ]
+        return {
+            "rows": len(self.labels_),
+            "n_clusters": self.n_clusters,
+            "sizes": self.sizes,
+            "unlabelled": len(self.labels_) - sum(self.sizes),
+            "columns": self.columns,
+            "method": type(self.estimator).__name__,
+            "has_structure": self.sweep and self.sweep.has_structure,
+            "clusters": clusters,
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return _summary.paragraphs(
+            [f"{self._table.name}: {counted(len(self.labels_), 'row')}"],
+            _summary.of_columns(self.columns),
+            _summary.of_choice(self.n_clusters, type(self.estimator).__name__, self.sweep),
+            *_summary.of_profiles(self.profiles),
+            [f"Note: {note}" for note in self.notes],
+        )
+
+
+def cluster_table(
+    table: Any,
+    n_clusters: int | Literal["auto"] = "auto",
+    *,
+    k_range: Iterable[int] | None = None,
+    method: str = "auto",
+    metric: str | None = None,
+    scale: Scale = "standard",
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    random_state: Seed = 0,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    header_row: int | None = None,
+    progress: Watcher = ignore_progress,
+) -> TableClustering:
+    """Read a table, choose its columns and k, cluster it, and describe the clusters.
+
+    Parameters
+    ----------
+    table : path, binary stream, or pandas, polars or Arrow table
+        A file may be CSV, TSV, xlsx, xls, ods or Parquet.
+    n_clusters : int or "auto", default "auto"
+    k_range : iterable of int, optional
+        The numbers that ``"auto"`` tries. By default 2 to 10, or to a third of the rows.
+    method : str, default "auto"
+        ``"kmeans"``, ``"kmedians"``, ``"minibatch"``, ``"fuzzy"``, ``"mahalanobis"``,
+        ``"kmedoids"`` or ``"mixed"``. ``"auto"`` is ``"mixed"`` with categories or gaps, and else
+        ``"kmeans"``.
+    metric : {"euclidean", "manhattan", "chebyshev", "cosine"}, optional
+    scale : {"standard", "minmax", "robust", None}, default "standard"
+    columns, exclude, categorical : names, optional
+        The only columns to use, those not to use, and those whose values are categories.
+    random_state : int, numpy Generator or RandomState, or None, default 0
+    sheet : name, or number from 1, optional
+    encoding, delimiter, decimal : str, optional
+        By default they are found from the file.
+    header_row : int, optional
+        Counted from 1; 0 if there is no header.
+    progress : callable, optional
+        Is called with the name of each step and the share of it that is done.
+    """
+    is_automatic = isinstance(n_clusters, str) and n_clusters == "auto"
+    k = None if is_automatic else _parameters.count("n_clusters", n_clusters, "'auto' or ")
+    if k is not None and k_range is not None:
+        raise TableError("`n_clusters` and `k_range` are both given; leave one out")
+    numbers_only = _methods.numbers_only(method, metric)
+    source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row))
+    choice = Choice(columns, exclude, categorical)
+    schema, matrix = _features.learn(source, choice, decimal, numbers_only, progress)
+
+    has_gaps = bool((np.isnan(matrix).sum(axis=1) % matrix.shape[1]).any())
+    estimator = _methods.estimator_for(method, metric, scale, schema.is_categorical, has_gaps)
+    estimator.set_params(random_state=_parameters.seed(random_state))
+    rows = _rows_to_fit(estimator, matrix, source)
+    if k is None:
+        sweep = _sweep(estimator, rows, k_range, source, progress)
+        return TableClustering(sweep.model, schema, source, matrix, sweep)
+    if k > len(rows):
+        raise TableError(
+            f"`n_clusters` is {k}, but only {counted(len(rows), 'row')} can be used; pass fewer"
+        )
+    progress("Clustering", 0)
+    estimator.set_params(n_clusters=k)._fit(estimator._prepare(rows, None))
+    if estimator._occupied < k:
+        raise TableError(
+            f"`n_clusters` is {k}, but the used columns have only {estimator._occupied} distinct "
+            "rows; pass no more than that"
+        )
+    return TableClustering(estimator, schema, source, matrix, None)
+
+
+def _rows_to_fit(estimator: Method, matrix: Floats, sheet: Sheet) -> Floats:
+    is_fitted = _methods.fitted_rows(estimator, matrix)
+    blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
+    partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
+    if blank:
+        sheet.note(f"No cluster for {counted(blank, 'row')} without a usable value.")
+    if partial > np.count_nonzero(is_fitted):
+        raise TableError(
+            f"most rows of {sheet.name} have gaps, from which {name} cannot learn; pass the "
+            "`method` 'mixed', or `exclude` the columns with gaps"
+        )
+    if partial:
+        sheet.note(
+            f"{name} learned from the full rows; {counted(partial, 'row')} with gaps "
+            "joined the nearest cluster."
+        )
+    return _methods.selected(matrix, is_fitted)
+
+
+def _sweep(
+    estimator: Method, rows: Floats, k_range: Iterable[int] | None, sheet: Sheet, progress: Watcher
+) -> KSweep:
+    if len(rows) < 3:
+        raise TableError(
+            f"{sheet.name} has {counted(len(rows), 'usable row')}; choosing k needs at least 3"
+        )
+    largest = max(2, min(_LARGEST_K, len(rows) // _LEAST_SIZE))
+    ks = range(2, largest + 1) if k_range is None else k_range
+    if not isinstance(ks, range):
+        ks = sorted(ks)
+    if not ks or not 2 <= ks[-1] < len(rows):
+        raise TableError(
+            f"`k_range` must end between 2 and {len(rows) - 1}, one below the usable rows"
+        )
+    with warnings.catch_warnings():
+        # With few distinct rows the larger k simply get no score.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return choose_k(
+            rows,
+            ks,
+            estimator=estimator,
+            sample_size=_methods.silhouette_rows(estimator, len(rows)),
+            progress=lambda _, share: progress("Choosing k", share),
+        )

@@ -1,0 +1,101 @@
+"""The estimator for a table, and how one that takes no gaps copes with them."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal import _native
+from centroidal._arrays import Floats
+from centroidal._clusterer import Scale
+from centroidal._fuzzy import FuzzyKMeans
+from centroidal._kmeans import KMeans, KMedians
+from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._medoids import KMedoids
+from centroidal._method import Method
+from centroidal._minibatch import MiniBatchKMeans
+from centroidal._mixed import MixedKMeans
+from centroidal._mixed_input import Encoded
+from centroidal.table._sheet import TableError
+
+_VECTOR_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
+_POWERS = {"manhattan": 1, "euclidean": 2}
+_METHODS: dict[str, tuple[type[Method], tuple[str, ...]]] = {
+    "auto": (KMeans, _VECTOR_METRICS),
+    "kmeans": (KMeans, _VECTOR_METRICS),
+    "kmedians": (KMedians, ("manhattan",)),
+    "minibatch": (MiniBatchKMeans, ("euclidean", "cosine")),
+    "fuzzy": (FuzzyKMeans, ("euclidean",)),
+    "mahalanobis": (MahalanobisKMeans, ()),
+    "kmedoids": (KMedoids, _VECTOR_METRICS),
+    "mixed": (MixedKMeans, tuple(_POWERS)),
+}
+
+
+def numbers_only(method: str, metric: str | None) -> str | None:
+    """Checks both. Returns the one that rules out categories, if either does."""
+    if method not in _METHODS:
+        raise TableError(f"`method` {method!r} is unknown; choose from {', '.join(_METHODS)}")
+    if metric is not None and metric not in (metrics := _METHODS[method][1]):
+        others = f", or choose from {', '.join(metrics)}" if metrics else ""
+        raise TableError(f"the method {method} has no `metric` {metric!r}; leave it out{others}")
+    if method not in ("auto", "mixed"):
+        return f"the method {method}"
+    return None if metric is None or metric in _POWERS else f"the metric {metric}"
+
+
+def estimator_for(
+    method: str, metric: str | None, scale: Scale, is_categorical: list[bool], has_gaps: bool
+) -> Method:
+    is_mixed = any(is_categorical) or has_gaps
+    if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
+        # Numbers alone keep their squares, so that a gap does not change what a cluster is.
+        p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
+        return MixedKMeans(categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale)
+    estimator = _METHODS[method][0]().set_params(scale=scale)
+    takes_metric = metric is not None and "metric" in estimator.get_params()
+    return estimator.set_params(metric=metric) if takes_metric else estimator
+
+
+def fitted_rows(estimator: Method, matrix: Floats) -> NDArray[np.bool_]:
+    """The rows that this estimator can learn from."""
+    is_gap = np.isnan(matrix)
+    return np.asarray(
+        ~is_gap.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_gap.any(axis=1)
+    )
+
+
+def silhouette_rows(estimator: Method, rows: int) -> int | Literal["auto"]:
+    """Pairs of rows with gaps are slow under squares, so a large table samples fewer."""
+    is_slow = isinstance(estimator, MixedKMeans) and estimator.p != 1
+    return max(200, 10**8 // rows) if is_slow else "auto"
+
+
+def selected(matrix: Floats, rows: NDArray[np.bool_]) -> Floats:
+    return matrix if rows.all() else matrix[rows]
+
+
+def predict(estimator: Method, matrix: Floats) -> NDArray[np.int32]:
+    """-1 for a row with no value at all."""
+    labels, is_gap = np.full(len(matrix), -1, np.int32), np.isnan(matrix)
+    if (usable := np.asarray(~is_gap.all(axis=1))).any():
+        rows = selected(matrix, usable)
+        if is_gap.any() and not isinstance(estimator, MixedKMeans):
+            rows = _filled(estimator, rows)
+        labels[usable] = estimator.predict(rows)
+    return labels
+
+
+def _filled(estimator: Method, rows: Floats) -> Floats:
+    """Each gap gets the value of the centre that is nearest in the columns that the row has."""
+    centers, spreads = estimator.cluster_centers_, getattr(estimator, "scale_", None)
+    factors = np.ones(rows.shape[1]) if spreads is None else 1 / spreads
+    p = 1 if getattr(estimator, "metric", None) == "manhattan" else 2
+
+    def table(numbers: Floats) -> Encoded:
+        return Encoded(numbers, np.empty((len(numbers), 0), np.uint32), None)
+
+    partial = _native.MixedPredictor(
+        table(centers), [], (p, factors.tolist(), []), estimator._threads()
+    )
+    return np.where(np.isnan(rows), centers[partial.predict(table(rows))], rows)

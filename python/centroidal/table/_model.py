@@ -1,0 +1,114 @@
+"""A fitted estimator together with how a table's columns are read for it."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal import _archive
+from centroidal._atomic import Target
+from centroidal._method import Method
+from centroidal._progress import Watcher
+from centroidal.table import _methods, _schema, _summary
+from centroidal.table._output import LabelledTable
+from centroidal.table._profile import Profile, Trait
+from centroidal.table._schema import Column, Schema
+from centroidal.table._sheet import Reading, counted, ignore_progress
+from centroidal.table._sources import open_table
+
+
+class TableModel:
+    """Labels further tables as the fitted one was. ``centroidal.load`` gives one.
+
+    Attributes
+    ----------
+    profiles : list
+        For each cluster, the largest first: its ``size``, and ``traits`` for each column.
+    estimator : an estimator of this library
+        It was fitted to the used columns, with categories as codes.
+    numbering : array
+        The table's number for each of the estimator's clusters.
+    """
+
+    def __init__(
+        self,
+        estimator: Method,
+        schema: Schema,
+        numbering: NDArray[np.int32],
+        profiles: list[Profile],
+    ) -> None:
+        self.estimator, self.numbering, self.profiles = estimator, numbering, profiles
+        self._schema = schema
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return len(self.profiles)
+
+    @property
+    def sizes(self) -> list[int]:
+        """The fitted rows in each cluster."""
+        return [profile.size for profile in self.profiles]
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The ``numeric`` and ``categorical`` columns, and the ``ignored`` ones with why."""
+        return {
+            "numeric": [column.name for column in self._schema.columns if column.keys is None],
+            "categorical": [column.name for column in self._schema.columns if column.keys],
+            "ignored": dict(self._schema.ignored),
+        }
+
+    def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
+        """Each row's cluster, or -1 if it has no usable value. The options are those of `label`."""
+        return self.label(table, **reading).labels
+
+    def label(
+        self,
+        table: Any,
+        *,
+        sheet: str | int | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        decimal: Literal[".", ","] | None = None,
+        header_row: int | None = None,
+        progress: Watcher = ignore_progress,
+    ) -> LabelledTable:
+        """A table with its rows' clusters. Columns are found by name; others are carried along.
+
+        The parameters are those of ``cluster_table``.
+        """
+        source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row))
+        matrix = _schema.apply(self._schema, source, decimal, progress)
+        labels = np.append(self.numbering, np.int32(-1))[_methods.predict(self.estimator, matrix)]
+        if blank := np.count_nonzero(labels < 0):
+            source.note(f"No cluster for {counted(blank, 'row')} without a usable value.")
+        return LabelledTable(source, labels)
+
+    def save(self, path: Target) -> None:
+        """Write the model to one file, whole or not at all. The table's cells are not in it."""
+        columns = [column._asdict() for column in self._schema.columns]
+        profiles = [
+            {"size": profile.size, "traits": [trait._asdict() for trait in profile.traits]}
+            for profile in self.profiles
+        ]
+        document = {"kind": "table", **self._schema._asdict(), "columns": columns}
+        document |= {"numbering": self.numbering, "profiles": profiles}
+        _archive.write(path, document | {"estimator": self.estimator._document()})
+
+    @staticmethod
+    def _from_document(document: dict[str, Any], estimator: Method) -> TableModel:
+        columns = [Column(**column) for column in document["columns"]]
+        schema = Schema(columns, document["ignored"], document["delimiter"], document["decimal"])
+        profiles = [
+            Profile(cluster, profile["size"], [Trait(**trait) for trait in profile["traits"]])
+            for cluster, profile in enumerate(document["profiles"])
+        ]
+        return TableModel(estimator, schema, document["numbering"], profiles)
+
+    def __repr__(self) -> str:
+        return _summary.paragraphs(
+            _summary.of_columns(self.columns), *_summary.of_profiles(self.profiles)
+        )

@@ -1,0 +1,148 @@
+"""The user's table, with its clusters, as a file."""
+
+from __future__ import annotations
+
+import codecs
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from centroidal._atomic import Target, writing
+from centroidal._progress import Watcher
+from centroidal.table._sheet import (
+    ROW,
+    Sheet,
+    TableError,
+    ignore_progress,
+    text_column,
+    unique_names,
+)
+
+FORMATS = {
+    ".csv": "csv",
+    ".txt": "csv",
+    "": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+}
+_CLUSTER = "cluster"
+# A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
+_FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+_HARMLESS = r"^\s*[-+]?[\s\p{Sc}0-9.,'%]*(?:[0-9][eE][-+]?[0-9]+)?$|^\s*-+$"
+
+
+class LabelledTable:
+    """A table and its rows' clusters.
+
+    Attributes
+    ----------
+    labels : int32 array
+        -1 for a row with no usable value.
+    """
+
+    def __init__(self, sheet: Sheet, labels: NDArray[np.int32]) -> None:
+        self._sheet, self.labels, self.name = sheet, labels, sheet.name
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, skipped or taken as missing."""
+        return list(self._sheet.notes)
+
+    def write(
+        self, path: Target, *, format: str | None = None, progress: Watcher = ignore_progress
+    ) -> None:
+        """Write every row in order, every value as typed, and a last column of clusters.
+
+        The file appears whole or not at all, and is never the one that was read. ``format`` is
+        ``"csv"``, ``"tsv"``, ``"xlsx"`` or ``"parquet"``; by default it follows the path's ending.
+        """
+        self.protect(path)
+        format = format or (format_of(path) if isinstance(path, str | os.PathLike) else "csv")
+        if format not in FORMATS.values():
+            raise TableError(f"the format {format!r} is unknown; pass csv, tsv, xlsx or parquet")
+        taken = {name.lower() for name in self._sheet.names.values()}
+        names = itertools.chain([_CLUSTER], (f"{_CLUSTER}_{n}" for n in itertools.count(2)))
+        header = self._sheet.header | {_CLUSTER: next(name for name in names if name not in taken)}
+        batches = self._batches(lambda _, share: progress("Writing", share))
+        with writing(path) as stream:
+            if format == "xlsx":
+                from centroidal.table import _xlsx
+
+                _xlsx.write(stream, self._sheet, header, batches, len(self.labels))
+            elif format == "parquet":
+                pl.concat(batches).drop(ROW).rename(unique_names(header)).write_parquet(stream)
+            else:
+                self._write_text(stream, header, batches, "\t" if format == "tsv" else None)
+
+    def protect(self, target: Target) -> None:
+        """Refuses the file that was read."""
+        if self._sheet.path is not None and isinstance(target, str | os.PathLike):
+            refuse_input(target, self._sheet.path)
+
+    def _rows(self, positions: list[int]) -> list[dict[str, str]]:
+        """Some rows as text, by the keys of their columns."""
+        found: dict[int, dict[str, str]] = {}
+        wanted, first = np.array(positions), 0
+        for batch in self._sheet.batches(ignore_progress):
+            own = wanted[(first <= wanted) & (wanted < first + len(batch))]
+            rows = _as_texts(batch[own - first].select(list(self._sheet.header))).fill_null("")
+            found.update(zip(own.tolist(), rows.to_dicts(), strict=True))
+            first += len(batch)
+        return [found[position] for position in positions]
+
+    def _batches(self, progress: Watcher) -> Iterator[pl.DataFrame]:
+        labels, first = pl.Series(_CLUSTER, self.labels).replace(-1, None), 0
+        for batch in self._sheet.batches(progress):
+            yield batch.select(ROW, *self._sheet.header, labels.slice(first, len(batch)))
+            first += len(batch)
+
+    def _write_text(
+        self,
+        stream: IO[bytes],
+        header: dict[str, str],
+        batches: Iterator[pl.DataFrame],
+        delimiter: str | None,
+    ) -> None:
+        # Semicolons stay, as their users' spreadsheets expect them.
+        delimiter = delimiter or (";" if self._sheet.delimiter == ";" else ",")
+        if self._sheet.needs_mark:
+            stream.write(codecs.BOM_UTF8)
+        titles = pl.DataFrame(
+            [list(header.values())], dict.fromkeys(header, pl.String), orient="row"
+        )
+        for batch in itertools.chain([titles], batches):
+            guarded = _as_texts(batch.drop(ROW, strict=False)).select(_guarded(pl.all()))
+            stream.write(guarded.write_csv(include_header=False, separator=delimiter).encode())
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in FORMATS:
+        raise TableError(
+            f"cannot write {suffix} files; end the name in .csv, .tsv, .xlsx or .parquet"
+        )
+    return FORMATS[suffix]
+
+
+def refuse_input(target: str | os.PathLike[str], source: str | int) -> None:
+    """`source` is a path or a file descriptor."""
+    if os.path.isfile(target) and os.path.exists(source) and os.path.samefile(target, source):
+        raise TableError(
+            f"{os.fspath(target)} is the input, which is never overwritten; pass another name"
+        )
+
+
+def _as_texts(batch: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(list(map(text_column, batch)))
+
+
+def _guarded(cells: pl.Expr) -> pl.Expr:
+    """CSV has no types, so a leading apostrophe must keep a formula from being run."""
+    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
+    return pl.when(is_formula).then("'" + cells).otherwise(cells.replace("", None)).name.keep()

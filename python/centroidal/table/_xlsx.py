@@ -1,0 +1,87 @@
+"""Writing a workbook in which text stays text."""
+
+import datetime
+import functools
+import math
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import polars as pl
+import xlsxwriter
+from python_calamine import CellError
+
+from centroidal.table._sheet import ROW, Sheet, TableError
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
+_MOST_DIGITS = 15
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_MOMENTS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def write(
+    stream: IO[bytes],
+    sheet: Sheet,
+    header: dict[str, str],
+    batches: Iterator[pl.DataFrame],
+    rows: int,
+) -> None:
+    if rows > _MOST_ROWS or len(header) > _MOST_COLUMNS:
+        raise TableError(
+            f"a workbook holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; "
+            "write a .csv or .parquet file"
+        )
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+        page, bold = book.add_worksheet(), book.add_format({"bold": True})
+        style = functools.cache(lambda pattern: book.add_format({"num_format": pattern}))
+        page.freeze_panes(1, 0)
+        for column, title in enumerate(header.values()):
+            page.set_column(column, column, min(40, max(12, len(title) + 2)))
+            page.write_string(0, column, title, bold)
+        for row, cells in enumerate(_rows(sheet, batches), 1):
+            for column, cell in enumerate(cells):
+                if cell is None or cell == "":
+                    continue
+                if isinstance(cell, bool):
+                    page.write_boolean(row, column, cell)
+                elif type(cell) in _MOMENTS and getattr(cell, "tzinfo", None) is None:
+                    page.write_datetime(row, column, cell, style(_MOMENTS[type(cell)]))
+                elif (pattern := _number_format(cell, sheet)) is not None:
+                    page.write_number(row, column, float(cell), style(pattern))
+                elif page.write_string(
+                    row, column, cell.value if isinstance(cell, CellError) else str(cell)
+                ):
+                    raise TableError(
+                        f"a cell in row {row} has over {_MOST_CHARACTERS:,} characters, more than "
+                        "a workbook holds; write a .csv or .parquet file"
+                    )
+
+
+def _rows(sheet: Sheet, batches: Iterator[pl.DataFrame]) -> Iterator[list[Any]]:
+    """From a workbook come its own values, so that numbers and dates stay what they were."""
+    for batch in batches:
+        for number, *cells in batch.select(ROW, pl.exclude(ROW)).iter_rows():
+            if sheet.cells is not None:
+                cells[:-1] = [sheet.cells[number - 1][int(key)] for key in sheet.header]
+            yield cells
+
+
+def _number_format(cell: object, sheet: Sheet) -> str | None:
+    """For a number, or for delimited text that a number in this format shows just as it was."""
+    if isinstance(cell, float):
+        return "General" if math.isfinite(cell) else None
+    if not isinstance(cell, int) and not (isinstance(cell, str) and sheet.delimiter):
+        return None
+    found = _NUMBER.fullmatch(text := str(cell))
+    if found is None or len(text.lstrip("-0.").replace(".", "")) > _MOST_DIGITS:
+        return None
+    decimals = len(found[1] or "")
+    # Where semicolons part the cells, 1.234 may be over a thousand.
+    if decimals == 3 and sheet.delimiter == ";":
+        return None
+    return "0." + "0" * decimals if decimals else "0"

@@ -1,0 +1,152 @@
+"""centroidal.dask on a real cluster of worker processes, against the local fit."""
+
+import os
+import signal
+import sys
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from numpy.testing import assert_allclose, assert_array_equal
+
+import centroidal as ct
+from support import assert_same_fit, blobs, noise, same_partition
+
+pytestmark = [
+    pytest.mark.usefixtures("client"),
+    pytest.mark.filterwarnings("ignore::ResourceWarning"),
+]
+X = noise(3000, 4) * [1, 10, 0.1, 3] + 5
+UNEVEN = ((0, 1, 1200, 0, 2, 1797, 0), (4,))
+WEIGHTS = np.r_[np.zeros(1), np.arange(2999) % 4]
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def assert_like_local(ours, local):
+    assert_allclose(ours.cluster_centers_, local.cluster_centers_, rtol=0, atol=1e-9)
+    assert_array_equal(ours.labels_.compute(), local.labels_)
+    assert ours.inertia_ == pytest.approx(local.inertia_, rel=1e-10)
+    assert ours.n_iter_ == local.n_iter_
+
+
+@pytest.mark.parametrize(
+    ("chunks", "options"),
+    [
+        ((700, 4), {"tol": 0}),
+        (UNEVEN, {"tol": 1e-2}),
+        ((70, 2), {"max_iter": 3}),
+        (UNEVEN, {"init": X[[0, 0, 0, 1, 1]], "max_iter": 4}),
+    ],
+)
+def test_the_same_start_gives_the_local_fit(chunks, options):
+    options = {"init": X[:5]} | options
+    ours = ct.dask.KMeans(5, **options).fit(da.from_array(X, chunks))
+    assert_like_local(ours, ct.KMeans(5, **options).fit(X))
+
+
+@pytest.mark.parametrize("scale", ["standard", "minmax", "robust"])
+@pytest.mark.parametrize("weights", [None, WEIGHTS, WEIGHTS / 7.3 + (WEIGHTS > 1)])
+def test_weights_and_scaling(scale, weights):
+    rows = np.c_[X[:, :2], X[:, 3].round(), np.full(3000, 2.0)]
+    options = {"init": rows[1:6], "scale": scale, "feature_weights": [1, 2, 0.5, 1], "max_iter": 3}
+    spread = None if weights is None else da.from_array(weights, 1000)
+    ours = ct.dask.KMeans(5, **options).fit(da.from_array(rows, UNEVEN), sample_weight=spread)
+    local = ct.KMeans(5, **options).fit(rows, sample_weight=weights)
+    assert_allclose(ours.scale_, local.scale_, rtol=1e-11)
+    assert_like_local(ours, local)
+
+
+def test_a_data_frame_with_an_empty_partition():
+    frame = pd.DataFrame(X, columns=list("abcd")).assign(w=WEIGHTS, at=range(3000))
+    whole = dd.from_pandas(frame, npartitions=6).query("at >= 600")
+    rows, kept = whole[list("abcd")], frame[600:]
+    local = ct.KMeans(5, init=X[:5], max_iter=4).fit(kept[list("abcd")], sample_weight=kept["w"])
+    for weights in (whole["w"], WEIGHTS[600:]):
+        ours = ct.dask.KMeans(5, init=X[:5], max_iter=4).fit(rows, sample_weight=weights)
+        assert_like_local(ours, local)
+    reordered = rows[list("dcba")]
+    assert_array_equal(ours.predict(reordered).compute(), local.labels_)
+    assert_allclose(ours.transform(reordered).compute(), local.transform(X[600:]))
+    assert ours.score(reordered) == pytest.approx(local.score(X[600:]))
+    with pytest.raises(ValueError, match=r"missing \['a'\]"):
+        ours.predict(rows[list("bcd")])
+
+
+@pytest.mark.parametrize("factor", [1, 1e200, 1e-200])
+def test_the_default_finds_every_group_and_twenty_far_rows(factor):
+    rows, groups = blobs(20_000, k=15)
+    rows[500:520], groups[500:520] = rows[500:520] - 1e5, 15
+    model = ct.dask.KMeans(16, random_state=0).fit(da.from_array(rows * factor, (3000, 3)))
+    assert same_partition(model.labels_.compute(), groups)
+
+
+def test_the_result_is_an_ordinary_model(tmp_path):
+    spread = da.from_array(X.astype(np.float32), UNEVEN)
+    model = ct.dask.KMeans(4, init="k-means||", scale="standard", tol=0.01, random_state=0).fit(
+        spread
+    )
+    model.save(tmp_path / "model")
+    loaded = ct.load(tmp_path / "model")
+    assert type(loaded) is ct.KMeans
+    assert_array_equal(loaded.predict(spread.compute()), model.labels_.compute())
+    assert_array_equal(loaded.transform(spread.compute()), model.transform(spread).compute())
+    assert_array_equal(model.predict(X), loaded.predict(X))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_worker_that_ends_in_mid_fit_changes_nothing(client, monkeypatch):
+    spread = (da.from_array(X, (400, 4)) + 0).persist()
+    options = {"max_iter": 6, "tol": 0, "random_state": 0}
+    undisturbed = ct.dask.KMeans(7, **options).fit(spread)
+    victim = next(iter(client.run(os.getpid).values()))
+
+    def write(text):
+        if "round 3:" in text:
+            os.kill(victim, signal.SIGKILL)
+
+    monkeypatch.setattr(sys.stdout, "write", write)
+    assert_same_fit(ct.dask.KMeans(7, verbose=True, **options).fit(spread), undisturbed)
+    client.wait_for_workers(2)
+    assert victim not in client.run(os.getpid).values()
+
+
+def test_fewer_distinct_rows_than_clusters():
+    with pytest.warns(ct.ConvergenceWarning, match="only 3 distinct"):
+        model = ct.dask.KMeans(5).fit(da.from_array(np.tile(X[:3], (50, 1)), (40, 4)))
+    assert model.inertia_ == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "weights", "options", "message"),
+    [
+        (
+            np.where(np.arange(3000)[:, None] == 1002, np.nan, X),
+            None,
+            {},
+            "chunk 2 .* NaN at row 2",
+        ),
+        (X, np.zeros(3000), {}, "no rows of positive weight"),
+        (X, np.ones(7), {}, "7 entries but X has 3000"),
+        (X, -WEIGHTS, {}, "sample_weight is -"),
+        (X[:5], None, {}, "n_clusters=8 exceeds"),
+        (X[:, 0], None, {}, "rows by columns"),
+        (X, None, {"metric": "cosine"}, "not valid for Dask"),
+        (X, None, {"init": X[:3]}, "init has shape"),
+        (X, None, {"scale": "unit"}, "scale='unit'"),
+    ],
+)
+def test_bad_input_is_named(rows, weights, options, message):
+    with pytest.raises(ValueError, match=message):
+        ct.dask.KMeans(**options).fit(da.from_array(rows, 500), sample_weight=weights)
