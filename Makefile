@@ -1,30 +1,45 @@
 # Each target sets up what it needs in .venv. Python 3.11+ and Rust 1.89+ must be installed.
 PYTHON ?= python3
+# A wheel to install, in place of a build of this tree.
+WHEEL ?=
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find src python/native -name '*.rs' -o -name '*.toml')
+EXTRAS := .venv/.extra-plot .venv/.extra-cli .venv/.extra-dask
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
 
-.PHONY: demo test lint bench compare test-neon
-.PRECIOUS: .venv/.group-%
+.PHONY: demo test lint docs wheel bench compare test-neon
+.PRECIOUS: .venv/.group-% .venv/.extra-%
 
-demo: .venv/.built .venv/.group-demo
-	.venv/bin/python examples/quantise_colours.py demo.png
+demo: .venv/.built .venv/.extra-cli
+	mkdir -p demo
+	.venv/bin/python examples/make_customers.py demo/customers.csv
+	.venv/bin/centroidal fit demo/customers.csv -o demo/segments.xlsx --report demo/report.html
 
-test: .venv/.built .venv/.group-test
+test: .venv/.built $(EXTRAS) .venv/.group-test
 	cargo test --locked
-	.venv/bin/pytest
+	cargo run --locked --example cluster
+	.venv/bin/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/.group-lint
+lint: $(EXTRAS) .venv/.group-lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+
+docs: .venv/.group-docs
+	.venv/bin/mkdocs build --strict
+
+# The wheel is built from the source distribution, which shows that this is complete.
+wheel: .venv/.group-build
+	rm -rf dist
+	.venv/bin/maturin build --release --locked --sdist --out dist
 
 bench:
 	cargo bench --locked --bench kernels
 
 # For example: make compare ARGS="seeding --workloads pixels"
-compare: .venv/.built .venv/.group-bench
+compare: .venv/.built $(EXTRAS) .venv/.group-bench
 	.venv/bin/python benches/compare $(ARGS)
 
 # Needs Rust's aarch64-unknown-linux-gnu target, and Debian's gcc-aarch64-linux-gnu and qemu-user.
@@ -42,6 +57,17 @@ test-neon:
 	.venv/bin/python -m pip install --quiet --group $*
 	touch $@
 
-.venv/.built: .venv/.group-build $(RUST_SOURCES)
+# What an extra needs, without a build of the project.
+.venv/.extra-%: pyproject.toml .venv/.created
+	.venv/bin/python -c "import tomllib; project = tomllib.load(open('$<', 'rb'))['project']; \
+	print(*project['optional-dependencies']['$*'], sep='\n')" > $@.txt
+	.venv/bin/python -m pip install --quiet --requirement $@.txt
+	touch $@
+
+.venv/.built: .venv/.group-build $(RUST_SOURCES) $(WHEEL)
+ifeq ($(WHEEL),)
 	VIRTUAL_ENV="$(CURDIR)/.venv" .venv/bin/maturin develop --release --locked
+else
+	.venv/bin/python -m pip install --quiet --force-reinstall $(WHEEL)
+endif
 	touch $@

@@ -75,6 +75,8 @@ def overflow(_options: Namespace) -> None:
         seconds, restarted = time.perf_counter() - began, client.run(os.getpid) != processes
         peak = max(client.run(lambda: status_mb("VmHWM")).values())
     error = np.linalg.norm(model.cluster_centers_[:, None] - middles, axis=2).min(axis=0).max()
-    print(f"{len(X):,} rows, {X.nbytes / 1e9:.1f} GB; {_WORKERS} workers of {_WORKER_BYTES:,} bytes")
+    print(
+        f"{len(X):,} rows, {X.nbytes / 1e9:.1f} GB; {_WORKERS} workers of {_WORKER_BYTES:,} bytes"
+    )
     print(f"{duration(seconds)} for {model.n_iter_} rounds; a worker's peak: {peak:.0f} MB")
     print(f"a worker was restarted: {restarted}; the worst centre is {error:.1e} from the truth")

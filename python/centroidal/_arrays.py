@@ -100,14 +100,15 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
 
 
 def _from_pandas(frame: Any, name: str) -> NDArray[Any]:
-    for column, dtype in frame.dtypes.items():
-        if dtype.name == "category":
-            raise _wrong_column(name, column, dtype)
-    dtypes = set(frame.dtypes)
+    types = frame.dtypes.to_numpy()
+    for at, dtype in enumerate(types):
+        if not isinstance(dtype, np.dtype) and dtype.name == "category":
+            raise _wrong_column(name, frame.columns[at], dtype)
+    dtypes = set(types)
     if not all(dtype.kind in _NUMERIC_KINDS for dtype in dtypes):
         return np.asarray(frame.astype(object).where(frame.notna(), None))
     if all(isinstance(dtype, np.dtype) for dtype in dtypes) and len(dtypes) == 1:
-        return np.asarray(frame)
+        return np.asarray(frame.to_numpy())
     single = all(dtype.kind == "f" and getattr(dtype, "itemsize", 8) == 4 for dtype in dtypes)
     return np.asarray(frame.to_numpy(dtype=np.float32 if single else np.float64, na_value=np.nan))
 

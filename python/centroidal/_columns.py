@@ -15,7 +15,7 @@ def names_of(data: Any) -> Names:
     names = getattr(
         data, "column_names" if hasattr(type(data), "column_names") else "columns", None
     )
-    return None if names is None else list(names)
+    return None if names is None else names.tolist() if hasattr(names, "tolist") else list(names)
 
 
 def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix:

@@ -64,7 +64,7 @@ class MixedKMeans(Method):
     init : {"k-means++", "random", "random-partition", "farthest"}, default "k-means++"
         How each start's k-means fit on one-hot columns begins.
     n_init : "auto" or int, default "auto"
-        ``"auto"`` is 10. Starts are ranked by the likelihood of their partition.
+        ``"auto"`` is 10. With categories, starts are ranked by their partition's likelihood.
 
     Attributes
     ----------
@@ -215,6 +215,8 @@ class MixedKMeans(Method):
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
         self._log_inertia = -2 * fit["log_likelihood"] / len(data.spreads) / math.log(2)
+        if not any(data.schema.is_categorical):
+            self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
         self._adopt(data.schema, Encoded(fit["numbers"], fit["codes"], None), fit["profiles"])
 
     def _adopt(self, schema: Schema, centers: Encoded, profiles: list[Floats]) -> None:
@@ -274,7 +276,7 @@ class MixedKMeans(Method):
 
     def _objective(self) -> tuple[float, float]:
         # Value differences grow with k, so inertias cannot be compared; likelihoods can.
-        return 2**self._log_inertia, self._log_inertia
+        return 2**self._log_inertia if self.categories_ else self.inertia_, self._log_inertia
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

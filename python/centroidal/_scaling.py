@@ -16,6 +16,8 @@ from centroidal._sparse import Rows, SparseMatrix, narrowed
 
 # Columns are read this many at a time: about one cache line of each row.
 _COLUMN_BATCH = 8
+# They are turned in blocks that stay in the cache.
+_ROW_BATCH = 4096
 _ROUNDING = 8 * np.finfo(np.float64).eps
 _SMALLEST_SPREAD = 1e-290
 
@@ -122,8 +124,11 @@ def live_columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats,
         yield from _sparse_columns(matrix.source[live].tocsc(), weights)
         return
     for first in range(0, matrix.shape[1], _COLUMN_BATCH):
-        batch = np.ascontiguousarray(matrix[live, first : first + _COLUMN_BATCH].T)
-        yield from ((column.astype(np.float64), weights) for column in batch)
+        rows = matrix[live, first : first + _COLUMN_BATCH]
+        batch = np.empty(rows.shape[::-1], rows.dtype)
+        for at in range(0, len(rows), _ROW_BATCH):
+            batch[:, at : at + _ROW_BATCH] = rows[at : at + _ROW_BATCH].T
+        yield from ((column.astype(np.float64, copy=False), weights) for column in batch)
 
 
 def _sparse_columns(matrix: Any, weights: Floats | None) -> Iterator[tuple[Floats, Floats]]:

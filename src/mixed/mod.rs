@@ -146,8 +146,9 @@ impl MixedKMeans {
         let inertia = found.inertia(table);
         exec.report(Progress::Finished { rounds, converged, inertia });
         let (log_likelihood, of_labels) = estimator.log_likelihoods(&labels, exec)?;
-        // Fixed profiles make the inertia an objective like any other.
-        let merit = if estimator.fixed.is_some() { -inertia } else { log_likelihood + of_labels };
+        // With fixed profiles or none, the inertia is an objective like any other.
+        let is_fixed = estimator.fixed.is_some() || table.categorical == 0;
+        let merit = if is_fixed { -inertia } else { log_likelihood + of_labels };
         Ok(Clustering { model, found, merit, log_likelihood, rounds })
     }
 

@@ -50,7 +50,8 @@ def assert_like_local(ours, local):
         (UNEVEN, {"init": X[[0, 0, 0, 1, 1]], "max_iter": 4}),
     ],
 )
-def test_the_same_start_gives_the_local_fit(chunks, options):
+def test_the_same_start_gives_the_local_fit(chunks, options, monkeypatch):
+    monkeypatch.setattr(ct.dask._chunks, "_INLINE_BYTES", 2000)
     options = {"init": X[:5]} | options
     ours = ct.dask.KMeans(5, **options).fit(da.from_array(X, chunks))
     assert_like_local(ours, ct.KMeans(5, **options).fit(X))

@@ -131,3 +131,16 @@ def test_weights_that_are_shares_give_the_plain_fit():
 def test_bad_input(X, options, message):
     with pytest.raises(ValueError, match=message):
         fit(X, **options)
+
+
+@pytest.mark.parametrize("kind", ["one-hot", "half zeros", "rounding"])
+def test_a_column_of_few_values_does_not_take_over(kind):
+    rng, groups = np.random.default_rng(0), np.arange(600) % 2
+    X = rng.normal(size=(600, 2)) * [25, 1] + groups[:, None] * [0, 8]
+    extra = {
+        "one-hot": np.eye(3)[rng.integers(3, size=600)],
+        "half zeros": rng.exponential(size=600) * (rng.random(600) < 0.5),
+        "rounding": (X[:, 0] + 0.3) - X[:, 0],
+    }[kind]
+    labels = ct.MahalanobisKMeans(2, random_state=0).fit_predict(np.c_[X, extra])
+    assert adjusted_rand_score(groups, labels) > 0.95

@@ -113,3 +113,9 @@ def test_a_bad_batch_leaves_the_model_as_it_was():
 def test_bad_parameters(options, message):
     with pytest.raises(ValueError, match=message):
         MiniBatchKMeans(2, **options).fit(noise())
+
+
+def test_a_stream_cannot_change_its_metric():
+    model = ct.MiniBatchKMeans(3, random_state=0).partial_fit(noise())
+    with pytest.raises(ValueError, match="which the stream began with"):
+        model.set_params(metric="cosine").partial_fit(noise())

@@ -224,6 +224,8 @@ def test_an_ambiguous_mark_is_an_error_that_an_option_settles():
     with pytest.raises(TableError, match=r"'1.001' in column 'a' .* 1.001 or 1001.*`decimal`"):
         clustered(content)
     assert [clustered(content, decimal=mark)._matrix[0, 0] for mark in ".,"] == [1.001, 1001]
+    with pytest.raises(TableError, match="could be"):
+        clustered(workbook(csv.reader(content.splitlines(), delimiter=";")))
     assert clustered(content.replace(";", ","))._matrix[0, 0] == 1.001
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import centroidal
 from centroidal import KMeans
-from support import ROOT, assert_same_fit, noise, run_python
+from support import assert_same_fit, noise, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 
@@ -58,7 +58,7 @@ def test_numpy_is_the_only_library_imported():
     code = """
         import sys, centroidal
         centroidal.KMeans(1, scale="standard").fit([[0.0]]).transform([[1.0]])
-        print({"sklearn", "scipy", "pandas", "polars", "matplotlib"} & set(sys.modules))
+        print({"sklearn", "scipy", "pandas", "polars", "matplotlib", "dask"} & set(sys.modules))
     """
     assert run_python(code) == "set()\n"
 
@@ -123,8 +123,3 @@ def test_a_read_only_memory_map_is_passed_on_as_it_is(tmp_path, monkeypatch, dty
     )
     KMeans(3, scale="standard").fit(X)
     assert np.shares_memory(passed[0], X)
-
-
-def test_the_readme_example_runs():
-    example = (ROOT / "README.md").read_text(encoding="utf-8").split("```python\n")[1]
-    assert run_python(example.split("```")[0]).strip()

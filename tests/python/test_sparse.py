@@ -166,3 +166,11 @@ def test_bad_values_and_layouts_are_named():
         ct.KMeans(2).fit(X)
     with pytest.raises(ValueError, match="0 sample"):
         ct.KMeans(2).fit(ROWS[:0])
+
+
+def test_empty_columns_change_nothing():
+    X = sparse.random(300, 40, 0.2, "csr", rng=0)
+    wide = sparse.hstack([sparse.csr_matrix((300, 2**20)), X]).tocsr()
+    narrow, found = (ct.KMeans(4, random_state=0).fit(rows) for rows in (X, wide))
+    assert_array_equal(found.labels_, narrow.labels_)
+    assert_array_equal(found.predict(wide), found.labels_)

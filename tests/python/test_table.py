@@ -44,6 +44,7 @@ def test_columns_that_say_nothing_are_left_out_and_named():
         "email": ([f"u{at}@example.org" for at in range(300)], "identifier"),
         "remark": ([f"the parcel came {at % 40} days late" for at in range(300)], "free text"),
         "seen": (pd.date_range("2020", periods=300), "dates"),
+        "order_date": (rng.integers(45_000, 45_200, 300), "dates"),
         "same": ("x", "constant"),
         "nothing": (np.nan, "empty"),
     }
@@ -160,3 +161,12 @@ def test_the_input_is_never_overwritten_and_a_failure_leaves_no_trace(typed, tmp
         found.write(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_gap_hardly_changes_the_clusters_of_numbers(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).lognormal(size=(60, 3)))
+    whole = ct.cluster_table(frame, 3)
+    frame.iloc[np.argmin(np.abs(frame[0] - 1)), 0] = np.nan
+    found = ct.cluster_table(frame, 3)
+    assert found.estimator.inertia_ <= 1.05 * whole.estimator.inertia_

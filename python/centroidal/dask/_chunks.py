@@ -15,6 +15,7 @@ from centroidal._columns import Names, names_of, naming
 
 Result = TypeVar("Result")
 _MERGED_AT_ONCE = 32
+_INLINE_BYTES = 1 << 22
 
 
 class Chunk(NamedTuple):
@@ -38,21 +39,29 @@ class Chunks:
         merge: Callable[[Result, Result], Result],
         *arguments: Any,
     ) -> Result:
-        """`task(chunk, *arguments)` for each chunk that has any weight, merged on the workers.
+        """`task(chunk, *arguments)` for each chunk that has any weight, merged on the workers
+        until few results are left.
 
         A task depends on nothing but its chunk and arguments, so a lost one is simply run again.
         """
-        shared = delayed((self.names, task, arguments), traverse=False)
+        shared: Any = functools.partial(_call, task, arguments)
+        # Small arguments travel in each task, which saves a step. Large ones go once to a worker.
+        if (
+            len(self._blocks) * sum(getattr(each, "nbytes", 0) for each in arguments)
+            > _INLINE_BYTES
+        ):
+            shared = delayed(shared, traverse=False)
+        run = delayed(functools.partial(_run, self.names), pure=False)
         level = [
-            delayed(_run, pure=False)(number, block, weights, shared)
+            run(number, block, weights, shared)
             for number, (block, weights) in enumerate(zip(self._blocks, self._weights, strict=True))
         ]
-        while len(level) > 1:
+        while len(level) > _MERGED_AT_ONCE:
             groups = (
                 level[at : at + _MERGED_AT_ONCE] for at in range(0, len(level), _MERGED_AT_ONCE)
             )
             level = [delayed(_merged, pure=False)(merge, *group) for group in groups]
-        result: Result | None = level[0].compute(optimize_graph=False)
+        result: Result | None = _merged(merge, *compute(*level, optimize_graph=False))
         if result is None:
             raise ValueError("X has no rows of positive weight; pass at least one")
         return result
@@ -101,13 +110,16 @@ def _blocks(collection: Any) -> list[Any]:
     return list(blocks.ravel() if isinstance(blocks, np.ndarray) else blocks)
 
 
-def _run(number: int, block: Any, weights: Any, shared: Any) -> Any:
-    names, task, arguments = shared
+def _call(task: Callable[..., Result], arguments: tuple[Any, ...], chunk: Chunk) -> Result:
+    return task(chunk, *arguments)
+
+
+def _run(names: Names, number: int, block: Any, weights: Any, task: Callable[[Chunk], Any]) -> Any:
     try:
         if len(block) == 0 or (weights is not None and not np.any(weights)):
             return None
         chunk = Chunk(number, as_matrix(block), checked_weights(weights, len(block)))
-        return naming(names, task, chunk, *arguments)
+        return naming(names, task, chunk)
     except ValueError as error:
         raise ValueError(f"in chunk {number} (counted from 0), {error}") from None
 

@@ -38,7 +38,7 @@ class Body:
         # The last rows are held back, as they may be a footer.
         held = None
         for block in self.blocks(self.width, progress):
-            block = self._without_filler(block.filter(pl.col(ROW) >= self.first_row))
+            block = self._without_filler(block[max(0, self.first_row - block[ROW][0]) :])
             block = block if held is None else pl.concat([held, block])
             if len(block) > _FOOTER_ROWS:
                 yield self._checked(block.head(-_FOOTER_ROWS))
@@ -52,22 +52,21 @@ class Body:
         for titles in (blank, self.sheet.header) if self.sheet.has_header else (blank,):
             found = block
             for key, title in titles.items():
-                found = found.filter(
-                    pl.col(key).fill_null("").str.strip_chars(" \t\ufeff\x1a") == title.strip()
-                )
-                if found.is_empty():
+                same = found[key].fill_null("").str.strip_chars(" \t\ufeff\x1a") == title.strip()
+                if not same.any():
                     break
+                found = found.filter(same)
             else:
                 block = block.filter(~pl.col(ROW).is_in(found[ROW].implode()))
         return block
 
     def _checked(self, block: pl.DataFrame) -> pl.DataFrame:
-        beyond = block.filter(pl.col(str(self.width)).str.strip_chars() != "")
-        if not beyond.is_empty():
+        beyond = block[str(self.width)]
+        if beyond.null_count() < len(block) and (is_long := beyond.str.strip_chars() != "").any():
             raise TableError(
-                f"row {beyond[ROW][0]} of {self.sheet.name} has more cells than the {self.width} "
-                "of its header; put quotation marks around a cell that holds the delimiter, or "
-                "name the right `delimiter` or `header_row`"
+                f"row {block[ROW].filter(is_long)[0]} of {self.sheet.name} has more cells than "
+                f"the {self.width} of its header; put quotation marks around a cell that holds "
+                "the delimiter, or name the right `delimiter` or `header_row`"
             )
         return block.drop(str(self.width))
 

@@ -36,6 +36,7 @@ def collect(sheet: Sheet, as_text: Collection[str], progress: Watcher) -> Cells:
     for key in [key for key, title in sheet.header.items() if not title.strip()]:
         if not (text_of(cells.columns[key]).str.strip_chars() != "").any():
             del sheet.header[key], sheet.names[key]
+    sheet.plain = {key for key, column in cells.columns.items() if isinstance(column, Plain)}
     return cells
 
 
@@ -50,6 +51,8 @@ def _collect(
 ) -> Cells:
     """Text takes several times the memory of numbers, so it is kept only where it must be."""
     pieces: dict[str, list[pl.Series]] = {key: [] for key in (*keys, ROW)}
+    # A buffer that grows in place, as pieces would be in memory twice when they are joined.
+    buffers = {key: bytearray() for key in keys}
     marks: dict[str, Mark | None] | None = None
     spoilt: set[str] = set()
     for batch in sheet.batches(lambda _, share: progress("Reading", share)):
@@ -58,16 +61,22 @@ def _collect(
         numbers = _converted(batch, marks)
         spoilt |= marks.keys() - numbers.keys() if pieces[ROW] else set()
         marks = {key: mark for key, mark in marks.items() if key in numbers}
-        for key in pieces.keys() - spoilt:
-            pieces[key].append(numbers[key] if key in marks else batch[key])
+        for key in marks:
+            buffers[key] += numbers[key].data
+        for key in pieces.keys() - spoilt - marks.keys():
+            pieces[key].append(batch[key])
     if marks is None:
         raise TableError(f"{sheet.name} has a header but no rows; pass a table with some")
-    columns: dict[str, Plain | pl.Series] = {}
-    for key in pieces.keys() - spoilt - {ROW}:
-        column = pl.concat(pieces.pop(key))
-        columns[key] = Plain(column.to_numpy(), marks[key]) if key in marks else column
-    if spoilt:
-        columns |= _collect(sheet, spoilt, spoilt, progress).columns
+    columns = _collect(sheet, spoilt, spoilt, progress).columns if spoilt else {}
+    for key in set(keys) - spoilt:
+        # A workbook's own numbers say nothing of how its text cells are written.
+        if key in marks and _holds_floats(sheet, key, pl.concat(pieces[ROW])):
+            marks[key] = None
+        columns[key] = (
+            Plain(np.frombuffer(buffers[key]), marks[key])
+            if key in marks
+            else pl.concat(pieces[key])
+        )
     return Cells({key: columns[key] for key in keys}, pl.concat(pieces[ROW]))
 
 
@@ -81,19 +90,19 @@ def _plain_marks(batch: pl.DataFrame, keys: list[str], sheet: Sheet) -> dict[str
         elif column.dtype == pl.String and not column.str.contains(_CODE).any():
             shown: list[Mark] = [".", ","]
             shown = [mark for mark in shown if column.str.contains(_DECIMALS.format(mark)).any()]
-            marks[key] = "." if _holds_floats(sheet, key, batch) else next(iter(shown), None)
+            marks[key] = "." if _holds_floats(sheet, key, batch[ROW]) else next(iter(shown), None)
     return marks
 
 
-def _holds_floats(sheet: Sheet, key: str, batch: pl.DataFrame) -> bool:
+def _holds_floats(sheet: Sheet, key: str, rows: pl.Series) -> bool:
     """Whether a workbook has fractions here as numbers, whose text therefore has a point."""
     if sheet.cells is None:
         return False
-    cells = [sheet.cells[row - 1][int(key)] for row in batch[ROW]]
+    cells = (sheet.cells[row - 1][int(key)] for row in rows)
     return any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
 
 
-def _converted(batch: pl.DataFrame, marks: dict[str, Mark | None]) -> dict[str, pl.Series]:
+def _converted(batch: pl.DataFrame, marks: dict[str, Mark | None]) -> dict[str, Floats]:
     """Those of the columns that hold nothing but numbers with their mark, and gaps."""
 
     def number(key: str) -> pl.Expr:
@@ -105,10 +114,10 @@ def _converted(batch: pl.DataFrame, marks: dict[str, Mark | None]) -> dict[str, 
 
     found = {}
     for numbers in batch.select(map(number, marks)):
-        is_unread = ~(np.abs(numbers.to_numpy()) <= 1e290)
+        is_unread = ~(np.abs(values := numbers.to_numpy()) <= 1e290)
         if is_unread.any():
             unread = batch[numbers.name].filter(is_unread).drop_nulls().cast(pl.String)
             if not unread.str.to_lowercase().is_in(GAPS).all():
                 continue
-        found[numbers.name] = numbers
+        found[numbers.name] = values
     return found

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import IO, cast
 
 import chardet
-import clevercsv
 import polars as pl
 
 from centroidal._progress import Watcher
@@ -133,7 +132,14 @@ def _delimiter(lines: list[str], given: str | None) -> str:
         if len(given.encode()) != 1 or given in '"\r\n' or given.isdigit():
             raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, or 'tab'")
         return given
-    sample = "".join([line for line in lines if line.strip()][:_SNIFFED_LINES]).replace("\0", "")
+    lines = [line for line in lines if line.strip()][:_SNIFFED_LINES]
+    sample = "".join(lines).replace("\0", "")
+    present = [sign for sign in _DELIMITERS if sign in sample]
+    if len(present) == 1 and all(present[0] in line for line in lines):
+        return present[0]
+    # Its import takes a fifth of a second, which a plain file is spared.
+    import clevercsv
+
     dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
     found = dialect.delimiter if dialect is not None else ""
     # A single column has no delimiter, and any comma in it belongs to its cell.

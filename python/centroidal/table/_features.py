@@ -11,7 +11,7 @@ from centroidal._progress import Watcher
 from centroidal.table import _roles, _values
 from centroidal.table._cells import Cells, Plain, collect
 from centroidal.table._numbers import Mark
-from centroidal.table._schema import Column, Schema
+from centroidal.table._schema import Column, Schema, stacked
 from centroidal.table._sheet import Sheet, TableError, quoted
 from centroidal.table._values import Categories, NumberReader, Numbers
 
@@ -76,7 +76,7 @@ def learn(
             f"Taken as amounts: {quoted(coded)}. "
             "If the numbers are codes, name them as `categorical`."
         )
-    return Schema(columns, ignored, sheet.delimiter, reader.mark), np.column_stack(values)
+    return Schema(columns, ignored, sheet.delimiter, reader.mark), stacked(values)
 
 
 def _interpret(

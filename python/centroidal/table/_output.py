@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import itertools
 import os
 from collections.abc import Iterator
@@ -77,7 +78,9 @@ class LabelledTable:
 
                 _xlsx.write(stream, self._sheet, header, batches, len(self.labels))
             elif format == "parquet":
-                pl.concat(batches).drop(ROW).rename(unique_names(header)).write_parquet(stream)
+                frame = pl.DataFrame(list(map(self._typed, pl.concat(batches).drop(ROW))))
+                frame.rename(unique_names(header)).write_parquet(buffer := io.BytesIO())
+                stream.write(buffer.getbuffer())
             else:
                 self._write_text(stream, header, batches, "\t" if format == "tsv" else None)
 
@@ -117,9 +120,23 @@ class LabelledTable:
         titles = pl.DataFrame(
             [list(header.values())], dict.fromkeys(header, pl.String), orient="row"
         )
-        for batch in itertools.chain([titles], batches):
-            guarded = _as_texts(batch.drop(ROW, strict=False)).select(_guarded(pl.all()))
-            stream.write(guarded.write_csv(include_header=False, separator=delimiter).encode())
+        first = titles.select(_guarded(pl.all())).write_csv(
+            include_header=False, separator=delimiter
+        )
+        stream.write(first.encode())
+        texts = pl.col([key for key in self._sheet.header if key not in self._sheet.plain])
+        for batch in batches:
+            guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts))
+            guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
+            stream.write(buffer.getbuffer())
+
+    def _typed(self, column: pl.Series) -> pl.Series:
+        """Text as numbers, if it is plain ones and no cell is lost."""
+        if column.name in self._sheet.plain and column.dtype == pl.String:
+            for kind in (pl.Int64, pl.Float64):
+                if (numbers := column.cast(kind, strict=False)).null_count() == column.null_count():
+                    return numbers
+        return column
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._arrays import Floats
+from centroidal._scaling import live_columns
 from centroidal.table._schema import Column
 
 
@@ -50,8 +51,8 @@ def profiles(
     columns: list[Column], matrix: Floats, labels: NDArray[np.int32], count: int
 ) -> list[Profile]:
     by_column = []
-    for column, values in zip(columns, matrix.T, strict=True):
-        known = ~np.isnan(values := np.ascontiguousarray(values)) & (labels >= 0)
+    for column, (values, _) in zip(columns, live_columns(matrix, None), strict=True):
+        known = ~np.isnan(values)
         describe = _means if column.labels is None else _shares
         by_column.append(describe(column, values[known], labels[known], count))
     sizes = np.bincount(labels[labels >= 0], minlength=count).tolist()

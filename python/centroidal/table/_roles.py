@@ -29,6 +29,9 @@ _DATE = (
     r"|[0-9]{1,2}[-. ]+\p{L}{3,9}[-., ]+[0-9]{2}|\p{L}{3,9}\.? [0-9]{1,2},? [0-9]{4}"
     r"|[0-9]{1,2}:[0-9]{2})"
 )
+_DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期", re.IGNORECASE)
+# A spreadsheet counts days from 1900.
+_LEAST_DAY = 10_000
 _SAMPLE = 1000
 # Up to this many categories may have long names.
 _FEW = 20
@@ -76,6 +79,8 @@ def flaw_of_numbers(name: str, values: Floats) -> str | None:
         return "constant"
     if (known[:_SAMPLE] % 1).any() or (known % 1).any():
         return None
+    if _DATE_NAME.search(" ".join(_WORDS.findall(name))) and known.min() >= _LEAST_DAY:
+        return "dates or times"
     distinct = np.unique(known)
     if len(distinct) < 0.9 * len(known):
         return None

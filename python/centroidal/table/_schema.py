@@ -36,6 +36,14 @@ class Schema(NamedTuple):
         return [column.keys is not None for column in self.columns]
 
 
+def stacked(columns: list[Floats]) -> Floats:
+    """Like NumPy's column_stack, but in blocks that stay in the cache."""
+    matrix, size = np.empty((len(columns[0]), len(columns))), 4096
+    for at in range(0, len(matrix), size):
+        matrix[at : at + size] = np.array([column[at : at + size] for column in columns]).T
+    return matrix
+
+
 def apply(schema: Schema, sheet: Sheet, decimal: Mark | None, progress: Watcher) -> Floats:
     keys = [sheet.key_of(column.name) for column in schema.columns]
     if missing := [
@@ -51,7 +59,7 @@ def apply(schema: Schema, sheet: Sheet, decimal: Mark | None, progress: Watcher)
     cells = collect(sheet, as_text, progress)
     usual = schema.decimal if schema.delimiter == sheet.delimiter else None
     reader = NumberReader(sheet, cells, decimal, usual)
-    return np.column_stack(
+    return stacked(
         [
             _known_codes(sheet, column, cells.columns[key])
             if key in as_text

@@ -42,6 +42,8 @@ class Sheet:
     """The rows, without titles and footers. Text is as typed."""
     notes: dict[str, None] = field(default_factory=dict)
     """What the user should know of how it was read, each once."""
+    plain: set[str] = field(default_factory=set)
+    """The columns that were found to hold nothing but bare numbers and gaps."""
     has_header: bool = True
     delimiter: str | None = None
     needs_mark: bool = False

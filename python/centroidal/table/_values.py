@@ -61,6 +61,8 @@ class NumberReader:
     def __init__(self, sheet: Sheet, cells: Cells, given: Mark | None, usual: Mark | None) -> None:
         """`given` is the user's mark. `usual` serves only if the table shows none."""
         self._sheet, self._cells, self._given = sheet, cells, given
+        # Text in a workbook could be from anywhere, as could that between semicolons.
+        self._setting = sheet.delimiter if sheet.cells is None else ";"
         self._parsed = {
             key: parsed
             for key, column in cells.columns.items()
@@ -71,9 +73,7 @@ class NumberReader:
             for parsed in self._parsed.values()
             if parsed.select(IS_NUMBER.sum() >= (~pl.col("is_gap")).sum() / 2).item()
         }
-        if sheet.cells is None:
-            # A workbook's own numbers say nothing of how its text cells are written.
-            shown |= {column.mark for column in cells.columns.values() if isinstance(column, Plain)}
+        shown |= {column.mark for column in cells.columns.values() if isinstance(column, Plain)}
         shown -= {None}
         self.mark = given or (shown.pop() if len(shown) == 1 else None if shown else usual)
 
@@ -120,7 +120,7 @@ class NumberReader:
         if mark := self._given or own.mark or (None if any(own) else self.mark):
             return mark
         text, point, comma = doubtful.select("tidy", "point", "comma").row(0)
-        if any(own) or (mark := _numbers.likely_mark(parsed, self._sheet.delimiter)) is None:
+        if any(own) or (mark := _numbers.likely_mark(parsed, self._setting)) is None:
             raise TableError(
                 f"{text!r} in column {name!r} of {self._sheet.name} could be {point:g} or "
                 f"{comma:g}, and the table does not show which; name the `decimal` mark, '.' or ','"

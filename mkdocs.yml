@@ -1,0 +1,49 @@
+site_name: centroidal
+theme:
+  name: material
+  font: false
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.snippets:
+      base_path: [!relative $config_dir]
+      check_paths: true
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [python]
+          options:
+            docstring_style: numpy
+            docstring_options: {warnings: false}
+            heading_level: 3
+            inherited_members: true
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+validation:
+  omitted_files: warn
+  anchors: warn
+  unrecognized_links: warn
+nav:
+  - Quick start: index.md
+  - Clustering:
+      - kmeans.md
+      - methods.md
+      - choosing-k.md
+      - medoids.md
+      - mixed.md
+      - tables.md
+      - examples.md
+      - scikit-learn.md
+  - Production:
+      - services.md
+      - dask.md
+      - model-format.md
+      - limits.md
+  - Inside:
+      - performance.md
+      - refine.md
+      - architecture.md
+  - api.md
