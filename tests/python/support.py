@@ -27,7 +27,15 @@ ESTIMATORS = {
     "mini-batch": ct.MiniBatchKMeans,
     "fuzzy": ct.FuzzyKMeans,
     "mahalanobis": ct.MahalanobisKMeans,
+    "medoids": ct.KMedoids,
+    "mixed": ct.MixedKMeans,
 }
+
+
+def hasty(make, k):
+    """An estimator that goes through every step, but few times."""
+    model = make(k, max_iter=2, n_init=1, random_state=0)
+    return model.set_params(refine=0.01) if hasattr(model, "refine") else model
 
 
 def reference():

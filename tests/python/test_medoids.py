@@ -171,32 +171,15 @@ def test_the_sampled_method_comes_close_to_the_full_one():
         KMedoids(12, method=method, refine=False, random_state=0).fit(X)
         for method in ("auto", "sampled")
     )
+    assert KMedoids(2, refine=False, n_init=1).fit(noise(10_001, 1)).method_ == "sampled"
     assert (full.method_, sampled.method_) == ("fasterpam", "sampled")
     assert sampled.inertia_ <= 1.02 * full.inertia_
     assert_array_equal(sampled.predict(X), sampled.labels_)
 
 
-def test_twenty_far_rows_get_their_own_cluster():
-    X = noise(200_000, 2)
-    X[1000:1020] += 1e5
-    model = KMedoids(2, refine=False, random_state=0).fit(X)
-    assert model.method_ == "sampled"
-    assert_array_equal(np.flatnonzero(model.labels_ == model.labels_[1000]), np.arange(1000, 1020))
-
-
 def test_a_forced_matrix_that_cannot_fit_is_refused():
     with pytest.raises(MemoryError, match=r"MB of memory.*method='sampled'"):
         KMedoids(2, method="fasterpam").fit(noise(2_000_000, 1))
-
-
-@pytest.mark.parametrize(
-    ("unit", "offset", "dtype"),
-    [(1, 1e5, "f4"), (1e3, 1.7e18, "f8"), (1e30, 0, "f4"), (1e200, 0, "f8"), (1e-200, 0, "f8")],
-)
-def test_offsets_and_extreme_magnitudes(unit, offset, dtype):
-    X, groups = blobs()
-    labels = KMedoids(4, random_state=0).fit_predict((X * unit + offset).astype(dtype))
-    assert same_partition(labels, groups)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -116,6 +116,6 @@ def test_bad_parameters(options, message):
 
 
 def test_a_stream_cannot_change_its_metric():
-    model = ct.MiniBatchKMeans(3, random_state=0).partial_fit(noise())
+    model = MiniBatchKMeans(3, random_state=0).partial_fit(noise())
     with pytest.raises(ValueError, match="which the stream began with"):
         model.set_params(metric="cosine").partial_fit(noise())

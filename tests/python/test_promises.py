@@ -30,15 +30,28 @@ by_place = pytest.mark.parametrize(
 @pytest.fixture(params=ESTIMATORS)
 def make(request):
     def made(k=4, **options):
+        if request.param == "mixed":
+            # It has no local search, and alone scales by default.
+            options = {"scale": None} | {
+                name: options[name] for name in options.keys() - {"refine"}
+            }
         return ESTIMATORS[request.param](k, **{"random_state": 0} | options)
 
-    made.name = request.param
+    def from_rows(X, indices):
+        """Options that start from these rows of X."""
+        if request.param == "mixed":
+            return {}
+        return {"init": np.array(indices) if request.param == "medoids" else X[indices]}
+
+    made.name, made.from_rows = request.param, from_rows
     return made
 
 
 @pytest.mark.parametrize("max_iter", [1, 300])
 @pytest.mark.parametrize("init", STARTS)
 def test_labels_and_inertia_belong_to_the_returned_model(make, init, max_iter):
+    if (make.name, init) == ("medoids", "random-partition"):
+        pytest.skip("a partition has no medoids to start from")
     X, weights = noise(300, 3), np.arange(300) % 4
     model = make(5, init=init, max_iter=max_iter).fit(X, sample_weight=weights)
     assert_array_equal(model.predict(X), model.labels_)
@@ -46,7 +59,9 @@ def test_labels_and_inertia_belong_to_the_returned_model(make, init, max_iter):
     assert -model.score(X, sample_weight=weights) == pytest.approx(model.inertia_, rel=1e-10)
     if make.name != "mahalanobis":
         assert_array_equal(model.transform(X).argmin(axis=1), model.labels_)
-    assert_array_equal(pickle.loads(pickle.dumps(model)).transform(X), model.transform(X))
+    model.save(saved := io.BytesIO())
+    for copy in (pickle.loads(pickle.dumps(model)), ct.load(saved)):
+        assert_array_equal(copy.transform(X), model.transform(X))
 
 
 @by_place
@@ -102,17 +117,22 @@ def test_rows_of_weight_zero_have_no_influence(make, scale):
 
 def test_integer_weights_repeat_the_rows(make):
     X, weights = noise(120, 3), 1 + np.arange(120) % 3
-    options = {"init": X[:4], "max_iter": 1 if make.name == "chebyshev" else 30}
+    options = {"max_iter": 1 if make.name == "chebyshev" else 30}
+    if make.name == "mixed":
+        X = BLOBS[:120]
     if make.name == "mini-batch":
         options["max_no_improvement"] = None
-    weighted = make(**options).fit(X, sample_weight=weights)
-    repeated = make(**options).fit(np.repeat(X, weights, axis=0))
+    weighted = make(**make.from_rows(X, [0, 1, 2, 3]), **options).fit(X, sample_weight=weights)
+    X = np.repeat(X, weights, axis=0)
+    repeated = make(**make.from_rows(X, [0, 1, 3, 6]), **options).fit(X)
     # Chebyshev's best centre is seldom unique, and is found to 0.1%.
     assert weighted.inertia_ == pytest.approx(
         repeated.inertia_, rel=0.02 if make.name == "chebyshev" else 1e-8
     )
     if make.name != "chebyshev":
-        assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_, atol=1e-7)
+        assert_allclose(
+            *(np.sort(fit.cluster_centers_, axis=0) for fit in (weighted, repeated)), atol=1e-7
+        )
 
 
 @pytest.mark.parametrize(
@@ -122,8 +142,8 @@ def test_integer_weights_repeat_the_rows(make):
 def test_scale_matches_a_scaler_in_front(make, scale, scaler):
     X = BLOBS * [1, 1e4, 1e-3, 1, 1] + 7
     scaler = scaler().fit(X)
-    ours = make(scale=scale, init=X[:4]).fit(X)
-    theirs = make(init=scaler.transform(X[:4])).fit(scaler.transform(X))
+    ours = make(scale=scale, **make.from_rows(X, [0, 1, 2, 3])).fit(X)
+    theirs = make(**make.from_rows(scaler.transform(X), [0, 1, 2, 3])).fit(scaler.transform(X))
     assert_array_equal(ours.labels_, theirs.labels_)
     assert ours.inertia_ == pytest.approx(
         theirs.inertia_, rel=1e-3 if make.name == "chebyshev" else 1e-7
@@ -147,7 +167,7 @@ def test_one_cluster_one_for_each_row_and_a_constant_column(make):
 
 
 def test_a_start_that_leaves_clusters_empty_is_repaired(make):
-    model = make(init=BLOBS[[0, 0, 0, 1]]).fit(BLOBS)
+    model = make(**make.from_rows(BLOBS, [0, 0, 0, 1])).fit(BLOBS)
     assert len(set(model.labels_)) == 4
 
 
@@ -171,11 +191,13 @@ def test_fewer_distinct_rows_than_clusters(make, distinct):
     ],
 )
 def test_bad_input_is_named_and_leaves_the_model_as_it_was(make, X, weights, message):
+    if make.name == "mixed" and "column 1" in message:
+        X, message = [[1, 2], [3, np.inf]] * 3, "inf at row 1 .* column 1"
     model = make().fit(BLOBS)
     with pytest.raises(ValueError, match=message):
         model.fit(X, sample_weight=weights)
     assert_same_fit(model, make().fit(BLOBS))
-    with pytest.raises(ValueError, match="inf at row 0, column 0"):
+    with pytest.raises(ValueError, match=r"inf at row 0\b.* column 0"):
         model.predict(np.full((1, 5), np.inf))
 
 
@@ -208,7 +230,7 @@ def test_choose_k_and_the_pictures(make):
     assert type(sweep.model) is type(make())
     assert same_partition(sweep.model.labels_, GROUPS)
     if make.name != "mahalanobis":
-        own = {"metric": sweep.model.metric, "p": sweep.model.p}
+        own = {"metric": getattr(sweep.model, "metric", "minkowski"), "p": sweep.model.p}
         assert sweep.silhouette[2] == pytest.approx(ct.silhouette_score(BLOBS, GROUPS, **own))
     figure, axes = pyplot.subplots(4)
     sweep.plot(axes[:2])
@@ -219,8 +241,27 @@ def test_choose_k_and_the_pictures(make):
 
 
 def test_the_objective_of_a_sweep_never_rises(make):
+    if make.name == "mixed":
+        pytest.skip("value differences change with k, so its curve may rise")
     poor = make(init="random", n_init=1, refine=False, max_iter=1)
     assert np.diff(ct.choose_k(BLOBS, range(2, 16), estimator=poor).inertia).max() <= 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_forked_child_gets_the_same_fit():
+    code = """
+        import os, signal
+        from support import ESTIMATORS, noise
+        def fits():
+            options = dict(max_iter=1, n_init=1, n_threads=3, random_state=0)
+            return [make(3, **options).fit(noise(20_000)).inertia_ for make in ESTIMATORS.values()]
+        expected = fits()
+        if os.fork() == 0:
+            signal.alarm(60)
+            os._exit(int(fits() != expected))
+        print(os.wait()[1])
+    """
+    assert run_python(code, PYTHONPATH=TESTS) == "0\n"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

@@ -64,21 +64,6 @@ def test_numpy_is_the_only_library_imported():
 
 
 @posix_only
-def test_a_forked_child_can_fit():
-    code = """
-        import os, signal, numpy as np, centroidal
-        X = np.random.default_rng(0).normal(size=(100_000, 8))
-        model = centroidal.KMeans(8, refine=False, max_iter=5, n_threads=3, random_state=0)
-        inertia = model.fit(X).inertia_
-        if os.fork() == 0:
-            signal.alarm(60)
-            os._exit(int(model.fit(X).inertia_ != inertia))
-        print(os.wait()[1])
-    """
-    assert run_python(code) == "0\n"
-
-
-@posix_only
 @pytest.mark.parametrize(("rows", "threads"), [(200, 1), (100_000, 1), (100_000, 3)])
 def test_ctrl_c_ends_an_endless_fit_and_the_next_one_works(rows, threads):
     # The signal comes from another Python thread, which runs only if the GIL is released.

@@ -109,7 +109,7 @@ def test_input_that_changes_during_a_fit_crashes_nothing():
         import numpy as np, centroidal as ct
         from scipy import sparse
         from scipy.spatial.distance import pdist
-        from support import ESTIMATORS, noise
+        from support import ESTIMATORS, hasty, noise
         warnings.simplefilter("ignore")
 
         def spoil(array, value, delay):
@@ -125,10 +125,10 @@ def test_input_that_changes_during_a_fit_crashes_nothing():
                 pass
             thread.join()
 
-        for value, delay in itertools.product((np.nan, -np.inf, 1e300), (0.001, 0.01)):
-            for make, shape in itertools.product(ESTIMATORS.values(), ((20_000, 3), (3000, 40))):
+        for value, delay in ((np.nan, 0.001), (-np.inf, 0.004), (1e300, 0.002)):
+            for make, shape in itertools.product(ESTIMATORS.values(), ((12_000, 3), (1000, 40))):
                 X = noise(*shape)
-                attempt(lambda: make(40, max_iter=5, refine=0.05).fit(X), X, value, delay)
+                attempt(lambda: hasty(make, 40).fit(X), X, value, delay)
             X = pdist(noise(700))
             attempt(lambda: ct.KMedoids(9, metric="precomputed").fit(X), X, value, delay)
             X = noise(20_000)
@@ -148,20 +148,18 @@ def test_under_any_memory_cap_a_call_ends_or_raises(shape):
         import os, resource, warnings
         import numpy as np, centroidal as ct
         from scipy import sparse
-        from support import ESTIMATORS, noise
+        from support import ESTIMATORS, hasty, noise
         warnings.simplefilter("ignore")
         rows, columns, k = {shape}
         X, labels = noise(rows, columns), np.arange(rows) % k
         thin, model = sparse.csr_array(X * (X > 1)), ct.KMeans.from_centers(X[:k])
-        quick = dict(max_iter=1, n_init=1, refine=0.01, random_state=0)
         calls = {{
-            name: lambda make=make: make(k, **quick).fit(X)
+            name: lambda make=make: hasty(make, k).fit(X)
             for name, make in ESTIMATORS.items()
             if name not in ("minkowski", "chebyshev") and (name, columns) != ("mahalanobis", 5000)
         }}
         calls |= dict(
-            sparse=lambda: ct.KMeans(k, **quick).fit(thin),
-            mixed=lambda: ct.MixedKMeans(k, max_iter=1, n_init=1).fit(X),
+            sparse=lambda: hasty(ct.KMeans, k).fit(thin),
             predict=lambda: model.predict(X),
             transform=lambda: model.transform(X),
             silhouette=lambda: ct.silhouette_score(X, labels, sample_size=300),

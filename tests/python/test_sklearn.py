@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-from centroidal import KMeans, KMedoids, MixedKMeans
+from centroidal import KMeans
 from support import ESTIMATORS, assert_same_fit, blobs, noise, same_partition
 
 SHUFFLES = (
@@ -32,7 +32,7 @@ WITH_ZERO_ROWS = [
     "check_estimator_sparse_tag",
     "check_estimators_dtypes",
 ]
-MODELS = [make(2) for make in (*ESTIMATORS.values(), KMedoids, MixedKMeans)]
+MODELS = [make(2) for make in ESTIMATORS.values()]
 
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
