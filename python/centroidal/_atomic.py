@@ -28,6 +28,8 @@ def writing(target: Target) -> Iterator[IO[bytes]]:
     path = Path(target).resolve()
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(6)}.part")
     try:
+        if not os.path.basename(target):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         if path.exists() and not os.access(path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         stream = draft.open("xb")

@@ -2,7 +2,9 @@
 
 import base64
 import datetime
+import importlib
 import math
+import sys
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -53,6 +55,8 @@ def encode(value: Any, arrays: list[bytes]) -> Any:
         return {"microseconds": value // datetime.timedelta(microseconds=1)}
     if isinstance(value, Decimal):
         return {"decimal": str(value)}
+    if isinstance(value, getattr(sys.modules.get("pandas"), "Interval", ())):
+        return {"interval": each([value.left, value.right, value.closed])}
     if isinstance(value, bytes):
         return {"bytes": base64.b64encode(value).decode()}
     raise TypeError(
@@ -86,6 +90,8 @@ def decode(value: Any, member: Callable[[int], bytes]) -> Any:
                 return datetime.timedelta(microseconds=content)
             case "decimal":
                 return Decimal(content)
+            case "interval":
+                return importlib.import_module("pandas").Interval(*build(content))
             case "bytes":
                 return base64.b64decode(content)
             case _ if tag in _MOMENTS:

@@ -275,3 +275,92 @@ def test_quotation_marks_within_cells():
 def test_bad_files_are_named(content, options, message):
     with pytest.raises(TableError, match=message):
         clustered(content, **options)
+
+
+def people(*more, first="name"):
+    rows = [[f"p{at}", 20 + at * 7 % 31, 100 + at * 13 % 47] for at in range(30)]
+    return [[first, "age", "spend"], *rows, *more]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        ["Mission: Impossible", 55, ""],
+        ["Note 10 Pro", 44, ""],
+        ["International Business Machines", "", ""],
+        ["Mean", 33, 120],
+        ["Total Wine", 33, 120],
+        ["#1059", 33, ""],
+    ],
+)
+def test_a_last_row_that_looks_like_a_footer_is_kept(last):
+    assert len(clustered(text_of(people(last))).labels_) == 31
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [["Total général", 9000, 9000]],
+        [["Gesamtergebnis", 9000, 9000]],
+        [[], ["Total", 9000, 9000], ["Average", 33, 120], ["Max", 50, 146]],
+        [["Source: ONS", " Eurostat", " OECD", " IMF", " World Bank"]],
+    ],
+)
+def test_footers_are_left_out_unless_the_last_row_is_named(footer):
+    found = clustered(text_of(people(*footer)))
+    assert len(found.labels_) == 30
+    assert "`last_row`" in found.notes[0]
+    assert len(clustered(text_of(people(*footer)), last_row=20).labels_) == 19
+
+
+def test_an_unnamed_row_of_sums_gets_no_cluster():
+    rows = people()
+    content = text_of([*rows, ["", *(sum(row[at] for row in rows[1:]) for at in (1, 2))]])
+    found = clustered(content)
+    assert found.labels_.tolist() == [*clustered(text_of(rows)).labels_, -1]
+    assert_array_equal(found.predict(io.BytesIO(content.encode())), found.labels_)
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ([["Shop", "Sales", ""], ["", 2023, 2024]], ["Sales 2023", "Sales 2024"]),
+        ([["Shop", "Sales", ""], ["", "Q1", "Q2"]], ["Sales Q1", "Sales Q2"]),
+        ([["Report", "Sales", "May"], [], ["name", "age", "spend"]], ["age", "spend"]),
+        ([["Age", " spend", " and so on", " 2024"], ["name", "age", "spend"]], ["age", "spend"]),
+    ],
+)
+def test_headers_of_two_rows_and_below_wide_titles(top, names):
+    found = clustered(text_of([*top, *people()[1:]]))
+    assert (found.columns["numeric"], len(found.labels_)) == (names, 30)
+
+
+def test_answers_without_a_header_and_cells_between_spaces():
+    answers = [[["yes", "no"][at >> bit & 1] for bit in range(3)] for at in range(32)]
+    assert len(clustered(text_of(answers)).labels_) == 32
+    spaced = "".join(f"  {row[1]}   {row[2]}\n" for row in people())
+    assert_array_equal(clustered(spaced)._matrix, [row[1:] for row in people()[1:]])
+
+
+def test_numbers_that_a_source_holds_as_such_are_never_reread():
+    cells = [1.125, 2.375, 4.625, 2, "3,5", 7.125, 8.875]
+    for source in (
+        io.BytesIO(workbook([["x"], *([cell] for cell in cells)])),
+        pd.DataFrame({"x": cells}),
+    ):
+        assert ct.cluster_table(source, 2)._matrix[:, 0].tolist() == [*cells[:4], 3.5, *cells[5:]]
+
+
+def test_sums_of_money():
+    found = ct.cluster_table({"x": ["$950K", "$1.2M", "$300", " $-  ", "($5)"]}, 2)
+    assert found._matrix[:, 0].tolist() == [950e3, 1.2e6, 300, 0, -5]
+
+
+def test_predict_reads_a_file_as_the_fit_did(tmp_path):
+    rows = [["Доход", "b"], *([f"{at + 1}.{at * 37:03}", at % 3] for at in range(20))]
+    (path := tmp_path / "in.tsv").write_bytes(text_of(rows, "\t").encode("cp1251"))
+    found = ct.cluster_table(path, 4, decimal=",", encoding="cp1251")
+    for name in ("out.csv", "out.xlsx"):
+        found.write(tmp_path / name)
+    for name in ("in.tsv", "out.csv", "out.xlsx"):
+        assert_array_equal(found.predict(tmp_path / name), found.labels_)

@@ -78,6 +78,7 @@ def test_categories_and_parameters_of_many_types():
         [b"\xff", b"a"],
         [(1, "a"), (2, None)],
         [True, False],
+        pd.cut([1, 5], 2),
         ["\ud800", 2**70],
     ]
     frame = pd.DataFrame(

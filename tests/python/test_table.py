@@ -40,7 +40,8 @@ def test_columns_that_say_nothing_are_left_out_and_named():
     useless = {
         "CustomerID": (rng.permutation(9000)[:300], "identifier"),
         "line": (np.arange(300), "identifier"),
-        "zip": (rng.integers(10_000, 10_090, 300), "too many categories"),
+        "zip": (rng.integers(10_000, 10_090, 300), "identifier"),
+        "town": ([f"t{at % 90}" for at in range(300)], "too many categories"),
         "email": ([f"u{at}@example.org" for at in range(300)], "identifier"),
         "remark": ([f"the parcel came {at % 40} days late" for at in range(300)], "free text"),
         "seen": (pd.date_range("2020", periods=300), "dates"),
@@ -170,3 +171,53 @@ def test_one_gap_hardly_changes_the_clusters_of_numbers(seed):
     frame.iloc[np.argmin(np.abs(frame[0] - 1)), 0] = np.nan
     found = ct.cluster_table(frame, 3)
     assert found.estimator.inertia_ <= 1.05 * whole.estimator.inertia_
+
+
+def test_names_and_values_together_make_an_identifier():
+    rng = np.random.default_rng(0)
+    amounts = np.sort(rng.choice(9000, 200, replace=False))
+    numbers = rng.choice(90_000, 200, replace=False) + 10_000
+    kept = dict.fromkeys(
+        ["Amount paid", "Price index", "Minutes on phone", "Lines of code"], amounts
+    )
+    kept |= {
+        "Market cap": 2 * 10**9 + amounts * 10**6,
+        "Votes No": rng.integers(900, size=200) ** 2,
+    }
+    dropped = dict.fromkeys(
+        ["CUSTOMERID", "用户ID", "客户号", "Kundennummer", "SKU", "Account"], numbers
+    )
+    dropped["InvoiceNo"] = numbers[np.arange(200) // 3]
+    found = ct.cluster_table(kept | dropped | {"Store Code": 101 + np.arange(200) % 4}, 2).columns
+    assert (found["numeric"], found["categorical"]) == (list(kept), ["Store Code"])
+    assert found["ignored"] == dict.fromkeys(dropped, "identifier")
+
+
+def test_categories_that_look_like_gaps():
+    frame = pd.DataFrame(
+        {
+            "sign": ["+", "-"] * 12,
+            "tick": ["x", "", ""] * 8,
+            "region": ["NA", "EMEA", "Asia", "?"] * 6,
+        }
+    )
+    model = ct.cluster_table(frame, 3)
+    labels = [column.labels for column in model._schema.columns]
+    assert labels == [["+", "-"], ["x", "(blank)"], ["NA", "EMEA", "Asia"]]
+    assert model.label(frame.replace({"EMEA": "Other"})[:2]).notes == [
+        "New in column 'region', and taken as missing: 'Other'."
+    ]
+
+
+def test_a_frame_keeps_its_types_and_its_named_index(tmp_path):
+    columns = {
+        "n": pd.array([1, None, 9], "Int64"),
+        "x": [1.5, 2, 9],
+        "day": pd.date_range("2020", periods=3),
+    }
+    frame = pd.DataFrame(columns, pd.Index([5, 5, 7], name="shop"))
+    found = ct.cluster_table(frame, 2)
+    found.write(tmp_path / "out.parquet")
+    written = pl.read_parquet(tmp_path / "out.parquet")
+    assert found.columns["numeric"] == ["n", "x"]
+    assert written.row(0) == (5, 1, 1.5, datetime.datetime(2020, 1, 1), 0)

@@ -2,17 +2,20 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
-from centroidal.cli._options import in_flags, parser
+from centroidal.cli._options import in_flags, parse
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    options = parser().parse_args(arguments)
+    options = parse(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Like Ctrl-C, a request to end removes the unfinished files.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # Imported late, so that --help is quick and a missing extra is reported like any error.
         from centroidal.cli import _commands
@@ -30,6 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}; check the path, its folder and the disk")
     except (ValueError, MemoryError, ModuleNotFoundError) as error:
         return _fail(str(error) or "out of memory; pass fewer rows or columns")
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     return 0
 
 

@@ -1,11 +1,13 @@
 """The command's options. Each has the name of the ``cluster_table`` parameter that it sets."""
 
 import argparse
+import os
 import re
+from collections.abc import Sequence
 
 from centroidal import __version__
 
-READING = ("sheet", "encoding", "delimiter", "decimal", "header_row")
+READING = ("sheet", "encoding", "delimiter", "decimal", "header_row", "last_row")
 FITTING = (
     "n_clusters",
     "k_range",
@@ -22,7 +24,26 @@ _FILE = "a CSV, TSV, xlsx, xls, ods or Parquet file, or - for standard input"
 _OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, or - to print it"
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.file is None:
+        # A list of names just before the file takes that for one more.
+        lists = [
+            names for names in (options.columns, options.exclude, options.categorical) if names
+        ]
+        lists = [
+            names
+            for names in lists
+            if len(names) > 1 and (names[-1] == "-" or os.path.exists(names[-1]))
+        ]
+        if len(lists) != 1:
+            parser.error("the following arguments are required: FILE")
+        options.file = lists[0].pop()
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="centroidal", description="Find and explain the clusters in a table."
     )
@@ -31,7 +52,7 @@ def parser() -> argparse.ArgumentParser:
 
     about = "Choose the columns and k, cluster the rows, and describe the clusters."
     fit = commands.add_parser("fit", help=about, description=about, usage="%(prog)s FILE [options]")
-    fit.add_argument("file", metavar="FILE", help=_FILE)
+    fit.add_argument("file", metavar="FILE", nargs="?", help=_FILE)
     add = fit.add_argument_group("clustering").add_argument
     add(
         "-k",
@@ -88,6 +109,7 @@ def parser() -> argparse.ArgumentParser:
         add("--delimiter", metavar="SIGN", help="what parts the cells, such as ';' or tab")
         add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark")
         add("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is no header")
+        add("--last-row", type=int, metavar="N", help="the file's last row of data, counted from 1")
     return top
 
 

@@ -69,8 +69,8 @@ def _collect(
         raise TableError(f"{sheet.name} has a header but no rows; pass a table with some")
     columns = _collect(sheet, spoilt, spoilt, progress).columns if spoilt else {}
     for key in set(keys) - spoilt:
-        # A workbook's own numbers say nothing of how its text cells are written.
-        if key in marks and _holds_floats(sheet, key, pl.concat(pieces[ROW])):
+        # A source's own numbers say nothing of how its text cells are written.
+        if key in marks and key in sheet.fractions:
             marks[key] = None
         columns[key] = (
             Plain(np.frombuffer(buffers[key]), marks[key])
@@ -90,16 +90,8 @@ def _plain_marks(batch: pl.DataFrame, keys: list[str], sheet: Sheet) -> dict[str
         elif column.dtype == pl.String and not column.str.contains(_CODE).any():
             shown: list[Mark] = [".", ","]
             shown = [mark for mark in shown if column.str.contains(_DECIMALS.format(mark)).any()]
-            marks[key] = "." if _holds_floats(sheet, key, batch[ROW]) else next(iter(shown), None)
+            marks[key] = "." if key in sheet.fractions else next(iter(shown), None)
     return marks
-
-
-def _holds_floats(sheet: Sheet, key: str, rows: pl.Series) -> bool:
-    """Whether a workbook has fractions here as numbers, whose text therefore has a point."""
-    if sheet.cells is None:
-        return False
-    cells = (sheet.cells[row - 1][int(key)] for row in rows)
-    return any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
 
 
 def _converted(batch: pl.DataFrame, marks: dict[str, Mark | None]) -> dict[str, Floats]:

@@ -122,6 +122,7 @@ def cluster_table(
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
     header_row: int | None = None,
+    last_row: int | None = None,
     progress: Watcher = ignore_progress,
 ) -> TableClustering:
     """Read a table, choose its columns and k, cluster it, and describe the clusters.
@@ -145,8 +146,8 @@ def cluster_table(
     sheet : name, or number from 1, optional
     encoding, delimiter, decimal : str, optional
         By default they are found from the file.
-    header_row : int, optional
-        Counted from 1; 0 if there is no header.
+    header_row, last_row : int, optional
+        The file's rows that hold the header and the last data, counted from 1. 0 is no header.
     progress : callable, optional
         Is called with the name of each step and the share of it that is done.
     """
@@ -155,12 +156,11 @@ def cluster_table(
     if k is not None and k_range is not None:
         raise TableError("`n_clusters` and `k_range` are both given; leave one out")
     numbers_only = _methods.numbers_only(method, metric)
-    source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row))
+    source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row, last_row))
     choice = Choice(columns, exclude, categorical)
     schema, matrix = _features.learn(source, choice, decimal, numbers_only, progress)
 
-    has_gaps = bool((np.isnan(matrix).sum(axis=1) % matrix.shape[1]).any())
-    estimator = _methods.estimator_for(method, metric, scale, schema.is_categorical, has_gaps)
+    estimator = _methods.estimator_for(method, metric, scale, schema.is_categorical, matrix)
     estimator.set_params(random_state=_parameters.seed(random_state))
     rows = _rows_to_fit(estimator, matrix, source)
     if k is None:

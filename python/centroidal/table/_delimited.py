@@ -45,7 +45,11 @@ class _Text:
 
     def records(self, lines: Iterable[str], first: int, until: int) -> Iterator[list[str]]:
         """The records that begin within `until` lines. `first` is the number of the first."""
-        reader = csv.reader(lines, delimiter=self.delimiter, strict=True)
+        is_spaced = self.delimiter == " "
+        lines = (line.strip() + "\n" for line in lines) if is_spaced else lines
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, skipinitialspace=is_spaced, strict=True
+        )
         for row in itertools.count(first):
             try:
                 if reader.line_num >= until or (record := next(reader, None)) is None:
@@ -77,7 +81,7 @@ class _Text:
 
     def _is_regular(self, text: str) -> bool:
         """Whether polars can read it. It is many times quicker than csv, but takes no liberties."""
-        if "\r" in text and text.count("\r") != text.count("\r\n"):
+        if self.delimiter == " " or ("\r" in text and text.count("\r") != text.count("\r\n")):
             return False
         ends = f"{re.escape(self.delimiter)}\\r\\n"
         cell_quotes = f'(?:[^"]++|(?<![^{ends}])"(?:[^"]++|"")*+"(?![^{ends}]))*+'
@@ -92,7 +96,7 @@ class _Text:
 
 
 def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
-    text = _Text(name, reopen, _encoding(reopen, reading.encoding))
+    text = _Text(name, reopen, _encoding(reopen, reading))
     with text.opened() as stream:
         lines = stream.readlines(_SAMPLE) + list(itertools.islice(stream, _layout.HEAD_ROWS))
         if sum(line.count("\0") for line in lines) > len(lines):
@@ -102,15 +106,16 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
             )
         text.delimiter = _delimiter(lines, reading.delimiter)
         head = list(text.records(itertools.chain(lines, stream), 1, _layout.HEAD_ROWS))
-    sheet = _layout.sheet_of(name, head, text.blocks, reading.header_row)
+    sheet = _layout.sheet_of(name, head, text.blocks, reading)
     sheet.delimiter, sheet.needs_mark = text.delimiter, text.encoding != "utf-8"
-    if reading.encoding is None and not text.encoding.startswith("utf"):
+    sheet.encoding = None if text.encoding.startswith("utf") else text.encoding
+    if reading.encoding is None and sheet.encoding is not None:
         sheet.note(f"The text was read as {text.encoding}. If it looks wrong, name its `encoding`.")
     return sheet
 
 
-def _encoding(reopen: Callable[[], IO[bytes]], given: str | None) -> str:
-    if given is not None:
+def _encoding(reopen: Callable[[], IO[bytes]], reading: Reading) -> str:
+    if (given := reading.encoding) is not None:
         try:
             "".encode(given)
         except LookupError:
@@ -123,20 +128,23 @@ def _encoding(reopen: Callable[[], IO[bytes]], given: str | None) -> str:
             pass
     sample = b" ".join(dict.fromkeys(re.findall(rb"[A-Za-z]{0,20}[\x80-\xff][\x40-\xff]*", block)))
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
-    return codecs.lookup(found["encoding"] or "utf-8").name
+    name = codecs.lookup(found["encoding"] or "utf-8").name
+    return name if name.startswith("utf") else reading.fitted_encoding or name
 
 
 def _delimiter(lines: list[str], given: str | None) -> str:
     if given is not None:
-        given = {"tab": "\t", "\\t": "\t"}.get(given, given)
+        given = {"tab": "\t", "space": " ", "\\t": "\t"}.get(given, given)
         if len(given.encode()) != 1 or given in '"\r\n' or given.isdigit():
-            raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, or 'tab'")
+            raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, 'tab' or 'space'")
         return given
     lines = [line for line in lines if line.strip()][:_SNIFFED_LINES]
     sample = "".join(lines).replace("\0", "")
     present = [sign for sign in _DELIMITERS if sign in sample]
     if len(present) == 1 and all(present[0] in line for line in lines):
         return present[0]
+    if not present and _is_spaced(lines):
+        return " "
     # Its import takes a fifth of a second, which a plain file is spared.
     import clevercsv
 
@@ -144,6 +152,13 @@ def _delimiter(lines: list[str], given: str | None) -> str:
     found = dialect.delimiter if dialect is not None else ""
     # A single column has no delimiter, and any comma in it belongs to its cell.
     return found or "\t"
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether every line has the same number of words, several, with a number among them."""
+    counts = {len(line.split()) for line in lines}
+    has_numbers = all(re.search(r"(^|\s)[-+]?\.?[0-9]", line) for line in lines[1:])
+    return len(counts) == 1 and counts.pop() > 1 and has_numbers
 
 
 def _fitted(record: list[str], width: int) -> list[str | None]:

@@ -1,10 +1,26 @@
 """The first rows of a grid of text, and which of them is the header."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from centroidal.table import _numbers
+from centroidal.table._sheet import folded
+
+# The header is among the first this many rows that have over half of their cells.
+_CANDIDATES = 10
+_YEARS = np.arange(1800, 2101)
+# Fewer evenly spaced numbers than this could be chance, unless they begin at 0.
+_LEAST_STEPS = 5
+
+
+class Header(NamedTuple):
+    rows: list[int]
+    """None, one, or a row of group names and one below it."""
+    first_data: int
 
 
 class Head:
@@ -23,74 +39,129 @@ class Head:
         self.is_word = ~self.is_number & ~grid(pl.col("is_gap"))
         self.values = grid(pl.coalesce("point", "comma"))
         self.fills = self.is_filled.sum(axis=1)
+        # The later half of the well-filled rows are taken to be data.
         body = np.flatnonzero(2 * self.fills > np.quantile(self.fills[self.fills > 0], 0.75))
         body = body[len(body) // 2 :]
         self.width = int(np.median(self.fills[body]))
+        self.is_used = self.is_filled[body].any(axis=0)
         self.is_numeric = self.is_number[body].sum(axis=0) > self.is_word[body].sum(axis=0)
 
-    def header(self) -> tuple[int | None, int]:
-        """The index of the header, if there is one, and of the first row of data."""
-        wide = [int(row) for row in np.flatnonzero(2 * self.fills > self.width)]
-        titled = [
-            row
-            for row in wide[:10]
-            if self._is_wordy(row) and self.fills[row] > self.fills[:row].max(initial=0)
-        ]
-        if titled:
-            return titled[-1], titled[-1] + 1
-        first = next((row for row in wide[:10] if self.fills[row] >= 0.75 * self.width), wide[0])
-        return (first, first + 1) if self._is_numeric_header(first) else (None, first)
+    def header(self, known: Sequence[str]) -> Header:
+        """`known` are names that the header is expected to have."""
+        wanted = set(map(folded, known))
+        for row, cells in enumerate(self.rows if wanted else ()):
+            if wanted <= set(map(folded, cells)):
+                return Header([row], row + 1)
+        wide = np.flatnonzero(2 * self.fills > self.width)[:_CANDIDATES].tolist()
+        if (row := self._wordy_header(wide)) is None:
+            row = next((row for row in wide if self.fills[row] >= 0.75 * self.width), wide[0])
+            is_numbered = wanted and all(name.startswith("column ") for name in wanted)
+            if is_numbered or not self._names_columns(row):
+                return Header([], row)
+        for upper in (row - 1, row):
+            if upper >= 0 and self._is_merged(upper):
+                return Header([upper, upper + 1], upper + 2)
+        return Header([row], row + 1)
 
     def gives_units(self, row: int) -> bool:
         """Whether a row below the header has words or dashes in place of all numbers."""
         if row + 1 >= len(self.rows) or self.is_number[row].any():
             return False
-        units = self.is_word[row] | (self.cells[row] == "-")
-        in_text = self.is_word[row, ~self.is_numeric].any()
-        return bool(units[self.is_numeric].any() and (not in_text or self._is_wordy(row, least=2)))
+        units = self.cells[row, (self.is_word[row] | (self.cells[row] == "-")) & self.is_numeric]
+        # A named row with one word throughout, such as "pending", is data.
+        is_named = self.is_word[row, ~self.is_numeric].any()
+        return len(set(units)) > (1 if is_named else 0)
 
-    def _is_wordy(self, row: int, least: int = 1) -> bool:
-        words, numbers = (
-            mask[row, self.is_numeric].sum() for mask in (self.is_word, self.is_number)
-        )
-        return bool(words >= least and words > numbers)
-
-    def _is_numeric_header(self, row: int) -> bool:
-        """Years, counts from 0 or 1, and evenly spaced numbers name columns; so does any text."""
-
-        def counts_on(row: int) -> bool:
-            values = self.values[row, self.is_number[row]]
-            steps = np.diff(values)
-            if np.isin(values, np.arange(1800, 2101)).all():
-                return len(set(values)) == len(values)
-            is_even = len(steps) > 0 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.02)
-            return bool(is_even and (len(values) > 4 or values[0] == 0))
-
-        if not self.is_numeric.any() or not self.is_number[row].any():
-            return True
-        following = range(row + 1, min(row + 4, len(self.rows)))
-        is_unlike = not following or not all(map(counts_on, following))
-        has_words = (
-            self.is_word[row, self.is_numeric].any()
-            and not self.is_word[row + 1 :, self.is_numeric].any()
-        )
-        return bool(has_words or (counts_on(row) and is_unlike))
-
-    def full_rows(self, first: int) -> list[list[str]]:
-        """The rows from this one on that have most of their cells."""
-        pairs = zip(self.rows[first:], self.fills[first:], strict=True)
-        return [row for row, fill in pairs if 2 * fill > self.width]
-
-    def titles(self, header: int | None, first: int) -> list[str]:
+    def titles(self, header: Header) -> list[str]:
         """One for each column. Without a header, those in use are numbered."""
-        below = self.full_rows(first)
-        if header is None:
-            is_used = self.is_filled[first:, : max(map(len, below or self.rows))].any(axis=0)
-            numbers = np.cumsum(is_used) * is_used
-            return [f"column {number}" if number else "" for number in numbers]
+        below = [
+            row
+            for at, row in enumerate(self.rows)
+            if at >= header.first_data and 2 * self.fills[at] > self.width
+        ]
+        if not header.rows:
+            is_used = self.is_filled[header.first_data :, : max(map(len, below or self.rows))].any(
+                axis=0
+            )
+            return [f"column {number}" if number else "" for number in np.cumsum(is_used) * is_used]
+        if len(header.rows) == 2:
+            return self._joined(header.rows[0])
         # R leaves out the cell above its row names.
-        titles = self.rows[header]
+        titles = self.rows[header.rows[0]]
         is_short = bool(below) and all(len(row) == len(titles) + 1 and row[-1] for row in below)
         has_row_names = is_short and len({row[0] for row in below}) == len(below)
         is_counted = [row[0] for row in below] == [str(at + 1) for at in range(len(below))]
         return ["", *titles] if has_row_names and (is_counted or not self.is_numeric[0]) else titles
+
+    def _wordy_header(self, wide: list[int]) -> int | None:
+        """A row with words above the numbers. An earlier one is a title if it fits the data worse."""
+        found, has_met_data = None, False
+        for row in wide:
+            words, numbers = (
+                mask[row, self.is_numeric].sum() for mask in (self.is_word, self.is_number)
+            )
+            if words <= numbers:
+                has_met_data |= found is not None and numbers > 0
+                continue
+            is_fullest = self.fills[row] > self.fills[:row].max(initial=0)
+            fits = not has_met_data and self.fills[row] >= self.width
+            if found is None:
+                is_better = is_fullest or (fits and row > 0 and not self.fills[row - 1])
+            else:
+                is_apart = not self.fills[found:row].all()
+                is_too_wide = (
+                    self.fills[row] == self.is_used.sum() < self.fills[found]
+                    and not self.is_filled[row + 1 :, ~self.is_used].any()
+                    and len(self.rows[row]) < len(self.rows[found])
+                )
+                is_better = (is_fullest and not has_met_data) or (
+                    fits and (is_apart or is_too_wide)
+                )
+            found = row if is_better else found
+        return found
+
+    def _names_columns(self, row: int) -> bool:
+        """For a row without words above the numbers: whether it is a header all the same."""
+        if not self.is_number[row].any():
+            others = self.cells[row + 1 :][(self.cells[row + 1 :] != self.cells[row]).any(axis=1)]
+            recurs = (others == self.cells[row]).any(axis=0) & self.is_filled[row]
+            return bool(2 * recurs.sum() <= self.fills[row])
+        if not self.is_numeric.any():
+            return True
+        has_words = self.is_word[:, self.is_numeric].any(axis=1)
+        following = range(row + 1, min(row + 4, len(self.rows)))
+        is_unlike = not following or not all(map(self._counts_on, following))
+        return bool(has_words[row] and not has_words[row + 1 :].any()) or (
+            self._counts_on(row) and is_unlike
+        )
+
+    def _counts_on(self, row: int) -> bool:
+        """Whether a row's numbers are distinct years, or evenly spaced."""
+        values = self.values[row, self.is_number[row]]
+        if np.isin(values, _YEARS).all():
+            return len(set(values)) == len(values)
+        steps = np.diff(values)
+        is_even = len(steps) > 0 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.02)
+        return bool(is_even and (len(values) >= _LEAST_STEPS or values[0] == 0))
+
+    def _is_merged(self, upper: int) -> bool:
+        """Whether two rows name the columns only together, as merged cells leave them."""
+        if upper + 2 >= len(self.rows) or self.is_number[upper].any() or self.fills[upper] < 2:
+            return False
+        (top, bottom), used = self.is_filled[upper : upper + 2], np.flatnonzero(self.is_used)
+        below = self.cells[upper + 1, used]
+        is_spanned = (bottom & ~top)[used[1:]].any() and (top | bottom)[used[1:]].all()
+        is_partial = (
+            not bottom[used[1:]].all()
+            or len(set(below)) < len(below)
+            or (top[used[0]] and not bottom[used[0]])
+        )
+        are_names = np.isin(self.values[upper + 1, self.is_number[upper + 1]], _YEARS).all()
+        return bool(is_spanned and is_partial and are_names)
+
+    def _joined(self, upper: int) -> list[str]:
+        titles, group = [], ""
+        for top, bottom in self.cells[upper : upper + 2].T:
+            group = top.strip() or group
+            titles.append(f"{group} {bottom}".strip() if bottom.strip() else top)
+        return titles

@@ -45,13 +45,18 @@ def numbers_only(method: str, metric: str | None) -> str | None:
 
 
 def estimator_for(
-    method: str, metric: str | None, scale: Scale, is_categorical: list[bool], has_gaps: bool
+    method: str, metric: str | None, scale: Scale, is_categorical: list[bool], matrix: Floats
 ) -> Method:
-    is_mixed = any(is_categorical) or has_gaps
+    # A row that is all gaps takes no part, so it does not count.
+    is_mixed = any(is_categorical) or (np.isnan(matrix).sum(axis=1) % matrix.shape[1]).any()
     if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
         # Numbers alone keep their squares, so that a gap does not change what a cluster is.
         p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
-        return MixedKMeans(categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale)
+        # A small table can afford more starts, which steady the choice of k.
+        starts = min(60, max(10, 200_000 // matrix.size))
+        return MixedKMeans(
+            categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale, n_init=starts
+        )
     estimator = _METHODS[method][0]().set_params(scale=scale)
     takes_metric = metric is not None and "metric" in estimator.get_params()
     return estimator.set_params(metric=metric) if takes_metric else estimator

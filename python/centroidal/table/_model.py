@@ -74,13 +74,17 @@ class TableModel:
         delimiter: str | None = None,
         decimal: Literal[".", ","] | None = None,
         header_row: int | None = None,
+        last_row: int | None = None,
         progress: Watcher = ignore_progress,
     ) -> LabelledTable:
         """A table with its rows' clusters. Columns are found by name; others are carried along.
 
         The parameters are those of ``cluster_table``.
         """
-        source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row))
+        fitted = [column.name for column in self._schema.columns], self._schema.encoding
+        source = open_table(
+            table, Reading(sheet, encoding, delimiter, decimal, header_row, last_row, *fitted)
+        )
         matrix = _schema.apply(self._schema, source, decimal, progress)
         labels = np.append(self.numbering, np.int32(-1))[_methods.predict(self.estimator, matrix)]
         if blank := np.count_nonzero(labels < 0):
@@ -101,7 +105,7 @@ class TableModel:
     @staticmethod
     def _from_document(document: dict[str, Any], estimator: Method) -> TableModel:
         columns = [Column(**column) for column in document["columns"]]
-        schema = Schema(columns, document["ignored"], document["delimiter"], document["decimal"])
+        schema = Schema(columns, document["ignored"], document["encoding"])
         profiles = [
             Profile(cluster, profile["size"], [Trait(**trait) for trait in profile["traits"]])
             for cluster, profile in enumerate(document["profiles"])

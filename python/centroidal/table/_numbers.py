@@ -37,7 +37,10 @@ _PARTS = (
     r"(?<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?(?:[eE][-+]?[0-9]+)?) ?"
     rf"(?:(?<after>{_CURRENCY}|%)|(?<suffix>[\p{{L}}°][\p{{L}}/]{{0,4}}))? ?(?<close>[-)])?$"
 )
-_LARGEST = 1e290
+_MULTIPLES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "万": 1e4, "亿": 1e8}
+_LARGEST = 1e280
+# With this many, it is no chance that all have three digits after their point.
+_MANY_MARKED = 10
 
 
 def tidied(text: pl.Expr) -> pl.Expr:
@@ -46,6 +49,8 @@ def tidied(text: pl.Expr) -> pl.Expr:
         text.str.normalize("NFKC").str.replace_all(r"[\s\x00\u200b\ufeff]+", " ").str.strip_chars()
     )
     text = text.str.replace_many(["\u2212", "\u2013", "\u2019"], ["-", "-", "'"])
+    # Accountants write a zero as a dash.
+    text = text.str.replace(r"^(\p{Sc}) ?-$|^- ?(\p{Sc})$", "${1}${2}0")
     return text.str.replace(r"""^=?"(.*)"$|^'([-+=@0-9].*)$""", "${1}${2}")
 
 
@@ -56,28 +61,28 @@ def parse(texts: pl.Series) -> pl.DataFrame:
     signs = pl.concat_str("open", "sign", "close", ignore_nulls=True)
     sign = signs.replace_strict({"": 1, "+": 1, "-": -1, "()": -1}, default=None)
 
+    # After a sum of money, a letter is a multiple.
+    multiple = pl.col("suffix").str.to_lowercase().replace_strict(_MULTIPLES, default=None)
+    multiple = pl.when(pl.col("before").is_not_null()).then(multiple)
+    suffix = pl.when(multiple.is_null()).then(pl.col("suffix"))
+
     def value(mark: str, other: str) -> pl.Expr:
         groups = f"[{other} ']"
         whole = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{2,3}})*{groups}[0-9]{{3}})"
         is_valid = pl.col("digits").str.contains(rf"^{whole}(?:[{mark}][0-9]*)?(?:[eE].*)?$")
         digits = pl.col("digits").str.replace_all(groups, "").str.replace(",", ".", literal=True)
         number = digits.cast(pl.Float64, strict=False)
-        return pl.when(is_valid & (number <= _LARGEST)).then(sign * number)
+        return pl.when(is_valid & (number <= _LARGEST)).then(sign * number * multiple.fill_null(1))
 
     return frame.select(
         "text",
         "tidy",
         point=value(".", ","),
         comma=value(",", "."),
-        unit=pl.coalesce("before", "after", "suffix", pl.lit("")),
-        has_suffix=pl.col("suffix").is_not_null(),
+        unit=pl.concat_str("before", "after", suffix, ignore_nulls=True),
+        has_suffix=suffix.is_not_null(),
         is_gap=pl.col("tidy").str.to_lowercase().is_in([*GAPS, "none"]),
     )
-
-
-def is_number_or_gap(text: str) -> bool:
-    is_plain = IS_NUMBER & ~pl.col("has_suffix")
-    return bool(parse(pl.Series([text])).select(is_plain | pl.col("is_gap")).item())
 
 
 class Evidence(NamedTuple):
@@ -99,6 +104,11 @@ class Evidence(NamedTuple):
         return "," if self.comma > 9 * self.point else None
 
 
+def has_whole_numbers(parsed: pl.DataFrame) -> bool:
+    point = pl.col("point")
+    return not parsed.filter(point == pl.col("comma"), point != 0, point % 1 == 0).is_empty()
+
+
 def likely_mark(parsed: pl.DataFrame, delimiter: str | None) -> Mark | None:
     """For a column in which every mark has three digits after it, with no evidence elsewhere."""
     marked = parsed.filter(IS_AMBIGUOUS)["tidy"]
@@ -106,11 +116,9 @@ def likely_mark(parsed: pl.DataFrame, delimiter: str | None) -> Mark | None:
     if has_commas and has_points:
         return None
     # Decimals would have come in other lengths too, if whole numbers are written without any.
-    has_whole = not parsed.filter(
-        pl.col("point") == pl.col("comma"), pl.col("point") != 0
-    ).is_empty()
+    has_whole = has_whole_numbers(parsed)
     if has_commas:
         return "." if has_whole or delimiter == "," else None
     if delimiter == ";":
         return "," if has_whole else None
-    return None if has_whole and len(marked) >= 10 else "."
+    return None if has_whole and len(marked) >= _MANY_MARKED else "."

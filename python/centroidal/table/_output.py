@@ -89,16 +89,16 @@ class LabelledTable:
         if self._sheet.path is not None and isinstance(target, str | os.PathLike):
             refuse_input(target, self._sheet.path)
 
-    def _rows(self, positions: list[int]) -> list[dict[str, str]]:
-        """Some rows as text, by the keys of their columns."""
-        found: dict[int, dict[str, str]] = {}
+    def _excerpt(self, positions: list[int]) -> tuple[list[str], list[tuple[str, ...]]]:
+        """The columns' names, and some rows as text."""
+        found: dict[int, tuple[str, ...]] = {}
         wanted, first = np.array(positions), 0
         for batch in self._sheet.batches(ignore_progress):
             own = wanted[(first <= wanted) & (wanted < first + len(batch))]
             rows = _as_texts(batch[own - first].select(list(self._sheet.header))).fill_null("")
-            found.update(zip(own.tolist(), rows.to_dicts(), strict=True))
+            found.update(zip(own.tolist(), rows.rows(), strict=True))
             first += len(batch)
-        return [found[position] for position in positions]
+        return list(self._sheet.names.values()), [found[position] for position in positions]
 
     def _batches(self, progress: Watcher) -> Iterator[pl.DataFrame]:
         labels, first = pl.Series(_CLUSTER, self.labels).replace(-1, None), 0
@@ -132,7 +132,8 @@ class LabelledTable:
 
     def _typed(self, column: pl.Series) -> pl.Series:
         """Text as numbers, if it is plain ones and no cell is lost."""
-        if column.name in self._sheet.plain and column.dtype == pl.String:
+        is_plain = column.name in self._sheet.plain and column.dtype == pl.String
+        if is_plain and not column.str.contains(r"^(\+|-?0[0-9])|^[0-9]{16}").any():
             for kind in (pl.Int64, pl.Float64):
                 if (numbers := column.cast(kind, strict=False)).null_count() == column.null_count():
                     return numbers

@@ -23,7 +23,9 @@ class Trait(NamedTuple):
     """Between the two, in standard deviations of the column."""
     category: str | None
     """The one that the cluster has most to excess."""
-    unit: str
+    unit: str = ""
+    spread: float = 0.0
+    """The standard deviation of a numeric column."""
 
     def shown(self) -> tuple[str, str]:
         """The value and the overall one, as text."""
@@ -31,11 +33,9 @@ class Trait(NamedTuple):
             return "no values", ""
         if self.category is not None:
             return f"{self.value:.0%} {self.category}", f"{self.overall:.0%}"
-        # Enough digits to tell the two apart, whatever their offset.
-        gap = abs(self.value - self.overall) / max(abs(self.difference), 0.1)
-        step = min(gap or math.inf, max(abs(self.value), abs(self.overall)) / 10) or 1.0
-        decimals = max(0, 1 - math.floor(math.log10(step)))
-        style = f",.{decimals}f" if decimals <= 9 and abs(self.value) < 1e15 else ".4g"
+        # Enough digits to show a hundredth of the column's spread, whatever its offset.
+        decimals = max(0, 2 - math.floor(math.log10(self.spread or 1.0)))
+        style = f",.{decimals}f" if decimals <= 9 and abs(self.overall) < 1e15 else ".4g"
         unit = self.unit if self.unit in ("", "%") else f" {self.unit}"
         return f"{self.value:{style}}{unit}", f"{self.overall:{style}}{unit}"
 
@@ -72,18 +72,21 @@ def _means(column: Column, values: Floats, labels: NDArray[np.int32], count: int
         offsets.std() or 1.0,
     )
     means = np.bincount(labels, offsets, count) / np.maximum(sizes, 1)
-    overall = float(origin + span * middle)
+    overall = Trait(
+        column.name,
+        None,
+        float(origin + span * middle),
+        0.0,
+        None,
+        column.unit,
+        float(span * spread),
+    )
     return [
-        Trait(
-            column.name,
-            float(origin + span * mean),
-            overall,
-            float((mean - middle) / spread),
-            None,
-            column.unit,
+        overall._replace(
+            value=float(origin + span * mean), difference=float((mean - middle) / spread)
         )
         if size
-        else Trait(column.name, None, overall, 0.0, None, column.unit)
+        else overall
         for size, mean in zip(sizes, means, strict=True)
     ]
 
@@ -101,6 +104,6 @@ def _shares(column: Column, codes: Floats, labels: NDArray[np.int32], count: int
         value, usual = float(shares[best]), float(overall[best])
         difference = (value - usual) / (math.sqrt(usual * (1 - usual)) or 1.0) if own.any() else 0.0
         traits.append(
-            Trait(column.name, value if own.any() else None, usual, difference, names[best], "")
+            Trait(column.name, value if own.any() else None, usual, difference, names[best])
         )
     return traits

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import itertools
 import warnings
 from collections.abc import Callable
 from importlib import resources
@@ -130,14 +131,10 @@ def _typical(result: TableClustering, rows: Floats, positions: Any) -> dict[str,
         own[:_TYPICAL_ROWS]
         for own in np.split(order, np.cumsum(np.bincount(labels, minlength=result.n_clusters))[:-1])
     ]
-    found = iter(result._table._rows(positions[np.concatenate(chosen)].tolist()))
-    names = result._table._sheet.names
-    keys = list(names)[:_ROW_COLUMNS]
+    names, found = result._table._excerpt(positions[np.concatenate(chosen)].tolist())
+    shown = (row[:_ROW_COLUMNS] for row in found)
     return {
-        "titles": [names[key] for key in keys],
-        "more": len(names) - len(keys),
-        "rows": [
-            [[row[key] for key in keys] for _, row in zip(own, found, strict=False)]
-            for own in chosen
-        ],
+        "titles": names[:_ROW_COLUMNS],
+        "more": max(0, len(names) - _ROW_COLUMNS),
+        "rows": [list(itertools.islice(shown, len(own))) for own in chosen],
     }

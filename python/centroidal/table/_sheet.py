@@ -1,8 +1,9 @@
 """A table from any source, which can be read through as often as needed."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal, NamedTuple, SupportsInt
 
 import polars as pl
@@ -25,6 +26,11 @@ class Reading(NamedTuple):
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
     header_row: int | None = None
+    last_row: int | None = None
+    fitted_names: Sequence[str] = ()
+    """The columns that a model needs, which show where the header is."""
+    fitted_encoding: str | None = None
+    """That of the model's table, which is likely again if this one is not Unicode."""
 
 
 def ignore_progress(_step: str, _share: float) -> None:
@@ -38,13 +44,17 @@ class Sheet:
     """For each column's key in a batch, its title as typed."""
     names: dict[str, str]
     """For each key, a name that no other column has."""
-    batches: Callable[[Watcher], Iterator[pl.DataFrame]]
+    batches: Callable[[Watcher], Iterator[pl.DataFrame]] = field(init=False)
     """The rows, without titles and footers. Text is as typed."""
     notes: dict[str, None] = field(default_factory=dict)
     """What the user should know of how it was read, each once."""
     plain: set[str] = field(default_factory=set)
     """The columns that were found to hold nothing but bare numbers and gaps."""
-    has_header: bool = True
+    fractions: dict[str, set[str]] = field(default_factory=dict)
+    """For a column of text, those texts that the source held as numbers with a fraction."""
+    index: set[str] = field(default_factory=set)
+    """The columns that were a frame's index."""
+    encoding: str | None = None
     delimiter: str | None = None
     needs_mark: bool = False
     """Whether its users' tools need a byte-order mark to take text for UTF-8."""
@@ -70,6 +80,10 @@ def text_column(column: pl.Series) -> pl.Series:
         cells = [None if cell is None else str(cell) for cell in column.to_list()]
         return pl.Series(column.name, cells, pl.String)
     return column.cast(pl.String)
+
+
+def fractions_among(cells: Iterable[object]) -> set[str]:
+    return {str(cell) for cell in cells if isinstance(cell, float | Decimal) and cell % 1}
 
 
 def folded(name: str) -> str:

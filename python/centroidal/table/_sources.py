@@ -12,8 +12,9 @@ import polars as pl
 from centroidal._mixed_input import factorise
 from centroidal._progress import Watcher
 from centroidal.table import _delimited, _workbook
-from centroidal.table._sheet import ROW, Reading, Sheet, TableError, unique_names
+from centroidal.table._sheet import ROW, Reading, Sheet, TableError, fractions_among, unique_names
 
+_FRAME = "the table"
 _BATCH_ROWS = 1 << 16
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -34,7 +35,7 @@ def open_table(source: Any, reading: Reading) -> Sheet:
         return _from_bytes(
             name.replace("<stdin>", "standard input"), lambda: io.BytesIO(content), reading
         )
-    return _from_frame("the table", *_as_polars(source))
+    return _from_frame(_FRAME, source)
 
 
 def _unchanged(path: Path) -> Callable[[], IO[bytes]]:
@@ -61,9 +62,11 @@ def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) ->
         stream.seek(0)
         if magic in _WORKBOOKS:
             return _workbook.read(name, stream, reading)
+        if reading.sheet is not None:
+            raise TableError(f"{name} is no workbook, so it has no `sheet`; leave that out")
         if magic == b"PAR1":
             try:
-                return _from_frame(name, *_as_polars(pl.read_parquet(stream)))
+                return _from_frame(name, pl.read_parquet(stream))
             except pl.exceptions.PolarsError as error:
                 raise TableError(f"{name} is damaged ({error}); export it again") from error
         if magic.startswith(b"\x1f\x8b"):
@@ -71,31 +74,45 @@ def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) ->
     return _delimited.read(name, reopen, reading)
 
 
-def _as_polars(frame: Any) -> tuple[list[pl.Series], list[str]]:
+def _from_frame(name: str, frame: Any) -> Sheet:
+    if hasattr(frame, "iloc") and frame.ndim == 2:
+        return _from_pandas(frame)
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
-    if hasattr(frame, "iloc") and frame.ndim == 2:
-        columns = [_from_pandas(frame.iloc[:, at]) for at in range(frame.shape[1])]
-        return columns, list(map(str, frame.columns))
     if isinstance(frame, pl.DataFrame | dict) or hasattr(frame, "column_names"):
         frame = pl.DataFrame(frame, strict=False)
-        return frame.get_columns(), frame.columns
+        return _from_columns(name, frame.get_columns(), frame.columns)
     raise TypeError(
         f"the table is a {type(frame).__name__}; pass a path, a stream, or a pandas, polars or "
         "Arrow table. For an array, use choose_k or KMeans"
     )
 
 
-def _from_pandas(column: Any) -> pl.Series:
+def _from_pandas(frame: Any) -> Sheet:
     """Polars' own conversion needs pyarrow, and refuses a column of numbers with a word in it."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return pl.Series(column.to_numpy(), nan_to_null=True)
-    positions, distinct = factorise(column)
-    texts = pl.Series([*map(str, distinct), None], dtype=pl.String).gather(positions)
-    return texts.cast(pl.Categorical) if column.dtype.name == "category" else texts
+    levels = [at for at, name in enumerate(frame.index.names) if name is not None]
+    originals = [frame.index.get_level_values(at).to_series() for at in levels]
+    originals += [frame.iloc[:, at] for at in range(frame.shape[1])]
+    columns, fractions = [], {}
+    for at, column in enumerate(originals):
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            columns.append(pl.Series(column.to_numpy(), nan_to_null=True))
+            continue
+        positions, distinct = factorise(column)
+        is_typed = column.dtype.kind in "biufmM"
+        values = pl.Series([*(distinct if is_typed else map(str, distinct)), None]).gather(
+            positions
+        )
+        values = values if distinct else values.cast(pl.String)
+        columns.append(values.cast(pl.Categorical) if column.dtype.name == "category" else values)
+        if not is_typed and (own := fractions_among(distinct)):
+            fractions[str(at)] = own
+    sheet = _from_columns(_FRAME, columns, [str(column.name) for column in originals])
+    sheet.fractions, sheet.index = fractions, set(map(str, range(len(levels))))
+    return sheet
 
 
-def _from_frame(name: str, columns: list[pl.Series], titles: list[str]) -> Sheet:
+def _from_columns(name: str, columns: list[pl.Series], titles: list[str]) -> Sheet:
     header = {str(at): title for at, title in enumerate(titles)}
     frame = pl.DataFrame(dict(zip(header, columns, strict=True))).with_row_index(ROW, 1)
 
@@ -104,4 +121,6 @@ def _from_frame(name: str, columns: list[pl.Series], titles: list[str]) -> Sheet
             progress("rows", first / len(frame))
             yield frame.slice(first, _BATCH_ROWS)
 
-    return Sheet(name, header, unique_names(header), batches)
+    sheet = Sheet(name, header, unique_names(header))
+    sheet.batches = batches
+    return sheet

@@ -11,6 +11,8 @@ from centroidal.table._sheet import counted
 _WIDTH = 100
 _TRAITS = 5
 _NAMES = 60
+# Names longer than this on average get a line each.
+_LONG_NAME = 25
 # In standard deviations: from here on a mean is called high or low, and then very much so.
 _HIGH, _VERY_HIGH = 0.4, 1.2
 
@@ -31,19 +33,20 @@ def paragraphs(*groups: list[str]) -> str:
 
 
 def of_columns(columns: dict[str, Any]) -> list[str]:
-    def listed(names: list[str]) -> str:
-        more = f" and {len(names) - _NAMES} more" if len(names) > _NAMES else ""
-        return ", ".join(name or "(no title)" for name in names[:_NAMES]) + more
+    def lines(title: str, names: list[str], reason: str = "") -> list[str]:
+        shown = [name or "(no title)" for name in names[:_NAMES]]
+        shown += [f"and {len(names) - _NAMES} more"] * (len(names) > _NAMES)
+        if len(shown) > 2 and sum(map(len, shown)) > _LONG_NAME * len(shown):
+            return [f"{title}{reason}:", *(f"  {name}" for name in shown)]
+        return [f"{title}: {', '.join(shown)}{reason}"] if shown else []
 
-    lines = [
-        f"{kind.title()}: {listed(columns[kind])}"
-        for kind in ("numeric", "categorical")
-        if columns[kind]
-    ]
     by_reason: dict[str, list[str]] = {}
     for name, reason in columns["ignored"].items():
         by_reason.setdefault(reason, []).append(name)
-    return lines + [f"Left out: {listed(names)} ({reason})" for reason, names in by_reason.items()]
+    found = lines("Numeric", columns["numeric"]) + lines("Categorical", columns["categorical"])
+    for reason, names in by_reason.items():
+        found += lines("Left out", names, f" ({reason})")
+    return found
 
 
 def of_choice(clusters: int, method: str, sweep: KSweep | None) -> list[str]:
@@ -74,7 +77,8 @@ def of_profiles(profiles: list[Profile]) -> list[list[str]]:
     total, groups = sum(profile.size for profile in profiles), []
     for cluster, size, traits in profiles:
         lines = [f"Cluster {cluster}: {counted(size, 'row')} ({size / total:.0%})"]
-        for trait in traits[:_TRAITS]:
+        telling = [trait for trait in traits[:_TRAITS] if abs(trait.difference) >= _HIGH]
+        for trait in telling or traits[:1]:
             value, overall = trait.shown()
             verdict = "" if trait.category else f"{level(trait.difference)}; "
             lines.append(

@@ -39,6 +39,7 @@ def write(
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
         page, bold = book.add_worksheet(), book.add_format({"bold": True})
         style = functools.cache(lambda pattern: book.add_format({"num_format": pattern}))
+        keys = list(header)
         page.freeze_panes(1, 0)
         for column, title in enumerate(header.values()):
             page.set_column(column, column, min(40, max(12, len(title) + 2)))
@@ -51,7 +52,7 @@ def write(
                     page.write_boolean(row, column, cell)
                 elif type(cell) in _MOMENTS and getattr(cell, "tzinfo", None) is None:
                     page.write_datetime(row, column, cell, style(_MOMENTS[type(cell)]))
-                elif (pattern := _number_format(cell, sheet)) is not None:
+                elif (pattern := _number_format(cell, sheet, keys[column])) is not None:
                     page.write_number(row, column, float(cell), style(pattern))
                 elif page.write_string(
                     row, column, cell.value if isinstance(cell, CellError) else str(cell)
@@ -71,7 +72,7 @@ def _rows(sheet: Sheet, batches: Iterator[pl.DataFrame]) -> Iterator[list[Any]]:
             yield cells
 
 
-def _number_format(cell: object, sheet: Sheet) -> str | None:
+def _number_format(cell: object, sheet: Sheet, key: str) -> str | None:
     """For a number, or for delimited text that a number in this format shows just as it was."""
     if isinstance(cell, float):
         return "General" if math.isfinite(cell) else None
@@ -81,7 +82,7 @@ def _number_format(cell: object, sheet: Sheet) -> str | None:
     if found is None or len(text.lstrip("-0.").replace(".", "")) > _MOST_DIGITS:
         return None
     decimals = len(found[1] or "")
-    # Where semicolons part the cells, 1.234 may be over a thousand.
-    if decimals == 3 and sheet.delimiter == ";":
+    # Unless the column is plain, 1.234 may be over a thousand.
+    if decimals == 3 and key not in sheet.plain:
         return None
     return "0." + "0" * decimals if decimals else "0"

@@ -1,6 +1,6 @@
-"""From a column's text to its numbers or its categories."""
+"""From a column's text to its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,58 +15,35 @@ from centroidal.table._sheet import Sheet, TableError, counted, quoted
 _SAMPLE = 400
 # With fewer values, "4G" and "5G" are more likely names than amounts.
 _LEAST_MEASURES = 6
+_POINT, _COMMA = pl.col("point"), pl.col("comma")
+_BY_MARK = {".": pl.coalesce(_POINT, _COMMA), ",": pl.coalesce(_COMMA, _POINT)}
+_GROUPED = pl.when(_COMMA.abs() > _POINT.abs()).then(_COMMA).otherwise(_BY_MARK["."])
+_UNGROUPED = pl.when(_COMMA.abs() < _POINT.abs()).then(_COMMA).otherwise(_BY_MARK["."])
 
 
 class Numbers(NamedTuple):
     values: Floats
+    is_grouped: bool | None
+    """Whether a mark before three digits parts thousands in this column, if it shows that."""
     unit: str = ""
     strays: Sequence[str] = ()
     """The distinct texts that are no number, which count as gaps."""
     stray_rows: Sequence[int] = ()
 
 
-class Categories(NamedTuple):
-    codes: Floats
-    keys: list[str]
-    """What is left of each category without differences of case and spacing."""
-    labels: list[str]
-    """The most common spelling of each."""
-
-
-def categories(column: Plain | pl.Series) -> Categories:
-    """In order of appearance."""
-    texts = text_of(column).fill_null("").alias("text")
-    found = texts.to_frame().group_by("text", maintain_order=True).len()
-    found = found.with_columns(tidy=_numbers.tidied(pl.col("text")))
-    tidy = pl.col("tidy")
-    key = pl.when(tidy.str.len_chars() > 1).then(tidy.str.to_lowercase()).otherwise(tidy)
-    key = key.str.replace(r"^0*([0-9]+?)(?:\.0*)?$|^(.{3,})\.$", "${1}${2}")
-    is_gap = tidy.str.to_lowercase().is_in(_numbers.GAPS)
-    # Among codes of capitals, NA is North America or Namibia.
-    if found.filter(~is_gap)["tidy"].str.contains("^[A-Z]{2,5}$").all(ignore_nulls=True):
-        is_gap &= tidy != "NA"
-    found = found.filter(~is_gap).with_columns(key=key)
-    usual = pl.col("text").get(pl.col("len").arg_max()).str.strip_chars().str.normalize("NFC")
-    kinds = found.group_by("key", maintain_order=True).agg(label=usual).with_row_index("code")
-    found = found.join(kinds, "key")
-    codes = texts.replace_strict(
-        found["text"], found["code"], default=None, return_dtype=pl.Float64
-    )
-    return Categories(codes.to_numpy(), kinds["key"].to_list(), kinds["label"].to_list())
-
-
 class NumberReader:
     """Reads a table's numbers, with what all its columns show of the decimal mark."""
 
-    def __init__(self, sheet: Sheet, cells: Cells, given: Mark | None, usual: Mark | None) -> None:
-        """`given` is the user's mark. `usual` serves only if the table shows none."""
+    def __init__(self, sheet: Sheet, cells: Cells, given: Mark | None) -> None:
+        """`given` is the user's mark."""
         self._sheet, self._cells, self._given = sheet, cells, given
         # Text in a workbook could be from anywhere, as could that between semicolons.
         self._setting = sheet.delimiter if sheet.cells is None else ";"
         self._parsed = {
             key: parsed
             for key, column in cells.columns.items()
-            if not isinstance(column, Plain) and (parsed := _parse(column)) is not None
+            if not isinstance(column, Plain)
+            and (parsed := _parse(column, sheet.fractions.get(key, ()))) is not None
         }
         shown = {
             Evidence.of(parsed).mark
@@ -75,20 +52,19 @@ class NumberReader:
         }
         shown |= {column.mark for column in cells.columns.values() if isinstance(column, Plain)}
         shown -= {None}
-        self.mark = given or (shown.pop() if len(shown) == 1 else None if shown else usual)
+        self._shown = shown.pop() if len(shown) == 1 else None
 
-    def read(self, key: str, known_unit: str = "") -> Numbers | None:
-        """None if the column has next to no numbers."""
+    def read(
+        self, key: str, known_unit: str = "", is_grouped: bool | None = None
+    ) -> Numbers | None:
+        """None if the column has next to no numbers. The rest is what a fit found of it."""
         column = self._cells.columns[key]
         if isinstance(column, Plain):
-            return Numbers(column.values)
+            return Numbers(column.values, _would_be_grouped(column.values))
         if (parsed := self._parsed.get(key)) is None:
             return None
         parsed = _without_odd_units(parsed, known_unit)
-        first, second = (
-            ("comma", "point") if self._mark_of(key, parsed) == "," else ("point", "comma")
-        )
-        parsed = parsed.with_columns(value=pl.coalesce(first, second))
+        parsed = parsed.with_columns(value=self._value(key, parsed, is_grouped))
         units = parsed.filter(IS_NUMBER, pl.col("unit") != "")["unit"].unique(maintain_order=True)
         if len(units) > 1:
             self._sheet.note(
@@ -102,7 +78,9 @@ class NumberReader:
         strays = parsed.filter(~IS_NUMBER, ~pl.col("is_gap"))["text"]
         rows = self._cells.rows.filter(texts.is_in(strays.implode()))
         unit = units[0] if len(units) == 1 else ""
-        return Numbers(values.to_numpy(), unit, strays.to_list(), rows.to_list())
+        groups = parsed.filter(IS_AMBIGUOUS).select(pl.col("value") == _GROUPED).to_series()
+        is_grouped = groups.all() if len(groups) else _would_be_grouped(values.to_numpy())
+        return Numbers(values.to_numpy(), is_grouped, unit, strays.to_list(), rows.to_list())
 
     def note_strays(self, key: str, numbers: Numbers) -> None:
         if numbers.strays:
@@ -112,36 +90,51 @@ class NumberReader:
                 f"{numbers.stray_rows[0]}."
             )
 
-    def _mark_of(self, key: str, parsed: pl.DataFrame) -> Mark:
-        name, doubtful = self._sheet.names[key], parsed.filter(IS_AMBIGUOUS)
-        if doubtful.is_empty():
-            return "."
-        own = Evidence.of(parsed)
-        if mark := self._given or own.mark or (None if any(own) else self.mark):
-            return mark
-        text, point, comma = doubtful.select("tidy", "point", "comma").row(0)
+    def _value(self, key: str, parsed: pl.DataFrame, is_grouped: bool | None) -> pl.Expr:
+        """Which reading the texts get that have two."""
+        doubtful, own = parsed.filter(IS_AMBIGUOUS), Evidence.of(parsed)
+        if (mark := self._given or own.mark) or doubtful.is_empty():
+            return _BY_MARK[mark or "."]
+        if is_grouped is not None:
+            return _GROUPED if is_grouped else _UNGROUPED
+        if self._shown and not any(own):
+            return _BY_MARK[self._shown]
+        name, (text, point, comma, unit) = (
+            self._sheet.names[key],
+            doubtful.select("tidy", "point", "comma", "unit").row(0),
+        )
         if any(own) or (mark := _numbers.likely_mark(parsed, self._setting)) is None:
             raise TableError(
                 f"{text!r} in column {name!r} of {self._sheet.name} could be {point:g} or "
                 f"{comma:g}, and the table does not show which; name the `decimal` mark, '.' or ','"
             )
-        if mark not in text:
+        if mark == "," or "," in text or unit or _numbers.has_whole_numbers(parsed):
             self._sheet.note(
                 f"{text!r} in column {name!r} was read as {point if mark == '.' else comma:g}. "
                 "If wrongly, name the `decimal` mark."
             )
-        return mark
+        return _BY_MARK[mark]
 
 
-def _parse(column: pl.Series) -> pl.DataFrame | None:
+def _would_be_grouped(values: Floats) -> bool | None:
+    sample = values[:: len(values) // _SAMPLE + 1]
+    if not (np.abs(values) >= 1000).any():
+        return False if (sample % 1 > 0).any() else None
+    return None if (sample % 1 > 0).any() else True
+
+
+def _parse(column: pl.Series, fractions: Collection[str]) -> pl.DataFrame | None:
     """The distinct texts of a column that has numbers."""
     if not (column.dtype == pl.String or column.dtype.is_numeric()):
         return None
     texts = text_of(column).fill_null("").unique(maintain_order=True)
     sample = _numbers.parse(texts.gather_every(len(texts) // _SAMPLE + 1))
-    if sample.select(10 * IS_NUMBER.sum() < (~pl.col("is_gap")).sum()).item():
+    if sample.select(10 * IS_NUMBER.sum() + 1 < (~pl.col("is_gap")).sum()).item():
         return None
-    return sample if len(sample) == len(texts) else _numbers.parse(texts)
+    parsed = sample if len(sample) == len(texts) else _numbers.parse(texts)
+    # What the source held as a number has one reading only.
+    is_number = pl.col("text").is_in(list(fractions))
+    return parsed.with_columns(comma=pl.when(is_number).then("point").otherwise("comma"))
 
 
 def _without_odd_units(parsed: pl.DataFrame, known_unit: str) -> pl.DataFrame:
