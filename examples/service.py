@@ -6,6 +6,8 @@ MODEL=model.ctm gunicorn --preload --workers 2 -k uvicorn_worker.UvicornWorker s
 import os
 
 from fastapi import FastAPI, HTTPException
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 import centroidal as ct
@@ -17,6 +19,12 @@ app = FastAPI()
 
 class Request(BaseModel):
     rows: list[list[float]] = Field(max_length=100_000)
+
+
+@app.exception_handler(RequestValidationError)
+def refuse(_request: object, error: RequestValidationError) -> JSONResponse:
+    # The default answer repeats the whole input.
+    return JSONResponse({"detail": error.errors()[0]["msg"]}, 422)
 
 
 # FastAPI runs a plain function in a pool of threads, which may all use the model at once.

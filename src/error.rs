@@ -133,9 +133,6 @@ pub enum Error {
     #[error("the kernel {asked:?} is not available on this CPU; choose one of: {available}")]
     Kernel { asked: String, available: String },
 
-    #[error("could not start {threads} threads ({cause}); pass a smaller n_threads")]
-    Threads { threads: usize, cause: String },
-
     #[error("interrupted")]
     Interrupted,
 }

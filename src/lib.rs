@@ -47,7 +47,7 @@ pub mod validity;
 
 pub use data::{Dataset, Element};
 pub use error::{Error, Result};
-pub use exec::{Exec, Observer, Progress};
+pub use exec::{Exec, Observer, Poll, Progress};
 pub use fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
 pub use geometry::Algorithm;
 pub use kernel::Kernel;

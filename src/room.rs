@@ -21,12 +21,12 @@ pub(crate) fn table(rows: usize, columns: usize, bytes_each: usize) -> f64 {
 
 impl Exec<'_> {
     /// Fails unless this process can take `bytes` more.
-    pub fn require(&self, bytes: f64) -> Result<()> {
+    pub(crate) fn require(&self, bytes: f64) -> Result<()> {
         if bytes <= UNCHECKED_BYTES {
             return Ok(());
         }
         // A new thread's stack and heap would otherwise come out of what is found here.
-        self.start_threads()?;
+        self.start_threads();
         let is_free = bytes < LARGE_BYTES || free_bytes().is_none_or(|free| bytes <= free as f64);
         // Untouched pages cost nothing, but count against a limit on the address space.
         let mut trial = Vec::<u8>::new();

@@ -35,7 +35,6 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          sparse-checkout: .ci
           path: checks
       - uses: actions/setup-python@v5
         with:
@@ -54,6 +53,11 @@ jobs:
         run: |
           python -m pip install source/dist/*.whl
           python checks/.ci/smoke.py
+      - name: Test its kernels and threads
+        working-directory: checks
+        run: |
+          python -m pip install pytest scikit-learn pandas polars matplotlib
+          python -m pytest tests/python/test_{lloyd,precision,promises,runtime}.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

@@ -34,7 +34,8 @@ def choose_k(
     """Fit each number of clusters in ``ks``, and pick one.
 
     The pick is the median of three: the elbow of the objective, the highest silhouette and the
-    highest Calinski-Harabasz score. The result also says whether the data has clusters at all.
+    highest Calinski-Harabasz score; with categories, it is the elbow of a penalised likelihood. The
+    result also says whether the data has clusters at all.
 
     Parameters
     ----------
@@ -95,6 +96,11 @@ class _Sweep:
         if previous is not None and model._objective()[1] > self.log_inertia[previous]:
             model = self.models[previous]._grown(self.data, k) or model
         self.models[k], (self.inertia[k], self.log_inertia[k]) = model, model._objective()
+        if previous is not None and self.log_inertia[k] > self.log_inertia[previous]:
+            self.inertia[k], self.log_inertia[k] = (
+                self.inertia[previous],
+                self.log_inertia[previous],
+            )
         if model._occupied < k:
             self.distinct_rows = model._occupied
         elif k in self.ks and np.ptp(model.labels_) > 0:
@@ -112,7 +118,8 @@ class _Sweep:
         if not self.silhouette:
             raise ValueError("every fit put all rows in one cluster; try other parameters")
         elbow_k, silhouette_k, _ = picks = self._picks()
-        model = self.models[sorted(picks)[1]]
+        by_vote = self.models[elbow_k]._has_one_distance()
+        model = self.models[sorted(picks)[1] if by_vote else elbow_k]
         # A pick that merges clusters may put a mean in a valley, so each pick gets its say.
         has_valley = any(
             pick._space(self.data).has_structure(pick.labels_.view(np.uint32))
@@ -135,6 +142,7 @@ class _Sweep:
             silhouette_k=silhouette_k,
             calinski_harabasz_k=picks[2],
             best_k=model.n_clusters,
+            by_vote=by_vote,
             has_structure=has_valley,
             sample_size=None
             if self.sample_size is None

@@ -79,21 +79,26 @@ class Clusterer(Method):
     scale_: Floats | None
     _distance: tuple[str, float] = ("", 2)
     """The metric and p of the last fit."""
+    _scaling = Scaling(None, None, None)
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
         # A service's single rows take less time than any conversion or check in Python would.
-        is_euclidean = self._distance[0] == "euclidean"
-        if is_euclidean and type(X) is np.ndarray:
-            labels = _native.predict_few(X, self.cluster_centers_, self._scaling.factors)
-            if labels is not None:
-                return labels
-        matrix = self._prepare_as_fitted(X).matrix
-        if is_euclidean and matrix is not X:
-            labels = _native.predict_few(matrix, self.cluster_centers_, self._scaling.factors)
-            if labels is not None:
-                return labels
-        return naming(self._columns, self._predictor().predict, matrix).view(np.int32)
+        labels = self._predict_few(X) if type(X) is np.ndarray else None
+        if labels is None:
+            matrix = self._prepare_as_fitted(X).matrix
+            labels = None if matrix is X else self._predict_few(matrix)
+        if labels is None:
+            labels = naming(self._columns, self._predictor().predict, matrix).view(np.int32)
+        return labels
+
+    def _predict_few(self, X: object) -> NDArray[np.int32] | None:
+        """None unless the core can label these rows with nothing set up."""
+        if self._scaling.origin is not None or not self._distance[0]:
+            return None
+        return _native.predict_few(
+            X, self.cluster_centers_, self._distance[0], self._scaling.factors
+        )
 
     def _distances(self, X: ArrayLike) -> Any:
         matrix = self._prepare_as_fitted(X).matrix
@@ -184,6 +189,26 @@ class Clusterer(Method):
 
     def _power(self) -> float:
         return _parameters.power(self.p)
+
+    def _adopt_centers(
+        self,
+        centers: Floats,
+        data: Prepared,
+        rounds: int,
+        occupied: int,
+        log_inertia: float,
+        inertia: float,
+    ) -> None:
+        """Takes over centres whose rows this process does not have."""
+        fit: _native.Fit = {
+            "centers": centers,
+            "labels": np.empty(0, np.uint32),
+            "inertia": inertia,
+            "log_inertia": log_inertia,
+            "n_iter": rounds,
+            "occupied_clusters": occupied,
+        }
+        self._adopt(fit, data)
 
     def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
         """Takes over what every fit gives."""

@@ -118,27 +118,21 @@ class KMeans(Clusterer):
 
         ``params`` are the constructor's, such as ``metric``. A data frame's columns name the
         features. For centres that were fitted to columns divided by ``spreads``, pass them in the
-        original units, with ``feature_weights=1 / spreads**2``.
+        original units, with ``feature_weights=1 / spreads**2``; for Manhattan or Chebyshev with
+        ``1 / spreads``, and for Minkowski with ``1 / spreads**p``. ``inertia_`` is NaN.
 
         Examples
         --------
         >>> KMeans.from_centers([[0, 0], [9, 9]]).predict([[8, 7]]).tolist()
         [1]
         """
-        if params.get("scale") is not None:
-            raise ValueError("scale is learned from rows, and there are none; pass feature_weights")
+        if taken := {"n_clusters", "init", "scale"} & params.keys():
+            raise ValueError(f"{min(taken)} follows from a fit, and there is none; leave it out")
         known = np.array(as_matrix(centers, "centers"), np.float64)
         model = cls(len(known), init=known, **params)
-        data = model._prepare(centers, None)
-        fit: _native.Fit = {
-            "centers": known.copy(),
-            "labels": np.empty(0, np.uint32),
-            "inertia": 0.0,
-            "log_inertia": -np.inf,
-            "n_iter": 0,
-            "occupied_clusters": len(known),
-        }
-        model._adopt(fit, data)
+        model._adopt_centers(
+            known.copy(), model._prepare(centers, None), 0, len(known), np.nan, np.nan
+        )
         # This meets any bad value or metric now, and not at the first request.
         model._predictor().predict(known[:1])
         return model

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,10 +15,19 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats, as_matrix, as_weights, checked_weights, is_sparse
 from centroidal._clusterer import FeatureWeights, Refine, Scale, Scaling, centred, prepare
-from centroidal._columns import Names, naming
+from centroidal._columns import Names, names_of, naming
 from centroidal._judges import ObjectSpace
 from centroidal._method import Judge, Method
-from centroidal._objects import Calls, Condensed, Objects, is_networkx, kind_of, listed, objects_of
+from centroidal._objects import (
+    Calls,
+    Condensed,
+    Objects,
+    is_networkx,
+    kind_of,
+    listed,
+    objects_of,
+    with_channels,
+)
 from centroidal._space import Space
 from centroidal._sparse import SparseMatrix
 
@@ -163,7 +173,13 @@ class KMedoids(Method):
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
         kind = kind_of(self.metric)
+        if self.window is not None and kind != "dtw":
+            raise ValueError(f"window is for metric='dtw', not {self.metric!r}; leave it out")
         if kind == "vectors":
+            if isinstance(X, list | tuple) and X and isinstance(X[0], str):
+                raise ValueError(
+                    f"X holds text, which has no {self.metric} distance; pass metric='edit'"
+                )
             p, threads = _parameters.power(self.p), self._threads()
             data = prepare(
                 X, sample_weight, str(self.metric), p, self.scale, self.feature_weights, threads
@@ -179,16 +195,24 @@ class KMedoids(Method):
                 "leave them out"
             )
         items: Any = listed(X) if kind in ("edit", "dtw", "callable") else None
+        names = names_of(X) if kind in ("precomputed", "similarity") else None
+        if kind == "dtw":
+            names = names_of(items[0])
+            items = with_channels(items, names)
         objects = objects_of(X if items is None else items, self.metric, self.window)
         if kind == "graph":
             items = list(X) if is_networkx(X) else range(objects.rows)
-        return Input(objects, items, as_weights(sample_weight, objects.rows))
+        return Input(objects, items, as_weights(sample_weight, objects.rows), names=names)
 
     def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Input:
         self._require_fitted()
         metric, p, window = self._distance
         if self._kind != "vectors":
-            return Input(objects_of(X, metric, window), None, None)
+            return Input(
+                objects_of(self._as_fitted(X) if self._kind == "dtw" else X, metric, window),
+                None,
+                None,
+            )
         matrix = centred(self._fitted_matrix(X), self._scaling.origin)
         return Input(
             Space(matrix, self._columns, str(metric), p, self._scaling.factors, self._threads()),
@@ -231,19 +255,19 @@ class KMedoids(Method):
     def _keep_medoids(self, data: Input) -> None:
         centers: Any = None
         self._top = 0.0
-        for name in ("n_features_in_", "feature_names_in_"):
+        for name in ("n_features_in_", "feature_names_in_", "_columns"):
             vars(self).pop(name, None)
         if self._kind == "vectors":
             centers = data.items[self.medoid_indices_].astype(np.float64)
             self._remember_columns(data.names, centers.shape[1])
         elif data.items is None:
-            self._remember_columns(None, data.rows)
+            self._remember_columns(data.names, data.rows)
         else:
-            medoids = (
-                copy.copy(data.items[at]) if self._kind != "callable" else data.items[at]
-                for at in self.medoid_indices_
-            )
-            centers = np.fromiter(medoids, object)
+            medoids = [data.items[at] for at in self.medoid_indices_]
+            copied: dict[str, Any] = {"dtw": np.array, "edit": copy.copy}
+            centers = np.fromiter(map(copied.get(self._kind, lambda same: same), medoids), object)
+            if data.names is not None:
+                self._remember_columns(data.names, len(data.names))
         if self._kind == "similarity" and isinstance(data.objects, Space):
             self._top = float(np.max(data.objects.matrix))  # type: ignore[arg-type]
         self.cluster_centers_ = centers
@@ -325,23 +349,37 @@ class KMedoids(Method):
                 both = centred(stacked, self._scaling.origin)
                 objects = Space(both, None, str(metric), p, self._scaling.factors, None)
             else:
-                objects = objects_of([*listed(X), *self.cluster_centers_], metric, window)
+                objects = objects_of([*self._as_fitted(X), *self.cluster_centers_], metric, window)
             rows, medoids = np.split(np.arange(objects.rows), [objects.rows - k])
         arguments = objects, rows.astype(np.uint32), medoids.astype(np.uint32), self._threads()
         return naming(getattr(self, "_columns", None), _native.distance_table, *arguments)
 
+    def _as_fitted(self, X: Any) -> list[Any]:
+        items = listed(X)
+        return (
+            with_channels(items, getattr(self, "_columns", None)) if self._kind == "dtw" else items
+        )
+
     def _medoid_columns(self, X: Any) -> Floats:
         if not is_sparse(X) and np.ndim(X) == 1 and self._kind == "precomputed":
-            fitted = objects_of(X, "precomputed")
-            if fitted.rows == self.n_features_in_ > 3:
-                rows, medoids = np.arange(fitted.rows), self.medoid_indices_
-                indices = rows.astype(np.uint32), medoids.astype(np.uint32)
-                return _native.distance_table(fitted, *indices, self._threads())
+            # The fitted objects' condensed matrix, unless it could be one new object's row.
+            count = self.n_features_in_
+            if count != len(X) == count * (count - 1) // 2:
+                indices = np.arange(count, dtype=np.uint32), self.medoid_indices_.astype(np.uint32)
+                return _native.distance_table(
+                    objects_of(X, "precomputed"), *indices, self._threads()
+                )
         matrix = self._fitted_matrix(X)
         if isinstance(matrix, SparseMatrix):
             raise TypeError("X is sparse, but every distance is needed; pass X.toarray()")
         _native.check(matrix, None, self._threads())
         columns = matrix[:, self.medoid_indices_].astype(np.float64)
+        if (
+            self._kind == "similarity"
+            and len(matrix) == matrix.shape[1]
+            and not matrix.diagonal().any()
+        ):
+            columns[self.medoid_indices_, range(columns.shape[1])] = self._top
         if self._kind == "precomputed" and columns.min() < -1e-5 * columns.max():
             raise ValueError("X holds a negative distance; pass distances >= 0")
         return columns.clip(0) if self._kind == "precomputed" else columns
@@ -351,7 +389,8 @@ class KMedoids(Method):
             return self.medoid_indices_
         if missing := [node for node in self.cluster_centers_ if node not in X]:
             raise ValueError(f"X lacks the medoids {missing}; pass a graph that has them")
-        return np.array([list(X).index(node) for node in self.cluster_centers_])
+        place = dict(zip(X, itertools.count()))
+        return np.array([place[node] for node in self.cluster_centers_])
 
     def _space(self, data: Input) -> Judge:
         if self._kind == "vectors" and isinstance(data.objects, Space):
@@ -379,5 +418,5 @@ class KMedoids(Method):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = kind_of(self.metric) in ("precomputed", "similarity")
+        tags.input_tags.pairwise = self.metric in ("precomputed", "similarity")
         return tags

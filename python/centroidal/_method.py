@@ -116,6 +116,10 @@ class Method(Saved):
         """What a sweep compares, and its binary logarithm."""
         return self.inertia_, self._log_inertia
 
+    def _has_one_distance(self) -> bool:
+        """Whether scores that rest on its distance can be compared between numbers of clusters."""
+        return True
+
     def _threads(self) -> int | None:
         return _parameters.threads(self.n_threads)
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
+_LARGEST_EXPONENT = 280
 
 
 class Settings(NamedTuple):
@@ -72,7 +73,8 @@ class MixedKMeans(Method):
         Rows in the units and categories of ``X``; of type object if any column is categorical.
     categories_ : dict from each categorical column to an array of its categories
     category_profiles_ : dict from each categorical column to an array
-        For each category, the shares of its rows in each cluster, or class.
+        For each category, the shares of its rows in each cluster; or in each class, in the order
+        in which those first appear.
     inertia_ : float
         The weighted sum of the distances to the centres, each to the power p.
     scale_ : array of shape (n_features,)
@@ -183,6 +185,8 @@ class MixedKMeans(Method):
         if self.feature_weights is not None:
             column_weights = _scaling.column_weights(self.feature_weights, schema.names, len(kinds))
         factors = _scaling.root(column_weights, "minkowski", p) / spreads
+        if self.scale is None:
+            _check_range(numbers, weights, factors[~kinds], p, any(kinds))
         distance = p, factors[~kinds].tolist(), column_weights[kinds].tolist()
         return Input(Encoded(numbers, codes, weights), schema, spreads, distance)
 
@@ -214,9 +218,7 @@ class MixedKMeans(Method):
         self.labels_ = fit["labels"].view(np.int32)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
-        self._log_inertia = -2 * fit["log_likelihood"] / len(data.spreads) / math.log(2)
-        if not any(data.schema.is_categorical):
-            self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
+        self._log_inertia = _log_objective(fit, data)
         self._adopt(data.schema, Encoded(fit["numbers"], fit["codes"], None), fit["profiles"])
 
     def _adopt(self, schema: Schema, centers: Encoded, profiles: list[Floats]) -> None:
@@ -275,10 +277,41 @@ class MixedKMeans(Method):
         return MixedSpace(data.table, self._predictor(), self._centers, settings)
 
     def _objective(self) -> tuple[float, float]:
-        # Value differences grow with k, so inertias cannot be compared; likelihoods can.
         return 2**self._log_inertia if self.categories_ else self.inertia_, self._log_inertia
+
+    def _has_one_distance(self) -> bool:
+        return not self.categories_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _check_range(
+    numbers: Floats, weights: Floats | None, factors: Floats, p: float, has_categories: bool
+) -> None:
+    """Unscaled numbers must have powers that a float holds, unless categories drown them anyway."""
+    spans = _scaling.spreads_with_gaps("minmax", numbers, weights) * factors
+    exponent = p * math.log10(spans.max(initial=0) or 1)
+    if exponent > _LARGEST_EXPONENT or (exponent < -_LARGEST_EXPONENT and not has_categories):
+        raise ValueError(
+            f"the differences in X, to the power p={p:g}, are near 1e{exponent:.0f}, beyond the "
+            f"limit of 1e±{_LARGEST_EXPONENT}; pass scale='standard'"
+        )
+
+
+def _log_objective(fit: _native.MixedFit, data: Input) -> float:
+    """What a sweep compares. Value differences grow with k, so with categories it is no inertia.
+
+    It is then the integrated completed likelihood (Biernacki, Celeux and Govaert, 2000), as the
+    binary logarithm of the variance that would give each cell as much.
+    """
+    if not data.schema.categories:
+        return math.log2(fit["inertia"]) if fit["inertia"] > 0 else -math.inf
+    shares = np.bincount(fit["labels"]) / data.rows
+    of_labels = float(shares @ np.log(shares, where=shares > 0, out=np.zeros(len(shares))))
+    levels = sum(max(0, len(each) - 1) for each in data.schema.categories)
+    parameters = len(fit["numbers"]) * (1 + 2 * data.table.numbers.shape[1] + levels)
+    merit = fit["log_likelihood"] + of_labels - parameters * math.log(data.rows) / (2 * data.rows)
+    return float(-2 * merit / len(data.spreads) / math.log(2))

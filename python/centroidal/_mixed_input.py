@@ -1,5 +1,6 @@
 """A table of numbers and categories, as the two arrays that the core reads."""
 
+import datetime
 import sys
 from collections.abc import Hashable, Iterable
 from numbers import Number
@@ -14,6 +15,8 @@ from centroidal._labels import is_missing
 from centroidal._space import Codes
 
 MISSING = np.uint32(2**32 - 1)
+# Words are strays if there are this many times as many distinct texts.
+_STRAY_SHARE = 10
 
 
 class Encoded(NamedTuple):
@@ -40,6 +43,8 @@ def columns_of(X: Any) -> tuple[list[Any], Names]:
     """Each column as an array or a series."""
     if is_sparse(X):
         raise TypeError("X is sparse, which MixedKMeans does not support; pass X.toarray()")
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.where(np.ma.getmaskarray(X), np.nan if X.dtype.kind in "iuf" else None, X.data)  # type: ignore[arg-type]
     if hasattr(X, "iloc") and X.ndim == 2:
         check_shape(X.shape, "X")
         return [X.iloc[:, at] for at in range(X.shape[1])], names_of(X)
@@ -56,6 +61,8 @@ def columns_of(X: Any) -> tuple[list[Any], Names]:
 
 def learn(X: Any, categorical: Any) -> tuple[Schema, Floats, Codes]:
     columns, names = columns_of(X)
+    if names is not None and len(set(names)) < len(names):
+        raise ValueError(f"the columns of X, {names}, repeat a name; give each its own")
     schema = Schema(names, [False] * len(columns), [])
     named = _named(categorical, schema.keys)
     for at, (column, key) in enumerate(zip(columns, schema.keys, strict=True)):
@@ -119,9 +126,13 @@ def _encode(columns: list[Any], schema: Schema, is_learning: bool) -> tuple[Floa
         if is_learning:
             schema.categories.append(distinct)
         code_of = {category: code for code, category in enumerate(schema.categories[at])}
-        out[:] = np.array([*(code_of.get(each, MISSING) for each in distinct), MISSING], np.uint32)[
-            positions
-        ]
+        found = [code_of.get(each, MISSING) for each in distinct]
+        if set(found) == {MISSING} and (same := set(map(str, distinct)) & set(map(str, code_of))):
+            raise TypeError(
+                f"column {key!r} has the category {min(same)} in another type than at fit; "
+                f"convert the column to {type(next(iter(code_of))).__name__}"
+            )
+        out[:] = np.array([*found, MISSING], np.uint32)[positions]
     return numbers, codes
 
 
@@ -145,13 +156,15 @@ def _named(categorical: Any, keys: list[Hashable]) -> set[int]:
             f"categorical names {unknown}, which X lacks; choose from {keys}, "
             "or pass 'auto' or 'all'"
         )
+    if len(set(wanted)) < len(wanted):
+        raise ValueError(f"categorical repeats a column in {wanted}; for a mask, pass booleans")
     return {places[each] for each in wanted}
 
 
 def _kind(column: Any) -> str:
     """NumPy's letter for the type of a column, or "C" for categories."""
     dtype = column.dtype
-    if str(dtype).lower().startswith(("categor", "enum", "bool", "str")):
+    if str(dtype).lower().startswith(("categor", "enum", "bool")):
         return "C"
     if hasattr(dtype, "is_numeric"):
         return "f" if dtype.is_numeric() else "M" if dtype.is_temporal() else "O"
@@ -160,22 +173,8 @@ def _kind(column: Any) -> str:
 
 def _holds_categories(column: Any, key: Hashable) -> bool:
     kind = _kind(column)
-    if kind in "iuf":
-        return False
-    if kind in "mM":
-        raise TypeError(
-            f"X has dates or times in column {key!r}; convert them to numbers, "
-            "or name the column in categorical"
-        )
-    if kind in "SU":
-        # An array that holds any text holds its numbers as text too.
-        try:
-            column.astype(np.float64)
-        except ValueError:
-            return True
-        return False
-    if kind != "O":
-        return True
+    if kind in "iufC":
+        return kind == "C"
     try:
         distinct = factorise(column)[1]
     except TypeError as error:
@@ -183,13 +182,34 @@ def _holds_categories(column: Any, key: Hashable) -> bool:
             f"X has an entry in column {key!r} that is no category ({error}); "
             "each argument must be a string or a number"
         ) from error
-    others = [each for each in distinct if not isinstance(each, Number) or isinstance(each, bool)]
-    if others and len(others) < len(distinct):
+    if kind in "mM" or any(
+        isinstance(each, datetime.date | datetime.timedelta) for each in distinct
+    ):
+        raise TypeError(
+            f"X has dates or times in column {key!r}; convert them to numbers, "
+            "or name the column in categorical"
+        )
+    words = [each for each in distinct if not _is_number(each)]
+    is_text = all(isinstance(each, str | bytes) for each in distinct)
+    # A reader leaves all of a column as text if one cell is no number.
+    is_spoilt = len(distinct) > _STRAY_SHARE * len(words) if is_text else len(words) < len(distinct)
+    if words and is_spoilt:
         raise ValueError(
-            f"X has both numbers and {others[0]!r} in column {key!r}; correct that entry, or name "
+            f"X has both numbers and {words[0]!r} in column {key!r}; correct that entry, or name "
             "the column in categorical"
         )
-    return bool(others) or not distinct
+    # An array that holds any text holds its numbers as text too.
+    return bool(words) or (is_text and not (isinstance(column, np.ndarray) and kind in "SU"))
+
+
+def _is_number(entry: Any) -> bool:
+    if not isinstance(entry, str | bytes):
+        return isinstance(entry, Number) and not isinstance(entry, bool)
+    try:
+        float(entry)
+    except ValueError:
+        return False
+    return True
 
 
 def _numbers(column: Any, key: Hashable) -> Floats:

@@ -1,8 +1,12 @@
 """Texts, series, graphs, matrices and Python objects, as the core reads them."""
 
+from __future__ import annotations
+
+import bisect
 import itertools
 import math
 import sys
+from array import array
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,9 +15,20 @@ from numpy.typing import NDArray
 
 from centroidal import _parameters
 from centroidal._arrays import Floats, Matrix, as_matrix, is_sparse, plain
+from centroidal._columns import Names, in_order, names_of
 from centroidal._space import Codes, Space
 
 OBJECT_METRICS = ("precomputed", "similarity", "edit", "dtw", "graph")
+_VECTOR_METRICS = (
+    "euclidean",
+    "manhattan",
+    "chebyshev",
+    "minkowski",
+    "cosine",
+    "l1",
+    "l2",
+    "cityblock",
+)
 _SYNONYMS = {"levenshtein": "edit", "shortest_path": "graph"}
 
 
@@ -62,7 +77,8 @@ class Calls:
     def __init__(self, items: list[Any], function: Callable[[Any, Any], Any]) -> None:
         self.items, self.function = items, function
         self.size = self.rows = len(items)
-        self.memory: dict[int, float] | None = None
+        self.memory: dict[int, tuple[array[int], array[float]]] | None = None
+        """For each object, the later ones that it has met, in order, and their distances."""
 
     def distances(self, others: Codes, one: int) -> Floats:
         return np.array(
@@ -74,9 +90,14 @@ class Calls:
             return 0.0
         if self.memory is None:
             return self._call(first, second)
-        if (pair := first * self.size + second) not in self.memory:
-            self.memory[pair] = self._call(first, second)
-        return self.memory[pair]
+        if first not in self.memory:
+            self.memory[first] = array("I"), array("d")
+        others, distances = self.memory[first]
+        at = bisect.bisect_left(others, second)
+        if at == len(others) or others[at] != second:
+            distances.insert(at, self._call(first, second))
+            others.insert(at, second)
+        return distances[at]
 
     def _call(self, first: int, second: int) -> float:
         distance = self.function(self.items[first], self.items[second])
@@ -100,6 +121,9 @@ def kind_of(metric: object) -> str:
     if callable(metric):
         return "callable"
     name = _SYNONYMS.get(str(metric), str(metric))
+    if name not in OBJECT_METRICS + _VECTOR_METRICS:
+        choices = ", ".join(map(repr, _VECTOR_METRICS[:5] + OBJECT_METRICS))
+        raise ValueError(f"metric={metric!r} is not valid; pass {choices} or a function")
     return name if name in OBJECT_METRICS else "vectors"
 
 
@@ -107,7 +131,11 @@ def listed(X: Any) -> list[Any]:
     """The objects of a sequence, or the rows of a table."""
     if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable) or is_sparse(X):
         raise TypeError(f"X is a {type(X).__name__}; pass a list of the objects to cluster")
-    items = list(np.asarray(X) if hasattr(X, "columns") else X)
+    if hasattr(X, "columns") or getattr(X, "ndim", 1) == 2:
+        rows = np.asanyarray(X)
+        # A table with one column of text holds texts, not sequences of one token.
+        X = rows[:, 0] if rows.shape[1] == 1 and rows.dtype.kind in "OSU" else rows
+    items = X.to_list() if hasattr(X, "to_list") else list(X)
     if not items:
         raise ValueError("X has 0 samples; pass at least one object")
     return items
@@ -128,6 +156,16 @@ def objects_of(X: Any, metric: Any, window: object = None) -> Objects:
             return Condensed(as_matrix(np.asarray(X)[:, None]).ravel())
         case name:
             return Space(as_matrix(X), None, name, 2, None, None)
+
+
+def with_channels(items: list[Any], names: Names) -> list[Any]:
+    """Series as arrays, with the columns of those that are frames in this order."""
+    return [
+        in_order(as_matrix(item), names_of(item), names, "a series")
+        if hasattr(item, "columns")
+        else item
+        for item in items
+    ]
 
 
 def _starts(lengths: Iterable[int]) -> NDArray[np.uintp]:
@@ -156,19 +194,19 @@ def _series(items: list[Any], window: object) -> Series:
     if window is not None and (isinstance(window, bool) or window != 0):
         reach = _parameters.count("window", window, "None, 0 or ")
     try:
-        arrays = [np.asarray(item, np.float64) for item in items]
+        arrays = [np.ma.filled(np.asanyarray(item, np.float64), np.nan) for item in items]
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"X must hold series of numbers ({error}); pass a list of arrays"
         ) from error
-    shapes = {array.shape[1:] if array.ndim > 1 else (1,) * array.ndim for array in arrays}
+    shapes = {each.shape[1:] if each.ndim > 1 else (1,) * each.ndim for each in arrays}
     if len(shapes) > 1 or len(shape := shapes.pop()) != 1:
         raise ValueError(
             "each series of X must have the shape (steps,) or (steps, channels), with the same "
             "channels in all; pass a list of such arrays"
         )
     steps = np.concatenate(arrays, axis=None)
-    return Series(steps, _starts(array.size for array in arrays), shape[0], reach)
+    return Series(steps, _starts(each.size for each in arrays), shape[0], reach)
 
 
 def is_networkx(X: object) -> bool:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from centroidal._method import Method
 
+_BY_VOTE = "the median of the three picks"
+_BY_ELBOW = "the elbow of the penalised likelihood, as distances between categories change with k"
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class KSweep:
@@ -28,8 +31,8 @@ class KSweep:
     ks : array of int
         In ascending order. The next six are aligned with it, and NaN where k has no score.
     inertia : array
-        The estimator's own objective, which never rises with k. For ``MixedKMeans``, whose
-        inertias do not compare, it comes from the likelihood, and may rise a little.
+        The estimator's own objective, which never rises with k. With categories, under which
+        inertias do not compare, it comes from a penalised likelihood.
     log_inertia : array
         Its binary logarithm, from which the elbow comes, and which is right at any magnitude. For
         ``MahalanobisKMeans``, that of a variance with the same likelihood.
@@ -39,7 +42,9 @@ class KSweep:
     elbow_k, silhouette_k, calinski_harabasz_k : int
         The pick of each criterion.
     best_k : int
-        The median of the three.
+        The median of the three if ``by_vote``, and else the elbow.
+    by_vote : bool
+        False with categories, whose distances are learned anew at each k and flatter a small one.
     has_structure : bool
         Whether rows thin out between some two clusters, at any of the three picks. If not, the
         clusters may only cut one cloud into pieces.
@@ -60,6 +65,7 @@ class KSweep:
     silhouette_k: int
     calinski_harabasz_k: int
     best_k: int
+    by_vote: bool
     has_structure: bool
     sample_size: int | None
     model: Method
@@ -68,6 +74,11 @@ class KSweep:
     def at_edge(self) -> bool:
         """Whether the pick is at an end of ``ks`` beyond which a better one could lie."""
         return bool(self.best_k == self.ks[-1] or self.best_k == self.ks[0] > 2)
+
+    @property
+    def objective_name(self) -> str:
+        """What ``inertia`` holds."""
+        return "inertia" if self.by_vote else "penalised misfit"
 
     def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
         """Draw the elbow and the silhouette against k, on two Axes, and return those."""
@@ -105,7 +116,7 @@ class KSweep:
         }
         columns = {
             "k": [str(k) for k in self.ks],
-            "inertia": _cells(self.inertia),
+            self.objective_name: _cells(self.inertia),
             "silhouette": _cells(self.silhouette, ".4f"),
             "std. error": _cells(self.silhouette_error, ".4f"),
             "Calinski-Harabasz": _cells(self.calinski_harabasz),
@@ -117,7 +128,7 @@ class KSweep:
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
     def _remarks(self) -> list[str]:
-        remarks = [f"Best k: {self.best_k}, the median of the three picks."]
+        remarks = [f"Best k: {self.best_k}, {_BY_VOTE if self.by_vote else _BY_ELBOW}."]
         if not self.has_structure:
             remarks.append(
                 "No clear clusters: nothing shows that rows thin out between these groups. Either "
@@ -125,7 +136,11 @@ class KSweep:
             )
         if self.at_edge:
             remarks.append("The pick lies at the edge of the range; try a wider one.")
-        elif self.ks[-1] in (self.elbow_k, self.silhouette_k, self.calinski_harabasz_k):
+        elif self.by_vote and self.ks[-1] in (
+            self.elbow_k,
+            self.silhouette_k,
+            self.calinski_harabasz_k,
+        ):
             remarks.append("One criterion picks the largest k; a wider range may change the pick.")
         if self.sample_size is not None:
             remarks.append(

@@ -55,7 +55,7 @@ def encode(value: Any, arrays: list[bytes]) -> Any:
         return {"microseconds": value // datetime.timedelta(microseconds=1)}
     if isinstance(value, Decimal):
         return {"decimal": str(value)}
-    if isinstance(value, getattr(sys.modules.get("pandas"), "Interval", ())):
+    if type(value) is getattr(sys.modules.get("pandas"), "Interval", None):
         return {"interval": each([value.left, value.right, value.closed])}
     if isinstance(value, bytes):
         return {"bytes": base64.b64encode(value).decode()}

@@ -11,6 +11,7 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
@@ -29,6 +30,9 @@ const JOB_WORK: usize = 1 << 28;
 const WAVE: usize = 32;
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const SPIN_LIMIT: Duration = Duration::from_micros(300);
+
+/// Fails once the call has been interrupted.
+pub type Poll<'p> = &'p dyn Fn() -> Result<()>;
 
 /// The resources of one call. None of them changes a result.
 pub struct Exec<'a> {
@@ -91,13 +95,18 @@ impl<'a> Exec<'a> {
         if now - self.polled.get() < POLL_INTERVAL {
             return Ok(());
         }
+        if observer.interrupted() {
+            return Err(Error::Interrupted);
+        }
         self.polled.set(now);
-        if observer.interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+        Ok(())
     }
 
     /// Starts the threads that would otherwise start at their first block.
-    pub(crate) fn start_threads(&self) -> Result<()> {
-        if self.threads > 1 { pool(self.threads - 1).map(drop) } else { Ok(()) }
+    pub(crate) fn start_threads(&self) {
+        if self.threads > 1 {
+            pool(self.threads - 1);
+        }
     }
 
     /// Whether [`Self::map`] would share out this much work.
@@ -114,18 +123,29 @@ impl<'a> Exec<'a> {
         blocks: impl ExactSizeIterator<Item = B> + Send,
         task: impl Fn(B) -> R + Sync,
     ) -> Result<Vec<R>> {
+        self.map_polling(work, blocks, |block, _| task(block))
+    }
+
+    /// Like [`Self::map`], for tasks that may be long. They are to end when their [`Poll`] fails.
+    pub(crate) fn map_polling<B, R: Send>(
+        &self,
+        work: usize,
+        blocks: impl ExactSizeIterator<Item = B> + Send,
+        task: impl Fn(B, Poll) -> R + Sync,
+    ) -> Result<Vec<R>> {
         let helpers = self.threads.min(blocks.len()).saturating_sub(1);
-        let pool = if helpers > 0 && self.is_parallel(work) { pool(helpers)? } else { None };
+        let pool = if helpers > 0 && self.is_parallel(work) { pool(helpers) } else { None };
         let Some(pool) = pool else {
-            return blocks.map(|block| self.check_interrupt().map(|()| task(block))).collect();
+            let poll = || self.check_interrupt();
+            return blocks.map(|block| poll().map(|()| task(block, &poll))).collect();
         };
 
         let results = Mutex::new((0..blocks.len()).map(|_| None).collect::<Vec<_>>());
         let queue = Mutex::new(blocks.enumerate());
-        let run_next = || {
+        let run_next = |poll: Poll| {
             let next = queue.lock().unwrap_or_else(PoisonError::into_inner).next();
             let Some((index, block)) = next else { return false };
-            let result = task(block);
+            let result = task(block, poll);
             results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result);
             true
         };
@@ -178,31 +198,48 @@ impl<'a> Exec<'a> {
         &self,
         pool: &ThreadPool,
         helpers: usize,
-        run_next: &(dyn Fn() -> bool + Sync),
+        run_next: &(dyn Fn(Poll) -> bool + Sync),
     ) -> Result<()> {
-        let stop = AtomicBool::new(false);
-        let running = AtomicUsize::new(helpers);
+        let (stop, running, caller) =
+            (AtomicBool::new(false), AtomicUsize::new(helpers), thread::current());
+        let follow = || if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) };
+        let lead = || self.check_interrupt().inspect_err(|_| stop.store(true, Ordering::Relaxed));
         pool.in_place_scope(|scope| {
             for _ in 0..helpers {
                 scope.spawn(|_| {
-                    while run_next() {
-                        if stop.load(Ordering::Relaxed) {
-                            break;
-                        }
-                    }
-                    running.fetch_sub(1, Ordering::Relaxed);
+                    let _leaving = Leaving { running: &running, caller: &caller };
+                    while follow().is_ok() && run_next(&follow) {}
                 });
             }
-            while run_next() {
-                self.check_interrupt().inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
+            while run_next(&lead) {
+                lead()?;
             }
-            // The scope would put this thread to sleep, and waking outlasts the last block.
+            // Waking from sleep outlasts the usual last block, so this thread spins first.
             let waiting = Instant::now();
-            while running.load(Ordering::Relaxed) > 0 && waiting.elapsed() < SPIN_LIMIT {
-                std::thread::yield_now();
+            while running.load(Ordering::Relaxed) > 0 {
+                if waiting.elapsed() < SPIN_LIMIT {
+                    thread::yield_now();
+                } else {
+                    thread::park_timeout(POLL_INTERVAL);
+                    lead()?;
+                }
             }
-            Ok(())
+            follow()
         })
+    }
+}
+
+/// Tells the caller that a helper has ended, even by a panic.
+struct Leaving<'l> {
+    running: &'l AtomicUsize,
+    caller: &'l Thread,
+}
+
+impl Drop for Leaving<'_> {
+    fn drop(&mut self) {
+        if self.running.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.caller.unpark();
+        }
     }
 }
 

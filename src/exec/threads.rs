@@ -7,8 +7,6 @@ use std::time::SystemTime;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Result};
-
 /// The CPUs that this process's affinity and its container's quota allow.
 ///
 /// Reading the quota outlasts a small fit, so the count is kept until the next second or a fork.
@@ -27,24 +25,21 @@ pub fn usable_cpus() -> usize {
 
 /// This process's pool, with at least `threads` threads.
 ///
-/// Gives `None` rather than wait for the lock: after `fork`, its holder may no longer exist.
-pub fn pool(threads: usize) -> Result<Option<Arc<ThreadPool>>> {
+/// `None` leaves the work to the caller, with the same result: if no thread can be started, or if
+/// the lock is taken, as after `fork` its holder may no longer exist.
+pub fn pool(threads: usize) -> Option<Arc<ThreadPool>> {
     static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let Ok(mut slot) = POOL.try_lock() else { return Ok(None) };
-    let process = std::process::id();
+    let (mut slot, process) = (POOL.try_lock().ok()?, std::process::id());
     if slot.as_ref().is_some_and(|(owner, _)| *owner != process) {
         // The parent's threads were not forked; dropping their pool could block on their locks.
         std::mem::forget(slot.take());
     }
     if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .thread_name(|index| format!("centroidal-{index}"))
-            .build()
-            .map_err(|cause| Error::Threads { threads: threads + 1, cause: cause.to_string() })?;
+        let builder = ThreadPoolBuilder::new().num_threads(threads);
+        let pool = builder.thread_name(|index| format!("centroidal-{index}")).build().ok()?;
         // Once each thread has run, it has all the memory that it takes for itself.
         pool.broadcast(|_| ());
         *slot = Some((process, Arc::new(pool)));
     }
-    Ok(slot.as_ref().map(|(_, pool)| Arc::clone(pool)))
+    slot.as_ref().map(|(_, pool)| Arc::clone(pool))
 }

@@ -1,11 +1,13 @@
 //! Fitted centres, and what they say about rows.
 
+use std::num::NonZero;
+
 use ndarray::{Array2, ArrayView2};
 
 use crate::data::{check_values, check_weights};
 use crate::geometry::{Geometry, Search, Setting, with_geometry};
 use crate::points::Points;
-use crate::{Dataset, Element, Error, Exec, Metric, Result};
+use crate::{Dataset, Element, Error, Exec, Metric, Result, room};
 
 /// Centres, with their distance.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +24,8 @@ impl Model {
             let (name, value) = ("cluster_centers_.shape", format!("{:?}", centers.dim()));
             return Err(Error::Parameter { name, value, rule: "at least one row and one column" });
         }
+        let copies = room::table(centers.nrows(), centers.ncols(), 16);
+        Exec::default().with_threads(NonZero::<usize>::MIN).require(copies)?;
         let centers = Points::from(centers);
         check_values(centers.as_slice(), 0, centers.columns(), "cluster_centers_")?;
         if let Some(factors) = &column_factors {

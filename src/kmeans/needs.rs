@@ -21,6 +21,7 @@ impl KMeans {
             + room::table(rows, length, if has_means { 0 } else { 6 })
             + room::table((rows / 4).min(self.summary_rows()), length, 16)
             + room::table(self.n_clusters + exec.threads(), data.columns(), 8 * copies)
+            + tile_bytes(self.n_clusters, data, exec)
             // The stripes' sums.
             + room::table((rows / 64).min(64 * self.n_clusters), length, 8);
         let allowance = room::table(rows, length, 8).max(LEAST_ALLOWANCE).min(room::table(
@@ -48,6 +49,15 @@ impl Model {
     /// Fails unless labelling the rows fits beside `row_bytes` more for each.
     pub(crate) fn require_room(&self, data: &Dataset, row_bytes: usize, exec: &Exec) -> Result<()> {
         let centers = room::table(self.centers.len() + exec.threads(), data.columns(), 40);
-        exec.require(centers + room::table(data.rows(), 1, 8 + row_bytes))
+        exec.require(
+            centers
+                + tile_bytes(self.centers.len(), data, exec)
+                + room::table(data.rows(), 1, 8 + row_bytes),
+        )
     }
+}
+
+/// Each thread has a few vectors of lanes for each centre and column.
+fn tile_bytes(clusters: usize, data: &Dataset, exec: &Exec) -> f64 {
+    room::table(clusters + data.row_length(), exec.threads(), 192)
 }

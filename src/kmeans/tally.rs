@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::Model;
 use crate::geometry::{CenterRule, Geometry, Search, Setting};
 use crate::kernel::shift_exponent;
-use crate::{Dataset, Exec, Metric, Result};
+use crate::{Dataset, Error, Exec, Metric, Result};
 
 /// What some rows add to each cluster of their nearest centre. Its size does not depend on theirs.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Tally {
 }
 
 impl Model {
-    /// Labels dense rows and sums them up, under the Euclidean metric whatever the model's.
+    /// Labels dense rows and sums them up, for a Euclidean model.
     pub fn tally(&self, data: &Dataset, exec: &Exec) -> Result<Tally> {
         let setting = self.dense_setting(data, exec)?;
         let (space, clusters) = (setting.euclidean(exec)?, 0..self.centers.len());
@@ -50,7 +50,7 @@ impl Model {
     }
 
     /// Each dense row's squared Euclidean distance to its nearest centre; 0 for a row of weight 0.
-    pub fn least_squares(&self, data: &Dataset, exec: &Exec) -> Result<Vec<f64>> {
+    pub fn nearest_costs(&self, data: &Dataset, exec: &Exec) -> Result<Vec<f64>> {
         let setting = self.dense_setting(data, exec)?;
         let space = setting.euclidean(exec)?;
         let mut search = space.search(exec)?;
@@ -66,6 +66,10 @@ impl Model {
     fn dense_setting<'a>(&'a self, data: &Dataset<'a>, exec: &Exec) -> Result<Setting<'a>> {
         data.require_dense("a fit in parts")?;
         self.require_room(data, 16, exec)?;
-        Ok(Setting { metric: Metric::Euclidean, ..self.setting(data)? })
+        if self.metric != Metric::Euclidean {
+            let (name, value) = ("metric", format!("{:?}", self.metric));
+            return Err(Error::Parameter { name, value, rule: "the Euclidean metric" });
+        }
+        self.setting(data)
     }
 }

@@ -1,9 +1,9 @@
 //! Distances that are all known: a square matrix, or the upper half of a symmetric one.
 
-use super::{Dissimilarity, batch};
+use super::{Dissimilarity, batch, scratch_bytes};
 use crate::exec::{block_rows, ranges};
 use crate::kernel::{Rows, Scalar, Values, memory, simd, with_rows};
-use crate::{Dataset, Element, Error, Exec, Result, room};
+use crate::{Dataset, Element, Error, Exec, Poll, Result, room};
 
 /// A diagonal entry up to this share of its row's largest is rounding, and counts as 0.
 const DIAGONAL_TOLERANCE: f64 = 1e-5;
@@ -26,8 +26,11 @@ enum Form {
     Square,
     /// The entries above the diagonal, row by row.
     Condensed,
-    /// Square, and a distance is this less the entry.
-    Similar(f64),
+    /// Square, and a distance is `top` less the entry. Any `own` stands in for the diagonal.
+    Similar {
+        top: f64,
+        own: Option<f64>,
+    },
 }
 
 impl<'a> Matrix<'a> {
@@ -50,7 +53,8 @@ impl<'a> Matrix<'a> {
         checks.into_iter().collect::<Result<()>>().map(|()| this)
     }
 
-    /// Similarities, of any sign. A distance is the largest of them less the entry.
+    /// Similarities, of any sign. A distance is the largest of them less the entry. A diagonal of
+    /// zeros, as in an adjacency matrix, counts as that largest.
     pub fn similarities(matrix: Dataset<'a>, exec: &Exec) -> Result<Self> {
         let this = Self::shaped(matrix, Form::Square)?;
         matrix.check(exec)?;
@@ -59,7 +63,9 @@ impl<'a> Matrix<'a> {
                 values.iter().map(|value| value.widen()).fold(f64::MIN, f64::max)
             })
         })?;
-        Ok(Self { form: Form::Similar(largest.into_iter().fold(f64::MIN, f64::max)), ..this })
+        let top = largest.into_iter().fold(f64::MIN, f64::max);
+        let is_hollow = (0..this.objects).all(|at| matrix.value(at, at) == 0.0);
+        Ok(Self { form: Form::Similar { top, own: is_hollow.then_some(top) }, ..this })
     }
 
     /// The entries above the diagonal, row by row, as SciPy's `pdist` gives them.
@@ -97,7 +103,8 @@ impl<'a> Matrix<'a> {
 
     /// For similarities, distances in the same order that lose nothing to rounding.
     pub(crate) fn unshifted(self) -> Option<Self> {
-        matches!(self.form, Form::Similar(_)).then_some(Self { form: Form::Similar(0.0), ..self })
+        let Form::Similar { own, .. } = self.form else { return None };
+        Some(Self { form: Form::Similar { top: 0.0, own }, ..self })
     }
 
     /// In a condensed matrix, the diagonal has some other entry's index.
@@ -120,7 +127,8 @@ impl<'a> Matrix<'a> {
                     memory::prefetch(values.as_ptr().wrapping_add(self.index(row, column)), 1);
                 }
                 *out = match self.form {
-                    Form::Similar(top) => top - values[self.index(row, column)].widen(),
+                    Form::Similar { top, own: Some(own) } if row == column => top - own,
+                    Form::Similar { top, .. } => top - values[self.index(row, column)].widen(),
                     _ if row == column => 0.0,
                     _ => values[self.index(row, column)].widen(),
                 };
@@ -141,12 +149,12 @@ impl<'a> Matrix<'a> {
             memory::prefetch_all(values.as_ptr().wrapping_add(self.index(next, first)), columns.len());
             let pairs = out.iter_mut().zip(&values[self.index(row, first)..][..columns.len()]);
             match self.form {
-                Form::Similar(top) => pairs.for_each(|(out, value)| *out = top - value.widen()),
+                Form::Similar { top, .. } => pairs.for_each(|(out, value)| *out = top - value.widen()),
                 _ => pairs.for_each(|(out, value)| *out = value.widen()),
             }
         });
-        if self.form == Form::Square && (first..=last).contains(&row) {
-            out[row - first] = 0.0;
+        if (first..=last).contains(&row) {
+            self.gather(std::iter::once((row, row)), &mut out[row - first..]);
         }
     }
 }
@@ -203,7 +211,8 @@ fn check_entry(row: usize, column: usize, value: f64) -> Result<()> {
 /// The condensed matrix of the objects `ids`, which takes each pair once.
 pub fn pairwise(objects: &dyn Dissimilarity, ids: &[u32], exec: &Exec) -> Result<Vec<f64>> {
     let entries = ids.len() * ids.len().saturating_sub(1) / 2;
-    let needs = room::table(entries, 1, 8) + room::table(ids.len(), 1, 256);
+    let needs =
+        room::table(entries, 1, 8) + room::table(ids.len(), 1, 256) + scratch_bytes(objects, exec);
     exec.require(needs).map_err(|error| match error {
         Error::OutOfMemory { megabytes, .. } => Error::OutOfMemory { megabytes, remedy: TOO_MANY },
         other => other,
@@ -219,10 +228,10 @@ pub fn pairwise(objects: &dyn Dissimilarity, ids: &[u32], exec: &Exec) -> Result
             );
         }
         let work = tasks.iter().map(|(_, (to, _))| objects.work(to.len())).sum();
-        let task = |(object, (to, out)): (u32, (&[u32], &mut [f64]))| {
-            objects.distances_from(object as usize, to, out)
+        let task = |(object, (to, out)): (u32, (&[u32], &mut [f64])), poll: Poll| {
+            objects.polled_from(object as usize, to, out, poll)
         };
-        exec.map(work, tasks.into_iter(), task)?.into_iter().collect::<Result<()>>()?;
+        exec.map_polling(work, tasks.into_iter(), task)?.into_iter().collect::<Result<()>>()?;
     }
     Ok(values)
 }

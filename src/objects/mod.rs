@@ -15,7 +15,7 @@ pub use self::matrix::{Matrix, pairwise};
 pub use self::sequences::Sequences;
 pub use self::vectors::Vectors;
 pub use self::warping::Warping;
-use crate::{Error, Exec, Result, room};
+use crate::{Error, Exec, Poll, Result, room};
 
 /// The most distances that wait to be visited, unless the threads need more.
 const WAVE_VALUES: usize = 1 << 21;
@@ -28,12 +28,27 @@ pub trait Dissimilarity: Sync {
     /// The work of one call for `count` distances, in units of about 30 picoseconds.
     fn work(&self, count: usize) -> usize;
 
+    /// The most memory that one call takes.
+    fn scratch_bytes(&self) -> usize {
+        0
+    }
+
     /// Writes the distances from each of `from` to one object.
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()>;
 
     /// Writes the distances from one object to each of `to`. By default they are symmetric.
     fn distances_from(&self, from: usize, to: &[u32], out: &mut [f64]) -> Result<()> {
         self.distances_to(to, from, out)
+    }
+
+    /// Like [`Self::distances_to`], but asks `poll` now and then, if one distance can take long.
+    fn polled_to(&self, from: &[u32], to: usize, out: &mut [f64], _poll: Poll) -> Result<()> {
+        self.distances_to(from, to, out)
+    }
+
+    /// Likewise for [`Self::distances_from`].
+    fn polled_from(&self, from: usize, to: &[u32], out: &mut [f64], _poll: Poll) -> Result<()> {
+        self.distances_from(from, to, out)
     }
 
     /// The distances as a matrix, if they are one already.
@@ -52,7 +67,12 @@ pub(crate) fn batch(objects: &dyn Dissimilarity) -> usize {
 /// The most memory that [`each_column`] takes.
 pub(crate) fn column_bytes(objects: &dyn Dissimilarity, exec: &Exec) -> f64 {
     let wave = room::table(objects.objects(), objects.objects(), 8).min(8.0 * WAVE_VALUES as f64);
-    wave + room::table(objects.objects(), exec.threads(), 16)
+    wave + room::table(objects.objects(), exec.threads(), 16) + scratch_bytes(objects, exec)
+}
+
+/// What all threads take for the distances that they are computing.
+pub(crate) fn scratch_bytes(objects: &dyn Dissimilarity, exec: &Exec) -> f64 {
+    room::table(exec.threads(), objects.scratch_bytes(), 1)
 }
 
 /// Passes `visit` the position of each of `targets`, in order, with the distances from `from` to it.
@@ -69,8 +89,8 @@ pub(crate) fn each_column(
         let columns = exec.map_jobs(&vec![work; targets.len()], |at, exec| {
             let mut column = vec![0.0; from.len()];
             let pieces = from.chunks(size).zip(column.chunks_mut(size));
-            let done = exec.map(work, pieces, |(from, out)| {
-                objects.distances_to(from, targets[at] as usize, out)
+            let done = exec.map_polling(work, pieces, |(from, out), poll| {
+                objects.polled_to(from, targets[at] as usize, out, poll)
             })?;
             done.into_iter().collect::<Result<()>>().map(|()| column)
         })?;

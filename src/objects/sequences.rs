@@ -32,6 +32,10 @@ impl<'a, T> Sequences<'a, T> {
         self.values.len() / self.count().max(1) + 1
     }
 
+    pub(super) fn longest(&self) -> usize {
+        self.starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0)
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> &'a [T] {
         &self.values[self.starts[index]..self.starts[index + 1]]

@@ -5,9 +5,10 @@ use fearless_simd::{f64x8, prelude::*};
 use super::{Dissimilarity, Sequences};
 use crate::kernel::{Scalar, shift_exponent, simd};
 use crate::units::Units;
-use crate::{Error, Exec, Kernel, Result};
+use crate::{Error, Exec, Kernel, Poll, Result};
 
 const WIDTH: usize = 8;
+const POLLED_CELLS: usize = 1 << 18;
 
 /// The root of the least summed squared differences along a path that matches two series.
 #[derive(Debug, Clone)]
@@ -50,7 +51,13 @@ impl<'a> Warping<'a> {
 
     /// The squared distances between `one` and each of `others`.
     #[inline(always)]
-    fn squares<S: Simd>(&self, simd: S, one: &[f64], others: [&[f64]; WIDTH]) -> [f64; WIDTH] {
+    fn squares<S: Simd>(
+        &self,
+        simd: S,
+        one: &[f64],
+        others: [&[f64]; WIDTH],
+        poll: Poll,
+    ) -> Result<[f64; WIDTH]> {
         let (channels, factor, window) =
             (self.channels, self.units.factors[0], self.window as isize);
         let (steps, lengths) = (one.len() / channels, others.map(|other| other.len() / channels));
@@ -73,9 +80,15 @@ impl<'a> Warping<'a> {
         let infinity = f64x8::splat(simd, f64::INFINITY);
         let mut costs = vec![infinity.to_array(); longest + 1];
         costs[0] = [0.0; WIDTH];
+        let mut unpolled = 0;
         for (step, values) in (0_isize..).zip(one.chunks_exact(channels)) {
             let (first, end) =
                 ((step + low).max(0) as usize, ((step + high + 1) as usize).min(longest));
+            unpolled += (end - first) * channels;
+            if unpolled > POLLED_CELLS {
+                unpolled = 0;
+                poll()?;
+            }
             let mut diagonal =
                 f64x8::load_array(simd, std::mem::replace(&mut costs[first], infinity.to_array()));
             let mut left = infinity;
@@ -93,7 +106,7 @@ impl<'a> Warping<'a> {
                 diagonal = above;
             }
         }
-        std::array::from_fn(|lane| costs[lengths[lane]][lane])
+        Ok(std::array::from_fn(|lane| costs[lengths[lane]][lane]))
     }
 }
 
@@ -108,12 +121,25 @@ impl Dissimilarity for Warping<'_> {
             * (300 + 12 * (self.channels + 2) * steps * steps.min(2 * self.window + steps / 4 + 1))
     }
 
+    /// Eight series side by side, and a row of their costs.
+    fn scratch_bytes(&self) -> usize {
+        2 * size_of::<[f64; WIDTH]>() * self.series.longest()
+    }
+
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
+        self.polled_to(from, to, out, &|| Ok(()))
+    }
+
+    fn polled_from(&self, from: usize, to: &[u32], out: &mut [f64], poll: Poll) -> Result<()> {
+        self.polled_to(to, from, out, poll)
+    }
+
+    fn polled_to(&self, from: &[u32], to: usize, out: &mut [f64], poll: Poll) -> Result<()> {
         for (out, ids) in out.chunks_mut(WIDTH).zip(from.chunks(WIDTH)) {
             let others =
                 std::array::from_fn(|lane| self.series.get(ids[lane.min(ids.len() - 1)] as usize));
             let squares =
-                simd!(self.kernel, simd => self.squares(simd, self.series.get(to), others));
+                simd!(self.kernel, simd => self.squares(simd, self.series.get(to), others, poll))?;
             out.iter_mut().zip(squares).for_each(|(out, square)| {
                 *out = shift_exponent(square.sqrt(), -self.units.exponent)
             });

@@ -1,7 +1,7 @@
 //! Mean distances from all pairs, for a distance that offers nothing better.
 
 use super::{Distances, MeanDistances, Partition};
-use crate::objects::{Dissimilarity, batch};
+use crate::objects::{Dissimilarity, batch, scratch_bytes};
 use crate::{Exec, Result};
 
 impl Distances for &dyn Dissimilarity {
@@ -11,12 +11,13 @@ impl Distances for &dyn Dissimilarity {
         rows: &[u32],
         exec: &Exec,
     ) -> Result<Vec<MeanDistances>> {
+        exec.require(scratch_bytes(*self, exec))?;
         let (all, size) = (Vec::from_iter(0..partition.rows() as u32), batch(*self));
         let work = self.work(all.len()) + 30 * all.len();
         exec.map_jobs(&vec![work; rows.len()], |at, exec| {
             let (row, mut distances) = (rows[at] as usize, vec![0.0; all.len()]);
             let pieces = all.chunks(size).zip(distances.chunks_mut(size));
-            exec.map(work, pieces, |(to, out)| self.distances_from(row, to, out))?
+            exec.map_polling(work, pieces, |(to, out), poll| self.polled_from(row, to, out, poll))?
                 .into_iter()
                 .collect::<Result<()>>()?;
             distances[row] = 0.0;

@@ -1,6 +1,8 @@
 """centroidal.dask on a real cluster of worker processes, against the local fit."""
 
+import gc
 import os
+import pickle
 import signal
 import sys
 
@@ -69,20 +71,47 @@ def test_weights_and_scaling(scale, weights):
     assert_like_local(ours, local)
 
 
+@pytest.mark.parametrize("case", ["huge row", "huge column", "huge weights", "far off"])
+def test_hard_input_gives_the_local_fit(case):
+    rows = {
+        "huge row": np.r_[X, [[1e170] * 4]],
+        "huge column": np.c_[X, np.full(3000, 1e160)],
+        "far off": (X + 1e5).astype(np.float32),
+    }.get(case, X)
+    options = {"init": rows[-5:], "max_iter": 5}
+    weights = WEIGHTS * 1e306 if case == "huge weights" else None
+    ours = ct.dask.KMeans(5, **options).fit(da.from_array(rows, (700, -1)), sample_weight=weights)
+    assert_like_local(ours, ct.KMeans(5, **options).fit(rows, sample_weight=weights))
+
+
 def test_a_data_frame_with_an_empty_partition():
     frame = pd.DataFrame(X, columns=list("abcd")).assign(w=WEIGHTS, at=range(3000))
     whole = dd.from_pandas(frame, npartitions=6).query("at >= 600")
     rows, kept = whole[list("abcd")], frame[600:]
     local = ct.KMeans(5, init=X[:5], max_iter=4).fit(kept[list("abcd")], sample_weight=kept["w"])
-    for weights in (whole["w"], WEIGHTS[600:]):
+    for weights in (
+        whole["w"],
+        whole["w"].repartition(divisions=[0, 700, 701, 702, 703, 704, 2999]),
+        WEIGHTS[600:],
+    ):
         ours = ct.dask.KMeans(5, init=X[:5], max_iter=4).fit(rows, sample_weight=weights)
         assert_like_local(ours, local)
-    reordered = rows[list("dcba")]
+    reordered = rows[list("dcba")].map_partitions(pd.DataFrame.astype, object)
     assert_array_equal(ours.predict(reordered).compute(), local.labels_)
     assert_allclose(ours.transform(reordered).compute(), local.transform(X[600:]))
     assert ours.score(reordered) == pytest.approx(local.score(X[600:]))
     with pytest.raises(ValueError, match=r"missing \['a'\]"):
         ours.predict(rows[list("bcd")])
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_labels_outlive_the_last_reference_to_persisted_rows(as_frame):
+    spread = dd.from_pandas(pd.DataFrame(X), npartitions=3) if as_frame else da.from_array(X, 1000)
+    model = ct.dask.KMeans(5, init=X[:5], max_iter=1).fit((spread + 0).persist())
+    gc.collect()
+    assert_array_equal(model.labels_.compute(), model.predict(X))
+    if as_frame:
+        assert_array_equal(spread.assign(label=model.labels_).compute()["label"], model.predict(X))
 
 
 @pytest.mark.parametrize("factor", [1, 1e200, 1e-200])
@@ -101,6 +130,7 @@ def test_the_result_is_an_ordinary_model(tmp_path):
     model.save(tmp_path / "model")
     loaded = ct.load(tmp_path / "model")
     assert type(loaded) is ct.KMeans
+    assert len(pickle.dumps(model)) < 5000
     assert_array_equal(loaded.predict(spread.compute()), model.labels_.compute())
     assert_array_equal(loaded.transform(spread.compute()), model.transform(spread).compute())
     assert_array_equal(model.predict(X), loaded.predict(X))

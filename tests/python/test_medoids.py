@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import sys
 from collections import Counter
 
 import matplotlib
@@ -24,6 +25,7 @@ from support import (
     noise,
     random_graph,
     reference,
+    run_python,
     same_partition,
     series,
     words,
@@ -249,3 +251,37 @@ def test_noise_has_no_structure():
     matrix = pdist(np.random.default_rng(0).random((500, 3)))
     sweep = ct.choose_k(matrix, estimator=KMedoids(metric="precomputed"), random_state=0)
     assert not sweep.has_structure
+
+
+def test_similarities_with_a_diagonal_of_zeros():
+    adjacency = nx.to_numpy_array(nx.ring_of_cliques(3, 6))
+    model = KMedoids(3, metric="similarity", random_state=0).fit(adjacency)
+    assert model.inertia_ == 0
+    assert_array_equal(model.labels_[model.medoid_indices_], range(3))
+    assert_array_equal(model.predict(adjacency), model.labels_)
+
+
+def test_frames_are_matched_by_name():
+    matrix = pd.DataFrame(squareform(pdist(noise(30)))).add_prefix("o")
+    model = KMedoids(3, metric="precomputed").fit(matrix)
+    assert_array_equal(model.predict(matrix.iloc[:, ::-1]), model.labels_)
+    frames = [pd.DataFrame({"u": each, "v": -each}) for each in series(12)[0]]
+    KMedoids(3, metric="dtw", random_state=0).fit(frames).save(saved := io.BytesIO())
+    model = ct.load(saved)
+    assert_array_equal(model.predict([frame[["v", "u"]] for frame in frames]), model.labels_)
+    names = pd.DataFrame({"name": ["Anna", "Ana", "Annna", "Bernd", "Berndt", "Brend"]})
+    assert sorted(KMedoids(2, metric="edit").fit(names).cluster_centers_) == ["Anna", "Bernd"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_ends_the_warping_of_endless_series():
+    code = """
+        import signal, numpy as np, centroidal as ct
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+        try:
+            ct.KMedoids(2, metric="dtw").fit(np.zeros((4, 1_000_000)))
+        except KeyboardInterrupt:
+            print("ended")
+    """
+    assert run_python(code) == "ended\n"

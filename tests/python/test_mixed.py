@@ -170,6 +170,31 @@ def test_any_thread_count_gives_the_same_bits():
         assert_same_fit(one, other)
 
 
+@pytest.mark.parametrize("k", [3, 5, 8])
+def test_choose_k_on_categories_alone_and_beside_one_of_noise(k):
+    rng, groups = np.random.default_rng(k), np.arange(500) % k
+    answers = np.where(rng.random((500, 6)) < 0.9, groups[:, None], rng.integers(k, size=(500, 6)))
+    numbers = pd.DataFrame(noise(500, k) + 10 * np.eye(k)[groups]).assign(
+        coin=rng.random(500) < 0.5
+    )
+    for X, kinds in ((answers, "all"), (numbers, "auto")):
+        for ks in (range(2, 11), range(2, 16)):
+            assert (
+                ct.choose_k(X, ks, estimator=MixedKMeans(categorical=kinds), random_state=0).best_k
+                == k
+            )
+
+
+def test_masked_values_are_gaps_and_a_change_of_type_is_an_error():
+    assert (
+        MixedKMeans(1).fit(np.ma.masked_equal([[1], [-9], [-9], [-9], [2]], -9)).cluster_centers_
+        == 1.5
+    )
+    model = MixedKMeans(2).fit(pd.DataFrame({"zip": ["10", "20"] * 3}))
+    with pytest.raises(TypeError, match="convert the column to str"):
+        model.predict(pd.DataFrame({"zip": [10, 20]}))
+
+
 def test_choose_k():
     frame = customers(600)[0]
     sweep = ct.choose_k(frame, estimator=MixedKMeans(), random_state=0)
@@ -183,6 +208,8 @@ def test_choose_k():
     ("change", "options", "message"),
     [
         ({"age": [1, 2, "n/a"] * 4}, {}, "both numbers and 'n/a' in column 'age'"),
+        ({"age": [*map(str, range(11)), "?"]}, {}, r"both numbers and '\?'"),
+        ({"age": np.arange(12) * 1e200}, {"p": 2, "scale": None}, "pass scale='standard'"),
         ({"age": np.inf}, {}, "inf at row 0 .* column 'age'"),
         ({"age": pd.Timestamp("2020-01-01")}, {}, "dates or times in column 'age'"),
         ({}, {"categorical": ["nope"]}, "'nope'"),

@@ -241,8 +241,6 @@ def test_choose_k_and_the_pictures(make):
 
 
 def test_the_objective_of_a_sweep_never_rises(make):
-    if make.name == "mixed":
-        pytest.skip("value differences change with k, so its curve may rise")
     poor = make(init="random", n_init=1, refine=False, max_iter=1)
     assert np.diff(ct.choose_k(BLOBS, range(2, 16), estimator=poor).inertia).max() <= 0
 

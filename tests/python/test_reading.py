@@ -98,6 +98,9 @@ SAVED = {
     "accounting": text_of([HEADER, *spelt(lambda x: f"${x:,.2f}" if x >= 0 else f"(${-x:,.2f})")]),
     "euros": text_of([HEADER, *spelt(lambda x: f"{german(x)} €")], ";").encode("cp1252"),
     "percent": text_of([HEADER, *spelt("{} %".format)]),
+    "spaces after commas": "".join(
+        f'{a}, {b}, {c}, {d}, "{e}"\n' for a, b, c, d, e in [HEADER, *ROWS]
+    ),
     "spaces": text_of([HEADER, *spelt(" {} ".format)]),
     "xlsx": workbook([HEADER, *ROWS]),
     "xlsx with a cover, titles and an offset": workbook(
@@ -326,6 +329,7 @@ def test_an_unnamed_row_of_sums_gets_no_cluster():
     [
         ([["Shop", "Sales", ""], ["", 2023, 2024]], ["Sales 2023", "Sales 2024"]),
         ([["Shop", "Sales", ""], ["", "Q1", "Q2"]], ["Sales Q1", "Sales Q2"]),
+        ([["Shop", "Sales", "Sales"], ["name", "Q1", "Q2"]], ["Sales Q1", "Sales Q2"]),
         ([["Report", "Sales", "May"], [], ["name", "age", "spend"]], ["age", "spend"]),
         ([["Age", " spend", " and so on", " 2024"], ["name", "age", "spend"]], ["age", "spend"]),
     ],

@@ -43,7 +43,7 @@ def test_it_has_every_part_and_fits_a_phone(show):
     result = ct.cluster_table(frame)
     page = show(result)
     assert page.inner_text("h1") == "3 clusters in the table"
-    assert "the elbow picks 3" in page.inner_text("body")
+    assert "k = 3, of 2 to 10" in page.inner_text("body")
     for figure in ("map", "silhouette", "curves"):
         assert page.locator(f"#{figure} svg").bounding_box()["height"] > 200
     assert f"{result.sweep.silhouette[1]:.3f}" in page.text_content("#silhouette")

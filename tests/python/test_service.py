@@ -22,14 +22,17 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 @pytest.mark.parametrize("columns", [1, 3, 12, 200])
 @pytest.mark.parametrize("factor", [1, 1e200, 1e-200])
-def test_one_row_gets_the_label_that_it_has_among_many(columns, factor):
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_one_row_gets_the_label_that_it_has_among_many(columns, factor, metric):
     centers = noise(9, columns)
+    if metric == "cosine" and columns > 1:
+        centers /= np.linalg.norm(centers, axis=1, keepdims=True)
     # Rows halfway between two centres are ties, or off one by the last bit.
     rows = np.r_[
         centers, (centers[:, None] + centers).reshape(-1, columns) / 2, noise(30, columns, 1)
     ]
     for weights in (None, np.arange(1, columns + 1) / 3):
-        model = ct.KMeans.from_centers(centers * factor, feature_weights=weights)
+        model = ct.KMeans.from_centers(centers * factor, metric=metric, feature_weights=weights)
         among_many = model.predict(np.tile(rows * factor, (200, 1)))[: len(rows)]
         assert [model.predict(row[None] * factor)[0] for row in rows] == among_many.tolist()
 
@@ -65,7 +68,7 @@ def test_from_centers(tmp_path):
         ([[1]], {"metric": "edit"}),
         ([[1]], {"scale": "minmax"}),
     ):
-        with pytest.raises(ValueError, match=r"NaN|not valid|feature_weights"):
+        with pytest.raises(ValueError, match=r"NaN|not valid|leave it out"):
             ct.KMeans.from_centers(centers, **options)
 
 
@@ -161,6 +164,9 @@ def test_under_any_memory_cap_a_call_ends_or_raises(shape):
         calls |= dict(
             sparse=lambda: hasty(ct.KMeans, k).fit(thin),
             predict=lambda: model.predict(X),
+            medians=lambda: ct.KMedians.from_centers(X).predict(X[:20]),
+            warping=lambda: ct.KMedoids(2, metric="dtw").fit([[1], [2], [9]]).predict([X.ravel()]),
+            edit=lambda: ct.KMedoids(2, metric="edit").fit(["a", "b", "c"]).predict(["é" * rows]),
             transform=lambda: model.transform(X),
             silhouette=lambda: ct.silhouette_score(X, labels, sample_size=300),
             scores=lambda: ct.davies_bouldin_score(X, labels),

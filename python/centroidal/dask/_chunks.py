@@ -1,7 +1,7 @@
 """A Dask collection as chunks of rows, and passes over them that merge in a fixed order."""
 
 import functools
-import itertools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +10,15 @@ import numpy as np
 from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 
-from centroidal._arrays import Floats, Matrix, as_matrix, as_vector, check_shape, checked_weights
+from centroidal._arrays import (
+    Floats,
+    Matrix,
+    as_matrix,
+    as_vector,
+    check_shape,
+    checked_weights,
+    is_sparse,
+)
 from centroidal._columns import Names, names_of, naming
 
 Result = TypeVar("Result")
@@ -25,13 +33,16 @@ class Chunk(NamedTuple):
 
 
 class Chunks:
+    """Tasks get weights in units of two to the power `weight_exponent`, so no sum overflows."""
+
     def __init__(self, X: Any, sample_weight: Any) -> None:
         self.names: Names = names_of(X)
         if self.names is None:
             X = with_whole_rows(X)
         self.columns: int = len(self.names) if self.names is not None else X.shape[1]
-        self._blocks = _blocks(X)
-        self._weights = self._blocks_of_weights(X, sample_weight)
+        # Blocks alone do not keep persisted data on the workers.
+        self._blocks, self._sources = _blocks(X), [X]
+        self._weights, self.weight_exponent = self._blocks_of_weights(X, sample_weight)
 
     def fold(
         self,
@@ -39,8 +50,7 @@ class Chunks:
         merge: Callable[[Result, Result], Result],
         *arguments: Any,
     ) -> Result:
-        """`task(chunk, *arguments)` for each chunk that has any weight, merged on the workers
-        until few results are left.
+        """`task(chunk, *arguments)` for each chunk that has any weight, merged in order.
 
         A task depends on nothing but its chunk and arguments, so a lost one is simply run again.
         """
@@ -51,7 +61,7 @@ class Chunks:
             > _INLINE_BYTES
         ):
             shared = delayed(shared, traverse=False)
-        run = delayed(functools.partial(_run, self.names), pure=False)
+        run = delayed(functools.partial(_run, self.names, self.weight_exponent), pure=False)
         level = [
             run(number, block, weights, shared)
             for number, (block, weights) in enumerate(zip(self._blocks, self._weights, strict=True))
@@ -66,20 +76,15 @@ class Chunks:
             raise ValueError("X has no rows of positive weight; pass at least one")
         return result
 
-    def _blocks_of_weights(self, X: Any, weights: Any) -> list[Any]:
+    def _blocks_of_weights(self, X: Any, weights: Any) -> tuple[list[Any], int]:
+        """With the binary exponent of the largest."""
         if weights is None or np.isscalar(weights):
-            return [weights] * len(self._blocks)
-        if (
-            hasattr(weights, "divisions")
-            and self.names is not None
-            and weights.npartitions == X.npartitions
-        ):
-            return _blocks(weights)
+            return [weights] * len(self._blocks), 0 if weights is None else _exponent(weights)
+        is_local = not is_dask_collection(weights)
         if hasattr(weights, "to_dask_array"):
             weights = weights.to_dask_array()
-        weights = dask.array.asarray(
-            weights if is_dask_collection(weights) else as_vector(weights, "sample_weight")
-        )
+        if is_local:
+            weights = dask.array.from_array(as_vector(weights, "sample_weight"), name=False)
         if weights.ndim != 1:
             raise ValueError(
                 f"sample_weight has shape {weights.shape}; pass a one-dimensional array"
@@ -88,19 +93,28 @@ class Chunks:
             weights = weights.copy().compute_chunk_sizes()
         is_known = self.names is None and not np.isnan(X.shape[0])
         lengths = X.chunks[0] if is_known else compute(*map(delayed(len), self._blocks))
-        if len(weights) != sum(lengths):
+        if len(weights) != sum(lengths) or not any(lengths):
             raise ValueError(
                 f"sample_weight has {len(weights)} entries but X has {sum(lengths)} rows; "
                 "pass one for each row"
             )
-        ends = itertools.pairwise(itertools.accumulate(lengths, initial=0))
-        return [
-            _blocks(weights[first:end].rechunk(-1))[0] if end > first else None
-            for first, end in ends
-        ]
+        weights = weights.rechunk((tuple(filter(None, lengths)),))
+        # Weights from this process go to the workers once, and not with every pass.
+        weights = weights.persist() if is_local else weights
+        self._sources.append(weights)
+        blocks = iter(_blocks(weights))
+        return [next(blocks) if rows else None for rows in lengths], _exponent(
+            weights.max().compute()
+        )
+
+
+def _exponent(weight: Any) -> int:
+    return math.frexp(weight)[1] - 1
 
 
 def with_whole_rows(X: Any) -> Any:
+    if hasattr(X, "to_frame"):
+        raise ValueError("X is a series, but rows by columns are needed; pass X.to_frame()")
     check_shape(X.shape, "X")
     return X if X.numblocks[1] == 1 else X.rechunk({1: -1})
 
@@ -114,11 +128,18 @@ def _call(task: Callable[..., Result], arguments: tuple[Any, ...], chunk: Chunk)
     return task(chunk, *arguments)
 
 
-def _run(names: Names, number: int, block: Any, weights: Any, task: Callable[[Chunk], Any]) -> Any:
+def _run(
+    names: Names, exponent: int, number: int, block: Any, weights: Any, task: Callable[[Chunk], Any]
+) -> Any:
     try:
+        if is_sparse(block):
+            raise TypeError("X is sparse, which a Dask fit does not support; pass dense chunks")
         if len(block) == 0 or (weights is not None and not np.any(weights)):
             return None
-        chunk = Chunk(number, as_matrix(block), checked_weights(weights, len(block)))
+        weights = checked_weights(weights, len(block))
+        chunk = Chunk(
+            number, as_matrix(block), None if weights is None else np.ldexp(weights, -exponent)
+        )
         return naming(names, task, chunk)
     except ValueError as error:
         raise ValueError(f"in chunk {number} (counted from 0), {error}") from None

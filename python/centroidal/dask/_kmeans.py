@@ -1,9 +1,7 @@
 """The estimator."""
 
-import math
 from typing import Any, Self
 
-import dask.array
 import numpy as np
 from dask.base import is_dask_collection
 from dask.delayed import delayed
@@ -12,7 +10,7 @@ from numpy.typing import ArrayLike
 from centroidal import _kmeans, _native, _parameters, _scaling
 from centroidal._arrays import Floats
 from centroidal._clusterer import Prepared, Scaling, Settings
-from centroidal._columns import names_of
+from centroidal._columns import in_order, names_of
 from centroidal.dask import _rounds
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
 from centroidal.dask._passes import Passes
@@ -35,15 +33,13 @@ class KMeans(_kmeans.KMeans):
     Attributes
     ----------
     labels_ : Dask array
-        It is computed when asked for, and is not saved.
+        It is computed when asked for, so it keeps ``X`` alive. It is neither saved nor pickled.
     """
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of ``X``. ``sample_weight`` may be a Dask array or series too."""
         if not is_dask_collection(X):
             return super().fit(X, y, sample_weight)
-        if self.metric != "euclidean":
-            raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
         chunks = Chunks(X, sample_weight)
         # No rows come to this process, so a blank one gives their shape.
         data = Prepared(
@@ -57,22 +53,14 @@ class KMeans(_kmeans.KMeans):
                 f"pass n_clusters <= {found.rows} or supply more rows"
             )
         factors = self._factors(chunks, spreads)
-        # In units of the largest value, no square overflows or underflows.
-        ones = np.ones(chunks.columns) if factors is None else factors
-        exponent = math.frexp((np.maximum(-found.least, found.largest) * ones).max())[1]
-        passes = Passes(chunks, np.ldexp(ones, -exponent), self._task_threads())
+        passes = Passes.spanning(
+            chunks, np.maximum(-found.least, found.largest), factors, self._task_threads()
+        )
         start = _rounds.start(passes, settings._replace(column_factors=factors))
-        centers, tally, rounds = _rounds.converge(passes, start, settings, 2 * exponent)
-        with np.errstate(all="ignore"):
-            fit: _native.Fit = {
-                "centers": centers,
-                "labels": np.empty(0, np.uint32),
-                "inertia": float(np.ldexp(tally.inertia, 2 * exponent)),
-                "log_inertia": float(np.log2(tally.inertia)) + 2 * exponent,
-                "n_iter": rounds,
-                "occupied_clusters": int(np.count_nonzero(tally.weights)),
-            }
-        self._adopt(fit, data._replace(scaling=Scaling(spreads, factors, None)))
+        centers, tally, rounds = _rounds.converge(passes, start, settings)
+        data = data._replace(scaling=Scaling(spreads, factors, None))
+        occupied = int(np.count_nonzero(tally.weights))
+        self._adopt_centers(centers, data, rounds, occupied, *passes.in_user_units(tally.inertia))
         self.labels_ = self.predict(X)
         self._warn_of_flaws(stacklevel=3)
         return self
@@ -88,7 +76,8 @@ class KMeans(_kmeans.KMeans):
         if not is_dask_collection(X):
             return super().transform(X)
         self._require_fitted()
-        dtype = np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64
+        types = [X.dtype] if names_of(X) is None else X.dtypes
+        dtype = np.float32 if all(each == np.float32 for each in types) else np.float64
         return self._by_chunks(
             X, _kmeans.KMeans._distances, np.empty((0, self._cluster_count()), dtype)
         )
@@ -100,7 +89,7 @@ class KMeans(_kmeans.KMeans):
         model = self._for_tasks(X)
         is_named = names_of(X) is not None and self._columns is not None
         chunks = Chunks(X[self._columns] if is_named else X, sample_weight)
-        return chunks.fold(_score, float.__add__, model)
+        return float(np.ldexp(chunks.fold(_score, float.__add__, model), chunks.weight_exponent))
 
     def _start(self, data: Prepared) -> str | Floats:
         start = super()._start(data)
@@ -108,6 +97,8 @@ class KMeans(_kmeans.KMeans):
 
     def _checked(self, settings: Settings, columns: int) -> Settings:
         """Lets the core judge the parameters on blank rows, before any pass over the real ones."""
+        if settings.metric not in ("euclidean", "l2"):
+            raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
         trial = settings._replace(n_init=1, max_iter=1, refine=min(settings.refine, 0), report=None)
         if isinstance(settings.init, str):
             trial = trial._replace(n_clusters=1)
@@ -130,19 +121,24 @@ class KMeans(_kmeans.KMeans):
         if names_of(X) is None:
             model._fitted_matrix(np.zeros((1, with_whole_rows(X).shape[1])))
         else:
-            model._fitted_matrix(X._meta_nonempty)
+            blank = np.zeros((1, len(X.columns)))
+            model._fitted_matrix(in_order(blank, names_of(X), self._columns, "X"))
         return model.set_params(n_threads=self._task_threads())
 
     def _by_chunks(self, X: Any, method: Any, empty: Any) -> Any:
-        model = delayed(self._for_tasks(X), traverse=False)
+        model = self._for_tasks(X)
         if names_of(X) is None:
             X = with_whole_rows(X)
             layout = {"chunks": (X.chunks[0], *empty.shape[1:]), "drop_axis": [1][empty.ndim - 1 :]}
-            return X.map_blocks(_apply, method, model, empty, meta=empty, **layout)
-        shape, blocks = (np.nan, *empty.shape[1:]), X.to_delayed()
-        parts = (delayed(_apply)(block, method, model, empty) for block in blocks)
-        arrays = [dask.array.from_delayed(part, shape, meta=empty) for part in parts]
-        return dask.array.concatenate(arrays)
+            return X.map_blocks(
+                _apply, method, delayed(model, traverse=False), empty, meta=empty, **layout
+            )
+        return X.map_partitions(_apply, method, model, empty, meta=empty, enforce_metadata=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Lazy labels would take the whole graph of the rows along.
+        is_lazy = is_dask_collection(getattr(self, "labels_", None))
+        return vars(self) | ({"labels_": np.empty(0, np.int32)} if is_lazy else {})
 
     def _document(self) -> dict[str, Any]:
         document = super()._document()

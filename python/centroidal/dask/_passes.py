@@ -9,6 +9,9 @@ from centroidal import _native
 from centroidal._arrays import Floats
 from centroidal.dask._chunks import Chunk, Chunks
 
+# Sums of squares then fit in float64, and differences 1e270 times smaller still have a square.
+_TOP_EXPONENT = 400
+
 
 class Tally(NamedTuple):
     weights: Floats
@@ -28,6 +31,23 @@ class Passes(NamedTuple):
     chunks: Chunks
     factors: Floats
     threads: int
+    exponent: int
+    """A weighted sum of costs is two to this power times as much in the user's units."""
+
+    @classmethod
+    def spanning(
+        cls, chunks: Chunks, extents: Floats, factors: Floats | None, threads: int
+    ) -> "Passes":
+        """In a unit that puts the largest value high in float64's range, as the core does."""
+        factors = np.ones(chunks.columns) if factors is None else factors
+        exponents = np.frexp(factors)[1] + np.maximum(np.frexp(extents)[1], _TOP_EXPONENT - 1000)
+        shift = _TOP_EXPONENT - int(exponents[factors > 0].max())
+        return cls(chunks, np.ldexp(factors, shift), threads, chunks.weight_exponent - 2 * shift)
+
+    def in_user_units(self, cost: float) -> tuple[float, float]:
+        """Its binary logarithm, which is always in range, and itself."""
+        with np.errstate(all="ignore"):
+            return float(np.log2(cost)) + self.exponent, float(np.ldexp(cost, self.exponent))
 
     def tally(self, centers: Floats) -> Tally:
         """The rows' sums by nearest centre."""
@@ -73,7 +93,7 @@ def _draw(
     number, matrix, weights = chunk
     masses = np.ones(len(matrix))
     if len(centers):
-        masses = _predictor(centers, factors, threads).least_squares(matrix, weights)
+        masses = _predictor(centers, factors, threads).nearest_costs(matrix, weights)
     if seed is not None and weights is not None:
         masses *= weights
     live = np.flatnonzero(masses > 0)

@@ -33,12 +33,14 @@ def start(passes: Passes, settings: Settings) -> Floats:
     return _native.fit(means, weights, settings._replace(report=None))["centers"]
 
 
-def converge(passes: Passes, centers: Floats, settings: Settings, exponent: int) -> Outcome:
-    """Stops as the core does. Costs are in units of two to the power `exponent`."""
+def converge(passes: Passes, centers: Floats, settings: Settings) -> Outcome:
+    """Stops as the core does. The tests hold the two to the same rounds and centres."""
     tally = _relabelled(passes, centers)
     for number in range(1, settings.max_iter + 1):
         if settings.report is not None:
-            settings.report(f"  round {number}: inertia {np.ldexp(tally.scatter, exponent):.6e}")
+            settings.report(
+                f"  round {number}: inertia {passes.in_user_units(tally.scatter)[1]:.6e}"
+            )
         shift = (((tally.means - centers) * passes.factors) ** 2).sum() * centers.shape[1]
         is_settled = (
             settings.tol > 0 and shift <= settings.tol * tally.scatter / tally.weights.sum()

@@ -30,7 +30,8 @@ def survey(chunks: Chunks, scale: object, threads: int) -> tuple[Survey, Floats 
         return found, None
     spreads = found.deviations if scale == "standard" else found.largest - found.least
     if scale == "robust":
-        unit = _scaling.weight_of_one_copy(*found.weight_range)
+        copy = _scaling.weight_of_one_copy(*np.ldexp(found.weight_range, chunks.weight_exponent))
+        unit = np.ldexp(copy, -chunks.weight_exponent)
         lower, upper = quantiles(
             chunks, [0.25, 0.75], found.least, found.largest, found.weight, unit
         )

@@ -39,7 +39,7 @@ def elbow(sweep: KSweep, *, ax: Axes | None = None) -> Axes:
         return _curve(ax, sweep, shares, sweep.elbow_k, "elbow")
     logarithmic = sweep.inertia[0] > _LINEAR_RANGE * sweep.inertia[-1] > 0
     ax.set_yscale("log" if logarithmic else "linear")
-    ax.set(title="Elbow", ylabel="inertia (log scale)" if logarithmic else "inertia")
+    ax.set(title="Elbow", ylabel=sweep.objective_name + " (log scale)" * bool(logarithmic))
     return _curve(ax, sweep, sweep.inertia, sweep.elbow_k, "elbow")
 
 

@@ -31,6 +31,8 @@ class _Text:
     reopen: Callable[[], IO[bytes]]
     encoding: str
     delimiter: str = ","
+    is_padded: bool = False
+    """Whether spaces come between a delimiter and a quotation mark."""
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[io.TextIOWrapper]:
@@ -48,7 +50,10 @@ class _Text:
         is_spaced = self.delimiter == " "
         lines = (line.strip() + "\n" for line in lines) if is_spaced else lines
         reader = csv.reader(
-            lines, delimiter=self.delimiter, skipinitialspace=is_spaced, strict=True
+            lines,
+            delimiter=self.delimiter,
+            skipinitialspace=is_spaced or self.is_padded,
+            strict=True,
         )
         for row in itertools.count(first):
             try:
@@ -105,6 +110,8 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
                 "or name its `encoding`"
             )
         text.delimiter = _delimiter(lines, reading.delimiter)
+        quote_after_space = f'{re.escape(text.delimiter)} +"[^"]*"({re.escape(text.delimiter)}|$)'
+        text.is_padded = any(re.search(quote_after_space, line.rstrip()) for line in lines)
         head = list(text.records(itertools.chain(lines, stream), 1, _layout.HEAD_ROWS))
     sheet = _layout.sheet_of(name, head, text.blocks, reading)
     sheet.delimiter, sheet.needs_mark = text.delimiter, text.encoding != "utf-8"

@@ -53,8 +53,10 @@ class Head:
             if wanted <= set(map(folded, cells)):
                 return Header([row], row + 1)
         wide = np.flatnonzero(2 * self.fills > self.width)[:_CANDIDATES].tolist()
-        if (row := self._wordy_header(wide)) is None:
-            row = next((row for row in wide if self.fills[row] >= 0.75 * self.width), wide[0])
+        wordy = self._wordy_header(wide)
+        full = next((row for row in wide if self.fills[row] >= 0.75 * self.width), wide[0])
+        row = full if wordy is None else wordy
+        if wordy is None:
             is_numbered = wanted and all(name.startswith("column ") for name in wanted)
             if is_numbered or not self._names_columns(row):
                 return Header([], row)
@@ -94,41 +96,40 @@ class Head:
         return ["", *titles] if has_row_names and (is_counted or not self.is_numeric[0]) else titles
 
     def _wordy_header(self, wide: list[int]) -> int | None:
-        """A row with words above the numbers. An earlier one is a title if it fits the data worse."""
-        found, has_met_data = None, False
+        """The row with words above the numbers. Titles may have some too, and come before it."""
+        found = None
         for row in wide:
             words, numbers = (
                 mask[row, self.is_numeric].sum() for mask in (self.is_word, self.is_number)
             )
-            if words <= numbers:
-                has_met_data |= found is not None and numbers > 0
-                continue
-            is_fullest = self.fills[row] > self.fills[:row].max(initial=0)
-            fits = not has_met_data and self.fills[row] >= self.width
-            if found is None:
-                is_better = is_fullest or (fits and row > 0 and not self.fills[row - 1])
-            else:
-                is_apart = not self.fills[found:row].all()
-                is_too_wide = (
-                    self.fills[row] == self.is_used.sum() < self.fills[found]
-                    and not self.is_filled[row + 1 :, ~self.is_used].any()
-                    and len(self.rows[row]) < len(self.rows[found])
-                )
-                is_better = (is_fullest and not has_met_data) or (
-                    fits and (is_apart or is_too_wide)
-                )
-            found = row if is_better else found
+            if words > numbers and self._displaces(row, found):
+                found = row
+            elif found is not None and numbers > 0:
+                break
         return found
+
+    def _displaces(self, row: int, earlier: int | None) -> bool:
+        """Whether a row is more like a header than all before it."""
+        if self.fills[row] > self.fills[:row].max(initial=0):
+            return True
+        titles = self.cells[row, self.is_filled[row]]
+        if self.fills[row] < self.width or len(set(titles)) < len(titles):
+            return False
+        if earlier is None:
+            return not self.fills[row - 1]
+        # The earlier one stands apart, or has more cells than any row of data.
+        is_too_wide = len(self.rows[earlier]) > max(map(len, self.rows[row:]))
+        return is_too_wide or not self.fills[earlier:row].all()
 
     def _names_columns(self, row: int) -> bool:
         """For a row without words above the numbers: whether it is a header all the same."""
         if not self.is_number[row].any():
-            others = self.cells[row + 1 :][(self.cells[row + 1 :] != self.cells[row]).any(axis=1)]
-            recurs = (others == self.cells[row]).any(axis=0) & self.is_filled[row]
+            is_same = np.asarray(self.cells[row + 1 :] == self.cells[row])
+            recurs = is_same[~is_same.all(axis=1)].any(axis=0) & self.is_filled[row]
             return bool(2 * recurs.sum() <= self.fills[row])
         if not self.is_numeric.any():
             return True
-        has_words = self.is_word[:, self.is_numeric].any(axis=1)
+        has_words = np.asarray(self.is_word[:, self.is_numeric].any(axis=1))
         following = range(row + 1, min(row + 4, len(self.rows)))
         is_unlike = not following or not all(map(self._counts_on, following))
         return bool(has_words[row] and not has_words[row + 1 :].any()) or (
@@ -148,16 +149,16 @@ class Head:
         """Whether two rows name the columns only together, as merged cells leave them."""
         if upper + 2 >= len(self.rows) or self.is_number[upper].any() or self.fills[upper] < 2:
             return False
-        (top, bottom), used = self.is_filled[upper : upper + 2], np.flatnonzero(self.is_used)
-        below = self.cells[upper + 1, used]
-        is_spanned = (bottom & ~top)[used[1:]].any() and (top | bottom)[used[1:]].all()
-        is_partial = (
-            not bottom[used[1:]].all()
-            or len(set(below)) < len(below)
-            or (top[used[0]] and not bottom[used[0]])
-        )
-        are_names = np.isin(self.values[upper + 1, self.is_number[upper + 1]], _YEARS).all()
-        return bool(is_spanned and is_partial and are_names)
+        top, bottom = self.cells[upper : upper + 2, self.is_used]
+        has_top, has_bottom = self.is_filled[upper : upper + 2, self.is_used]
+        if not np.isin(self.values[upper + 1, self.is_number[upper + 1]], _YEARS).all():
+            return False
+        is_unique = len(set(bottom)) == len(bottom)
+        if has_top.all():
+            # Some programs repeat a merged cell's text.
+            return bool(len(set(top)) < len(top) and is_unique and self.is_numeric.any())
+        is_spanned = (has_bottom & ~has_top)[1:].any() and (has_top | has_bottom)[1:].all()
+        return bool(is_spanned and not (is_unique and (has_bottom | ~has_top).all()))
 
     def _joined(self, upper: int) -> list[str]:
         titles, group = [], ""

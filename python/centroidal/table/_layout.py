@@ -45,6 +45,7 @@ def _header(head: Head, reading: Reading) -> Header:
         return Header([], 0)
     if not 1 <= number <= len(head.rows) or not head.fills[number - 1]:
         raise TableError(
-            f"`header_row` is {number}; pass 0 for none, or a row up to {len(head.rows)} that is not empty"
+            f"`header_row` is {number}; pass 0 for none, or a row up to {len(head.rows)} "
+            "that is not empty"
         )
     return Header([number - 1], number)

@@ -21,10 +21,12 @@ _DATE = (
 _SAMPLE = 1000
 # Up to this many categories may have long names, or numbers that look like identifiers.
 _FEW = 20
-# Texts of this many words are free text if there are many; of this many, in any case.
+# Texts of this many words are free text if there are many; of this many, even if few.
 _PHRASE, _SENTENCE = 4, 8
 # Beside more values than this, one or two words are placeholders, not further categories.
 _FEW_NUMBERS = 12
+# A survey offers up to this many answers, which may be sentences.
+_SCALE = 7
 _BARE = ("empty", "constant")
 
 
@@ -110,7 +112,10 @@ def _flaw_of_categories(found: Categories) -> str | None:
     if labels.str.contains(_DATE).sum() > 0.8 * len(labels):
         return "dates or times"
     words = labels.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+").to_numpy().mean()
-    if words >= _SENTENCE or (words >= _PHRASE and distinct > min(_FEW, filled / 2)):
+    is_scale = distinct <= _SCALE and filled > len(found.codes) / 2
+    if (words >= _SENTENCE and not is_scale) or (
+        words >= _PHRASE and distinct > min(_FEW, filled / 2)
+    ):
         return "free text"
     if distinct > 0.9 * filled:
         return "identifier"

@@ -52,11 +52,13 @@ def of_columns(columns: dict[str, Any]) -> list[str]:
 def of_choice(clusters: int, method: str, sweep: KSweep | None) -> list[str]:
     if sweep is None:
         return [f"k = {clusters}, as asked, by {method}."]
-    lines = [
-        f"k = {clusters}, by {method}. From {sweep.ks[0]} to {sweep.ks[-1]}, the elbow picks "
-        f"{sweep.elbow_k}, the silhouette {sweep.silhouette_k} and Calinski-Harabasz "
-        f"{sweep.calinski_harabasz_k}; k is their median."
-    ]
+    reason = "It is where one more cluster stops paying for itself."
+    if sweep.by_vote:
+        reason = (
+            f"The elbow picks {sweep.elbow_k}, the silhouette {sweep.silhouette_k} and "
+            f"Calinski-Harabasz {sweep.calinski_harabasz_k}; k is their median."
+        )
+    lines = [f"k = {clusters}, of {sweep.ks[0]} to {sweep.ks[-1]}, by {method}. {reason}"]
     if not sweep.has_structure:
         lines.append(
             "No clear clusters: nothing shows that rows thin out between these groups. They may "

@@ -19,7 +19,8 @@ _STATISTIC = re.compile(
 )
 _REMARK = re.compile(
     r"[#*]+\s|©|```|[-=_]{3}|\(?\d+ rows\b|end of (report|file|data|table)|page \d"
-    r"|(data )?(sources?|notes?|quelle|exported|generated|created|printed|注|数据来源|来源)\s*([:\uff1a]|(by|on|at)\b)",
+    r"|(data )?(sources?|notes?|quelle|exported|generated|created|printed|注|数据来源|来源)"
+    r"\s*([:\uff1a]|(by|on|at)\b)",
     re.IGNORECASE,
 )
 # A sentence is this many times as long as its column's longest value, and has this many characters.
@@ -74,7 +75,7 @@ class Tail:
             len(self._is_numeric) == 2,
         )
         is_sentence = len(label) > max(_SENTENCE[0] * max(map(len, above)), _SENTENCE[1])
-        is_misplaced = self._is_numeric[column] and not is_only_column
+        is_misplaced = self._is_numeric[column] and not is_only_column and not label[0].isdigit()
         if is_alone:
             return bool(is_sentence or is_misplaced or (is_apart and not is_only_column))
         return bool(is_apart and self._is_word[row, self._is_numeric].any())

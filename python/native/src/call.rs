@@ -50,7 +50,6 @@ pub fn detached<R: Send>(
 
 pub fn to_python(error: Error) -> PyErr {
     match error {
-        Error::Threads { .. } => PyRuntimeError::new_err(error.to_string()),
         Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         Error::NeedsDense { .. } => PyTypeError::new_err(error.to_string()),
         // The caller knows the column's name, if it has one.

@@ -1,6 +1,6 @@
 //! Labels for a few rows, with as little conversion as can be.
 
-use centroidal::Dataset;
+use centroidal::{Dataset, Metric};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -15,13 +15,17 @@ const HELD_PRODUCTS: usize = 1 << 16;
 pub fn predict_few<'py>(
     x: &Bound<'py, PyAny>,
     centers: &Bound<'py, PyAny>,
+    metric: &str,
     column_factors: Option<PyReadonlyArray1<'py, f64>>,
 ) -> PyResult<Option<Bound<'py, PyArray1<i32>>>> {
     let (py, kernel) = (x.py(), kernel()?);
+    let Some(metric @ (Metric::Euclidean | Metric::Cosine)) = Metric::named(metric, 2.0) else {
+        return Ok(None);
+    };
     let factors = column_factors.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
     let labels = in_place(centers, |centers| {
         let label = |data: Dataset| {
-            let work = || centroidal::predict_few(centers, factors, &data, kernel);
+            let work = || centroidal::predict_few(centers, metric, factors, &data, kernel);
             if data.rows() * centers.len() <= HELD_PRODUCTS { work() } else { py.detach(work) }
         };
         in_place::<f64, _>(x, |x| label(Dataset::new(x).ok()?))

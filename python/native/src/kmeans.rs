@@ -112,9 +112,7 @@ impl Predictor {
         column_factors: Option<Vec<f64>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let centers = centers.as_array();
-        Exec::default().require(16.0 * centers.len() as f64).map_err(to_python)?;
-        let model = Model::new(centers, column_factors).map_err(to_python)?;
+        let model = Model::new(centers.as_array(), column_factors).map_err(to_python)?;
         Ok(Self { model: model.with_metric(metric_with_centers(metric, p)?), threads })
     }
 
@@ -142,14 +140,14 @@ impl Predictor {
         Ok((weights.into_pyarray(py), means.into_pyarray(py), scatter, inertia, fingerprint))
     }
 
-    fn least_squares<'py>(
+    fn nearest_costs<'py>(
         &self,
         py: Python<'py>,
         x: Matrix<'py>,
         weights: Weights<'py>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let data = x.dataset(&weights)?;
-        let costs = detached(py, self.threads, None, |exec| self.model.least_squares(&data, exec))?;
+        let costs = detached(py, self.threads, None, |exec| self.model.nearest_costs(&data, exec))?;
         Ok(costs.into_pyarray(py))
     }
 

@@ -11,7 +11,7 @@ use super::Euclidean;
 use super::grouping::{Grouping, Order};
 use super::yinyang::{Block, Counts};
 use crate::exec::block_rows;
-use crate::kernel::coarse::{self, CoarseRows};
+use crate::kernel::coarse::CoarseRows;
 use crate::kernel::{LANES, memory, simd};
 use crate::points::Points;
 use crate::{Exec, Result};
@@ -52,7 +52,7 @@ impl Groups {
             _ => (Grouping::new(space, centers, row_norm, self.order, self.max_groups), None),
         };
         let (rows, columns, groups) = (labels.len(), centers.columns(), grouping.groups());
-        let coarse = space.plan.coarse && simd!(space.kernel, simd => coarse::pays(simd));
+        let coarse = space.plan.uses_coarse(space.kernel);
         grouping.keep_coarse(space, coarse);
         let row_bytes = if coarse { columns } else { 2 * columns } + 4 * groups;
         let size = (BLOCK_BYTES / row_bytes).clamp(64, 1024);

@@ -3,8 +3,8 @@
 use super::tree::Tree;
 use crate::kernel::codes::Codes;
 use crate::kernel::shelf::Shelf;
-use crate::kernel::{LANES, boxes, coarse, frame};
-use crate::{Algorithm, Dataset};
+use crate::kernel::{LANES, boxes, coarse, frame, simd};
+use crate::{Algorithm, Dataset, Kernel};
 
 /// Bounds and narrow copies may always take this much, which leaves room for scratch under 64 MB.
 const MIN_BUDGET: usize = 60_000_000;
@@ -93,6 +93,11 @@ impl Plan {
     /// The plan for the same clustering of other rows.
     pub fn for_rows(&self, data: &Dataset) -> Self {
         Self::new(data, self.clusters, self.algorithm)
+    }
+
+    /// Whether group bounds try the 8-bit screen, which pays only with some instructions.
+    pub fn uses_coarse(&self, kernel: Kernel) -> bool {
+        self.coarse && simd!(kernel, simd => coarse::pays(simd))
     }
 
     /// Whether the rows will be kept as 16-bit codes in any case.

@@ -19,7 +19,7 @@ use super::means::Means;
 use super::{MeanDistances, Partition, Space};
 use crate::kernel::frame::Frame;
 use crate::kernel::{LANES, Lanes, simd, with_columns, with_rows};
-use crate::{Exec, Result};
+use crate::{Exec, Result, room};
 
 /// The most rows in a task, and the work of one: a few milliseconds.
 const TASK_ROWS: usize = 256;
@@ -37,6 +37,9 @@ pub fn mean_distances(
 ) -> Result<Vec<MeanDistances>> {
     let (means, columns) =
         (Means::new(space, space.norm, partition, exec)?, space.data().columns());
+    // A task has its members placed, a panel, and gaps to every cluster.
+    let task = 12 * TASK_VALUES + 256 * columns + 8 * TASK_ROWS * partition.clusters();
+    exec.require(room::table(exec.threads(), task, 1))?;
     let zero = vec![0.0; columns];
     let slack = means.residues.iter().map(|residue| space.distance(space.norm, residue, &zero));
     let pair_work = space.norm.column_work() * (columns + 4);
