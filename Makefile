@@ -4,9 +4,11 @@ PYTHON ?= python3
 WHEEL ?=
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find src python/native -name '*.rs' -o -name '*.toml')
 EXTRAS := .venv/.extra-plot .venv/.extra-cli .venv/.extra-dask
+# Small examples need no optimisation, which would take a minute more.
+UNOPTIMISED := --config profile.dev.package.centroidal.opt-level=0
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
 
-.PHONY: demo test lint docs wheel bench compare test-neon
+.PHONY: packages demo test lint docs wheel bench compare test-neon
 .PRECIOUS: .venv/.group-% .venv/.extra-%
 
 demo: .venv/.built .venv/.extra-cli
@@ -14,10 +16,13 @@ demo: .venv/.built .venv/.extra-cli
 	.venv/bin/python examples/make_customers.py demo/customers.csv
 	.venv/bin/centroidal fit demo/customers.csv -o demo/segments.xlsx --report demo/report.html
 
+packages: $(EXTRAS) .venv/.group-test .venv/.group-lint .venv/.group-docs
+
 test: .venv/.built $(EXTRAS) .venv/.group-test
-	cargo test --locked
-	cargo run --locked --example cluster
-	.venv/bin/pytest --numprocesses 2 --dist loadfile
+	cargo test --locked --lib
+	cargo test --locked $(UNOPTIMISED) --doc
+	cargo run --locked $(UNOPTIMISED) --example cluster
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: $(EXTRAS) .venv/.group-lint
 	cargo fmt --all --check
@@ -33,7 +38,7 @@ docs: .venv/.group-docs
 # The wheel is built from the source distribution, which shows that this is complete.
 wheel: .venv/.group-build
 	rm -rf dist
-	.venv/bin/maturin build --release --locked --sdist --out dist
+	CARGO_TARGET_DIR="$(CURDIR)/target" .venv/bin/maturin build --release --locked --sdist --out dist
 
 bench:
 	cargo bench --locked --bench kernels

@@ -73,8 +73,12 @@ def main(wheel: Path) -> None:
         sys.exit("\n".join(problems))
     check_install(str(wheel))
     # This build only has to show that the repository is whole, so it is not optimised.
-    unoptimised = {"CARGO_PROFILE_RELEASE_OPT_LEVEL": "0", "CARGO_PROFILE_RELEASE_LTO": "off"}
-    check_install(f"git+{ROOT.as_uri()}", **unoptimised)
+    unoptimised = "--config profile.release.package.centroidal.opt-level=0"
+    check_install(
+        f"git+{ROOT.as_uri()}",
+        MATURIN_PEP517_ARGS=unoptimised,
+        CARGO_TARGET_DIR=str(ROOT / "target"),
+    )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import centroidal
 COLOURS = 64
 
 
-def main(output: str = "demo.png") -> None:
+def main(output: str = "colours.png") -> None:
     centroidal.show_config()
     photo = load_sample_image("china.jpg")
     pixels = photo.reshape(-1, 3).astype(np.float32)

@@ -24,6 +24,9 @@
 //! assert_eq!(fit.model.predict(&data, &exec)?, fit.labels);
 //! # Ok::<(), centroidal::Error>(())
 //! ```
+//!
+//! Unoptimised, the kernels are very slow and need 4 MB of stack. Give this crate an `opt-level` of
+//! 1 or more in `[profile.dev.package.centroidal]`.
 
 mod data;
 mod error;
@@ -55,3 +58,6 @@ pub use kmeans::{Fit, History, KMeans, MiniBatch, Model, Tally, predict_few};
 pub use mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
 pub use metric::Metric;
 pub use seeding::Init;
+
+#[cfg(test)]
+mod tests;

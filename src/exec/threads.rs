@@ -7,6 +7,9 @@ use std::time::SystemTime;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// Unoptimised kernels keep every inlined temporary on the stack.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 8 << 20 } else { 2 << 20 };
+
 /// The CPUs that this process's affinity and its container's quota allow.
 ///
 /// Reading the quota outlasts a small fit, so the count is kept until the next second or a fork.
@@ -35,7 +38,7 @@ pub fn pool(threads: usize) -> Option<Arc<ThreadPool>> {
         std::mem::forget(slot.take());
     }
     if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
-        let builder = ThreadPoolBuilder::new().num_threads(threads);
+        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         let pool = builder.thread_name(|index| format!("centroidal-{index}")).build().ok()?;
         // Once each thread has run, it has all the memory that it takes for itself.
         pool.broadcast(|_| ());

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::num::NonZero;
 
-use centroidal::{Algorithm, Dataset, Error, Exec, Fit, Init, KMeans, Kernel, Observer, Progress};
+use crate::{Algorithm, Dataset, Error, Exec, Fit, Init, KMeans, Kernel, Observer, Progress};
 use ndarray::{Array2, Axis, array};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
