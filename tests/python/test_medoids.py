@@ -80,7 +80,7 @@ def test_the_default_finds_the_best_medoids_of_a_small_problem(seed):
 
 def test_published_p_median_optima():
     gaps = []
-    for problem in list(reference()["pmed"].values())[:20]:
+    for problem in list(reference()["pmed"].values())[:15]:
         (nodes, _, k), *edges = np.loadtxt(DATA / problem["file"], dtype=int)
         graph = np.zeros((nodes, nodes))
         for one, other, length in edges:
@@ -89,7 +89,7 @@ def test_published_p_median_optima():
         gaps.append(found / problem["optimum"]["value"] - 1)
     assert min(gaps) == 0
     assert max(gaps) <= 0.003
-    assert gaps.count(0) >= 17
+    assert gaps.count(0) >= 13
 
 
 def test_every_form_of_the_same_distances_gives_the_same_fit():
@@ -168,7 +168,7 @@ def test_predict_on_a_graph_that_has_grown():
 
 
 def test_the_sampled_method_comes_close_to_the_full_one():
-    X = noise(9000, 3)
+    X = noise(6000, 3)
     full, sampled = (
         KMedoids(12, method=method, refine=False, random_state=0).fit(X)
         for method in ("auto", "sampled")

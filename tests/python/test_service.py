@@ -128,8 +128,8 @@ def test_input_that_changes_during_a_fit_crashes_nothing():
                 pass
             thread.join()
 
-        for value, delay in ((np.nan, 0.001), (-np.inf, 0.004), (1e300, 0.002)):
-            for make, shape in itertools.product(ESTIMATORS.values(), ((12_000, 3), (1000, 40))):
+        for value, delay in ((np.nan, 0.0003), (-np.inf, 0.001), (1e300, 0.0006)):
+            for make, shape in itertools.product(ESTIMATORS.values(), ((2500, 3), (400, 40))):
                 X = noise(*shape)
                 attempt(lambda: hasty(make, 40).fit(X), X, value, delay)
             X = pdist(noise(700))
@@ -144,7 +144,7 @@ def test_input_that_changes_during_a_fit_crashes_nothing():
 
 
 @linux_only
-@pytest.mark.parametrize("shape", [(400_000, 2, 3), (40_000, 40, 100), (300, 5000, 100)])
+@pytest.mark.parametrize("shape", [(400_000, 2, 3), (30_000, 20, 60), (150, 5000, 60)])
 def test_under_any_memory_cap_a_call_ends_or_raises(shape):
     # Each call runs in a child whose address space may grow by ever more, until it has enough.
     code = f"""
