@@ -252,7 +252,8 @@ def test_a_forked_child_gets_the_same_fit():
         from support import ESTIMATORS, noise
         def fits():
             options = dict(max_iter=1, n_init=1, n_threads=3, random_state=0)
-            return [make(3, **options).fit(noise(3000, 30)).inertia_ for make in ESTIMATORS.values()]
+            X = noise(3000, 30)
+            return [make(3, **options).fit(X).inertia_ for make in ESTIMATORS.values()]
         expected = fits()
         if os.fork() == 0:
             signal.alarm(60)
