@@ -147,10 +147,8 @@ class Clusterer(Method):
         init = self._start(data)
         drawn = isinstance(init, str)
         refine = _parameters.effort(self.refine, auto=drawn)
-        if isinstance(self.n_init, str) and self.n_init == "auto":
-            n_init = self._automatic_starts(init, refine) if isinstance(init, str) else 1
-        else:
-            n_init = _parameters.count("n_init", self.n_init, "'auto' or ")
+        automatic = self._automatic_starts(init, refine) if isinstance(init, str) else 1
+        n_init = _parameters.starts(self.n_init, automatic)
         return Settings(
             n_clusters=_parameters.count("n_clusters", self.n_clusters),
             metric=str(self.metric),

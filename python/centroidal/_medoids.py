@@ -306,11 +306,9 @@ class KMedoids(Method):
             self.method != "alternate",
         )
         refine = _parameters.effort(self.refine, isinstance(init, str) and is_swapped)
-        if isinstance(self.n_init, str) and self.n_init == "auto":
-            # With few medoids, optima differ most and a start costs least.
-            n_init = min(4, max(1, 48 // clusters)) if is_swapped and not refine else 1
-        else:
-            n_init = _parameters.count("n_init", self.n_init, "'auto' or ")
+        # With few medoids, optima differ most and a start costs least.
+        automatic = min(4, max(1, 48 // clusters)) if is_swapped and not refine else 1
+        n_init = _parameters.starts(self.n_init, automatic)
         return Settings(
             n_clusters=clusters,
             method=str(self.method),

@@ -201,12 +201,11 @@ class MixedKMeans(Method):
             raise TypeError(
                 "init must be the name of a start; for known groups, pass class_labels to fit"
             )
-        automatic = isinstance(self.n_init, str) and self.n_init == "auto"
         return Settings(
             n_clusters=_parameters.count("n_clusters", self.n_clusters),
             distance=data.distance,
             init=self.init,
-            n_init=10 if automatic else _parameters.count("n_init", self.n_init, "'auto' or "),
+            n_init=_parameters.starts(self.n_init, 10),
             max_iter=_parameters.count("max_iter", self.max_iter),
             seed=_parameters.seed(self.random_state),
             threads=self._threads(),

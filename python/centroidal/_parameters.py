@@ -24,6 +24,12 @@ def count(name: str, value: object, also: str = "", most: int = _MAX_COUNT) -> i
     raise kind(f"{name}={value!r} is not valid; pass {also}an integer from 1 to {most}")
 
 
+def starts(n_init: object, auto: int) -> int:
+    """The number of starts. `auto` is what "auto" means."""
+    is_automatic = isinstance(n_init, str) and n_init == "auto"
+    return auto if is_automatic else count("n_init", n_init, "'auto' or ")
+
+
 def number(name: str, value: object, rule: str = "a finite number >= 0") -> float:
     if isinstance(value, float | Real) and not isinstance(value, bool):
         return float(value)

@@ -24,6 +24,10 @@ _SMALLEST_SPREAD = 1e-290
 Spread = Callable[[Floats, Floats | None], float]
 
 
+def mean(values: Floats, weights: Floats | None) -> float:
+    return float(values[0] + np.average(values - values[0], weights=weights))
+
+
 def standard_deviation(values: Floats, weights: Floats | None) -> float:
     span = _range(values, weights)
     if span == 0:
@@ -68,7 +72,7 @@ _SPREADS: dict[str, Spread] = {
 
 
 _ORIGINS: dict[str, Spread] = {
-    "standard": lambda values, weights: values[0] + np.average(values - values[0], weights=weights),
+    "standard": mean,
     "minmax": lambda values, _: values.min(),
     "robust": lambda values, weights: _quantiles(values, weights, [0.5])[0],
 }

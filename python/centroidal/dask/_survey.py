@@ -49,7 +49,7 @@ def _of_chunk(chunk: Chunk, by_column: bool, threads: int) -> Survey:
             (
                 values.min(),
                 values.max(),
-                _mean(values, own),
+                _scaling.mean(values, own),
                 _scaling.standard_deviation(values, own),
             )
             for values, own in _scaling.live_columns(matrix, weights)
@@ -62,10 +62,6 @@ def _of_chunk(chunk: Chunk, by_column: bool, threads: int) -> Survey:
         return Survey(len(matrix), len(matrix), (1, 1), *statistics)
     live = weights[weights > 0]
     return Survey(len(live), live.sum(), (live.min(), live.max()), *statistics)
-
-
-def _mean(values: Floats, weights: Floats | None) -> float:
-    return float(values[0] + np.average(values - values[0], weights=weights))
 
 
 def _merged(one: Survey, other: Survey) -> Survey:
