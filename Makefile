@@ -18,7 +18,7 @@ demo: .venv/.built .venv/.extra-cli
 
 packages: $(EXTRAS) .venv/.group-test .venv/.group-lint .venv/.group-docs
 
-test: .venv/.built $(EXTRAS) .venv/.group-test
+test: .venv/.built $(EXTRAS) .venv/.group-test .venv/.group-docs
 	cargo test --locked --lib
 	cargo test --locked $(UNOPTIMISED) --doc
 	cargo run --locked $(UNOPTIMISED) --example cluster

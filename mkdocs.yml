@@ -5,6 +5,7 @@ theme:
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
+  # Pages use the three-line marker. The one-line form parses as Python, so ruff would reformat it.
   - pymdownx.snippets:
       base_path: [!relative $config_dir]
       check_paths: true

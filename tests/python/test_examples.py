@@ -1,5 +1,6 @@
 """The examples and the manual's code run, and show what they claim to."""
 
+import html
 import re
 import shlex
 import subprocess
@@ -61,3 +62,14 @@ def test_a_page_runs_and_its_commands_print_what_it_shows(page):
         )
         assert printed.startswith(shown.split("...")[0])
     run_python("\n".join(blocks(page, "python")))
+
+
+def test_the_built_manual_shows_the_code_of_its_examples(tmp_path):
+    options = ["--config-file", ROOT / "mkdocs.yml", "--site-dir", tmp_path]
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict", *options], check=True)
+    markup = "".join(page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.html"))
+    shown = html.unescape(re.sub("<[^>]*>", "", markup))
+    assert not re.findall(r"-+ *8 *< *-+.*", shown)
+    for name in [*SHOWN, "quantise_colours", "service"]:
+        code = (ROOT / "examples" / f"{name}.py").read_text(encoding="utf-8")
+        assert code.strip() in shown, name
