@@ -46,15 +46,27 @@ def needed(name: str, extras: set[str]) -> Iterator[str]:
             yield from needed(requirement.name, requirement.extras)
 
 
+def licences(package: metadata.Distribution) -> list[str]:
+    """Those in the metadata, or else the titles of its licence files."""
+    about = package.metadata
+    stated = [line for line in about.get_all("Classifier", []) if line.startswith("License")]
+    stated += [about.get("License-Expression") or about.get("License")]
+    if not any(stated):
+        stated = [
+            package.read_text(f"licenses/{file}") or package.read_text(file)
+            for file in about.get_all("License-File", [])
+        ]
+    # Further down, a licence may name others that it is compatible with.
+    return [text.strip()[:80] for text in stated if text]
+
+
 def check_python_licences() -> list[str]:
     """No extra may bring in a package under the GPL."""
     names, problems = set(needed("centroidal", {"all"})), []
     print(f"{len(names)} Python packages with every extra")
     for name in sorted(names):
-        about = metadata.metadata(name)
-        stated = [line for line in about.get_all("Classifier") or () if line.startswith("License")]
-        stated += [about.get("License-Expression") or (about.get("License") or "")[:80]]
-        if not any(stated) or re.search("GPL|General Public", " ".join(stated)):
+        stated = licences(metadata.distribution(name))
+        if not stated or re.search(r"GPL|General\s+Public", " ".join(stated), re.IGNORECASE):
             problems.append(f"the package {name} is under {stated}")
     return problems
 
