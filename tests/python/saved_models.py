@@ -1,6 +1,7 @@
 """A model of each kind. Run as a script, it writes the fixtures of a new format version."""
 
 import json
+import pickle
 import sys
 from pathlib import Path
 
@@ -52,14 +53,37 @@ CASES = {
     "table": (lambda X: ct.cluster_table(X, 3), TABLE.assign(id=STEPS)),
 }
 
-if __name__ == "__main__":
-    folder, expected = Path(sys.argv[1]), {}
+
+def dask_model():
+    import dask.array
+
+    return ct.dask.KMeans(3, scale="standard", random_state=0).fit(dask.array.from_array(ROWS, 8))
+
+
+def write_fixtures(folder):
     folder.mkdir(parents=True)
+    expected, pickled = {}, {}
     for name, (fit, X) in CASES.items():
         (model := fit(X)).save(folder / f"{name}.ctm")
         expected[name] = {"labels": model.labels_.tolist()}
         if name == "table":
-            expected[name]["description"] = repr(ct.load(folder / "table.ctm"))
+            model = ct.load(folder / "table.ctm")
+            expected[name]["description"] = repr(model)
         else:
             expected[name]["score"] = model.score(X)
+        pickled[name] = model
+    pickled["dask"] = dask_model()
+    expected["dask"] = {"labels": pickled["dask"].predict(ROWS).tolist()}
+    pickled["sweep"] = ct.choose_k(ROWS, range(2, 6), random_state=0)
+    expected["sweep"] = {"description": repr(pickled["sweep"])}
+    pickled["unfitted"] = ct.KMeans(5, metric="cosine").set_output(transform="pandas")
+    for name, model in pickled.items():
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(model, protocol=4))
     (folder / "expected.json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    # A pickle names the module of a function that is its metric, which must not be __main__.
+    import saved_models
+
+    saved_models.write_fixtures(Path(sys.argv[1]))

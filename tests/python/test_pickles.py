@@ -1,0 +1,56 @@
+"""Pickles of the first release open whole."""
+
+import json
+import pickle
+
+import pytest
+from numpy.testing import assert_array_equal, assert_equal
+
+import centroidal as ct
+from saved_models import CASES, FIXTURES, ROWS, distance
+
+EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+
+
+def opened(name):
+    return pickle.loads((FIXTURES / f"{name}.pickle").read_bytes())
+
+
+def public(model):
+    return {name: repr(value) for name, value in vars(model).items() if not name.startswith("_")}
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "table"])
+def test_an_estimator(name):
+    model, X = opened(name), CASES[name][1]
+    assert model.predict(X).tolist() == model.labels_.tolist() == EXPECTED[name]["labels"]
+    assert model.score(X) == pytest.approx(EXPECTED[name]["score"], rel=1e-12)
+    saved = ct.load(FIXTURES / f"{name}.ctm", metric=distance if "callable" in name else None)
+    assert type(model) is type(saved)
+    assert_equal(public(model), public(saved))
+    assert_array_equal(model.transform(X), saved.transform(X))
+    assert len(set(model.fit(X).labels_)) == 3
+
+
+def test_a_table_model():
+    model = opened("table")
+    assert model.predict(CASES["table"][1]).tolist() == EXPECTED["table"]["labels"]
+    assert repr(model) == EXPECTED["table"]["description"]
+
+
+def test_a_dask_model():
+    model = opened("dask")
+    assert type(model) is ct.dask.KMeans
+    assert model.predict(ROWS).tolist() == EXPECTED["dask"]["labels"]
+
+
+def test_a_sweep():
+    sweep = opened("sweep")
+    assert repr(sweep) == EXPECTED["sweep"]["description"]
+    assert_array_equal(sweep.model.predict(ROWS), sweep.model.labels_)
+
+
+def test_an_unfitted_estimator():
+    model = opened("unfitted")
+    assert repr(model) == "KMeans(n_clusters=5, metric='cosine')"
+    assert list(model.fit_transform(ROWS).columns) == [f"kmeans{at}" for at in range(5)]
