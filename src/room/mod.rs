@@ -3,8 +3,13 @@
 //! A failed allocation aborts a Rust program, and a container that runs out is killed. So each call
 //! states a generous estimate of its needs before it starts, and is refused if they cannot be met.
 
+mod cgroup;
+
+use std::path::Path;
+
 use sysinfo::System;
 
+use self::cgroup::Free;
 use crate::{Error, Exec, Result};
 
 /// Smaller needs are taken to be met, which keeps small calls quick.
@@ -27,7 +32,7 @@ impl Exec<'_> {
         }
         // A new thread's stack and heap would otherwise come out of what is found here.
         self.start_threads();
-        let is_free = bytes < LARGE_BYTES || free_bytes().is_none_or(|free| bytes <= free as f64);
+        let is_free = bytes < LARGE_BYTES || bytes <= free_bytes(Path::new("/"), machine()) as f64;
         // Untouched pages cost nothing, but count against a limit on the address space.
         let mut trial = Vec::<u8>::new();
         if is_free && trial.try_reserve_exact((bytes + MARGIN) as usize).is_ok() {
@@ -39,14 +44,18 @@ impl Exec<'_> {
     }
 }
 
-/// What the machine and any container have left, if the platform says.
-fn free_bytes() -> Option<u64> {
+/// What the machine has left, if the platform says.
+fn machine() -> Option<Free> {
     let mut system = System::new();
     system.refresh_memory();
-    let of_machine = system.available_memory() + system.free_swap();
-    // A container's file cache counts as used but would give way, so only the rest is taken off.
-    let of_container = system.cgroup_limits().map_or(u64::MAX, |limits| {
-        limits.total_memory.saturating_sub(limits.rss) + limits.free_swap
-    });
-    (of_machine > 0).then_some(of_machine.min(of_container))
+    let (memory, swap) = (system.available_memory(), system.free_swap());
+    (memory > 0).then_some(Free { memory, swap })
 }
+
+/// What the machine and any control groups under `root` leave to this process.
+fn free_bytes(root: &Path, machine: Option<Free>) -> u64 {
+    cgroup::allowance(root, machine.unwrap_or(Free { memory: u64::MAX, swap: 0 }))
+}
+
+#[cfg(test)]
+mod tests;
