@@ -86,6 +86,47 @@ def test_an_exception_while_printing_progress_ends_the_fit(monkeypatch):
         KMeans(3, n_init=10**9, verbose=True).fit(noise())
 
 
+@pytest.mark.parametrize(
+    "fit",
+    [
+        "ct.KMedoids(2, metric=lambda a, b: wait() or 1.0).fit(range(9000))",
+        "ct.KMeans(9, n_init=10**9, verbose=True).fit(X)",
+        "ct.KMeans(9, n_init=10**9).fit(begun.set() or X)",
+    ],
+    ids=["metric", "verbose", "signals"],
+)
+def test_the_interpreter_can_exit_while_a_daemon_thread_fits(fit):
+    code = f"""
+        import io, sys, threading, time, numpy as np, centroidal as ct
+        X, begun = np.random.default_rng(0).normal(size=(3000, 4)), threading.Event()
+
+        def wait():
+            begun.set()
+            time.sleep(0.02)
+
+        class SlowFile(io.RawIOBase):
+            writable = lambda self: True
+            write = lambda self, line: wait() or len(line)
+
+        class SlowExit:
+            __del__ = lambda self, sleep=time.sleep: sleep(0.2)
+
+        sys.stdout, sys.slow_exit = io.TextIOWrapper(io.BufferedWriter(SlowFile())), SlowExit()
+        threading.Thread(target=lambda: {fit}, daemon=True).start()
+        assert begun.wait(60)
+    """
+    run_python(code)
+
+
+def test_a_fit_in_an_exit_handler_still_reports():
+    code = """
+        import atexit
+        atexit.register(lambda: ct.KMeans(1, verbose=True).fit([[0.0]]))
+        import centroidal as ct
+    """
+    assert "converged" in run_python(code)
+
+
 def test_several_threads_can_fit_at_once():
     X = noise(60_000, 6)
     models = [KMeans(12, refine=False, n_threads=2 + i, random_state=0) for i in range(4)]

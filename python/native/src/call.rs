@@ -9,6 +9,8 @@ use centroidal::{Error, Exec, Kernel, Observer, Progress};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::shutdown;
+
 const KERNEL_VARIABLE: &str = "CENTROIDAL_KERNEL";
 
 /// The path that the environment named at first use, or else the best.
@@ -30,22 +32,22 @@ pub fn detached<R: Send>(
 ) -> PyResult<R> {
     let kernel = kernel()?;
     let report = report.as_ref();
-    py.detach(|| {
+    let outcome = py.detach(|| {
         let watcher = Watcher { report, raised: RefCell::new(None) };
         let mut exec = Exec::default().with_kernel(kernel).with_observer(&watcher);
         if let Some(threads) = threads {
             exec = exec.with_threads(threads);
         }
         let outcome = catch_unwind(AssertUnwindSafe(|| work(&exec)));
-        match (watcher.raised.take(), outcome) {
-            (Some(raised), _) => Err(raised),
-            (None, Ok(result)) => result.map_err(to_python),
-            (None, Err(_)) => Err(PyRuntimeError::new_err(
-                "centroidal hit an internal error; unless another thread changed the input \
-                 during the call, please report it with the message on standard error",
-            )),
-        }
-    })
+        watcher.raised.take().map_or(Ok(outcome), Err)
+    })?;
+    let result = outcome.map_err(|_| {
+        PyRuntimeError::new_err(
+            "centroidal hit an internal error; unless another thread changed the input during \
+             the call, please report it with the message on standard error",
+        )
+    })?;
+    result.map_err(to_python)
 }
 
 pub fn to_python(error: Error) -> PyErr {
@@ -83,7 +85,7 @@ impl Observer for Watcher<'_> {
 
     fn progress(&self, step: Progress) {
         if let Some(report) = self.report {
-            self.attempt(|py| report.call1(py, (step.to_string(),)).map(drop));
+            self.attempt(|py| shutdown::report(py, report, step.to_string()));
         }
     }
 }

@@ -8,6 +8,7 @@ mod kmeans;
 mod mahalanobis;
 mod mixed;
 mod objects;
+mod shutdown;
 mod validity;
 
 use pyo3::prelude::*;
@@ -39,6 +40,11 @@ mod _native {
 
     #[pymodule_export]
     const FULL_OBJECTS: usize = centroidal::medoids::FULL_OBJECTS;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::shutdown::prepare(module.py())
+    }
 
     /// The kernel in use, those available, and the default number of threads.
     #[pyfunction]

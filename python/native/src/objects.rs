@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
 use crate::convert::{Entries, Matrix, Threads, Weights, metric};
+use crate::shutdown;
 use crate::validity::{Labels, METRICS, Silhouettes};
 
 /// The attributes of the classes in `centroidal._objects`.
@@ -67,11 +68,13 @@ impl Dissimilarity for Callback<'_> {
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> centroidal::Result<()> {
         let mut raised = self.raised.lock().map_err(|_| Error::Interrupted)?;
         if raised.is_none() {
-            *raised = Python::attach(|py| {
-                let found = self.distances.bind(py).call1((from.to_pyarray(py), to))?;
+            *raised = Python::try_attach(|py| {
+                let arguments = (from.to_pyarray(py), to).into_pyobject(py)?;
+                let found = shutdown::call(self.distances, &arguments)?;
                 out.copy_from_slice(found.extract::<PyReadonlyArray1<f64>>()?.as_slice()?);
                 PyResult::Ok(())
             })
+            .ok_or(Error::Interrupted)?
             .err();
         }
         if raised.is_some() { Err(Error::Interrupted) } else { Ok(()) }
