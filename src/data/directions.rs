@@ -1,11 +1,13 @@
 //! Rows as directions: each is read with the scale that gives it length 1.
 
+use std::collections::BTreeMap;
+
 use super::{Dataset, Storage};
 use crate::exec::block_rows;
 use crate::geometry::cost_work;
-use crate::kernel::sparse::with_sparse;
-use crate::kernel::{Scalar, simd, with_rows};
-use crate::{Error, Exec, Result};
+use crate::kernel::sparse::{SparseValues, with_sparse};
+use crate::kernel::{Scalar, Values, simd, with_rows};
+use crate::{Error, Exec, Result, room};
 
 /// A shorter row counts as zeros: the inverse of its length could overflow.
 const SHORTEST: f64 = 1e-300;
@@ -48,6 +50,75 @@ impl<'a> Dataset<'a> {
             Some(row) => Err(Error::ZeroRow { name: "X", row }),
             None => Ok(scales),
         }
+    }
+
+    /// If `rows` point in fewer than `count` directions: the first row of each, repeated to that
+    /// count. The rows are to have their [`Self::unit_scales`].
+    ///
+    /// Multiples of one vector are seldom equal at length 1, so a fit would part them by their
+    /// rounding. Other data has `count` directions among its first rows, where this ends.
+    pub(crate) fn too_few_directions(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        count: usize,
+        factors: Option<&[f64]>,
+        exec: &Exec,
+    ) -> Result<Option<Vec<usize>>> {
+        exec.require(room::table(count, self.row_length() + 8, 32))?;
+        let (mut firsts, mut known) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for row in rows {
+            exec.check_interrupt()?;
+            let entries = self.nonzero_entries(row, factors);
+            let rounding = self.rounding(entries.len());
+            let is_same = |other: &Vec<(usize, f64)>| {
+                let mut pairs = entries.iter().zip(other);
+                entries.len() == other.len()
+                    && pairs.all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() <= rounding * a.1.abs())
+            };
+            // Rows of one direction have nearly one key. Positive floats order as their bits do.
+            let key: f64 = entries.iter().map(|&(at, x)| x.abs() * (at + 1) as f64).sum();
+            let bound = |side: f64| (key * (1.0 + 2.0 * side * rounding)).to_bits();
+            if !known.range(bound(-1.0)..=bound(1.0)).flat_map(|(_, near)| near).any(is_same) {
+                firsts.push(row);
+                known.entry(key.to_bits()).or_default().push(entries);
+            }
+            if firsts.len() == count {
+                return Ok(None);
+            }
+        }
+        Ok(Some(firsts.into_iter().cycle().take(count).collect()))
+    }
+
+    /// By what share of itself an entry can differ between unit rows of one direction.
+    ///
+    /// A stored value that was rounded twice, say scaled and then normalised, is off by at most
+    /// its type's epsilon, and so is the row's length: four in all for two rows. Bringing both to
+    /// length 1 adds under (entries + 8) 2^-52. As the bound is relative, small entries still count.
+    fn rounding(&self, entries: usize) -> f64 {
+        let epsilon = match self.storage {
+            Storage::Dense(Values::Single(_)) | Storage::Sparse(SparseValues::Single(_)) => {
+                f32::EPSILON.into()
+            }
+            _ => f64::EPSILON,
+        };
+        4.0 * epsilon + (entries + 8) as f64 * f64::EPSILON
+    }
+
+    /// A row's columns and values, once multiplied by `factors`, without the zeros.
+    fn nonzero_entries(&self, row: usize, factors: Option<&[f64]>) -> Vec<(usize, f64)> {
+        let mut entries = match self.storage {
+            Storage::Dense(values) => {
+                with_rows!(values, rows => Vec::from_iter(rows.get(row).iter().enumerate()))
+            }
+            Storage::Sparse(values) => {
+                with_sparse!(values, rows => rows.get(row).entries().collect())
+            }
+        };
+        entries.retain_mut(|(at, value)| {
+            *value *= factors.map_or(1.0, |factors| factors[*at]);
+            *value != 0.0
+        });
+        entries
     }
 }
 

@@ -160,6 +160,18 @@ impl<'g, G: Geometry> Lloyd<'g, G> {
 }
 
 impl Solution {
+    /// Labels the rows by centres that stay where they are, which counts as one round.
+    pub fn labelled(geometry: &impl Geometry, centers: Points, exec: &Exec) -> Result<Self> {
+        let (data, mut search) = (geometry.data(), geometry.search(exec)?);
+        search.assign(&centers, exec)?;
+        let labels = search.into_labels();
+        let objective = data.weighted_sum(0, &geometry.row_costs(&labels, &centers, exec)?);
+        let mut is_used = vec![false; centers.len()];
+        data.live().for_each(|row| is_used[labels[row] as usize] = true);
+        let occupied = is_used.into_iter().filter(|&is_used| is_used).count();
+        Ok(Self { centers, labels, objective, rounds: 1, occupied })
+    }
+
     /// Whether this is better by more than rounding could make the same clusters differ.
     pub fn beats(&self, other: &Self) -> bool {
         improves(self.objective, other.objective)

@@ -61,6 +61,12 @@ impl MiniBatch {
         let algorithm =
             self.kmeans.affordable(data, batch + self.kmeans.side_fit_bytes(data), exec)?;
         with_geometry!(self.kmeans.setting(data, known.as_ref()), exec, geometry => {
+            if let Some(found) = self.kmeans.by_direction(&geometry, exec)? {
+                let mut history = History::new(self.kmeans.n_clusters);
+                history.credit(data, &found.labels, 1.0);
+                (history.rows, history.steps) = (data.live_rows(), 1);
+                return Ok((self.kmeans.outcome(&geometry, found, exec)?, history));
+            }
             let learner = self.start(&geometry, known.clone(), exec)?;
             let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
             let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
@@ -102,12 +108,8 @@ impl MiniBatch {
             learner.history = before.map_or(History::new(clusters), |(_, history)| history);
             learner.step(&geometry, 1.0, exec)?;
             let Learner { centers, history } = learner;
-            let mut search = geometry.search(exec)?;
-            search.assign(&centers, exec)?;
-            let labels = search.into_labels();
-            let objective = data.weighted_sum(0, &geometry.row_costs(&labels, &centers, exec)?);
             let occupied = clusters - history.unused().len();
-            let found = Solution { centers, labels, objective, rounds: 1, occupied };
+            let found = Solution { occupied, ..Solution::labelled(&geometry, centers, exec)? };
             Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
         })
     }
@@ -157,11 +159,7 @@ impl MiniBatch {
         let kmeans = KMeans { refine, max_iter: START_ROUNDS, tol: 1e-4, ..self.kmeans.clone() };
         let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);
         let Solution { centers, labels, .. } = kmeans.solve(&smaller, exec)?;
-        let share = sample.live_rows() as f64 / data.live_rows() as f64;
-        for (row, label) in labels.into_iter().enumerate() {
-            history.weights[label as usize] +=
-                share * shift_exponent(sample.weight(row), -sample.unit_exponent());
-        }
+        history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64);
         Ok(Learner { centers, history })
     }
 
@@ -203,6 +201,14 @@ impl MiniBatch {
 impl History {
     fn new(clusters: usize) -> Self {
         Self { weights: vec![0.0; clusters], rows: 0, steps: 0 }
+    }
+
+    /// Counts labelled rows as won, each with this share of its weight.
+    fn credit(&mut self, data: &Dataset, labels: &[u32], share: f64) {
+        for (row, &label) in labels.iter().enumerate() {
+            self.weights[label as usize] +=
+                share * shift_exponent(data.weight(row), -data.unit_exponent());
+        }
     }
 
     fn unused(&self) -> Vec<usize> {

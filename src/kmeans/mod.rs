@@ -89,6 +89,9 @@ impl KMeans {
         let known = self.check(data)?;
         let algorithm = self.affordable(data, 0.0, exec)?;
         with_geometry!(self.setting(data, known.as_ref()), exec, geometry => {
+            if let Some(found) = self.by_direction(&geometry, exec)? {
+                return self.outcome(&geometry, found, exec);
+            }
             let geometry = geometry.accelerated(self.n_clusters, algorithm);
             self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
         })
@@ -116,6 +119,22 @@ impl KMeans {
             let centers = init.centers(geometry, clusters, generator, exec)?;
             Lloyd::new(geometry, centers, exec)?.finish(stop, exec)
         })
+    }
+
+    /// Under the cosine, a cluster for each direction if those are too few. The other centres are
+    /// copies, which lose every tie.
+    fn by_direction(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Option<Solution>> {
+        if self.metric != Metric::Cosine {
+            return Ok(None);
+        }
+        let (data, factors) = (geometry.data(), self.column_factors.as_deref());
+        let rows = data.too_few_directions(data.live(), self.n_clusters, factors, exec)?;
+        let solve = |rows| {
+            let mut centers = data.select(rows);
+            geometry.constrain(&mut centers);
+            Solution::labelled(geometry, centers, exec)
+        };
+        rows.map(solve).transpose()
     }
 
     fn outcome(&self, geometry: &impl Geometry, found: Solution, exec: &Exec) -> Result<Fit> {

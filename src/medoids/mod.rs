@@ -117,9 +117,10 @@ impl KMedoids {
             Method::Auto => Method::FasterPam,
             method => method,
         };
-        let (medoids, n_iter) = match method {
-            Method::Sampled => sampled::solve(self, objects, &live, exec)?,
-            _ => full::solve(self, objects, &live, exec)?,
+        let (medoids, n_iter) = match objects.too_few_distinct(&live.ids, self.n_clusters, exec)? {
+            Some(medoids) => (medoids, 1),
+            None if method == Method::Sampled => sampled::solve(self, objects, &live, exec)?,
+            None => full::solve(self, objects, &live, exec)?,
         };
 
         let all = Vec::from_iter(0..objects.objects() as u32);

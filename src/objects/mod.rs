@@ -55,6 +55,12 @@ pub trait Dissimilarity: Sync {
     fn matrix(&self) -> Option<&Matrix<'_>> {
         None
     }
+
+    /// If `ids` hold fewer than `count` objects that differ by more than rounding: one of each,
+    /// repeated to that count. Only a distance that can part equal objects needs to say.
+    fn too_few_distinct(&self, _ids: &[u32], _count: usize, _: &Exec) -> Result<Option<Vec<u32>>> {
+        Ok(None)
+    }
 }
 
 /// The distances in one call that take about a millisecond.

@@ -61,4 +61,13 @@ impl Dissimilarity for Vectors<'_> {
         }
         Ok(())
     }
+
+    fn too_few_distinct(&self, ids: &[u32], count: usize, exec: &Exec) -> Result<Option<Vec<u32>>> {
+        if self.scales.is_empty() {
+            return Ok(None);
+        }
+        let (data, rows) = (self.unscaled.scaled(&self.scales), ids.iter().map(|&id| id as usize));
+        let found = data.too_few_directions(rows, count, Some(&self.units.factors), exec)?;
+        Ok(found.map(|rows| rows.into_iter().map(|row| row as u32).collect()))
+    }
 }

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, sparse
 from scipy.spatial.distance import cdist
 
-from centroidal import KMeans, KMedians
+from centroidal import ConvergenceWarning, KMeans, KMedians, KMedoids, MiniBatchKMeans
 from support import assert_same_fit, blobs, noise, same_partition
 
 METRICS = [
@@ -213,3 +213,48 @@ def test_a_metric_without_a_centre_is_an_error(options, message):
 def test_predictions_keep_the_metric_of_the_fit():
     model = KMeans(9, metric="chebyshev", random_state=0).fit(noise())
     assert_array_equal(model.set_params(metric="cosine").predict(noise()), model.labels_)
+
+
+with_a_cosine = pytest.mark.parametrize(
+    ("estimator", "form"),
+    [
+        (KMeans, np.asarray),
+        (KMeans, sparse.csr_array),
+        (MiniBatchKMeans, np.asarray),
+        (MiniBatchKMeans, sparse.csr_array),
+        (KMedoids, np.asarray),
+    ],
+)
+
+
+@with_a_cosine
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(("directions", "columns"), [(1, 3), (2, 3), (2, 500)])
+def test_multiples_of_a_vector_are_one_row_to_the_cosine(
+    estimator, form, dtype, directions, columns
+):
+    groups, lengths = np.arange(300) % directions, np.exp(5 * noise(300, 1))
+    X = form((lengths * noise(directions, columns, 1)[groups]).astype(dtype))
+    for init in ("k-means++", "random"):
+        with pytest.warns(ConvergenceWarning, match=f"only {directions} distinct"):
+            model = estimator(3, metric="cosine", init=init, random_state=0).fit(X)
+        assert same_partition(model.labels_, groups)
+        assert_array_equal(model.predict(X), model.labels_)
+        assert_array_equal(model.transform(X).argmin(axis=1), model.labels_)
+
+
+@with_a_cosine
+def test_a_row_or_column_of_weight_0_adds_no_direction(estimator, form):
+    X = np.c_[np.exp(noise(50, 1)) * noise(1, 3), noise(50, 1, 1)]
+    X[0] = 1
+    model = estimator(2, metric="cosine", feature_weights=[1, 2, 3, 0])
+    with pytest.warns(ConvergenceWarning, match="only 1 distinct"):
+        model.fit(form(X), sample_weight=np.arange(50))
+
+
+@with_a_cosine
+@pytest.mark.parametrize(("dtype", "angle"), [(np.float64, 1e-13), (np.float32, 1e-9)])
+def test_a_tiny_angle_that_rounding_cannot_explain_parts_rows(estimator, form, dtype, angle):
+    groups = np.arange(60) % 3
+    X = form((np.exp(noise(60, 1)) * np.c_[np.ones(60), angle * groups]).astype(dtype))
+    assert same_partition(estimator(3, metric="cosine", random_state=0).fit_predict(X), groups)
