@@ -17,6 +17,7 @@ from centroidal import _parameters
 from centroidal._arrays import Floats, Matrix, as_matrix, is_sparse, plain
 from centroidal._columns import Names, in_order, names_of
 from centroidal._space import Codes, Space
+from centroidal._sparse import check_real
 
 OBJECT_METRICS = ("precomputed", "similarity", "edit", "dtw", "graph")
 _VECTOR_METRICS = (
@@ -213,6 +214,10 @@ def is_networkx(X: object) -> bool:
     return "networkx" in sys.modules and isinstance(X, sys.modules["networkx"].Graph)
 
 
+def _is_edge(lengths: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((lengths != 0) & (lengths != np.inf))
+
+
 def _edges(X: Any) -> Edges:
     shape: tuple[int, ...]
     tails: Any
@@ -222,11 +227,15 @@ def _edges(X: Any) -> Edges:
         found = [(place[a], place[b], length) for a, b, length in X.edges(data="weight", default=1)]
         shape, (tails, heads, lengths) = (len(X),) * 2, np.array(found, np.float64).reshape(-1, 3).T
     elif is_sparse(X):
-        entries = X.tocsr().tocoo()
-        shape, tails, heads, lengths = entries.shape, entries.row, entries.col, entries.data
+        check_real(X)
+        # This form keeps an edge that is listed twice, whose lengths others would add up.
+        entries = X.tocoo()
+        kept = _is_edge(entries.data)
+        shape, tails, heads = entries.shape, entries.row[kept], entries.col[kept]
+        lengths = entries.data[kept]
     else:
         matrix = as_matrix(X)
-        tails, heads = np.nonzero((matrix != 0) & (matrix != np.inf))
+        tails, heads = np.nonzero(_is_edge(matrix))
         shape, lengths = matrix.shape, matrix[tails, heads]
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(

@@ -36,15 +36,21 @@ def as_rows(data: Any) -> Rows:
         raise ValueError(
             f"X has {data.shape[1]} columns, above the limit of {_MOST_COLUMNS}; drop empty ones"
         )
-    if data.dtype.kind not in "biuf":
-        raise ValueError(f"The type {data.dtype} is not supported in X; convert it to real numbers")
-    rows = data.tocsr().astype(np.float32 if data.dtype.char == "f" else np.float64, copy=False)
+    check_real(data)
+    rows = data.tocsr()
     if not rows.has_canonical_format:
+        # Duplicates add up in their own type, as in toarray(): True and True make True.
         rows = rows.copy()
         rows.sum_duplicates()
+    rows = rows.astype(np.float32 if data.dtype.char == "f" else np.float64, copy=False)
     starts, indices = plain(rows.indptr, np.int64), plain(rows.indices, np.int32)
     values = plain(rows.data, rows.dtype.type)
     return SparseMatrix(rows, starts, indices, values, rows.shape)
+
+
+def check_real(data: Any) -> None:
+    if data.dtype.kind not in "biuf":
+        raise ValueError(f"The type {data.dtype} is not supported in X; convert it to real numbers")
 
 
 def narrowed(matrix: SparseMatrix) -> tuple[NDArray[np.intp], SparseMatrix]:

@@ -100,6 +100,18 @@ def test_the_silhouette_takes_every_kind():
     )
 
 
+@pytest.mark.parametrize("form", ["coo", "csr", "csc"])
+def test_a_sparse_graph_keeps_the_shorter_of_two_edges_and_has_none_at_0_or_infinity(form):
+    lengths, heads, starts = [5.0, 2, 0, np.inf, 3, 1], [1, 1, 2, 3, 2, 3], [0, 4, 5, 6, 6]
+    graph = sparse.csr_array((lengths, heads, starts), (4, 4))
+    graph = {"coo": graph.tocoo(), "csr": graph, "csc": graph.T}[form]
+    assert all_distances(graph, 4, metric="graph")[0].tolist() == [0, 2, 5, 6]
+    assert graph.nnz == 6
+    present = graph.copy()
+    present.data = np.isin(present.data, [1, 2, 3, 5])
+    assert all_distances(present, 4, metric="graph")[0].tolist() == [0, 1, 2, 3]
+
+
 def with_entry(value):
     matrix = squareform(pdist(noise(5)))
     matrix[1, 3] = value
@@ -126,6 +138,7 @@ def with_entry(value):
         (sparse.block_diag([random_graph(5), random_graph(3)]), "graph", "disconnected: 3 of"),
         (with_entry(-2), "graph", "nodes 1 and 3 has length -2"),
         (noise(5, 4), "graph", "square"),
+        (random_graph(5) * 1j, "graph", "complex128 is not supported"),
         (noise(5), "hamming", "'edit'"),
         (["a", "b", "c"], lambda a, b: np.nan, "returned nan for objects 0 and 1"),
         (["a", "b", "c"], lambda a, b: "far", "returned 'far'"),

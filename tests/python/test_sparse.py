@@ -174,3 +174,14 @@ def test_empty_columns_change_nothing():
     narrow, found = (ct.KMeans(4, random_state=0).fit(rows) for rows in (X, wide))
     assert_array_equal(found.labels_, narrow.labels_)
     assert_array_equal(found.predict(wide), found.labels_)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32])
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+def test_duplicates_and_stored_zeros_count_as_in_the_dense_matrix(form, dtype):
+    values = np.array([200, 200, 0, 1, 1, 1, 0], dtype)
+    rows = sparse.csr_array((values, [0, 0, 1, 2, 1, 1, 0], [0, 3, 4, 7]), (3, 3))
+    rows = {"csr": rows, "csc": rows.T, "coo": rows.tocoo()}[form]
+    model = ct.KMeans.from_centers(noise(2, 3))
+    assert_allclose(model.transform(rows), model.transform(rows.toarray()), rtol=1e-6)
+    assert rows.nnz == 7
