@@ -12,7 +12,7 @@ from centroidal._judges import ObjectSpace
 from centroidal._labels import encode
 from centroidal._method import Judge, Method
 from centroidal._objects import kind_of, objects_of
-from centroidal._space import rows_to_score, space_of
+from centroidal._space import Codes, rows_to_score, space_of
 
 if TYPE_CHECKING:
     from centroidal._parameters import Seed
@@ -35,7 +35,7 @@ def silhouette_samples(
     ----------
     X : array of shape (n_samples, n_features), or (n_samples, n_samples) if precomputed
     labels : array of shape (n_samples,)
-        Numbers, text or any other hashable values, of which at least two differ.
+        Numbers, text or any other hashable values, of which at least two differ and two agree.
     metric : str, callable or fitted estimator, default "euclidean"
         Any metric of :class:`KMedoids`, or a model of this library for its own distance and
         scaling. ``"precomputed"`` reads ``X[i, j]`` as the distance from row i to row j.
@@ -49,7 +49,7 @@ def silhouette_samples(
     [0.8, 0.75, 0.43, 0.64]
     """
     space = judge_of(X, metric, p, n_threads)
-    return space.silhouette(encode(labels, space.rows)[0], None, 0)["values"]
+    return space.silhouette(_codes(labels, space.rows), None, 0)["values"]
 
 
 def silhouette_score(
@@ -76,7 +76,7 @@ def silhouette_score(
     space = judge_of(X, metric, p, n_threads)
     size = rows_to_score(sample_size, space)
     seed = 0 if size is None else _parameters.seed(random_state)
-    return space.silhouette(encode(labels, space.rows)[0], size, seed)["mean"]
+    return space.silhouette(_codes(labels, space.rows), size, seed)["mean"]
 
 
 def calinski_harabasz_score(
@@ -87,7 +87,7 @@ def calinski_harabasz_score(
     Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
     """
     space = space_of(X, "euclidean", 2, n_threads)
-    return space.calinski_harabasz(encode(labels, space.rows)[0])
+    return space.calinski_harabasz(_codes(labels, space.rows))
 
 
 def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:
@@ -96,7 +96,18 @@ def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | No
     Lower is better. As in scikit-learn, clusters whose means coincide are not compared.
     """
     space = space_of(X, "euclidean", 2, n_threads)
-    return space.scores(encode(labels, space.rows)[0])[1]
+    return space.scores(_codes(labels, space.rows))[1]
+
+
+def _codes(labels: ArrayLike, rows: int) -> Codes:
+    codes, distinct = encode(labels, rows)
+    if len(distinct) == rows > 1:
+        # The first two sentences are scikit-learn's.
+        raise ValueError(
+            f"Number of labels is {rows}. Valid values are 2 to n_samples - 1 (inclusive). With "
+            "every row in a cluster of its own there is nothing to score; pass fewer clusters"
+        )
+    return codes
 
 
 def judge_of(X: Any, metric: Any, p: object, n_threads: object) -> Judge:

@@ -98,7 +98,6 @@ def test_a_wild_row_blurs_no_other():
 def test_lone_rows_and_duplicates(options):
     X, labels = [[1, 2], [1, 2], [1, 2], [1, 2], [5, 1], [5, 1], [3, 9]], [0, 0, 1, 1, 2, 2, 3]
     assert_allclose(ct.silhouette_samples(X, labels, **options), [0, 0, 0, 0, 1, 1, 0], atol=1e-12)
-    assert not ct.silhouette_samples(X, range(7), **options).any()
 
 
 @pytest.mark.parametrize(
@@ -162,6 +161,7 @@ def test_twenty_far_rows_count_in_a_sample():
     ("X", "labels", "message"),
     [
         (noise(3), [1, 1, 1], "one cluster.*at least two"),
+        (noise(3), [0, 1, 2], "Number of labels is 3. Valid values are 2 to n_samples - 1"),
         (noise(3), [0, 1], "labels has 2 entries but X has 3 rows"),
         (noise(3), np.eye(3), r"labels has shape \(3, 3\)"),
         (noise(3), [0, np.nan, 1], "labels holds nan at row 1"),
