@@ -146,8 +146,11 @@ def _sparse_columns(matrix: Any, weights: Floats | None) -> Iterator[tuple[Float
 
 
 def _divisor(spread_of: Spread, column: Floats, weights: Floats | None) -> float:
-    size = float(np.median(np.abs(column[:: len(column) // 64 + 1])))
-    return divisor(spread_of(column, weights), size)
+    spread, size = spread_of(column, weights), max(column.max(), -column.min())
+    # The median takes a sort, and seldom decides.
+    if 0 < spread <= _ROUNDING * size:
+        size = abs(_quantiles(column, weights, [0.5])[0])
+    return divisor(spread, float(size))
 
 
 def divisor(spread: float, size: float) -> float:

@@ -29,16 +29,16 @@ def survey(chunks: Chunks, scale: object, threads: int) -> tuple[Survey, Floats 
     if scale is None:
         return found, None
     spreads = found.deviations if scale == "standard" else found.largest - found.least
+    # A size matters only beside a spread so small that all typical values are alike.
+    sizes = abs(found.means)
     if scale == "robust":
         copy = _scaling.weight_of_one_copy(*np.ldexp(found.weight_range, chunks.weight_exponent))
         unit = np.ldexp(copy, -chunks.weight_exponent)
         lower, upper = quantiles(
             chunks, [0.25, 0.75], found.least, found.largest, found.weight, unit
         )
-        spreads = upper - lower
-    return found, _scaling.usable(
-        scale, np.array(list(map(_scaling.divisor, spreads, abs(found.means))))
-    )
+        spreads, sizes = upper - lower, abs(lower)
+    return found, _scaling.usable(scale, np.array(list(map(_scaling.divisor, spreads, sizes))))
 
 
 def _of_chunk(chunk: Chunk, by_column: bool, threads: int) -> Survey:
