@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -71,6 +72,18 @@ def test_weights_and_scaling(scale, weights):
     assert_like_local(ours, local)
 
 
+@pytest.mark.parametrize("scale", ["standard", "minmax", "robust"])
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_huge_cells_and_rounding_give_the_local_scale(scale, weights):
+    shares = np.abs(X) / np.abs(X).sum(axis=1, keepdims=True)
+    rows = np.c_[X, shares.sum(axis=1)]
+    rows[1, 0], rows[2, 1], rows[::47, 2] = 1e20, -1e200, 1e30
+    options = {"init": rows[3:5], "scale": scale, "max_iter": 1}
+    ours = ct.dask.KMeans(2, **options).fit(da.from_array(rows, (700, -1)), sample_weight=weights)
+    local = ct.KMeans(2, **options).fit(rows, sample_weight=weights)
+    assert_allclose(ours.scale_, local.scale_, rtol=1e-11)
+
+
 @pytest.mark.parametrize("case", ["huge row", "huge column", "huge weights", "far off"])
 def test_hard_input_gives_the_local_fit(case):
     rows = {
@@ -102,6 +115,74 @@ def test_a_data_frame_with_an_empty_partition():
     assert ours.score(reordered) == pytest.approx(local.score(X[600:]))
     with pytest.raises(ValueError, match=r"missing \['a'\]"):
         ours.predict(rows[list("bcd")])
+
+
+ORDERS = pd.DataFrame(noise(400, 5), columns=list("abcde")).assign(
+    key=np.arange(400) * 7 % 20, w=lambda frame: (frame["a"] > 0) * 2.0
+)
+KEYS = pd.DataFrame({"key": range(20), "z": 0.0})
+START = {"n_clusters": 2, "init": [[1, -1], [1, 1]], "max_iter": 1}
+SHUFFLES = {
+    "set_index": lambda frame: frame.set_index("key"),
+    "sort_values": lambda frame: frame.sort_values("key").query("c > -1"),
+    "shuffle": lambda frame: frame.shuffle("key", max_branch=2),
+    "merge": lambda frame: frame.merge(dd.from_pandas(KEYS, 2), on="key", broadcast=False),
+    "broadcast": lambda frame: frame.merge(dd.from_pandas(KEYS, 2), on="key", broadcast=True),
+}
+
+
+def assert_results_stay_with_their_rows(frame):
+    columns, whole = ["a", "b"], frame.compute()
+    local = ct.KMeans(**START).fit(whole[columns], sample_weight=whole["w"])
+    model = ct.dask.KMeans(**START).fit(frame[columns], sample_weight=frame["w"])
+    assert_allclose(model.cluster_centers_, local.cluster_centers_, rtol=1e-12)
+    assert model.score(frame[["b", "a"]], None, frame["w"]) == pytest.approx(-local.inertia_)
+    added = frame.assign(
+        fitted=model.labels_,
+        predicted=model.predict(frame[["b", "a"]]),
+        distance=model.transform(frame[columns]).min(axis=1),
+    )
+    for found in (added.compute(), added[[*columns, "fitted", "predicted", "distance"]].compute()):
+        assert len(found) == len(whole)
+        assert_array_equal(found["fitted"], local.predict(found[columns]))
+        assert_array_equal(found["predicted"], found["fitted"])
+        assert_allclose(found["distance"], local.transform(found[columns]).min(axis=1))
+
+
+@pytest.mark.parametrize("method", ["p2p", "tasks", "disk"])
+@pytest.mark.parametrize("shuffle", SHUFFLES.values(), ids=SHUFFLES)
+def test_weights_and_labels_stay_with_shuffled_rows(shuffle, method):
+    scheduler = {"scheduler": "threads"} if method == "disk" else {}
+    with dask.config.set({"dataframe.shuffle.method": method} | scheduler):
+        frame = shuffle(dd.from_pandas(ORDERS, 3))
+        assert_results_stay_with_their_rows(frame)
+        rows, kept = frame[["a", "b"]], frame.persist()
+        for pair in ((rows, np.ones(400)), (rows.values, frame["w"]), (kept, frame["w"].values)):
+            with pytest.raises(ValueError, match=r"cannot be matched.*persist\(\)"):
+                ct.dask.KMeans(**START).fit(pair[0], sample_weight=pair[1])
+        model = ct.dask.KMeans(**START).fit(kept[["a", "b"]], None, kept.compute()["w"].to_numpy())
+        assert model.cluster_centers_[:, 0].min() > 0.5
+
+
+@pytest.mark.parametrize("shuffle", [lambda frame: frame, SHUFFLES["set_index"]])
+def test_weights_and_labels_stay_with_the_rows_of_small_parquet_files(shuffle, tmp_path):
+    dd.from_pandas(ORDERS, 12).to_parquet(tmp_path, write_index=False)
+    assert_results_stay_with_their_rows(shuffle(dd.read_parquet(tmp_path)))
+
+
+def test_labels_of_persisted_columns_go_to_a_frame_whose_index_repeats():
+    frame = dd.from_pandas(ORDERS, 3).reset_index(drop=True)
+    model = ct.dask.KMeans(**START).fit(frame[["a", "b"]].persist(), sample_weight=frame["w"])
+    found = frame.assign(cluster=model.labels_).compute()
+    assert_array_equal(found["cluster"], model.predict(found[["a", "b"]]))
+
+
+def test_the_order_that_a_shuffle_gives_changes_no_bit():
+    def fit(rows):
+        frame = dd.from_pandas(rows.reset_index(drop=True), 3).shuffle("key")
+        return ct.dask.KMeans(3, max_iter=2, random_state=0).fit(frame[["a", "b"]])
+
+    assert_array_equal(fit(ORDERS).cluster_centers_, fit(ORDERS[::-1]).cluster_centers_)
 
 
 @pytest.mark.parametrize("as_frame", [False, True])

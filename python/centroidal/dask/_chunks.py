@@ -20,6 +20,7 @@ from centroidal._arrays import (
     is_sparse,
 )
 from centroidal._columns import Names, names_of, naming
+from centroidal.dask import _frames
 
 Result = TypeVar("Result")
 _MERGED_AT_ONCE = 32
@@ -41,8 +42,20 @@ class Chunks:
             X = with_whole_rows(X)
         self.columns: int = len(self.names) if self.names is not None else X.shape[1]
         # Blocks alone do not keep persisted data on the workers.
-        self._blocks, self._sources = _blocks(X), [X]
-        self._weights, self.weight_exponent = self._blocks_of_weights(X, sample_weight)
+        self._sources = [X, sample_weight]
+        self._weights: list[Any]
+        if _frames.is_column_beside(X, sample_weight):
+            self._blocks = _blocks(_frames.partitions(X, sample_weight))
+            self._weights = [None] * len(self._blocks)
+            largest = sample_weight.astype(float).max().compute()
+        elif sample_weight is None or np.isscalar(sample_weight):
+            self._blocks = _blocks(X if self.names is None else _frames.partitions(X, None))
+            self._weights = [sample_weight] * len(self._blocks)
+            largest = 1 if sample_weight is None else sample_weight
+        else:
+            self._blocks = _blocks(X)
+            self._weights, largest = self._weights_by_position(X, sample_weight)
+        self.weight_exponent: int = math.frexp(largest)[1] - 1
 
     def fold(
         self,
@@ -76,11 +89,15 @@ class Chunks:
             raise ValueError("X has no rows of positive weight; pass at least one")
         return result
 
-    def _blocks_of_weights(self, X: Any, weights: Any) -> tuple[list[Any], int]:
-        """With the binary exponent of the largest."""
-        if weights is None or np.isscalar(weights):
-            return [weights] * len(self._blocks), 0 if weights is None else _exponent(weights)
+    def _weights_by_position(self, X: Any, weights: Any) -> tuple[list[Any], float]:
+        """Those of each block, and the largest."""
         is_local = not is_dask_collection(weights)
+        if _frames.is_shuffled(X) or (not is_local and _frames.is_shuffled(weights)):
+            raise ValueError(
+                "sample_weight cannot be matched to the rows of X, as their order after a shuffle "
+                "(set_index, sort_values, merge) may change with each computation; pass columns "
+                "of one frame as both, or persist() that frame before taking them from it"
+            )
         if hasattr(weights, "to_dask_array"):
             weights = weights.to_dask_array()
         if is_local:
@@ -93,23 +110,14 @@ class Chunks:
             weights = weights.copy().compute_chunk_sizes()
         is_known = self.names is None and not np.isnan(X.shape[0])
         lengths = X.chunks[0] if is_known else compute(*map(delayed(len), self._blocks))
-        if len(weights) != sum(lengths) or not any(lengths):
-            raise ValueError(
-                f"sample_weight has {len(weights)} entries but X has {sum(lengths)} rows; "
-                "pass one for each row"
-            )
+        _frames.check_length(len(weights), sum(lengths))
+        check_shape((sum(lengths), self.columns), "X")
         weights = weights.rechunk((tuple(filter(None, lengths)),))
         # Weights from this process go to the workers once, and not with every pass.
         weights = weights.persist() if is_local else weights
         self._sources.append(weights)
         blocks = iter(_blocks(weights))
-        return [next(blocks) if rows else None for rows in lengths], _exponent(
-            weights.max().compute()
-        )
-
-
-def _exponent(weight: Any) -> int:
-    return math.frexp(weight)[1] - 1
+        return [next(blocks) if rows else None for rows in lengths], weights.max().compute()
 
 
 def with_whole_rows(X: Any) -> Any:
@@ -131,6 +139,8 @@ def _call(task: Callable[..., Result], arguments: tuple[Any, ...], chunk: Chunk)
 def _run(
     names: Names, exponent: int, number: int, block: Any, weights: Any, task: Callable[[Chunk], Any]
 ) -> Any:
+    if isinstance(block, _frames.Partition):
+        block, weights = block.rows, block.weights if weights is None else weights
     try:
         if is_sparse(block):
             raise TypeError("X is sparse, which a Dask fit does not support; pass dense chunks")

@@ -11,7 +11,7 @@ from centroidal import _kmeans, _native, _parameters, _scaling
 from centroidal._arrays import Floats
 from centroidal._clusterer import Prepared, Scaling, Settings
 from centroidal._columns import in_order, names_of
-from centroidal.dask import _rounds
+from centroidal.dask import _frames, _rounds
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
 from centroidal.dask._passes import Passes
 from centroidal.dask._survey import survey
@@ -32,8 +32,9 @@ class KMeans(_kmeans.KMeans):
 
     Attributes
     ----------
-    labels_ : Dask array
-        It is computed when asked for, so it keeps ``X`` alive. It is neither saved nor pickled.
+    labels_ : Dask array, or series
+        As :meth:`predict` gives it. It is computed when asked for, so it keeps ``X`` alive. It is
+        neither saved nor pickled.
     """
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
@@ -66,13 +67,19 @@ class KMeans(_kmeans.KMeans):
         return self
 
     def predict(self, X: Any) -> Any:
-        """Each row's nearest centre; for a Dask collection, as a lazy Dask array."""
+        """Each row's nearest centre; for a Dask collection, as a lazy Dask array.
+
+        For a frame that is shuffled or read from Parquet it is a series, which stays with its rows.
+        """
         if not is_dask_collection(X):
             return super().predict(X)
         return self._by_chunks(X, _kmeans.KMeans.predict, np.empty(0, np.int32))
 
     def transform(self, X: Any) -> Any:
-        """Each row's distance to each centre; for a Dask collection, as a lazy Dask array."""
+        """Each row's distance to each centre; for a Dask collection, as a lazy Dask array.
+
+        For a frame that is shuffled or read from Parquet it is a frame, which stays with its rows.
+        """
         if not is_dask_collection(X):
             return super().transform(X)
         self._require_fitted()
@@ -133,7 +140,12 @@ class KMeans(_kmeans.KMeans):
             return X.map_blocks(
                 _apply, method, delayed(model, traverse=False), empty, meta=empty, **layout
             )
-        return X.map_partitions(_apply, method, model, empty, meta=empty, enforce_metadata=False)
+        if _frames.has_fixed_positions(X):
+            # Dask assigns an array by position, even where the index repeats.
+            task, meta = _apply, empty
+        else:
+            task, meta = _apply_indexed, _apply_indexed(X._meta, method, model, empty)
+        return X.map_partitions(task, method, model, empty, meta=meta, enforce_metadata=False)
 
     def __getstate__(self) -> dict[str, Any]:
         # Lazy labels would take the whole graph of the rows along.
@@ -151,6 +163,13 @@ class KMeans(_kmeans.KMeans):
 
 def _apply(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -> Any:
     return method(model, block).astype(empty.dtype, copy=False) if len(block) else empty
+
+
+def _apply_indexed(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -> Any:
+    values, frame = _apply(block, method, model, empty), type(block)
+    if values.ndim == 1:
+        return frame({"cluster": values}, block.index)["cluster"]
+    return frame(values, block.index, model.get_feature_names_out())
 
 
 def _score(chunk: Chunk, model: _kmeans.KMeans) -> float:
