@@ -167,8 +167,18 @@ def test_one_cluster_one_for_each_row_and_a_constant_column(make):
 
 
 def test_a_start_that_leaves_clusters_empty_is_repaired(make):
+    if make.name == "mixed":
+        pytest.skip("it takes no centres to start from; see the next test")
     model = make(**make.from_rows(BLOBS, [0, 0, 0, 1])).fit(BLOBS)
     assert len(set(model.labels_)) == 4
+
+
+def test_a_mixed_start_whose_centres_coincide_is_repaired():
+    # The start parts the colours. The classes make those alike, so both get the same centre.
+    frame = pd.DataFrame({"colour": ["red", "blue"] * 8, "size": [0.0] * 14 + [0.1] * 2})
+    model = ct.MixedKMeans(2, scale=None, n_init=1, random_state=0)
+    model.fit(frame, class_labels=[0, 0, 1, 1] * 4)
+    assert same_partition(model.labels_, frame["size"])
 
 
 @pytest.mark.parametrize("distinct", [1, 3])
