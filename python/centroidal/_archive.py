@@ -1,7 +1,6 @@
 """The model file: a zip of one JSON document and the raw bytes of its arrays."""
 
 import json
-import lzma
 import os
 import zipfile
 import zlib
@@ -16,7 +15,7 @@ _DOCUMENT = "model.json"
 # Parsed JSON takes many times its size, so the document may have only this share of the limit.
 _DOCUMENT_SHARE = 16
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
-_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
 def write(target: Target, model: dict[str, Any]) -> None:
@@ -98,3 +97,5 @@ def _check_version(document: Any, name: str) -> None:
             f"{name} has format version {document['version']}, which is newer than the version "
             f"{VERSION} that centroidal {_native.__version__} reads; upgrade centroidal"
         )
+    if document["version"] != VERSION:
+        raise ValueError(f"there is no format version {document['version']}")

@@ -48,17 +48,23 @@ def load(
     Raises
     ------
     ModelFileError
-        If the file is truncated, damaged, foreign, too large or from a newer format.
+        If the file is truncated, damaged, inconsistent, foreign, too large or from a newer format.
     """
-    from centroidal import _archive
+    from centroidal import _archive, _format
 
     document = _archive.read(path, _parameters.count("max_bytes", max_bytes, most=2**63))
     try:
-        if document["kind"] != "table":
-            return _estimator(document, metric)
+        estimator = document["estimator"] if document["kind"] == "table" else document
+        if (kind := estimator["kind"]) not in _ESTIMATORS:
+            raise ModelFileError(
+                f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
+            )
+        _format.check(document)
+        if estimator is document:
+            return _estimator(estimator, metric)
         from centroidal.table import TableModel
 
-        return TableModel._from_document(document, _estimator(document["estimator"], metric))
+        return TableModel._from_document(document, _estimator(estimator, metric))
     except ModelFileError:
         raise
     except _archive.DAMAGE as error:
@@ -66,17 +72,16 @@ def load(
 
 
 def _estimator(document: dict[str, Any], metric: object) -> Method:
-    if document["kind"] not in _ESTIMATORS:
+    # After `set_params`, the parameter and the fitted metric may differ.
+    parts = document["parameters"], document["state"]
+    with_function = [part for part in parts if str(part.get("metric")) == "callable"]
+    if with_function and not callable(metric):
         raise ModelFileError(
-            f"the file holds a model of the unknown kind {document['kind']!r}; upgrade centroidal"
+            "this model was fitted with a function as its metric, which is not saved; pass it "
+            "again, as centroidal.load(path, metric=function)"
         )
-    if document["parameters"].get("metric") == "callable":
-        if not callable(metric):
-            raise ModelFileError(
-                "this model was fitted with a function as its metric, which is not saved; pass it "
-                "again, as centroidal.load(path, metric=function)"
-            )
-        document["parameters"]["metric"] = document["state"]["metric"] = metric
-    elif metric is not None:
+    if metric is not None and not with_function:
         raise ModelFileError("this model has a metric of its own; leave metric out")
+    for part in with_function:
+        part["metric"] = metric
     return _ESTIMATORS[document["kind"]]._from_document(document)

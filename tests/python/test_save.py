@@ -100,6 +100,15 @@ def test_a_callable_must_be_passed_again():
         ct.load(saved(ct.KMeans(2).fit(noise())), metric=distance)
 
 
+def test_the_fitted_metric_outlasts_a_change_of_the_parameter():
+    sets = [{1}, {1, 2}, {7}]
+    for X, fitted, later in ((sets, distance, "edit"), (noise(30), "manhattan", distance)):
+        model = ct.KMedoids(2, metric=fitted).fit(X).set_params(metric=later)
+        loaded = ct.load(saved(model), metric=distance)
+        assert loaded.metric == later
+        assert_array_equal(loaded.transform(X), model.transform(X))
+
+
 def test_a_failed_save_leaves_the_old_file(tmp_path):
     (path := tmp_path / "model").write_text("old")
     with pytest.raises(TypeError, match="holds a complex"):
@@ -131,6 +140,7 @@ def test_a_file_cut_or_changed_anywhere_is_refused_or_unharmed():
     ("old", "new", "message"),
     [
         ('"version": 1', '"version": 2', "format version 2, which is newer.*upgrade"),
+        ('"version": 1', '"version": 0', "no format version 0"),
         ('"centroidal-model"', '"other"', "not a centroidal model"),
         ('"k-means"', '"os.system"', "unknown kind"),
         ('"<f8"', '"|O"', "does not hold numbers"),
@@ -166,3 +176,14 @@ def test_an_estimator_opens_with_numpy_alone():
         print({{"sklearn", "pandas", "polars"}} & set(sys.modules))
     """
     assert run_python(code) == "set()\n"
+
+
+def test_a_python_without_lzma_or_bz2_saves_and_loads():
+    code = """
+        import io, sys
+        sys.modules.update(dict.fromkeys(["lzma", "_lzma", "bz2", "_bz2"]))
+        import centroidal
+        centroidal.KMeans(1).fit([[7]]).save(stream := io.BytesIO())
+        print(centroidal.load(stream).cluster_centers_)
+    """
+    assert run_python(code) == "[[7.]]\n"
