@@ -16,7 +16,7 @@ from scipy import sparse
 import centroidal as ct
 
 ROOT = Path(__file__).resolve().parents[2]
-DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data"))
+DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data")).absolute()
 STARTS = ["k-means++", "random", "random-partition", "farthest"]
 ESTIMATORS = {
     "k-means": ct.KMeans,
@@ -38,10 +38,25 @@ def hasty(make, k):
     return model.set_params(refine=0.01) if hasattr(model, "refine") else model
 
 
+def unavailable(reason):
+    """Skips a test that this machine cannot run. CI must run them all, so there it fails."""
+    __tracebackhide__ = True
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def _data_file(path):
+    if not path.is_file():
+        unavailable(f"{path} is missing; set CENTROIDAL_DATA to the folder of reference data")
+    return path
+
+
 def reference():
-    if not DATA.is_dir():
-        pytest.skip(f"no reference data in {DATA}; CENTROIDAL_DATA names another folder")
-    return json.loads((DATA / "reference.json").read_text(encoding="utf-8"))
+    return json.loads(_data_file(DATA / "reference.json").read_text(encoding="utf-8"))
+
+
+def case_file(name):
+    """A file in the folder of hard cases, which lies beside the reference data."""
+    return _data_file(DATA.parent / "cases" / name)
 
 
 def blobs(rows=400, columns=3, k=4, spread=1.0, seed=0):

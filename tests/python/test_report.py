@@ -1,25 +1,34 @@
 """The report, in a real browser."""
 
+import contextlib
 import io
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 import centroidal as ct
-from support import customers
+from support import customers, unavailable
 
 HOSTILE = '</text><img src=x onerror="document.title=1">$x^$'
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     if (program := shutil.which("chromium")) is None:
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        unavailable("needs chromium")
+    # A confined browser, such as a snap, starts but cannot read temporary files.
+    (blank := tmp_path_factory.mktemp("browser") / "blank.html").write_text("<p>")
+    with contextlib.ExitStack() as stack:
+        try:
+            playwright = stack.enter_context(sync_playwright())
+            started = playwright.chromium.launch(executable_path=program)
+            started.new_page().goto(blank.as_uri())
+        except (Error, OSError) as error:
+            unavailable(f"chromium cannot open a local page: {str(error).splitlines()[0]}")
+        yield started
 
 
 @pytest.fixture
@@ -56,7 +65,7 @@ def test_it_has_every_part_and_fits_a_phone(show):
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
-def test_names_stay_text_and_chinese_ones_render(show):
+def test_names_stay_text(show):
     steps = np.arange(30)
     frame = pd.DataFrame(
         {"年龄": steps % 3 * 9 + steps % 2, HOSTILE: steps % 5, "id": [f"<b>{at}" for at in steps]}
@@ -66,12 +75,23 @@ def test_names_stay_text_and_chinese_ones_render(show):
     for part in ("#map", ".cluster", ".wide"):
         assert HOSTILE in page.text_content(part)
         assert "年龄" in page.text_content(part)
+
+
+def draws_chinese(element):
     # A font that lacked these would draw the same box for each.
-    cell, pictures = page.locator(".wide th").nth(1), set()
+    screenshots = set()
     for character in "年龄":
-        cell.evaluate("(cell, text) => cell.textContent = text", character)
-        pictures.add(cell.screenshot())
-    assert len(pictures) == 2
+        element.evaluate("(element, text) => element.textContent = text", character)
+        screenshots.add(element.screenshot())
+    return len(screenshots) == 2
+
+
+def test_chinese_names_render(browser, show):
+    with browser.new_page() as blank:
+        if not draws_chinese(blank.locator("body")):
+            unavailable("needs a font for Chinese, such as Debian's fonts-wqy-microhei")
+    page = show(ct.cluster_table({"年龄": [1, 2, 8, 9.5]}, 2))
+    assert draws_chinese(page.locator(".wide th", has_text="年龄").element_handle())
 
 
 @pytest.mark.parametrize("k", [1, 2])
