@@ -6,23 +6,28 @@ RUST_SOURCES := Cargo.toml Cargo.lock $(shell find src python/native -name '*.rs
 EXTRAS := .venv/.extra-plot .venv/.extra-cli .venv/.extra-dask
 # Small examples need no optimisation, which would take a minute more.
 UNOPTIMISED := --config profile.dev.package.centroidal.opt-level=0
+INSTALLED := $(if $(WHEEL),install-wheel,.venv/.built)
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
 
-.PHONY: packages demo test lint docs wheel bench compare test-neon
+.PHONY: packages install-wheel demo test lint docs wheel bench compare test-neon
 .PRECIOUS: .venv/.group-% .venv/.extra-%
+# Two runs of pip cannot share an environment.
+.NOTPARALLEL:
 
-demo: .venv/.built .venv/.extra-cli
+demo: $(INSTALLED) .venv/.extra-cli
 	mkdir -p demo
 	.venv/bin/python examples/make_customers.py demo/customers.csv
 	.venv/bin/centroidal fit demo/customers.csv -o demo/segments.xlsx --report demo/report.html
 
 packages: $(EXTRAS) .venv/.group-test .venv/.group-lint .venv/.group-docs
 
-test: .venv/.built $(EXTRAS) .venv/.group-test .venv/.group-docs
+test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
 	cargo test --locked --lib
 	cargo test --locked $(UNOPTIMISED) --doc
 	cargo run --locked $(UNOPTIMISED) --example cluster
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
+	.venv/bin/pytest --quiet --doctest-modules --pyargs centroidal
+	CENTROIDAL_WHEEL="$(abspath $(WHEEL))" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	.venv/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: $(EXTRAS) .venv/.group-lint
 	cargo fmt --all --check
@@ -44,7 +49,7 @@ bench:
 	cargo bench --locked --bench kernels
 
 # For example: make compare ARGS="seeding --workloads pixels"
-compare: .venv/.built $(EXTRAS) .venv/.group-bench
+compare: $(INSTALLED) $(EXTRAS) .venv/.group-bench
 	.venv/bin/python benches/compare $(ARGS)
 
 # Needs Rust's aarch64-unknown-linux-gnu target, and Debian's gcc-aarch64-linux-gnu and qemu-user.
@@ -69,10 +74,13 @@ test-neon:
 	.venv/bin/python -m pip install --quiet --requirement $@.txt
 	touch $@
 
-.venv/.built: .venv/.group-build $(RUST_SOURCES) $(WHEEL)
-ifeq ($(WHEEL),)
-	VIRTUAL_ENV="$(CURDIR)/.venv" .venv/bin/maturin develop --release --locked
-else
-	.venv/bin/python -m pip install --quiet --force-reinstall $(WHEEL)
-endif
+# maturin refuses to choose between this environment and an active one of conda's.
+.venv/.built: .venv/.group-build $(RUST_SOURCES)
+	env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/.venv" .venv/bin/maturin develop --release --locked
 	touch $@
+
+# Without the stamp, the next target that is given no wheel installs this tree again.
+install-wheel: .venv/.created
+	rm -f .venv/.built
+	.venv/bin/python -m pip uninstall --quiet --yes centroidal
+	.venv/bin/python -m pip install --quiet "$(WHEEL)"

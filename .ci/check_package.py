@@ -85,7 +85,7 @@ def main(wheel: Path) -> None:
         sys.exit("\n".join(problems))
     check_install(str(wheel))
     # This build only has to show that the repository is whole, so it is not optimised.
-    unoptimised = "--config profile.release.package.centroidal.opt-level=0"
+    unoptimised = "--profile dev --config profile.dev.opt-level=0"
     check_install(
         f"git+{ROOT.as_uri()}",
         MATURIN_PEP517_ARGS=unoptimised,

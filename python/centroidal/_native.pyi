@@ -1,4 +1,4 @@
-from typing import TypeAlias, TypedDict
+from typing import Self, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,33 @@ from centroidal._objects import Objects
 from centroidal._space import Codes, Space
 from centroidal._sparse import Rows
 
+__all__ = [
+    "FULL_OBJECTS",
+    "MixedPredictor",
+    "Predictor",
+    "ShapedPredictor",
+    "__version__",
+    "calinski_harabasz",
+    "check",
+    "config",
+    "distance_table",
+    "fit",
+    "fit_batches",
+    "fit_fuzzy",
+    "fit_mahalanobis",
+    "fit_medoids",
+    "fit_mixed",
+    "fit_one_batch",
+    "fuzzy_inertia",
+    "memberships",
+    "object_silhouette",
+    "pairwise",
+    "predict_few",
+    "scores",
+    "silhouette",
+    "valley_p_value",
+]
+
 __version__: str
 FULL_OBJECTS: int
 
@@ -22,6 +49,7 @@ Shapes: TypeAlias = tuple[Floats, list[float], list[float], float]
 MinkovDm: TypeAlias = tuple[float, list[float], list[float]]
 Sample: TypeAlias = tuple[int, int] | None
 
+@type_check_only
 class Fit(TypedDict):
     centers: Floats
     labels: Codes
@@ -30,18 +58,21 @@ class Fit(TypedDict):
     n_iter: int
     occupied_clusters: int
 
+@type_check_only
 class Fuzziness(TypedDict):
     m: float
     memberships: Floats
     partition_coefficient: float
     safer_m: float | None
 
+@type_check_only
 class Silhouettes(TypedDict):
     rows: NDArray[np.uint32]
     values: Floats
     mean: float
     standard_error: float
 
+@type_check_only
 class MedoidFit(TypedDict):
     medoids: Codes
     labels: Codes
@@ -50,6 +81,7 @@ class MedoidFit(TypedDict):
     occupied_clusters: int
     method: str
 
+@type_check_only
 class MixedFit(TypedDict):
     numbers: Floats
     codes: Codes
@@ -60,34 +92,37 @@ class MixedFit(TypedDict):
     n_iter: int
     occupied_clusters: int
 
+@final
 class MixedPredictor:
-    def __init__(
-        self, centers: Encoded, profiles: list[Floats], distance: MinkovDm, threads: int | None
-    ) -> None: ...
+    def __new__(
+        cls, centers: Encoded, profiles: list[Floats], distance: MinkovDm, threads: int | None
+    ) -> Self: ...
     def predict(self, rows: Encoded) -> Codes: ...
     def inertia(self, rows: Encoded) -> float: ...
     def transform(self, rows: Encoded) -> Floats: ...
     def silhouette(self, rows: Encoded, labels: Codes, sample: Sample) -> Silhouettes: ...
 
+@final
 class Predictor:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         centers: Floats,
         metric: str,
         p: float,
         column_factors: Floats | None,
         threads: int | None,
-    ) -> None: ...
+    ) -> Self: ...
     def predict(self, x: Rows) -> Codes: ...
     def inertia(self, x: Rows, weights: Weights) -> float: ...
     def transform(self, x: Rows) -> Matrix: ...
     def tally(self, x: Matrix, weights: Weights) -> tuple[Floats, Floats, float, float, int]: ...
     def nearest_costs(self, x: Matrix, weights: Weights) -> Floats: ...
 
+@final
 class ShapedPredictor:
-    def __init__(
-        self, centers: Floats, shapes: Shapes, distance: str, threads: int | None
-    ) -> None: ...
+    def __new__(
+        cls, centers: Floats, shapes: Shapes, distance: str, threads: int | None
+    ) -> Self: ...
     def predict(self, x: Rows) -> Codes: ...
     def inertia(self, x: Rows, weights: Weights) -> float: ...
     def transform(self, x: Rows) -> Matrix: ...
