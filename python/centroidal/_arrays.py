@@ -1,12 +1,14 @@
 """Turning what users pass into the arrays that the core reads. The core checks the values."""
 
-import sys
+import reprlib
+import textwrap
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal import _native
+from centroidal import _frames, _native
+from centroidal._frames import Column, is_instance
 
 Floats: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
@@ -24,7 +26,7 @@ def as_matrix(data: Any, name: str = "X") -> Matrix:
         )
     check_shape(array.shape, name)
     if array.dtype.kind not in _NUMERIC_KINDS:
-        array = _numbers(array, name, getattr(data, "columns", None))
+        array = _numbers(array, name)
     return plain(array, np.float32 if array.dtype.char == "f" else np.float64)
 
 
@@ -44,7 +46,7 @@ def check_shape(shape: tuple[int, ...], name: str) -> None:
 
 
 def is_sparse(data: object) -> bool:
-    return _is(data, "scipy.sparse", "spmatrix") or _is(data, "scipy.sparse", "sparray")
+    return is_instance(data, "scipy.sparse", "spmatrix", "sparray")
 
 
 def as_vector(data: Any, name: str) -> Floats:
@@ -52,7 +54,7 @@ def as_vector(data: Any, name: str) -> Floats:
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}; pass a one-dimensional array")
     if array.dtype.kind not in _NUMERIC_KINDS:
-        array = _numbers(array, name, None)
+        array = _numbers(array, name)
     return plain(array, np.float64)
 
 
@@ -77,19 +79,14 @@ def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
     return array if array.flags.aligned else array.copy()
 
 
-def _is(data: object, module: str, kind: str) -> bool:
-    """Whether `data` is of a type from another library, without importing that library."""
-    return module in sys.modules and isinstance(data, getattr(sys.modules[module], kind, ()))
-
-
 def _as_array(data: Any, name: str) -> NDArray[Any]:
     if is_sparse(data):
         raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
-    if _is(data, "pandas", "DataFrame"):
-        return _from_pandas(data, name)
-    if _is(data, "polars", "DataFrame"):
-        return _from_polars(data, name)
-    if _is(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
+    if (array := _frames.uniform_numbers(data)) is not None:
+        return array
+    if (columns := _frames.columns_of(data)) is not None:
+        return _from_columns(columns, len(data), name)
+    if is_instance(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
         data = np.where(data.mask, np.nan, data.data)
     try:
         array = np.asarray(data)
@@ -99,38 +96,28 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
     return np.asarray(data, dtype=object) if array.dtype.kind in "SU" else array
 
 
-def _from_pandas(frame: Any, name: str) -> NDArray[Any]:
-    types = frame.dtypes.to_numpy()
-    for at, dtype in enumerate(types):
-        if not isinstance(dtype, np.dtype) and dtype.name == "category":
-            raise _wrong_column(name, frame.columns[at], dtype)
-    dtypes = set(types)
-    if not all(dtype.kind in _NUMERIC_KINDS for dtype in dtypes):
-        return np.asarray(frame.astype(object).where(frame.notna(), None))
-    if all(isinstance(dtype, np.dtype) for dtype in dtypes) and len(dtypes) == 1:
-        return np.asarray(frame.to_numpy())
-    single = all(dtype.kind == "f" and getattr(dtype, "itemsize", 8) == 4 for dtype in dtypes)
-    return np.asarray(frame.to_numpy(dtype=np.float32 if single else np.float64, na_value=np.nan))
+def _from_columns(columns: list[Column], rows: int, name: str) -> NDArray[Any]:
+    is_single = all(column.is_float32 for column in columns)
+    matrix = np.empty((rows, len(columns)), np.float32 if is_single else np.float64, "F")
+    for at, column in enumerate(columns):
+        if column.kind in ("number", "boolean"):
+            matrix[:, at] = column.numbers()
+        elif column.kind == "objects":
+            entries = np.fromiter(column.objects(), object)
+            matrix[:, at] = _numbers(entries, name, f", column {at} (column {column.name!r})")
+        else:
+            raise wrong_column(name, column, "drop that column or encode it as numbers")
+    return matrix
 
 
-def _from_polars(frame: Any, name: str) -> NDArray[Any]:
-    polars = sys.modules["polars"]
-    for column, dtype in frame.schema.items():
-        if not (dtype.is_numeric() or dtype == polars.Boolean):
-            raise _wrong_column(name, column, dtype)
-    if set(frame.dtypes) != {polars.Float32}:
-        frame = frame.cast(polars.Float64)
-    return np.asarray(frame.to_numpy(order="c"))
-
-
-def _wrong_column(name: str, column: object, dtype: object) -> TypeError:
+def wrong_column(name: str, column: Column, remedy: str) -> TypeError:
+    dtype = textwrap.shorten(str(column.dtype), 40, placeholder=" ...")
     return TypeError(
-        f"{name} has {dtype} values in column {column!r}, which are not numbers; "
-        "drop that column or encode it as numbers"
+        f"{name} has {dtype} values in column {column.name!r}, which are not numbers; {remedy}"
     )
 
 
-def _numbers(array: NDArray[Any], name: str, columns: Any) -> Floats:
+def _numbers(array: NDArray[Any], name: str, within: str = "") -> Floats:
     """Converts an array of objects, or names the first entry that is not a number."""
     if array.dtype.kind not in "OSU":
         what = "Complex data" if array.dtype.kind == "c" else f"The type {array.dtype} is"
@@ -143,10 +130,9 @@ def _numbers(array: NDArray[Any], name: str, columns: Any) -> Floats:
         if cause is not None:
             row, *rest = np.unravel_index(position, array.shape)
             place = f"row {row}" + "".join(f", column {column}" for column in rest)
-            named = f" (column {columns[rest[0]]!r})" if columns is not None else ""
             raise type(cause)(
-                f"{name} holds {entries[position]!r} at {place}{named}, counted from 0: {cause}; "
-                "drop that column or row, or encode it as numbers"
+                f"{name} holds {reprlib.repr(entries[position])} at {place}{within}, counted from "
+                f"0: {cause}; drop that column or row, or encode it as numbers"
             )
     try:
         return array.astype(np.float64)

@@ -103,7 +103,7 @@ class _Sweep:
             )
         if model._occupied < k:
             self.distinct_rows = model._occupied
-        elif k in self.ks and np.ptp(model.labels_) > 0:
+        elif k in self.ks and np.ptp(model.labels_[model.labels_ >= 0]) > 0:
             self._score(model, k)
         if previous in self.silhouette:
             before = self.grid[self.grid.index(k) - 2]

@@ -1,30 +1,34 @@
 """The column names of data frames."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
 from centroidal._arrays import Matrix
+from centroidal._frames import is_missing
+from centroidal._frames import names_of as names_of
 
 Names: TypeAlias = list[Hashable] | None
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
 
-def names_of(data: Any) -> Names:
-    # An Arrow table's `columns` are the values themselves.
-    names = getattr(
-        data, "column_names" if hasattr(type(data), "column_names") else "columns", None
-    )
-    return None if names is None else names.tolist() if hasattr(names, "tolist") else list(names)
+def comparable(name: Hashable) -> Hashable:
+    """A name that equals itself. pandas names a column NaN, as in ``get_dummies``."""
+    if isinstance(name, tuple):
+        return tuple(map(comparable, name))
+    return name if isinstance(name, str) or not is_missing(name) else None
 
 
-def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix:
-    """`matrix` with its columns matched by name, if both sides have names."""
-    if found is None or expected is None or found == expected:
-        return matrix
-    positions, known = {column: at for at, column in enumerate(found)}, set(expected)
-    missing = [column for column in expected if column not in positions]
-    unexpected = [column for column in found if column not in known]
+def matching(found: Names, expected: Names, name: str) -> list[int] | None:
+    """Where each expected column is. None if all are in place, or either side has no names."""
+    if found is None or expected is None:
+        return None
+    ours, theirs = list(map(comparable, expected)), list(map(comparable, found))
+    if ours == theirs:
+        return None
+    positions, known = {column: at for at, column in enumerate(theirs)}, set(ours)
+    missing = [column for column in expected if comparable(column) not in positions]
+    unexpected = [column for column in found if comparable(column) not in known]
     if missing or unexpected:
         raise ValueError(
             f"the columns of {name} differ from those given to fit: missing {missing}, "
@@ -35,7 +39,13 @@ def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix
             f"the columns of {name}, {found}, repeat a name and cannot be matched to those given "
             f"to fit, {expected}; pass them in that order"
         )
-    return matrix.take([positions[column] for column in expected], axis=1)
+    return [positions[column] for column in ours]
+
+
+def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix:
+    """`matrix` with its columns matched by name, if both sides have names."""
+    positions = matching(found, expected, name)
+    return matrix if positions is None else matrix.take(positions, axis=1)
 
 
 def naming(

@@ -6,7 +6,8 @@ import copy
 import math
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
@@ -99,6 +100,10 @@ class FuzzyKMeans(Clusterer):
         self.membership_ = fuzziness["memberships"]
         self.partition_coefficient_ = fuzziness["partition_coefficient"]
         self._safer_m = fuzziness["safer_m"]
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        super()._reorder(order)
+        self.membership_ = self.membership_.take(order, axis=1)
 
     def _given_m(self) -> float | None:
         if isinstance(self.m, str) and self.m == "auto":

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from centroidal._frames import is_missing
 from centroidal._space import Codes
 
 
@@ -45,9 +46,3 @@ def _in_order(labels: list[Any]) -> list[Any]:
         return sorted(labels)
     except TypeError:
         return labels
-
-
-def is_missing(label: Any) -> bool:
-    # Of NaN, NaT and pandas' NA, none equals itself.
-    same = label == label
-    return label is None or not (same is True or same is np.True_)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
@@ -120,6 +120,11 @@ class MahalanobisKMeans(Clusterer):
 
     def _fit_grown(self, data: Prepared, smaller: Self) -> None:
         self._fit(data, smaller._predictor())
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        super()._reorder(order)
+        self.covariances_, self.weights_ = self.covariances_[order], self.weights_[order]
+        self._standard_covariances = self._standard_covariances[order]
 
     def _automatic_starts(self, init: str, refine: float) -> int:
         return 10

@@ -411,6 +411,10 @@ class KMedoids(Method):
         grown._fit(data)
         return grown
 
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        super()._reorder(order)
+        self.medoid_indices_ = self.medoid_indices_[order]
+
     def _cluster_count(self) -> int:
         return len(self.medoid_indices_)
 

@@ -112,6 +112,10 @@ class Method(Saved):
         """A model with more clusters and no higher an objective, if there is a way to one."""
         return None
 
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        """Makes cluster `order[i]` cluster i, in everything but the labels."""
+        self.cluster_centers_ = self.cluster_centers_[order]
+
     def _objective(self) -> tuple[float, float]:
         """What a sweep compares, and its binary logarithm."""
         return self.inertia_, self._log_inertia

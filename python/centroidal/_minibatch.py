@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native, _parameters
 from centroidal._arrays import Floats
@@ -139,6 +139,10 @@ class MiniBatchKMeans(Clusterer):
         self._adopt(fit, data)
         counts, self._rows_seen, self.n_steps_ = learned
         self.counts_ = np.array(counts, np.float64)
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        super()._reorder(order)
+        self.counts_ = self.counts_[order]
 
     def _draws(self, drawn_start: bool, refine: float) -> bool:
         return True

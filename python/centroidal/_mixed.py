@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _mixed_input, _native, _parameters, _scaling
 from centroidal._arrays import Floats, checked_weights
 from centroidal._clusterer import FeatureWeights, Scale
+from centroidal._frames import column_of
 from centroidal._method import Judge, Method
 from centroidal._mixed_input import MISSING, Encoded, Schema
 from centroidal._mixed_space import MixedSpace
@@ -39,6 +40,9 @@ class Settings(NamedTuple):
 
 class Input(NamedTuple):
     table: Encoded
+    """The rows that have a value."""
+    has_values: NDArray[np.bool_]
+    """For each row of ``X``, whether it is among them."""
     schema: Schema
     spreads: Floats
     distance: _native.MinkovDm
@@ -53,7 +57,8 @@ class MixedKMeans(Method):
     """k-means for a table of numbers and categories, with gaps, under the distance MinkovDM.
 
     Two categories are near if their rows fall into the clusters in like shares. A row is
-    clustered on the columns that it has; a category first seen at ``predict`` counts as a gap.
+    clustered on the columns that it has, and gets the label -1 if it has none. A category first
+    seen at ``predict`` counts as missing.
     Parameters that are not listed are those of :class:`KMeans`.
 
     Parameters
@@ -130,22 +135,28 @@ class MixedKMeans(Method):
         if class_labels is not None:
             if np.ndim(class_labels) != 1:
                 raise ValueError("class_labels is not one-dimensional; pass one label for each row")
-            positions, classes = _mixed_input.factorise(class_labels)
+            positions, classes = column_of(class_labels).factorise()
             if len(classes) < 2:
                 raise ValueError("class_labels has fewer than two classes; pass more, or None")
-            data = data._replace(classes=positions.astype(np.uint32))
+            if len(positions) != len(data.has_values):
+                raise ValueError(
+                    f"class_labels has {len(positions)} entries but X has {len(data.has_values)} "
+                    "rows; pass one for each row"
+                )
+            data = data._replace(classes=positions[data.has_values].astype(np.uint32))
         self._fit(data)
         self._warn_of_flaws(stacklevel=3)
         return self
 
     def predict(self, X: Any) -> NDArray[np.int32]:
-        """Each row's nearest centre; a tie, as for a row of gaps, goes to the lowest index."""
-        table = self._prepare_as_fitted(X).table
-        return self._predictor().predict(table).view(np.int32)
+        """Each row's nearest centre, or -1 if it has no value. A tie goes to the lowest index."""
+        data = self._prepare_as_fitted(X)
+        labels = self._predictor().predict(data.table) if data.rows else np.empty(0, np.uint32)
+        return _of_all_rows(labels.view(np.int32), data.has_values)
 
     def score(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus the inertia of ``X``, so that higher is better."""
-        table = self._prepare_as_fitted(X, sample_weight).table
+        table = self._encoded(X, sample_weight)
         return -self._predictor().inertia(table)
 
     def category_distances(
@@ -188,13 +199,20 @@ class MixedKMeans(Method):
         if self.scale is None:
             _check_range(numbers, weights, factors[~kinds], p, any(kinds))
         distance = p, factors[~kinds].tolist(), column_weights[kinds].tolist()
-        return Input(Encoded(numbers, codes, weights), schema, spreads, distance)
+        table = Encoded(numbers, codes, weights)
+        if not (has_values := table.has_values()).any():
+            raise ValueError("X holds nothing but missing values; pass rows that have some")
+        return Input(table.of_rows(has_values), has_values, schema, spreads, distance)
 
     def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Input:
+        table = self._encoded(X, sample_weight)
+        rows = table.has_values()
+        return Input(table.of_rows(rows), rows, self._schema, self.scale_, self._distance)
+
+    def _encoded(self, X: Any, sample_weight: ArrayLike | None = None) -> Encoded:
         self._require_fitted()
         numbers, codes = _mixed_input.encode(X, self._schema)
-        table = Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
-        return Input(table, self._schema, self.scale_, self._distance)
+        return Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
 
     def _settings(self, data: Input) -> Settings:
         if not isinstance(self.init, str):
@@ -214,7 +232,7 @@ class MixedKMeans(Method):
 
     def _fit(self, data: Input) -> None:
         fit = _native.fit_mixed(data.table, data.classes, self._settings(data))
-        self.labels_ = fit["labels"].view(np.int32)
+        self.labels_ = _of_all_rows(fit["labels"].view(np.int32), data.has_values)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
         self._log_inertia = _log_objective(fit, data)
@@ -236,6 +254,10 @@ class MixedKMeans(Method):
         self.category_profiles_ = dict(zip(keys, profiles, strict=True))
         self._schema, self._centers, self._profiles = schema, centers, profiles
         self._remember_columns(schema.names, len(kinds))
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        centers = Encoded(self._centers.numbers[order], self._centers.codes[order], None)
+        self._adopt(self._schema, centers, [shares.take(order, 1) for shares in self._profiles])
 
     def _state(self) -> dict[str, Any]:
         p, factors, weights = self._distance
@@ -263,7 +285,7 @@ class MixedKMeans(Method):
         )
 
     def _distances(self, X: Any) -> Any:
-        table = self._prepare_as_fitted(X).table
+        table = self._encoded(X)
         distances = self._predictor().transform(table)
         return (
             distances.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else distances
@@ -273,7 +295,7 @@ class MixedKMeans(Method):
         settings = Settings(
             self._cluster_count(), self._distance, "k-means++", 2, 30, 0, self._threads(), None
         )
-        return MixedSpace(data.table, self._predictor(), self._centers, settings)
+        return MixedSpace(data.table, data.has_values, self._predictor(), self._centers, settings)
 
     def _objective(self) -> tuple[float, float]:
         return 2**self._log_inertia if self.categories_ else self.inertia_, self._log_inertia
@@ -285,6 +307,12 @@ class MixedKMeans(Method):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _of_all_rows(labels: NDArray[np.int32], has_values: NDArray[np.bool_]) -> NDArray[np.int32]:
+    padded = np.full(len(has_values), -1, np.int32)
+    padded[has_values] = labels
+    return padded
 
 
 def _check_range(

@@ -121,7 +121,7 @@ def spoiled(value, dtype=object):
         (pd.DataFrame(spoiled("x"), columns=NAMES), r"'x' at row 7, column 1 \(column 'b'\)"),
         (pd.DataFrame({"t": pd.date_range("2020", periods=9), "x": 1}), "column 't'"),
         (pl.DataFrame({"a": [1, 2, None, 4]}), "row 2.*Column 0 is 'a'"),
-        (pl.DataFrame({"a": list("wxyz")}), "String values in column 'a'"),
+        (pl.DataFrame({"a": list("wxyz")}), "'w' at row 0.*column 'a'"),
         (pd.DataFrame({"zip": pd.Categorical(range(9))}), "category values in column 'zip'"),
         (spoiled(np.datetime64(1, "ns")), "row 7, column 1.*a date or time"),
         (pl.LazyFrame({"a": [1]}), "X is a LazyFrame.*collecting"),

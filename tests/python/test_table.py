@@ -89,6 +89,28 @@ def test_every_method_keeps_rows_with_gaps_and_can_be_saved(method, tmp_path):
     assert_array_equal(ct.load(tmp_path / "model").predict(frame[list("cab")]), found.labels_)
 
 
+@pytest.mark.parametrize(
+    "method", ["kmeans", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed"]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_estimator_and_the_sweep_are_numbered_as_the_table_is(method, seed):
+    X, groups = blobs(400)
+    frame = pd.DataFrame(X[np.arange(400) < 100 * (groups + 1)])
+    frame = frame.assign(kind=(frame[0] > 45).astype(str)) if method == "mixed" else frame
+    found = ct.cluster_table(frame, k_range=[4], method=method, random_state=seed)
+    model, rows = found.estimator, found._matrix
+    assert (found.sizes, found.sweep.model) == ([100, 75, 50, 25], model)
+    assert_array_equal(model.labels_, found.labels_)
+    assert_array_equal(model.predict(rows), found.labels_)
+    assert -model.score(rows) == pytest.approx(model.inertia_)
+    if method == "fuzzy":
+        assert_array_equal(model.membership_.argmax(axis=1), found.labels_)
+    if method == "kmedoids":
+        assert found.labels_[model.medoid_indices_].tolist() == [0, 1, 2, 3]
+    for name in {"weights_", "counts_"} & set(vars(model)):
+        assert (np.diff(getattr(model, name)) < 0).all()
+
+
 def test_predict_copes_with_new_categories_spellings_and_a_single_row():
     frame = customers(300)[0]
     model = ct.cluster_table(frame, 3)

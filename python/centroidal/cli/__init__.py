@@ -14,8 +14,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Like Ctrl-C, a request to end removes the unfinished files.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Like Ctrl-C, a request to end or a closed terminal removes the unfinished files. What nohup
+    # has set to be ignored stays so.
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    endings = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in endings:
+        signal.signal(ending, signal.default_int_handler)
     try:
         # Imported late, so that --help is quick and a missing extra is reported like any error.
         from centroidal.cli import _commands
@@ -34,7 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, MemoryError, ModuleNotFoundError) as error:
         return _fail(str(error) or "out of memory; pass fewer rows or columns")
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)
     return 0
 
 

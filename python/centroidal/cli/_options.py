@@ -7,7 +7,16 @@ from collections.abc import Sequence
 
 from centroidal import __version__
 
-READING = ("sheet", "encoding", "delimiter", "decimal", "header_row", "last_row")
+READING = (
+    "sheet",
+    "encoding",
+    "delimiter",
+    "decimal",
+    "header_row",
+    "last_row",
+    "missing",
+    "keep_totals",
+)
 FITTING = (
     "n_clusters",
     "k_range",
@@ -20,7 +29,7 @@ FITTING = (
     "random_state",
 )
 _METHODS = ("auto", "kmeans", "kmedians", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed")
-_FILE = "a CSV, TSV, xlsx, xls, ods or Parquet file, or - for standard input"
+_FILE = "a CSV, TSV, xlsx, xls, ods, Parquet or JSON file, or - for standard input"
 _OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, or - to print it"
 
 
@@ -110,6 +119,14 @@ def _parser() -> argparse.ArgumentParser:
         add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark")
         add("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is no header")
         add("--last-row", type=int, metavar="N", help="the file's last row of data, counted from 1")
+        add(
+            "--missing",
+            type=_codes,
+            action="extend",
+            metavar="N|none",
+            help="a number that stands for a missing value, such as -9999; repeat it for more",
+        )
+        add("--keep-totals", action="store_true", help="cluster rows that look like totals too")
     return top
 
 
@@ -135,6 +152,13 @@ def _range(text: str) -> range:
     raise argparse.ArgumentTypeError(
         f"{text!r} is not valid; pass the least and the most, as in 2:10"
     )
+
+
+def _codes(text: str) -> list[float]:
+    try:
+        return [] if text == "none" else [float(text)]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not valid; pass a number or none") from None
 
 
 def _seed(text: str) -> int:

@@ -2,7 +2,8 @@
 
 from centroidal._extras import require
 
-require("cli", "Clustering a table", "polars", "chardet", "clevercsv", "python_calamine")
+_READERS = "chardetng_py", "clevercsv", "polars", "python_calamine", "webencodings"
+require("cli", "Clustering a table", *_READERS)
 
 from centroidal.table._clustering import TableClustering, cluster_table
 from centroidal.table._model import TableModel

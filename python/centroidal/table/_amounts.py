@@ -1,157 +1,239 @@
 """From a column's text to its numbers."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+import collections
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from centroidal._arrays import Floats
-from centroidal.table import _numbers
-from centroidal.table._cells import Cells, Plain, text_of
-from centroidal.table._numbers import IS_AMBIGUOUS, IS_NUMBER, Evidence, Mark
+from centroidal.table._cells import Cells, Plain, Texts, texts_of
+from centroidal.table._numbers import Mark, Parsed
 from centroidal.table._sheet import Sheet, TableError, counted, quoted
 
 _SAMPLE = 400
 # With fewer values, "4G" and "5G" are more likely names than amounts.
 _LEAST_MEASURES = 6
-_POINT, _COMMA = pl.col("point"), pl.col("comma")
-_BY_MARK = {".": pl.coalesce(_POINT, _COMMA), ",": pl.coalesce(_COMMA, _POINT)}
-_GROUPED = pl.when(_COMMA.abs() > _POINT.abs()).then(_COMMA).otherwise(_BY_MARK["."])
-_UNGROUPED = pl.when(_COMMA.abs() < _POINT.abs()).then(_COMMA).otherwise(_BY_MARK["."])
+# With this many, it is no chance that all have three digits after their point.
+_MANY_MARKED = 10
+_SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "Ł": "£", "RMB": "CNY", "元": "CNY"}
+_DECIMAL = "If wrongly, name the `decimal` mark."
 
 
-class Numbers(NamedTuple):
+@dataclass
+class Numbers:
     values: Floats
-    is_grouped: bool | None
+    is_grouped: bool | None = None
     """Whether a mark before three digits parts thousands in this column, if it shows that."""
     unit: str = ""
-    strays: Sequence[str] = ()
-    """The distinct texts that are no number, which count as gaps."""
-    stray_rows: Sequence[int] = ()
+    other_units: list[str] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)
+    """The distinct texts that are no number in that unit, and count as missing."""
+    stray_rows: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    guesses: dict[str, str] = field(default_factory=dict)
+    """By topic, what the notes must say if the column is used."""
+    doubt: str | None = None
+    """Why the column must not be used as it was read."""
 
 
-class NumberReader:
-    """Reads a table's numbers, with what all its columns show of the decimal mark."""
+class Reader:
+    """Reads a table's columns, with what all of them show of the decimal mark."""
 
     def __init__(self, sheet: Sheet, cells: Cells, given: Mark | None) -> None:
         """`given` is the user's mark."""
-        self._sheet, self._cells, self._given = sheet, cells, given
-        # Text in a workbook could be from anywhere, as could that between semicolons.
-        self._setting = sheet.delimiter if sheet.cells is None else ";"
-        self._parsed = {
-            key: parsed
-            for key, column in cells.columns.items()
-            if not isinstance(column, Plain)
-            and (parsed := _parse(column, sheet.fractions.get(key, ()))) is not None
-        }
-        shown = {
-            Evidence.of(parsed).mark
-            for parsed in self._parsed.values()
-            if parsed.select(IS_NUMBER.sum() >= (~pl.col("is_gap")).sum() / 2).item()
-        }
+        self.sheet, self.cells, self._given = sheet, cells, given
+        keys = [key for key, column in cells.columns.items() if _is_readable(column)]
+        self.texts = dict(zip(keys, texts_of([cells.columns[key] for key in keys]), strict=True))
+        for key in self.texts.keys() & sheet.fractions.keys():
+            # What the source held as a number has one reading only.
+            own = self.texts[key].distinct
+            comma = np.where(own.texts.is_in(list(sheet.fractions[key])), own.point, own.comma)
+            self.texts[key] = self.texts[key]._replace(distinct=own._replace(comma=comma))
+        shown = {own.distinct.mark for own in self.texts.values() if _share(own.distinct) >= 0.5}
         shown |= {column.mark for column in cells.columns.values() if isinstance(column, Plain)}
         shown -= {None}
         self._shown = shown.pop() if len(shown) == 1 else None
 
-    def read(
-        self, key: str, known_unit: str = "", is_grouped: bool | None = None
-    ) -> Numbers | None:
-        """None if the column has next to no numbers. The rest is what a fit found of it."""
-        column = self._cells.columns[key]
-        if isinstance(column, Plain):
-            return Numbers(column.values, _would_be_grouped(column.values))
-        if (parsed := self._parsed.get(key)) is None:
-            return None
-        parsed = _without_odd_units(parsed, known_unit)
-        parsed = parsed.with_columns(value=self._value(key, parsed, is_grouped))
-        units = parsed.filter(IS_NUMBER, pl.col("unit") != "")["unit"].unique(maintain_order=True)
-        if len(units) > 1:
-            self._sheet.note(
-                f"Column {self._sheet.names[key]!r} mixes the units {quoted(units.to_list())}, "
-                "which were not converted."
-            )
-        elif units.to_list() == ["%"]:
-            parsed = _in_percent(parsed)
-        texts = text_of(column).fill_null("")
-        values = texts.replace_strict(parsed["text"], parsed["value"], return_dtype=pl.Float64)
-        strays = parsed.filter(~IS_NUMBER, ~pl.col("is_gap"))["text"]
-        rows = self._cells.rows.filter(texts.is_in(strays.implode()))
-        unit = units[0] if len(units) == 1 else ""
-        groups = parsed.filter(IS_AMBIGUOUS).select(pl.col("value") == _GROUPED).to_series()
-        is_grouped = groups.all() if len(groups) else _would_be_grouped(values.to_numpy())
-        return Numbers(values.to_numpy(), is_grouped, unit, strays.to_list(), rows.to_list())
+    def text(self, key: str) -> Texts:
+        if key not in self.texts:
+            self.texts[key] = texts_of([self.cells.columns[key]])[0]
+        return self.texts[key]
 
-    def note_strays(self, key: str, numbers: Numbers) -> None:
+    def numbers(self, key: str, unit: str = "", is_grouped: bool | None = None) -> Numbers | None:
+        """None if the column has next to no numbers. The rest is what a fit found of it."""
+        column = self.cells.columns[key]
+        if isinstance(column, Plain):
+            found = Numbers(column.values, _would_be_grouped(column.values))
+            if column.placeholder is not None:
+                text, row = column.placeholder
+                found.guesses["placeholder"] = f"{self._cell(key, text, row)} was taken as missing."
+            return found
+        if key not in self.texts or _share(self.texts[key].distinct) < 0.1:
+            return None
+        (codes, distinct, _), found = self.texts[key], Numbers(np.empty(0))
+        self._settle_mark(found, key, is_grouped)
+        self._settle_unit(found, key, unit)
+        is_read = ~np.isnan(found.values)
+        self._guess(found, key, "shorthand", distinct.is_shorthand & is_read)
+        if (is_placeholder := distinct.is_missing & (distinct.keys != "").to_numpy()).any():
+            found.guesses["placeholder"] = (
+                f"{self.place(key, is_placeholder)} was taken as missing."
+            )
+        is_stray = ~is_read & ~distinct.is_missing
+        found.strays = distinct.texts.filter(is_stray).to_list()
+        found.values, found.stray_rows = found.values[codes], self.cells.rows[is_stray[codes]]
+        if found.is_grouped is None:
+            found.is_grouped = _would_be_grouped(found.values)
+        return found
+
+    def accept(self, key: str, numbers: Numbers) -> None:
+        """Tells of the guesses in a column that is used."""
+        if numbers.doubt is not None:
+            raise TableError(numbers.doubt)
+        name = self.sheet.names[key]
         if numbers.strays:
-            self._sheet.note(
-                f"Column {self._sheet.names[key]!r} has {counted(len(numbers.stray_rows), 'cell')} "
-                f"with no number, taken as missing: {quoted(numbers.strays, 3)}, first in row "
+            what = f" in {numbers.unit}" * bool(numbers.unit and numbers.other_units)
+            numbers.guesses["strays"] = (
+                f"Column {name!r} has {counted(len(numbers.stray_rows), 'cell')} with no "
+                f"number{what}, taken as missing: {quoted(numbers.strays, 3)}, first in row "
                 f"{numbers.stray_rows[0]}."
             )
+        for topic, text in numbers.guesses.items():
+            self.sheet.note(text, topic, name)
 
-    def _value(self, key: str, parsed: pl.DataFrame, is_grouped: bool | None) -> pl.Expr:
-        """Which reading the texts get that have two."""
-        doubtful, own = parsed.filter(IS_AMBIGUOUS), Evidence.of(parsed)
-        if (mark := self._given or own.mark) or doubtful.is_empty():
-            return _BY_MARK[mark or "."]
-        if is_grouped is not None:
-            return _GROUPED if is_grouped else _UNGROUPED
-        if self._shown and not any(own):
-            return _BY_MARK[self._shown]
-        name, (text, point, comma, unit) = (
-            self._sheet.names[key],
-            doubtful.select("tidy", "point", "comma", "unit").row(0),
+    def place(self, key: str, is_meant: NDArray[np.bool_]) -> str:
+        """The first cell that holds one of these distinct texts of a column."""
+        (codes, distinct, _), first = self.text(key), int(is_meant.argmax())
+        return self._cell(key, distinct.texts[first], self.cells.rows[np.argmax(codes == first)])
+
+    def _cell(self, key: str, text: str, row: int) -> str:
+        return f"{quoted([text.strip()])} in column {self.sheet.names[key]!r}, row {row},"
+
+    def _guess(
+        self, found: Numbers, key: str, topic: str, is_guessed: NDArray[np.bool_], remedy: str = ""
+    ) -> None:
+        if is_guessed.any():
+            value = f"{found.values[is_guessed.argmax()]:.15g}{'%' * (found.unit == '%')}"
+            found.guesses[topic] = (
+                f"{self.place(key, is_guessed)} was read as {value}. {remedy}".strip()
+            )
+
+    def _settle_mark(self, found: Numbers, key: str, is_grouped: bool | None) -> None:
+        """Gives the distinct texts their values. Some, such as 1.234, have two readings."""
+        distinct = self.texts[key].distinct
+        point, comma, is_ambiguous = distinct.point, distinct.comma, distinct.is_ambiguous
+        grouped = np.where(np.abs(comma) > np.abs(point), comma, distinct.values("."))
+        is_mixed = distinct.mark is None and distinct.needs(".").any()
+        mark = self._given or distinct.mark
+        if mark is None and is_grouped is not None:
+            decimal = np.where(np.abs(comma) < np.abs(point), comma, distinct.values("."))
+            found.values = grouped if is_grouped else decimal
+        else:
+            mark = mark or (None if is_mixed else self._shown or self._likely_mark(distinct))
+            found.values = distinct.values(mark or ".")
+            if mark is None and is_ambiguous.any():
+                first = is_ambiguous.argmax()
+                found.doubt = (
+                    f"{self.place(key, is_ambiguous)} could be {point[first]:.15g} or "
+                    f"{comma[first]:.15g}, and {self.sheet.name} does not show which; name the "
+                    "`decimal` mark, '.' or ','"
+                )
+        is_thousands = is_ambiguous & (found.values == grouped)
+        if is_ambiguous.any():
+            found.is_grouped = bool(is_thousands[is_ambiguous].all())
+        if self._given is None:
+            # A decimal point needs no note where the table shows it, or has commas between cells.
+            is_plain = self.sheet.delimiter == "," or "." in (distinct.mark, self._shown)
+            is_guessed = is_ambiguous & (is_thousands | (found.values != point) | (not is_plain))
+            self._guess(found, key, "decimal", is_guessed, _DECIMAL)
+        if (is_odd := distinct.needs("." if mark == "," else ",")).any():
+            self._guess(found, key, "other mark", is_odd & (mark is not None or is_mixed))
+
+    def _likely_mark(self, distinct: Parsed) -> Mark | None:
+        """For a column whose marks all have three digits after them, with no other evidence."""
+        if not distinct.is_ambiguous.any():
+            return None
+        point, comma = np.abs(distinct.point), np.abs(distinct.comma)
+        has_commas, has_points = (point > comma).any(), (point < comma).any()
+        # Decimals would have come in other lengths too, if whole numbers are written without any.
+        has_whole = ((point == comma) & (point > 0) & (point % 1 == 0)).any()
+        # Text in a workbook could be from anywhere, as could that between semicolons.
+        delimiter = self.sheet.delimiter if self.sheet.cells is None else ";"
+        if has_commas:
+            return "." if (has_whole or delimiter == ",") and not has_points else None
+        if delimiter == ";":
+            return "," if has_whole else None
+        return None if has_whole and distinct.is_ambiguous.sum() >= _MANY_MARKED else "."
+
+    def _settle_unit(self, found: Numbers, key: str, known: str) -> None:
+        """The most common unit is the column's. A number in another is a stray: 12k among 900."""
+        _, distinct, counts = self.texts[key]
+        is_number = ~np.isnan(found.values)
+        spellings = list(dict.fromkeys(distinct.units[is_number & (distinct.units != "")]))
+        if not spellings:
+            return
+        members = collections.defaultdict[str, NDArray[np.bool_]](lambda: np.zeros_like(is_number))
+        for spelling in spellings[:_SAMPLE]:
+            members[same_unit(spelling)] |= is_number & (distinct.units == spelling)
+        unit = max(
+            members, key=lambda unit: (unit == same_unit(known), counts[members[unit]].sum())
         )
-        if any(own) or (mark := _numbers.likely_mark(parsed, self._setting)) is None:
-            raise TableError(
-                f"{text!r} in column {name!r} of {self._sheet.name} could be {point:g} or "
-                f"{comma:g}, and the table does not show which; name the `decimal` mark, '.' or ','"
-            )
-        if mark == "," or "," in text or unit or _numbers.has_whole_numbers(parsed):
-            self._sheet.note(
-                f"{text!r} in column {name!r} was read as {point if mark == '.' else comma:g}. "
-                "If wrongly, name the `decimal` mark."
-            )
-        return _BY_MARK[mark]
+        is_marked, is_bare = members[unit], is_number & (distinct.units == "")
+        is_usual = (
+            counts[is_marked].sum() > counts[is_bare].sum() and is_number.sum() >= _LEAST_MEASURES
+        )
+        if (
+            is_usual
+            or unit == same_unit(known)
+            or (known and not is_bare.any())
+            or not distinct.has_suffix[is_marked].any()
+        ):
+            found.unit = distinct.units[is_marked.argmax()]
+        else:
+            is_marked = np.zeros_like(is_marked)
+        found.other_units = list(dict.fromkeys(distinct.units[is_number & ~is_marked & ~is_bare]))
+        found.values = np.where(is_marked | is_bare, found.values, np.nan)
+        if found.unit == "%":
+            self._settle_percent(found, key, is_marked, is_bare & (found.values != 0))
+        elif found.unit and distinct.has_suffix[is_marked].any():
+            self._guess(found, key, "no unit", is_bare, f"The others are in {found.unit}.")
+
+    def _settle_percent(
+        self, found: Numbers, key: str, is_marked: NDArray[np.bool_], is_bare: NDArray[np.bool_]
+    ) -> None:
+        """Among percentages, a bare 14 is 14% and 0.13 is 13%: whichever lies nearer to those."""
+        sizes = np.log(
+            np.abs(found.values), where=found.values != 0, out=np.full(len(is_bare), np.nan)
+        )
+        if not is_bare.any() or np.isnan(sizes[is_marked]).all():
+            return
+        least, largest = np.nanmin(sizes[is_marked]), np.nanmax(sizes[is_marked])
+        plain, scaled = (
+            np.abs(np.clip(own, least, largest) - own) for own in (sizes, sizes + np.log(100))
+        )
+        # A reading counts as better only if the other is at least twice as far out.
+        is_fraction, is_plain = (
+            is_bare & (plain > scaled + np.log(2)),
+            is_bare & (scaled > plain + np.log(2)),
+        )
+        if (is_open := is_bare & ~is_fraction & ~is_plain).any():
+            if is_fraction.any() == is_plain.any():
+                value = found.values[is_open.argmax()]
+                found.doubt = (
+                    f"{self.place(key, is_open)} could be {value:g}% or {100 * value:g}%; write it "
+                    "with a percent sign, or `exclude` the column"
+                )
+            is_fraction |= is_open & is_fraction.any()
+        found.values = np.where(is_fraction, (found.values * 100).round(12), found.values)
+        self._guess(found, key, "fraction", is_fraction)
+        self._guess(found, key, "percent", is_bare & ~is_fraction)
 
 
-def _would_be_grouped(values: Floats) -> bool | None:
-    sample = values[:: len(values) // _SAMPLE + 1]
-    if not (np.abs(values) >= 1000).any():
-        return False if (sample % 1 > 0).any() else None
-    return None if (sample % 1 > 0).any() else True
-
-
-def _parse(column: pl.Series, fractions: Collection[str]) -> pl.DataFrame | None:
-    """The distinct texts of a column that has numbers."""
-    if not (column.dtype == pl.String or column.dtype.is_numeric()):
-        return None
-    texts = text_of(column).fill_null("").unique(maintain_order=True)
-    sample = _numbers.parse(texts.gather_every(len(texts) // _SAMPLE + 1))
-    if sample.select(10 * IS_NUMBER.sum() + 1 < (~pl.col("is_gap")).sum()).item():
-        return None
-    parsed = sample if len(sample) == len(texts) else _numbers.parse(texts)
-    # What the source held as a number has one reading only.
-    is_number = pl.col("text").is_in(list(fractions))
-    return parsed.with_columns(comma=pl.when(is_number).then("point").otherwise("comma"))
-
-
-def _without_odd_units(parsed: pl.DataFrame, known_unit: str) -> pl.DataFrame:
-    """Letters after a number are its unit only if all have the same: 12k among 900 is a stray."""
-    numbers = parsed.filter(IS_NUMBER)
-    if numbers["unit"].n_unique() == 1 and len(numbers) >= _LEAST_MEASURES:
-        return parsed
-    is_kept = ~pl.col("has_suffix") | (pl.col("unit") == known_unit)
-    return parsed.with_columns(pl.when(is_kept).then(pl.col("point", "comma")))
-
-
-def _in_percent(parsed: pl.DataFrame) -> pl.DataFrame:
-    """A bare 0.12 among percentages is 12%."""
-    is_bare = pl.col("unit") == ""
-    bare, marked = (parsed.filter(kind)["value"].to_numpy() for kind in (is_bare, ~is_bare))
-    factor = nearest_factor(bare, size_of(marked), (1, 100))
-    return parsed.with_columns(pl.when(is_bare).then(pl.col("value") * factor).otherwise("value"))
+def same_unit(spelling: str) -> str:
+    """One spelling for each unit. The case of an m tells milli from mega."""
+    unit = _SAME_UNITS.get(spelling, spelling)
+    return unit if unit.startswith(("m", "M")) else unit.lower()
 
 
 def size_of(values: Floats) -> float:
@@ -160,7 +242,19 @@ def size_of(values: Floats) -> float:
     return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 0.0
 
 
-def nearest_factor(values: Floats, size: float, factors: tuple[float, ...]) -> float:
-    """The factor that brings `values` nearest to this magnitude."""
-    own = size_of(values)
-    return min(factors, key=lambda factor: abs(np.log(factor * own / size))) if own and size else 1
+def _is_readable(column: Plain | pl.Series) -> bool:
+    kinds = (pl.String, pl.Categorical, pl.Enum)
+    return isinstance(column, pl.Series) and (column.dtype in kinds or column.dtype.is_numeric())
+
+
+def _share(distinct: Parsed) -> float:
+    """Of the texts that are not missing, about the share that are numbers."""
+    numbers = int(np.count_nonzero(~np.isnan(distinct.values("."))))
+    return (numbers + 0.1) / max(int(np.count_nonzero(~distinct.is_missing)), 0.1)
+
+
+def _would_be_grouped(values: Floats) -> bool | None:
+    has_fractions = (values[:: len(values) // _SAMPLE + 1] % 1 > 0).any()
+    if not (np.abs(values) >= 1000).any():
+        return False if has_fractions else None
+    return None if has_fractions else True

@@ -1,13 +1,16 @@
 """From a column's text to its categories."""
 
+import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from centroidal._arrays import Floats
-from centroidal.table import _numbers
-from centroidal.table._cells import Plain, text_of
+from centroidal.table._amounts import Reader
+from centroidal.table._numbers import Parsed
 
 _TICKS = {"x", "y", "yes", "true", "ja", "oui", "\u2713", "\u2714", "是"}
 
@@ -20,35 +23,47 @@ class Categories(NamedTuple):
     """The most common spelling of each."""
 
 
-def categories(column: Plain | pl.Series, known: Collection[str] | None = None) -> Categories:
-    """In order of appearance. What looks like a gap is none if it is among the `known` keys."""
-    texts = text_of(column).fill_null("").alias("text")
-    found = texts.to_frame().group_by("text", maintain_order=True).len()
-    found = found.with_columns(tidy=_numbers.tidied(pl.col("text")))
-    tidy = pl.col("tidy")
-    key = pl.when(tidy.str.len_chars() > 1).then(tidy.str.to_lowercase()).otherwise(tidy)
-    found = found.with_columns(
-        key=key.str.replace(r"^0*([0-9]+?)(?:\.0*)?$|^(.{3,})\.$", "${1}${2}")
-    )
-    is_gap = tidy.str.to_lowercase().is_in(_numbers.GAPS)
-    meant = _meant_gaps(found.filter(~is_gap)["tidy"]) if known is None else known
-    found = found.filter(~is_gap | pl.col("key").is_in(list(meant)))
-    usual = pl.col("text").get(pl.col("len").arg_max()).str.strip_chars().str.normalize("NFC")
-    kinds = found.group_by("key", maintain_order=True).agg(label=usual.replace("", "(blank)"))
-    found = found.join(kinds.with_row_index("code"), "key")
-    codes = texts.replace_strict(
-        found["text"], found["code"], default=None, return_dtype=pl.Float64
-    )
-    return Categories(codes.to_numpy(), kinds["key"].to_list(), kinds["label"].to_list())
+def categories(reader: Reader, key: str, known: Collection[str] | None = None) -> Categories:
+    """Those of a column that is used, in order of appearance. `known` are the keys at the fit."""
+    (codes, distinct, counts), name = reader.text(key), reader.sheet.names[key]
+    texts, keys = distinct.texts.to_list(), distinct.keys.to_list()
+    is_kept = is_category(distinct, known)
+    usual: dict[str, int] = {}
+    for at in np.flatnonzero(is_kept).tolist():
+        if counts[at] > counts[usual.setdefault(keys[at], at)]:
+            usual[keys[at]] = at
+    labels = {
+        own: unicodedata.normalize("NFC", texts[at].strip()) or "(blank)"
+        for own, at in usual.items()
+    }
+    is_merged = is_kept & [
+        text.strip() not in ("", labels.get(own)) for text, own in zip(texts, keys, strict=True)
+    ]
+    is_guess = (distinct.keys != "none").to_numpy() & (known is None)
+    for is_guessed, guess in (
+        (is_merged, f"counts as {labels.get(keys[is_merged.argmax()])!r}"),
+        (is_kept & distinct.is_missing & is_guess, "is a category"),
+        (~is_kept & (distinct.keys != "").to_numpy(), "was taken as missing"),
+    ):
+        if is_guessed.any():
+            reader.sheet.note(f"{reader.place(key, is_guessed)} {guess}.", guess[:9], name)
+    code_of = dict(zip(labels, range(len(labels)), strict=True))
+    values = np.where(is_kept, [code_of.get(own, np.nan) for own in keys], np.nan)
+    return Categories(values[codes], list(labels), list(labels.values()))
 
 
-def _meant_gaps(others: pl.Series) -> list[str]:
+def is_category(distinct: Parsed, known: Collection[str] | None = None) -> NDArray[np.bool_]:
+    """For each distinct text, whether it is no missing value, though it may look like one."""
+    meant = _meant(distinct.texts.filter(~distinct.is_missing)) if known is None else known
+    return np.asarray(~distinct.is_missing | distinct.keys.is_in(["none", *meant]).to_numpy())
+
+
+def _meant(others: pl.Series) -> list[str]:
     """NA beside other codes, a minus beside a plus and a blank beside a tick are categories."""
-    is_tick = (
-        others.str.to_lowercase().is_in(_TICKS).all() and others.str.to_lowercase().n_unique() == 1
-    )
+    others = others.str.strip_chars()
+    lowered = set(others.head(len(_TICKS)).str.to_lowercase())
     return [
         *["na"] * others.str.contains("^[A-Z]{2,5}$").any(),
         *["-"] * ("+" in others),
-        *[""] * is_tick,
+        *[""] * (len(lowered) == 1 and lowered <= _TICKS),
     ]

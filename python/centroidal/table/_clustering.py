@@ -23,7 +23,7 @@ from centroidal.table._model import TableModel
 from centroidal.table._output import LabelledTable
 from centroidal.table._profile import profiles
 from centroidal.table._schema import Schema
-from centroidal.table._sheet import Reading, Sheet, TableError, counted, ignore_progress
+from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, counted, ignore_progress
 from centroidal.table._sources import open_table
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class TableClustering(TableModel):
     Attributes
     ----------
     labels_ : int32 array
-        Each row's cluster, from 0 for the largest; -1 if the row has no usable value.
+        Each row's cluster, from 0 for the largest; -1 for a total, or a row with no usable value.
     sweep : KSweep or None
         The scores for each k, unless k was given.
     """
@@ -48,12 +48,9 @@ class TableClustering(TableModel):
     def __init__(
         self, estimator: Method, schema: Schema, sheet: Sheet, matrix: Floats, sweep: KSweep | None
     ) -> None:
-        own = _methods.predict(estimator, matrix)
-        sizes = np.bincount(own[own >= 0], minlength=estimator.n_clusters)
-        numbering = np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
-        self.labels_, self.sweep = np.append(numbering, np.int32(-1))[own], sweep
-        found = profiles(schema.columns, matrix, self.labels_, len(sizes))
-        super().__init__(estimator, schema, numbering, found)
+        self.labels_, self.sweep = _methods.number_by_size(estimator, matrix), sweep
+        found = profiles(schema.columns, matrix, self.labels_, estimator.n_clusters)
+        super().__init__(estimator, schema, np.arange(len(found), dtype=np.int32), found)
         self._table, self._matrix = LabelledTable(sheet, self.labels_), matrix
 
     @property
@@ -123,6 +120,8 @@ def cluster_table(
     decimal: Literal[".", ","] | None = None,
     header_row: int | None = None,
     last_row: int | None = None,
+    missing: Iterable[float] | None = None,
+    keep_totals: bool = False,
     progress: Watcher = ignore_progress,
 ) -> TableClustering:
     """Read a table, choose its columns and k, cluster it, and describe the clusters.
@@ -130,7 +129,7 @@ def cluster_table(
     Parameters
     ----------
     table : path, binary stream, or pandas, polars or Arrow table
-        A file may be CSV, TSV, xlsx, xls, ods or Parquet.
+        A file may be CSV, TSV, xlsx, xls, ods, Parquet or JSON.
     n_clusters : int or "auto", default "auto"
     k_range : iterable of int, optional
         The numbers that ``"auto"`` tries. By default 2 to 10, or to a third of the rows.
@@ -148,6 +147,10 @@ def cluster_table(
         By default they are found from the file.
     header_row, last_row : int, optional
         The file's rows that hold the header and the last data, counted from 1. 0 is no header.
+    missing : list of numbers, optional
+        The codes for a missing value. By default, nines such as -9999 that lie far from the rest.
+    keep_totals : bool, default False
+        Clusters rows that look like totals too.
     progress : callable, optional
         Is called with the name of each step and the share of it that is done.
     """
@@ -156,9 +159,10 @@ def cluster_table(
     if k is not None and k_range is not None:
         raise TableError("`n_clusters` and `k_range` are both given; leave one out")
     numbers_only = _methods.numbers_only(method, metric)
-    source = open_table(table, Reading(sheet, encoding, delimiter, decimal, header_row, last_row))
+    options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
+    source = open_table(table, reading := Reading(*options, keep_totals))
     choice = Choice(columns, exclude, categorical)
-    schema, matrix = _features.learn(source, choice, decimal, numbers_only, progress)
+    schema, matrix = _features.learn(source, choice, reading, numbers_only, progress)
 
     estimator = _methods.estimator_for(method, metric, scale, schema.is_categorical, matrix)
     estimator.set_params(random_state=_parameters.seed(random_state))
@@ -184,8 +188,6 @@ def _rows_to_fit(estimator: Method, matrix: Floats, sheet: Sheet) -> Floats:
     is_fitted = _methods.fitted_rows(estimator, matrix)
     blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
     partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
-    if blank:
-        sheet.note(f"No cluster for {counted(blank, 'row')} without a usable value.")
     if partial > np.count_nonzero(is_fitted):
         raise TableError(
             f"most rows of {sheet.name} have gaps, from which {name} cannot learn; pass the "

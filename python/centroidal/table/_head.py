@@ -1,20 +1,22 @@
 """The first rows of a grid of text, and which of them is the header."""
 
+import itertools
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-from centroidal.table import _numbers
+from centroidal.table._grid import Grid
 from centroidal.table._sheet import folded
 
 # The header is among the first this many rows that have over half of their cells.
 _CANDIDATES = 10
-_YEARS = np.arange(1800, 2101)
 # Fewer evenly spaced numbers than this could be chance, unless they begin at 0.
 _LEAST_STEPS = 5
+_CODE = re.compile(r"[0-9_]|^[A-Z]+$")
+# Units are seldom longer than this many bytes.
+_UNIT = 4
 
 
 class Header(NamedTuple):
@@ -23,22 +25,10 @@ class Header(NamedTuple):
     first_data: int
 
 
-class Head:
-    """The first rows, and which of their cells hold numbers or words."""
-
+class Head(Grid):
     def __init__(self, rows: list[list[str]]) -> None:
-        self.rows, width = rows, max(map(len, rows))
-        self.cells = np.array([row + [""] * (width - len(row)) for row in rows], object)
-        parsed = _numbers.parse(pl.Series(self.cells.ravel().tolist(), dtype=pl.String))
-
-        def grid(expression: pl.Expr) -> NDArray[np.bool_]:
-            return parsed.select(expression).to_numpy().reshape(self.cells.shape)
-
-        self.is_filled = grid(pl.col("text").str.strip_chars() != "")
-        self.is_number = grid(_numbers.IS_NUMBER & ~pl.col("has_suffix"))
-        self.is_word = ~self.is_number & ~grid(pl.col("is_gap"))
-        self.values = grid(pl.coalesce("point", "comma"))
-        self.fills = self.is_filled.sum(axis=1)
+        super().__init__(rows)
+        self.rows = rows
         # The later half of the well-filled rows are taken to be data.
         body = np.flatnonzero(2 * self.fills > np.quantile(self.fills[self.fills > 0], 0.75))
         body = body[len(body) // 2 :]
@@ -63,6 +53,8 @@ class Head:
         for upper in (row - 1, row):
             if upper >= 0 and self._is_merged(upper):
                 return Header([upper, upper + 1], upper + 2)
+        if self.gives_units(row + 1) and self._explains_codes(row + 1):
+            row += 1
         return Header([row], row + 1)
 
     def gives_units(self, row: int) -> bool:
@@ -82,9 +74,8 @@ class Head:
             if at >= header.first_data and 2 * self.fills[at] > self.width
         ]
         if not header.rows:
-            is_used = self.is_filled[header.first_data :, : max(map(len, below or self.rows))].any(
-                axis=0
-            )
+            columns = itertools.zip_longest(*(below or self.rows), fillvalue="")
+            is_used = np.array([any(map(str.strip, column)) for column in columns])
             return [f"column {number}" if number else "" for number in np.cumsum(is_used) * is_used]
         if len(header.rows) == 2:
             return self._joined(header.rows[0])
@@ -94,6 +85,15 @@ class Head:
         has_row_names = is_short and len({row[0] for row in below}) == len(below)
         is_counted = [row[0] for row in below] == [str(at + 1) for at in range(len(below))]
         return ["", *titles] if has_row_names and (is_counted or not self.is_numeric[0]) else titles
+
+    def _explains_codes(self, row: int) -> bool:
+        """Whether a second row of titles has names, where the first has codes such as A101."""
+        codes, names = self.cells[row - 1 : row + 1, self.is_numeric]
+        return bool(
+            all(names)
+            and len(set(names)) == len(names) < 2 * sum(bool(_CODE.search(code)) for code in codes)
+            and len("".join(names).encode()) > max(len("".join(codes)), _UNIT * len(names))
+        )
 
     def _wordy_header(self, wide: list[int]) -> int | None:
         """The row with words above the numbers. Titles may have some too, and come before it."""
@@ -139,7 +139,7 @@ class Head:
     def _counts_on(self, row: int) -> bool:
         """Whether a row's numbers are distinct years, or evenly spaced."""
         values = self.values[row, self.is_number[row]]
-        if np.isin(values, _YEARS).all():
+        if self.is_year[row, self.is_number[row]].all():
             return len(set(values)) == len(values)
         steps = np.diff(values)
         is_even = len(steps) > 0 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.02)
@@ -151,7 +151,7 @@ class Head:
             return False
         top, bottom = self.cells[upper : upper + 2, self.is_used]
         has_top, has_bottom = self.is_filled[upper : upper + 2, self.is_used]
-        if not np.isin(self.values[upper + 1, self.is_number[upper + 1]], _YEARS).all():
+        if not self.is_year[upper + 1, self.is_number[upper + 1]].all():
             return False
         is_unique = len(set(bottom)) == len(bottom)
         if has_top.all():
@@ -162,7 +162,7 @@ class Head:
 
     def _joined(self, upper: int) -> list[str]:
         titles, group = [], ""
-        for top, bottom in self.cells[upper : upper + 2].T:
+        for top, bottom in itertools.zip_longest(*self.rows[upper : upper + 2], fillvalue=""):
             group = top.strip() or group
             titles.append(f"{group} {bottom}".strip() if bottom.strip() else top)
         return titles

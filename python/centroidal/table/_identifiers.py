@@ -3,9 +3,10 @@
 import re
 
 import numpy as np
-import polars as pl
 
 from centroidal._arrays import Floats
+from centroidal.table._cells import Texts
+from centroidal.table._numbers import CODE
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+|#")
 _SURE_NAME = re.compile(
@@ -19,8 +20,21 @@ _LIKELY_NAME = re.compile(
 )
 _MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
 _DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
-# A spreadsheet counts days from 1900.
-_LEAST_DAY = 10_000
+_CLUSTER_NAME = re.compile(
+    r"((k ?means|predicted|assigned|previous|old) )?clusters?"
+    r"( ?(id|labels?|no|nr|num|number|name|k ?means|k))?|k ?means( labels?)?"
+    r"|(聚类|簇)(类别|结果|标签|编号)?|кластер|クラスター?|군집"
+)
+# A spreadsheet counts days from 1900. These are 1927, and then 2000 and 2036.
+_LEAST_DAY, _RECENT_DAYS = 10_000, (36_526, 49_674)
+_RECENT_SECONDS = 946_684_800, 2_082_758_400
+# As in 20230131, 202301, 31012023 and 1312023, which has lost its leading zero.
+_YEAR, _MONTH, _DAY = "(19|20)..", "(0[1-9]|1[0-2])", "(0[1-9]|[12].|3[01])"
+_DATE_NUMBER = re.compile(
+    f"{_YEAR}{_MONTH}({_DAY}([0-2].[0-5].([0-5].)?)?)?"
+    f"|({_DAY}{_MONTH}|{_MONTH}{_DAY}|[1-9]{_DAY}){_YEAR}"
+)
+_SAMPLE = 200
 # The share of values that must differ, or be of one length.
 _NEARLY_ALL = 0.9
 # Consecutive numbers count the rows if there are this many in order, or this many in any order.
@@ -28,24 +42,48 @@ _LEAST_COUNTED = 8, 50
 _LONG = 1e9
 
 
-def is_padded(texts: pl.Series) -> bool:
+def is_padded(column: Texts) -> bool:
     """Digits of one length with leading zeros, or more than a float holds."""
-    texts = texts.drop_nulls().cast(pl.String).str.strip_chars().str.strip_chars("='\"")
-    digits = texts.filter(texts.str.contains("^[0-9]{3,}$"))
-    is_even = len(digits) > _NEARLY_ALL * len(texts) and digits.str.len_bytes().n_unique() == 1
+    texts = column.distinct.texts.str.strip_chars().str.strip_chars("='\"")
+    counts = np.where(column.distinct.is_missing, 0, column.counts)
+
+    def share(pattern: str) -> float:
+        return float(counts[texts.str.contains(pattern).to_numpy()].sum() / max(counts.sum(), 1))
+
+    if not share(CODE):
+        return False
+    length = len(texts.filter(texts.str.contains(CODE))[0])
+    is_even = length >= 3 and share(f"^[0-9]{{{length}}}$") > _NEARLY_ALL
     # An amount of fixed width is often 0, and a code seldom.
-    is_amount = digits.str.contains("^0+$").sum() > 1
-    is_long = 2 * digits.str.contains("^[0-9]{16}").sum() > len(texts)
-    return (is_even and digits.str.starts_with("0").any() and not is_amount) or is_long
+    return (is_even and share("^0+$") * counts.sum() < 1.5) or share("^[0-9]{16,}$") > 0.5
 
 
-def is_day(name: str, known: Floats) -> bool:
-    """`known` are a column's values without gaps, all whole."""
-    return bool(_DATE_NAME.search(_words(name)) and known.min() >= _LEAST_DAY)
+def is_cluster(name: str) -> bool:
+    return bool(_CLUSTER_NAME.fullmatch(_words(name)))
+
+
+def is_date(name: str, known: Floats) -> bool:
+    """`known` are a column's values without the missing ones, all whole."""
+    if known.max() < _LEAST_DAY:
+        return False
+    distinct = np.unique(known[:: len(known) // _SAMPLE + 1])
+    dates = sum(bool(_DATE_NUMBER.fullmatch(f"{value:.0f}")) for value in distinct)
+    is_named = _DATE_NAME.search(_words(name)) and known.min() >= _LEAST_DAY
+    return bool(is_named or dates >= max(2, _NEARLY_ALL * len(distinct)))
+
+
+def may_count_time(values: Floats) -> bool:
+    """Whether all could be recent days as a spreadsheet counts them, or seconds as Unix does."""
+    sample = values[:: len(values) // _SAMPLE + 1]
+    least, largest = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    is_recent = any(
+        start <= least and largest <= end for start, end in (_RECENT_DAYS, _RECENT_SECONDS)
+    )
+    return is_recent and bool((sample % 10 > 0).any())
 
 
 def is_identifier(name: str, known: Floats) -> bool:
-    """`known` are a column's values without gaps, all whole."""
+    """`known` are a column's values without the missing ones, all whole."""
     words, distinct = _words(name), np.unique(known)
     if _SURE_NAME.search(words):
         return True

@@ -91,6 +91,20 @@ def predict(estimator: Method, matrix: Floats) -> NDArray[np.int32]:
     return labels
 
 
+def number_by_size(estimator: Method, matrix: Floats) -> NDArray[np.int32]:
+    """Renumbers the estimator's clusters, the largest first, and returns the rows' labels."""
+    labels = predict(estimator, matrix)
+    # A tie goes to the lowest number, so new numbers can move a row, and change the sizes again.
+    for _ in range(estimator.n_clusters):
+        sizes = np.bincount(labels + 1, minlength=estimator.n_clusters + 1)[1:]
+        if (np.diff(sizes) <= 0).all():
+            break
+        estimator._reorder(np.argsort(-sizes, kind="stable"))
+        labels = predict(estimator, matrix)
+    estimator.labels_ = labels[fitted_rows(estimator, matrix)]
+    return labels
+
+
 def _filled(estimator: Method, rows: Floats) -> Floats:
     """Each gap gets the value of the centre that is nearest in the columns that the row has."""
     centers, spreads = estimator.cluster_centers_, getattr(estimator, "scale_", None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from centroidal.table import _methods, _schema, _summary
 from centroidal.table._output import LabelledTable
 from centroidal.table._profile import Profile, Trait
 from centroidal.table._schema import Column, Schema
-from centroidal.table._sheet import Reading, counted, ignore_progress
+from centroidal.table._sheet import Reading, codes_of, ignore_progress
 from centroidal.table._sources import open_table
 
 
@@ -29,7 +30,8 @@ class TableModel:
     estimator : an estimator of this library
         It was fitted to the used columns, with categories as codes.
     numbering : array
-        The table's number for each of the estimator's clusters.
+        The table's number for each of the estimator's clusters. The two are the same, except in
+        some models that version 0.1 saved.
     """
 
     def __init__(
@@ -62,7 +64,7 @@ class TableModel:
         }
 
     def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
-        """Each row's cluster, or -1 if it has no usable value. The options are those of `label`."""
+        """Each row's cluster, -1 for a total or no value. The options are those of `label`."""
         return self.label(table, **reading).labels
 
     def label(
@@ -75,6 +77,8 @@ class TableModel:
         decimal: Literal[".", ","] | None = None,
         header_row: int | None = None,
         last_row: int | None = None,
+        missing: Iterable[float] | None = None,
+        keep_totals: bool = False,
         progress: Watcher = ignore_progress,
     ) -> LabelledTable:
         """A table with its rows' clusters. Columns are found by name; others are carried along.
@@ -82,18 +86,18 @@ class TableModel:
         The parameters are those of ``cluster_table``.
         """
         fitted = [column.name for column in self._schema.columns], self._schema.encoding
-        source = open_table(
-            table, Reading(sheet, encoding, delimiter, decimal, header_row, last_row, *fitted)
-        )
-        matrix = _schema.apply(self._schema, source, decimal, progress)
+        options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
+        source = open_table(table, reading := Reading(*options, keep_totals, *fitted))
+        matrix = _schema.apply(self._schema, source, reading, progress)
         labels = np.append(self.numbering, np.int32(-1))[_methods.predict(self.estimator, matrix)]
-        if blank := np.count_nonzero(labels < 0):
-            source.note(f"No cluster for {counted(blank, 'row')} without a usable value.")
         return LabelledTable(source, labels)
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
         columns = [column._asdict() for column in self._schema.columns]
+        for column in columns:
+            if column["missing_codes"] is None:
+                del column["missing_codes"]
         profiles = [
             {"size": profile.size, "traits": [trait._asdict() for trait in profile.traits]}
             for profile in self.profiles

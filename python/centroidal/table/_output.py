@@ -22,6 +22,7 @@ from centroidal.table._sheet import (
     TableError,
     ignore_progress,
     text_column,
+    typed_column,
     unique_names,
 )
 
@@ -36,6 +37,8 @@ FORMATS = {
 _CLUSTER = "cluster"
 # A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
 _FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+# A float keeps neither how these are written nor over 17 digits.
+_INEXACT = r"^(?:\+|-?0[0-9])|^-?[0-9]{16}|[1-9](?:\.?[0-9]){17,}[1-9]"
 _HARMLESS = r"^\s*[-+]?[\s\p{Sc}0-9.,'%]*(?:[0-9][eE][-+]?[0-9]+)?$|^\s*-+$"
 
 
@@ -45,7 +48,7 @@ class LabelledTable:
     Attributes
     ----------
     labels : int32 array
-        -1 for a row with no usable value.
+        -1 for a total, or a row with no usable value.
     """
 
     def __init__(self, sheet: Sheet, labels: NDArray[np.int32]) -> None:
@@ -54,7 +57,7 @@ class LabelledTable:
     @property
     def notes(self) -> list[str]:
         """What was assumed, skipped or taken as missing."""
-        return list(self._sheet.notes)
+        return self._sheet.listed_notes()
 
     def write(
         self, path: Target, *, format: str | None = None, progress: Watcher = ignore_progress
@@ -78,7 +81,10 @@ class LabelledTable:
 
                 _xlsx.write(stream, self._sheet, header, batches, len(self.labels))
             elif format == "parquet":
-                frame = pl.DataFrame(list(map(self._typed, pl.concat(batches).drop(ROW))))
+                table = pl.concat(batches)
+                frame = pl.DataFrame(
+                    [self._typed(column, table[ROW]) for column in table.drop(ROW)]
+                )
                 frame.rename(unique_names(header)).write_parquet(buffer := io.BytesIO())
                 stream.write(buffer.getbuffer())
             else:
@@ -130,13 +136,19 @@ class LabelledTable:
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
             stream.write(buffer.getbuffer())
 
-    def _typed(self, column: pl.Series) -> pl.Series:
-        """Text as numbers, if it is plain ones and no cell is lost."""
-        is_plain = column.name in self._sheet.plain and column.dtype == pl.String
-        if is_plain and not column.str.contains(r"^(\+|-?0[0-9])|^[0-9]{16}").any():
+    def _typed(self, column: pl.Series, rows: pl.Series) -> pl.Series:
+        """Text as the plain numbers or the workbook's dates that it shows, if none is lost."""
+        if column.dtype != pl.String:
+            return text_column(column) if column.dtype == pl.Object else column
+        if column.name in self._sheet.plain and not column.str.contains(_INEXACT).any():
             for kind in (pl.Int64, pl.Float64):
                 if (numbers := column.cast(kind, strict=False)).null_count() == column.null_count():
                     return numbers
+        if (cells := self._sheet.cells) is not None:
+            values = [cells[row - 1][int(column.name)] for row in rows]
+            typed = typed_column([None if value == "" else value for value in values])
+            if typed is not None and (typed.dtype.is_temporal() or typed.dtype == pl.Boolean):
+                return typed.alias(column.name)
         return column
 
 

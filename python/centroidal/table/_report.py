@@ -123,9 +123,7 @@ def _placed(result: TableClustering, rows: Floats) -> Any:
 def _typical(result: TableClustering, rows: Floats, positions: Any) -> dict[str, Any]:
     """For each cluster the rows nearest its centre, of those with fewest gaps."""
     labels, gaps = result.labels_[positions], np.isnan(rows).sum(axis=1)
-    distances = result.estimator.transform(rows)[
-        np.arange(len(rows)), np.argsort(result.numbering)[labels]
-    ]
+    distances = result.estimator.transform(rows)[np.arange(len(rows)), labels]
     order = np.lexsort((distances, gaps, labels))
     chosen = [
         own[:_TYPICAL_ROWS]

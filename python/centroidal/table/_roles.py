@@ -1,16 +1,13 @@
 """Whether a column holds amounts or categories, or says nothing of a row's kind."""
 
-import re
-
 import numpy as np
 import polars as pl
 
 from centroidal._arrays import Floats
 from centroidal.table import _identifiers
-from centroidal.table._amounts import NumberReader, Numbers
-from centroidal.table._categories import Categories, categories
-from centroidal.table._cells import Plain
-from centroidal.table._sheet import Sheet, TableError, quoted
+from centroidal.table._amounts import Numbers, Reader
+from centroidal.table._categories import is_category
+from centroidal.table._sheet import TableError, is_opaque, quoted
 
 _DATE = (
     r"(?i)^(?:[0-9]{4}[-/.年][0-9]{1,2}[-/.月]|[0-9]{4}-[0-9]{2}$"
@@ -30,19 +27,24 @@ _SCALE = 7
 _BARE = ("empty", "constant")
 
 
-def interpret(
-    sheet: Sheet, key: str, column: Plain | pl.Series, reader: NumberReader, is_asked: bool
-) -> Numbers | Categories | str:
-    """A column's values, or why it is left out. One that was asked for is left out only if bare."""
-    name = sheet.names[key]
-    if isinstance(column, pl.Series) and (
-        column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object)
-    ):
-        return "neither numbers nor text"
-    if not is_asked and re.fullmatch(r"cluster(_[0-9]+)?", name):
+def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
+    """A column's numbers, or why it is left out, or None if it holds categories.
+
+    One that was asked for is left out only if it is bare.
+    """
+    name, column = reader.sheet.names[key], reader.cells.columns[key]
+    dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
+    if not is_asked and _identifiers.is_cluster(name):
         return "clusters from an earlier run"
-    is_code = not is_asked and isinstance(column, pl.Series) and _identifiers.is_padded(column)
-    numbers = None if is_code else reader.read(key)
+    if dtype.is_temporal():
+        return _unless_asked(
+            name, "durations" if dtype == pl.Duration else "dates or times", is_asked
+        )
+    if is_opaque(dtype):
+        return "neither numbers nor text"
+    is_typed = dtype in (pl.Categorical, pl.Enum)
+    is_code = not is_asked and key in reader.texts and _identifiers.is_padded(reader.texts[key])
+    numbers = None if is_code or is_typed else reader.numbers(key)
     if numbers is not None and _is_numeric(numbers):
         flaw = _flaw_of_numbers(name, numbers.values)
         if flaw is None or (is_asked and flaw not in _BARE):
@@ -50,29 +52,46 @@ def interpret(
         if flaw != "identifier":
             return flaw
         is_code = True
+    elif numbers is not None and _mixes_units(reader, key, numbers):
+        units = [numbers.unit or "none", *numbers.other_units]
+        count = "two" if len(units) == 2 else len(units)
+        return _unless_asked(name, f"numbers in {count} units: {quoted(units, 4)}", is_asked)
     elif numbers is not None and 4 * np.isfinite(numbers.values).sum() > len(numbers.stray_rows):
-        sheet.note(
+        reader.sheet.note(
             f"Column {name!r} was not taken as numbers, because it also holds "
-            f"{quoted(numbers.strays, 3)}, first in row {numbers.stray_rows[0]}."
+            f"{quoted(numbers.strays, 3)}, first in row {numbers.stray_rows[0]}.",
+            "words",
+            name,
         )
-    found = categories(column)
-    flaw = _flaw_of_categories(found)
-    if is_code and flaw not in _BARE:
-        return found if flaw is None and len(found.keys) <= _FEW else "identifier"
-    is_typed = isinstance(column, pl.Series) and column.dtype in (pl.Categorical, pl.Enum)
+    flaw = _flaw_of_categories(reader, key, _FEW if is_code else None)
     if flaw is None or ((is_asked or is_typed) and flaw.startswith("too many")):
-        return found
-    if is_asked and flaw not in _BARE:
+        return None
+    return (
+        flaw if flaw in _BARE else "identifier" if is_code else _unless_asked(name, flaw, is_asked)
+    )
+
+
+def bareness(reader: Reader, key: str) -> str | None:
+    """Why a column cannot even be used when it is named as categorical."""
+    flaw = _flaw_of_categories(reader, key, None)
+    return flaw if flaw in _BARE else None
+
+
+def _unless_asked(name: str, flaw: str, is_asked: bool) -> str:
+    if is_asked:
         raise TableError(
-            f"column {name!r} cannot be clustered on ({flaw}); turn it into numbers, leave it out, "
-            "or name it as `categorical`"
+            f"column {name!r} cannot be clustered on ({flaw}); turn it into plain numbers, leave "
+            "it out, or name it as `categorical`"
         )
     return flaw
 
 
-def as_categories(column: Plain | pl.Series) -> Categories | str:
-    found = categories(column)
-    return found if len(found.keys) > 1 else _BARE[len(found.keys)]
+def _mixes_units(reader: Reader, key: str, numbers: Numbers) -> bool:
+    """Whether nearly all its texts are numbers, and too many for sizes such as 500 GB and 1 TB."""
+    values = reader.texts[key].distinct.values(".")
+    count = int(np.count_nonzero(~np.isnan(values)))
+    is_varied = count > min(_FEW_NUMBERS, len(numbers.values) / 2)
+    return bool(numbers.other_units) and is_varied and count > 0.8 * len(values)
 
 
 def has_few_codes(values: Floats) -> bool:
@@ -93,26 +112,34 @@ def _is_numeric(numbers: Numbers) -> bool:
     )
 
 
+def bareness_of_numbers(values: Floats) -> str | None:
+    least = np.fmin.reduce(values)
+    return None if least < np.fmax.reduce(values) else _BARE[not np.isnan(least)]
+
+
 def _flaw_of_numbers(name: str, values: Floats) -> str | None:
-    known = values[~np.isnan(values)]
-    if len(known) == 0 or known.min() == known.max():
-        return _BARE[len(known) > 0]
-    if (known[:_SAMPLE] % 1).any() or (known % 1).any():
+    if flaw := bareness_of_numbers(values):
+        return flaw
+    if (values[:_SAMPLE] % 1 > 0).any() or ((known := values[~np.isnan(values)]) % 1).any():
         return None
-    if _identifiers.is_day(name, known):
+    if _identifiers.is_date(name, known):
         return "dates or times"
     return "identifier" if _identifiers.is_identifier(name, known) else None
 
 
-def _flaw_of_categories(found: Categories) -> str | None:
-    distinct, filled = len(found.keys), np.count_nonzero(~np.isnan(found.codes))
-    if distinct <= 1:
+def _flaw_of_categories(reader: Reader, key: str, most: int | None) -> str | None:
+    texts = reader.text(key)
+    is_kept = is_category(texts.distinct)
+    keys, filled = texts.distinct.keys.filter(is_kept), int(texts.counts[is_kept].sum())
+    if (distinct := keys.n_unique()) <= 1:
         return _BARE[distinct]
-    labels = pl.Series(found.labels[:: distinct // _SAMPLE + 1])
+    if most is not None and distinct > most:
+        return "identifier"
+    labels = keys.gather_every(len(keys) // _SAMPLE + 1)
     if labels.str.contains(_DATE).sum() > 0.8 * len(labels):
         return "dates or times"
     words = labels.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+").to_numpy().mean()
-    is_scale = distinct <= _SCALE and filled > len(found.codes) / 2
+    is_scale = distinct <= _SCALE and filled > len(texts.codes) / 2
     if (words >= _SENTENCE and not is_scale) or (
         words >= _PHRASE and distinct > min(_FEW, filled / 2)
     ):

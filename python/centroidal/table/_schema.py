@@ -3,20 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from centroidal._arrays import Floats
 from centroidal._progress import Watcher
-from centroidal.table._amounts import NumberReader, nearest_factor
+from centroidal.table import _missing_codes, _records
+from centroidal.table._amounts import Reader, same_unit, size_of
 from centroidal.table._categories import categories
-from centroidal.table._cells import Cells, Plain, collect
-from centroidal.table._numbers import Mark
-from centroidal.table._sheet import Sheet, TableError, counted, quoted
-
-# The matrix is filled in blocks that stay in the cache.
-_BLOCK_ROWS = 4096
-_LEAST_SUMMED = 5
-_ROUNDING = 1e-4
+from centroidal.table._sheet import Reading, Sheet, TableError, counted, quoted
 
 
 class Column(NamedTuple):
@@ -29,6 +22,8 @@ class Column(NamedTuple):
     keys: list[str] | None = None
     """If it is categorical, what its codes stand for."""
     labels: list[str] | None = None
+    missing_codes: list[float] | None = None
+    """The numbers that stand for a missing value, if the fit had to decide that."""
 
 
 class Schema(NamedTuple):
@@ -43,28 +38,7 @@ class Schema(NamedTuple):
         return [column.keys is not None for column in self.columns]
 
 
-def matrix_of(schema: Schema, columns: list[Floats], sheet: Sheet, cells: Cells) -> Floats:
-    """The columns side by side. A first or last row that sums the others is blanked."""
-    matrix = np.empty((len(columns[0]), len(columns)))
-    for at in range(0, len(matrix), _BLOCK_ROWS):
-        matrix[at : at + _BLOCK_ROWS] = np.array([own[at : at + _BLOCK_ROWS] for own in columns]).T
-    amounts = [own for own, column in zip(columns, schema.columns, strict=True) if not column.keys]
-    for row in (0, -1) if len(matrix) > _LEAST_SUMMED else ():
-        filled = [own for own in amounts if abs(own[row]) > 0]
-        sums = sum(_is_sum(own[row], own) for own in filled)
-        if 2 * sums > len(filled):
-            matrix[row] = np.nan
-            sheet.note(f"Row {cells.rows[row]} is the sum of the others, and gets no cluster.")
-    return matrix
-
-
-def _is_sum(value: float, column: Floats) -> bool:
-    # With few values that are not 0, a row could equal the rest by chance.
-    is_close = abs(np.sum(column, where=~np.isnan(column)) - 2 * value) <= _ROUNDING * abs(value)
-    return bool(is_close and np.count_nonzero(np.abs(column) > 0) > _LEAST_SUMMED)
-
-
-def apply(schema: Schema, sheet: Sheet, decimal: Mark | None, progress: Watcher) -> Floats:
+def apply(schema: Schema, sheet: Sheet, reading: Reading, progress: Watcher) -> Floats:
     keys = [sheet.key_of(column.name) for column in schema.columns]
     if missing := [
         column.name for column, key in zip(schema.columns, keys, strict=True) if key is None
@@ -76,20 +50,19 @@ def apply(schema: Schema, sheet: Sheet, decimal: Mark | None, progress: Watcher)
         )
     found = dict(zip(filter(None, keys), schema.columns, strict=True))
     as_text = [key for key, column in found.items() if column.keys is not None]
-    cells = collect(sheet, as_text, progress)
-    reader = NumberReader(sheet, cells, decimal)
+    records = _records.read(sheet, as_text, reading, progress)
     values = [
-        _known_codes(sheet, column, cells.columns[key])
-        if key in as_text
-        else _known_numbers(sheet, column, key, reader)
+        _known_numbers(records.reader, key, column, reading)
+        if column.keys is None
+        else _known_codes(records.reader, key, column)
         for key, column in found.items()
     ]
-    return matrix_of(schema, values, sheet, cells)
+    return records.matrix(values)
 
 
-def _known_codes(sheet: Sheet, column: Column, cells: Plain | pl.Series) -> Floats:
+def _known_codes(reader: Reader, key: str, column: Column) -> Floats:
     code_of = {key: at for at, key in enumerate(column.keys or ())}
-    found = categories(cells, code_of)
+    found, sheet = categories(reader, key, code_of), reader.sheet
     if unseen := [
         label for key, label in zip(found.keys, found.labels, strict=True) if key not in code_of
     ]:
@@ -98,25 +71,28 @@ def _known_codes(sheet: Sheet, column: Column, cells: Plain | pl.Series) -> Floa
     return codes[np.nan_to_num(found.codes, nan=-1).astype(np.intp)]
 
 
-def _known_numbers(sheet: Sheet, column: Column, key: str, reader: NumberReader) -> Floats:
-    found = reader.read(key, column.unit, column.is_grouped)
+def _known_numbers(reader: Reader, key: str, column: Column, reading: Reading) -> Floats:
+    found, place = reader.numbers(key, column.unit, column.is_grouped), f"column {column.name!r}"
+    if found and found.unit and column.unit and same_unit(found.unit) != same_unit(column.unit):
+        raise TableError(
+            f"{place} of {reader.sheet.name} is in {found.unit}, but the model was fitted to "
+            f"{column.unit}; convert the column"
+        )
     if found is None or len(found.stray_rows) > max(1, int(np.isfinite(found.values).sum())):
         raise TableError(
-            f"column {column.name!r} of {sheet.name} holds words, but the model was fitted to "
-            "numbers there; correct the column"
+            f"{place} of {reader.sheet.name} holds words, but the model was fitted to numbers "
+            "there; correct the column"
         )
-    reader.note_strays(key, found)
-    if (found.unit == "%") == (column.unit == "%"):
-        if found.unit and column.unit and found.unit != column.unit:
-            sheet.note(
-                f"Column {column.name!r} is in {found.unit}, but was in {column.unit} at the fit."
-            )
-        return found.values
+    given = column.missing_codes if reading.missing is None else reading.missing
+    _missing_codes.remove(reader, key, found, given, column.size)
     # A spreadsheet holds 0.12 where its CSV says 12%.
-    factor = nearest_factor(found.values, column.size, (1, 100 if column.unit == "%" else 0.01))
-    if factor != 1:
-        sheet.note(
-            f"Column {column.name!r} was multiplied by {factor:g}, "
-            "as only one of the tables has % signs."
+    factor, size = 100 if column.unit == "%" else 0.01, size_of(found.values)
+    is_nearer = size < column.size / 10 if factor > 1 else size > column.size * 10
+    if (found.unit == "%") != (column.unit == "%") and size and is_nearer:
+        found.values = found.values * factor
+        found.guesses["factor"] = (
+            f"Column {column.name!r} was multiplied by {factor:g}, as only one of the tables has "
+            "% signs."
         )
-    return found.values * factor
+    reader.accept(key, found)
+    return found.values

@@ -1,17 +1,24 @@
 """A table from any source, which can be read through as often as needed."""
 
+import collections
+import contextlib
+import datetime
+import functools
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, SupportsInt
 
+import numpy as np
 import polars as pl
+from polars.exceptions import PolarsError
 
 from centroidal._progress import Watcher
 
 ROW = "row"
 """The column of a batch that numbers its rows from 1, as a spreadsheet shows the file."""
+_SPELT_OUT = 2
 
 
 class TableError(ValueError):
@@ -27,10 +34,19 @@ class Reading(NamedTuple):
     decimal: Literal[".", ","] | None = None
     header_row: int | None = None
     last_row: int | None = None
+    missing: Sequence[float] | None = None
+    keep_totals: bool = False
     fitted_names: Sequence[str] = ()
     """The columns that a model needs, which show where the header is."""
     fitted_encoding: str | None = None
     """That of the model's table, which is likely again if this one is not Unicode."""
+
+
+def codes_of(missing: Iterable[float] | None) -> list[float] | None:
+    try:
+        return None if missing is None else np.array(missing, float, ndmin=1).tolist()
+    except (TypeError, ValueError):
+        raise TableError(f"`missing` is {missing!r}; pass a list of numbers") from None
 
 
 def ignore_progress(_step: str, _share: float) -> None:
@@ -46,8 +62,8 @@ class Sheet:
     """For each key, a name that no other column has."""
     batches: Callable[[Watcher], Iterator[pl.DataFrame]] = field(init=False)
     """The rows, without titles and footers. Text is as typed."""
-    notes: dict[str, None] = field(default_factory=dict)
-    """What the user should know of how it was read, each once."""
+    notes: dict[str, dict[str, str]] = field(default_factory=dict)
+    """What the user should know of how it was read: by topic, and then by column."""
     plain: set[str] = field(default_factory=set)
     """The columns that were found to hold nothing but bare numbers and gaps."""
     fractions: dict[str, set[str]] = field(default_factory=dict)
@@ -62,24 +78,55 @@ class Sheet:
     cells: Sequence[Sequence[Any]] | None = None
     """A workbook's own values, by row and column."""
 
-    def note(self, text: str) -> None:
-        self.notes[text] = None
+    def note(self, text: str, topic: str | None = None, column: str = "") -> None:
+        self.notes.setdefault(topic or text, {})[column] = text
+
+    def listed_notes(self) -> list[str]:
+        """A topic that concerns many columns is spelt out for the first few."""
+        listed = []
+        for by_column in self.notes.values():
+            listed += list(by_column.values())[:_SPELT_OUT]
+            if others := list(by_column)[_SPELT_OUT:]:
+                listed[-1] += f" Likewise in {quoted(others)}."
+        return listed
 
     def key_of(self, name: str) -> str | None:
         """The column of this name, or else the only one that differs in case or spacing."""
-        for form in (str, folded):
-            found = [key for key, own in self.names.items() if form(own) == form(name)]
-            if len(found) == 1:
-                return found[0]
-        return None
+        found = self._keys.get(folded(name), [])
+        found = [key for key in found if self.names.get(key) == name] or found
+        return found[0] if len(found) == 1 else None
+
+    @functools.cached_property
+    def _keys(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key, name in self.names.items():
+            keys.setdefault(folded(name), []).append(key)
+        return keys
+
+
+def is_opaque(dtype: pl.DataType) -> bool:
+    """Whether values are lists, bytes or another library's objects."""
+    return dtype.is_nested() or isinstance(dtype, pl.Binary | pl.Object | pl.BaseExtension)
 
 
 def text_column(column: pl.Series) -> pl.Series:
     """Polars has no text of its own for lists, bytes or durations."""
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+    if is_opaque(column.dtype) or column.dtype == pl.Duration:
         cells = [None if cell is None else str(cell) for cell in column.to_list()]
         return pl.Series(column.name, cells, pl.String)
     return column.cast(pl.String)
+
+
+def typed_column(values: list[Any]) -> pl.Series | None:
+    """Python's values in a type of polars', if one holds them all. None is missing."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {datetime.date, datetime.datetime}:
+        return pl.Series(values, strict=False)
+    with contextlib.suppress(TypeError, ValueError, ArithmeticError, RuntimeError, PolarsError):
+        column = pl.Series(values, dtype=pl.Float64 if kinds == {int, float} else None)
+        if (len(kinds) <= 1 or kinds == {int, float}) and column.dtype != pl.Object:
+            return column
+    return None
 
 
 def fractions_among(cells: Iterable[object]) -> set[str]:
@@ -93,13 +140,12 @@ def folded(name: str) -> str:
 def unique_names(titles: dict[str, str]) -> dict[str, str]:
     names: dict[str, str] = {}
     taken = {title.strip() for title in titles.values()}
-    used = set()
+    used, copies = set(), collections.Counter[str]()
     for key, title in titles.items():
         name = stem = unicodedata.normalize("NFC", title.strip())
-        copy = 1
-        while name in used or (copy > 1 and name in taken):
-            copy += 1
-            name = f"{stem} ({copy})".lstrip()
+        while name in used or (name != stem and name in taken):
+            copies[stem] += 1
+            name = f"{stem} ({copies[stem] + 1})".lstrip()
         used.add(name)
         names[key] = name
     return names

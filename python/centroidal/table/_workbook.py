@@ -66,10 +66,15 @@ def _choose(name: str, book: CalamineWorkbook, given: str | int | None) -> tuple
                 f"{name} has no sheet {given!r}; as `sheet`, name one of {quoted(titles)}"
             )
         return title, []
+    if len(titles) == 1:
+        return titles[0], []
     sizes = {}
     for about in book.sheets_metadata:
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-        sizes[about.name] = sheet.height * sheet.width * (about.visible == SheetVisibleEnum.Visible)
+        rows = (
+            sheet.iter_rows() if sheet.height and about.visible == SheetVisibleEnum.Visible else ()
+        )
+        sizes[about.name] = sum(len(row) - row.count("") for row in rows)
     # A cover or a page of notes is much smaller than the data.
     title = next(title for title, size in sizes.items() if 4 * size >= max(sizes.values()))
     return title, [other for other, size in sizes.items() if size and other != title]

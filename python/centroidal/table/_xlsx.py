@@ -1,10 +1,14 @@
 """Writing a workbook in which text stays text."""
 
+import contextlib
 import datetime
 import functools
+import io
 import math
 import re
+import tempfile
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import IO, Any
 
 import polars as pl
@@ -16,6 +20,7 @@ from centroidal.table._sheet import ROW, Sheet, TableError
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 _MOST_DIGITS = 15
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_EPOCH, _DAY = datetime.datetime(1899, 12, 31), datetime.timedelta(days=1)
 _MOMENTS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -36,7 +41,7 @@ def write(
             f"a workbook holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; "
             "write a .csv or .parquet file"
         )
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+    with _workbook(stream) as book:
         page, bold = book.add_worksheet(), book.add_format({"bold": True})
         style = functools.cache(lambda pattern: book.add_format({"num_format": pattern}))
         keys = list(header)
@@ -50,8 +55,8 @@ def write(
                     continue
                 if isinstance(cell, bool):
                     page.write_boolean(row, column, cell)
-                elif type(cell) in _MOMENTS and getattr(cell, "tzinfo", None) is None:
-                    page.write_datetime(row, column, cell, style(_MOMENTS[type(cell)]))
+                elif (days := _serial(cell)) is not None:
+                    page.write_number(row, column, days, style(_MOMENTS[type(cell)]))
                 elif (pattern := _number_format(cell, sheet, keys[column])) is not None:
                     page.write_number(row, column, float(cell), style(pattern))
                 elif page.write_string(
@@ -61,6 +66,37 @@ def write(
                         f"a cell in row {row} has over {_MOST_CHARACTERS:,} characters, more than "
                         "a workbook holds; write a .csv or .parquet file"
                     )
+
+
+@contextlib.contextmanager
+def _workbook(stream: IO[bytes]) -> Iterator[Any]:
+    """XlsxWriter leaves its temporary files behind if it fails, and wraps the cause."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"constant_memory": True, "tmpdir": folder}
+        book = xlsxwriter.Workbook(content := io.BytesIO(), options)
+        try:
+            yield book
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for page in book.worksheets():
+                with contextlib.suppress(OSError):
+                    page.row_data_fh.close()
+    stream.write(content.getbuffer())
+
+
+def _serial(cell: Any) -> float | None:
+    """A date, time or duration in a workbook's days. It has neither zones nor years before 1900."""
+    if type(cell) not in _MOMENTS or getattr(cell, "tzinfo", None) is not None:
+        return None
+    if isinstance(cell, datetime.timedelta):
+        return cell / _DAY
+    if isinstance(cell, datetime.time):
+        return (datetime.datetime.combine(_EPOCH, cell) - _EPOCH) / _DAY
+    days: float = (cell - (_EPOCH if isinstance(cell, datetime.datetime) else _EPOCH.date())) / _DAY
+    # Workbooks count a 29 February 1900, which never was.
+    return None if days < 1 else days + (days >= 60)
 
 
 def _rows(sheet: Sheet, batches: Iterator[pl.DataFrame]) -> Iterator[list[Any]]:
@@ -76,13 +112,17 @@ def _number_format(cell: object, sheet: Sheet, key: str) -> str | None:
     """For a number, or for delimited text that a number in this format shows just as it was."""
     if isinstance(cell, float):
         return "General" if math.isfinite(cell) else None
-    if not isinstance(cell, int) and not (isinstance(cell, str) and sheet.delimiter):
+    if not isinstance(cell, int | Decimal) and not (isinstance(cell, str) and sheet.delimiter):
         return None
-    found = _NUMBER.fullmatch(text := str(cell))
-    if found is None or len(text.lstrip("-0.").replace(".", "")) > _MOST_DIGITS:
+    found = _NUMBER.fullmatch(text := f"{cell:f}" if isinstance(cell, Decimal) else str(cell))
+    if (
+        found is None
+        or len(text.replace(".", "").strip("-0") if "." in text else text.lstrip("-"))
+        > _MOST_DIGITS
+    ):
         return None
     decimals = len(found[1] or "")
     # Unless the column is plain, 1.234 may be over a thousand.
-    if decimals == 3 and key not in sheet.plain:
+    if decimals == 3 and isinstance(cell, str) and key not in sheet.plain:
         return None
     return "0." + "0" * decimals if decimals else "0"

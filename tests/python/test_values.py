@@ -1,0 +1,155 @@
+"""What a cell is taken for, and that every guess is in the notes."""
+
+import io
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import centroidal as ct
+from centroidal.cli import main
+from centroidal.table import TableError
+
+STEPS = np.arange(60)
+OTHER = (STEPS * 7 % 13 + 0.5).tolist()
+
+
+def read(cells, name="x", **options):
+    """A file with this column, filled up by repeats, beside another."""
+    cells = [cells[at % len(cells)] for at in STEPS]
+    lines = [
+        f"{name};other",
+        *(f"{cell};{other}" for cell, other in zip(cells, OTHER, strict=True)),
+    ]
+    return ct.cluster_table(io.BytesIO("\n".join(lines).encode()), 2, **options)
+
+
+def spread(start, end):
+    return np.linspace(start, end, 19).round().astype(int).tolist()
+
+
+@pytest.mark.parametrize(
+    ("code", "others"),
+    [
+        (-9999, spread(40, 110)),
+        (-999, spread(0, 200_000)),
+        (-999.9, spread(-30, 40)),
+        (999, spread(18, 90)),
+        (99, spread(1, 5)),
+        (9999, spread(1500, 2200)),
+    ],
+)
+def test_far_nines_are_missing_values(code, others):
+    found = read([others[0], code, *others[1:]])
+    assert np.flatnonzero(np.isnan(found._matrix[:, 0])).tolist() == [1, 21, 41]
+    assert f"{code} in column 'x', row 3, was taken as a code" in found.notes[0]
+    assert read([others[0], code, *others[1:]], missing=[])._matrix[1, 0] == code
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [spread(0, 99), spread(-99, 99), [9, 19, 29, 999], [*spread(10, 400), 999], [10, 12, 99]],
+)
+def test_other_nines_are_amounts(cells):
+    assert not np.isnan(read(cells)._matrix).any()
+
+
+def test_a_lone_minus_one_is_pointed_out_and_can_be_named():
+    cells = [-1, *spread(0, 300)]
+    assert "-1 in column 'x', row 2, was taken as an amount" in read(cells).notes[0]
+    assert np.isnan(read(cells, missing=[-1])._matrix[0, 0])
+
+
+def test_a_model_keeps_to_its_codes_and_finds_new_ones(tmp_path):
+    read([-1, *spread(0, 300)], missing=[-1]).save(tmp_path / "model")
+    for model, code in ((ct.load(tmp_path / "model"), -1), (read(spread(0, 300)), -9999)):
+        assert model.predict({"x": [code], "other": [None]}).tolist() == [-1]
+    kept = read([-9999, *spread(0, 300)], missing=[])
+    assert kept.predict({"x": [-9999], "other": [None]}) == kept.labels_[0]
+
+
+def test_the_flags_for_codes_and_totals(tmp_path, capsys):
+    (path := tmp_path / "in.csv").write_text("n,x\na,1\nb,-9999\nc,7\nd,3\ne,5\nTotal,16\n")
+    for flags, unlabelled in (
+        ("", 2),
+        ("--missing none --keep-totals", 0),
+        ("--missing 1 --missing 3", 3),
+    ):
+        main(["fit", str(path), "-k", "2", "--json", *flags.split()])
+        assert f'"unlabelled": {unlabelled},' in capsys.readouterr().out
+
+
+def test_bare_numbers_among_percentages():
+    found = read(["12%", "14", "0.13", "52%", "0"])
+    assert found._matrix[:5, 0].tolist() == [12, 14, 13, 52, 0]
+    with pytest.raises(TableError, match=r"'0.6' in column 'x', row 4, could be 0.6% or 60%"):
+        read(["0.2%", "90%", "0.6"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("{} g", "{}.5 kg"), ("${}", "€{}"), ("{}", "{}k"), ("{} mW", "{} MW")]
+)
+def test_a_column_in_two_units_is_left_out(one, other):
+    cells = [(one, other)[at % 2].format(at) for at in range(1, 21)]
+    assert "two units" in read(cells).columns["ignored"]["x"]
+    with pytest.raises(TableError, match=r"'x' .*two units"):
+        read(cells, columns=["x"])
+
+
+def test_one_unit_in_two_spellings_and_another_at_predict():
+    found = read([f"{at} {['Kg', 'kg'][at % 2]}" for at in range(1, 21)])
+    assert found._matrix[:20, 0].tolist() == list(range(1, 21))
+    with pytest.raises(TableError, match=r"'x' .* is in g, but the model was fitted to kg"):
+        found.predict({"x": ["900 g"], "other": [1]})
+
+
+@pytest.mark.parametrize("style", ["%Y%m%d", "%Y%m", "%d%m%Y", "%m%d%Y", "%Y%m%d%H%M%S"])
+def test_dates_as_digits_are_left_out_whatever_their_name(style):
+    days = np.datetime64("2021-03-04T05:06:07") + STEPS * 37 % 60 * np.timedelta64(999_999, "s")
+    cells = [int(day.strftime(style)) for day in days.tolist()]
+    assert read(cells).columns["ignored"] == {"x": "dates or times"}
+
+
+def test_amounts_as_large_as_dates_are_kept():
+    amounts = np.random.default_rng(0).integers(19_000_000, 21_000_000, 60)
+    assert "x" in read(amounts).columns["numeric"]
+    assert "If the numbers are dates" in read(45_000 + STEPS**2 % 701).notes[0]
+
+
+@pytest.mark.parametrize(
+    "name", ["Cluster", "CLUSTER_2", "ClusterID", "kmeans cluster", "聚类类别"]
+)
+def test_old_clusters_are_left_out(name):
+    assert read(["gold", "lapsed"], name).columns["ignored"] == {
+        name: "clusters from an earlier run"
+    }
+    assert read([1, 5], "cluster size").columns["ignored"] == {}
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (["5", "1,234", "7.5"], "'1,234' in column 'x', row 3, was read as 1234."),
+        (["1,250", "2,375"], "'1,250' in column 'x', row 2, was read as 1250."),
+        (
+            [*(f"{at}.5" for at in range(29)), "3,5"],
+            "'3,5' in column 'x', row 31, was read as 3.5.",
+        ),
+        (["$5", "$1.2M"], "'$1.2M' in column 'x', row 3, was read as 1200000."),
+        (["5", "(7)"], "'(7)' in column 'x', row 3, was read as -7."),
+        (["$5", "$ -"], "'$ -' in column 'x', row 3, was read as 0."),
+        (["5", "-", "7"], "'-' in column 'x', row 3, was taken as missing."),
+        (["a", "b", "?"], "'?' in column 'x', row 4, was taken as missing."),
+        (["Web", "app", "Web", "web."], "'web.' in column 'x', row 5, counts as 'Web'."),
+        (["EMEA", "NA"], "'NA' in column 'x', row 3, is a category."),
+    ],
+)
+def test_a_guess_names_its_column_and_a_row(cells, said):
+    assert any(note.startswith(said) for note in read(cells).notes)
+
+
+def test_a_guess_in_many_columns_is_told_briefly_and_only_if_they_are_used():
+    table = {f"x{at}": ["(2)", "5", "9"] for at in range(30)}
+    notes = ct.cluster_table(table, 2, exclude=["x0"]).notes
+    assert (len(notes), "'x0'" in str(notes), "Likewise in 'x3'" in notes[1]) == (2, False, True)
+    assert_array_equal(ct.cluster_table(table, 2)._matrix[:, 0], [-2, 5, 9])
