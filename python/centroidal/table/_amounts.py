@@ -249,8 +249,7 @@ def _is_readable(column: Plain | pl.Series) -> bool:
 
 def _share(distinct: Parsed) -> float:
     """Of the texts that are not missing, about the share that are numbers."""
-    numbers = int(np.count_nonzero(~np.isnan(distinct.values("."))))
-    return (numbers + 0.1) / max(int(np.count_nonzero(~distinct.is_missing)), 0.1)
+    return float((distinct.is_number.sum() + 0.1) / ((~distinct.is_missing).sum() or 0.1))
 
 
 def _would_be_grouped(values: Floats) -> bool | None:

@@ -59,19 +59,21 @@ class Body:
 
     def _without_filler(self, block: pl.DataFrame) -> pl.DataFrame:
         """Drops empty rows, and repeats of the header."""
+
+        def cells(column: pl.Series) -> pl.Series:
+            return column.fill_null("").str.strip_chars(" \t\ufeff\x1a")
+
+        first, is_kept = cells(block["0"]), np.ones(len(block), bool)
         for titles in ([], *self.headers):
-            rows = pl.Series(np.arange(len(block), dtype=np.uint32))
-            for at in range(self._width + 1):
-                cells = block.to_series(at + 1)
-                cells = (cells if at == 0 else cells.gather(rows)).str.strip_chars(" \t\ufeff\x1a")
-                rows = rows.filter(cells.fill_null("") == "".join(titles[at : at + 1]).strip())
-                if rows.is_empty():
-                    break
-            else:
-                block = block.filter(pl.repeat(True, len(block), eager=True).scatter(rows, False))
-                if titles:
-                    self.sheet.note("Rows that repeat the header were left out.")
-        return block
+            titles = [*map(str.strip, titles), *[""] * (self._width + 1)]
+            rows = (first == titles[0]).arg_true()
+            for at in range(1, self._width + 1):
+                if len(rows):
+                    rows = rows.filter(cells(block[str(at)].gather(rows)) == titles[at])
+            is_kept[rows] = False
+            if len(rows) and any(titles):
+                self.sheet.note("Rows that repeat the header were left out.")
+        return block if is_kept.all() else block.filter(is_kept)
 
     def _end_of_table(self, block: pl.DataFrame) -> int:
         """The number of its rows that come before `last_row` is passed or another table begins."""

@@ -1,11 +1,11 @@
 """From a column's text to its categories."""
 
+import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from centroidal._arrays import Floats
@@ -26,7 +26,7 @@ class Categories(NamedTuple):
 def categories(reader: Reader, key: str, known: Collection[str] | None = None) -> Categories:
     """Those of a column that is used, in order of appearance. `known` are the keys at the fit."""
     (codes, distinct, counts), name = reader.text(key), reader.sheet.names[key]
-    texts, keys = distinct.texts.to_list(), distinct.keys.to_list()
+    texts, keys = distinct.texts.to_list(), np.array(distinct.keys.to_list(), object)
     is_kept = is_category(distinct, known)
     usual: dict[str, int] = {}
     for at in np.flatnonzero(is_kept).tolist():
@@ -39,11 +39,11 @@ def categories(reader: Reader, key: str, known: Collection[str] | None = None) -
     is_merged = is_kept & [
         text.strip() not in ("", labels.get(own)) for text, own in zip(texts, keys, strict=True)
     ]
-    is_guess = (distinct.keys != "none").to_numpy() & (known is None)
+    is_guess = (keys != "none") & (known is None)
     for is_guessed, guess in (
         (is_merged, f"counts as {labels.get(keys[is_merged.argmax()])!r}"),
         (is_kept & distinct.is_missing & is_guess, "is a category"),
-        (~is_kept & (distinct.keys != "").to_numpy(), "was taken as missing"),
+        (~is_kept & (keys != ""), "was taken as missing"),
     ):
         if is_guessed.any():
             reader.sheet.note(f"{reader.place(key, is_guessed)} {guess}.", guess[:9], name)
@@ -54,16 +54,20 @@ def categories(reader: Reader, key: str, known: Collection[str] | None = None) -
 
 def is_category(distinct: Parsed, known: Collection[str] | None = None) -> NDArray[np.bool_]:
     """For each distinct text, whether it is no missing value, though it may look like one."""
-    meant = _meant(distinct.texts.filter(~distinct.is_missing)) if known is None else known
-    return np.asarray(~distinct.is_missing | distinct.keys.is_in(["none", *meant]).to_numpy())
+    is_kept = ~distinct.is_missing
+    if not is_kept.all():
+        meant = _meant(distinct.texts.filter(is_kept).head(1000)) if known is None else known
+        for at in np.flatnonzero(distinct.is_missing).tolist():
+            is_kept[at] = distinct.keys[at] == "none" or distinct.keys[at] in meant
+    return is_kept
 
 
-def _meant(others: pl.Series) -> list[str]:
+def _meant(others: Iterable[str]) -> list[str]:
     """NA beside other codes, a minus beside a plus and a blank beside a tick are categories."""
-    others = others.str.strip_chars()
-    lowered = set(others.head(len(_TICKS)).str.to_lowercase())
+    others = set(map(str.strip, others))
+    lowered = set(map(str.lower, others))
     return [
-        *["na"] * others.str.contains("^[A-Z]{2,5}$").any(),
+        *["na"] * any(re.fullmatch("[A-Z]{2,5}", other) for other in others),
         *["-"] * ("+" in others),
         *[""] * (len(lowered) == 1 and lowered <= _TICKS),
     ]

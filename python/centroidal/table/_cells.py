@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from centroidal._arrays import Floats
 from centroidal._progress import Watcher
-from centroidal.table._numbers import CODE, LARGEST, MISSING, Mark, Parsed, bare, parse
+from centroidal.table._numbers import LARGEST, MISSING, Mark, Parsed, bare, parse
 from centroidal.table._sheet import ROW, Sheet, TableError, text_column
 
 # Decimal marks are judged from about this many cells, and from at least this many rows.
@@ -80,7 +80,7 @@ def _parse_all(columns: list[pl.Series]) -> list[Parsed]:
 
 def _text_of(column: Plain | pl.Series) -> pl.Series:
     series = pl.Series(column.values, nan_to_null=True) if isinstance(column, Plain) else column
-    return text_column(series).fill_null("")
+    return text_column(series).fill_null("") if series.has_nulls() else text_column(series)
 
 
 def _collect(sheet: Sheet, keys: Collection[str], as_text: set[str], progress: Watcher) -> Cells:
@@ -122,11 +122,9 @@ def _plain_marks(batch: pl.DataFrame, keys: list[str], sheet: Sheet) -> dict[str
         key: None for key in keys if types[key].is_numeric() or types[key] == pl.Null
     }
     keys = [key for key in keys if types[key] == pl.String]
-    has_codes = sample.select(pl.col(keys).str.contains(CODE).any())
-    for key, parsed in zip(
-        keys, _parse_all([sample[key].fill_null("") for key in keys]), strict=True
-    ):
-        if not has_codes[key][0]:
+    sample = sample.select(pl.col(keys).fill_null(""))
+    for key, parsed in zip(keys, _parse_all(sample.get_columns()), strict=True):
+        if ((parsed.is_number & ~parsed.is_code) | parsed.is_missing).all():
             marks[key] = "." if key in sheet.fractions else parsed.mark
     return marks
 

@@ -21,7 +21,7 @@ from centroidal.table._sheet import ROW, Reading, Sheet, TableError, ignore_prog
 
 # A block has this many characters, and this many lines more, so that a wide table has few.
 _BLOCK, _BLOCK_LINES = 1 << 22, 500
-_SNIFFED, _SNIFFED_LINES = 1 << 17, 60
+_SNIFFED, _SNIFFED_LINES, _SNIFFED_WIDTH = 1 << 17, 60, 2000
 _QUOTED = '"(?:[^"]++|"")*+"'
 _RECORD = re.compile(f'(?:[^"\\n]++|{_QUOTED})*+\\n')
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?(?![^\s;|])")
@@ -190,7 +190,10 @@ def _delimiter(lines: list[str], given: str | None) -> str:
         if len(given.encode()) != 1 or given in '"\r\n' or given.isdigit():
             raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, 'tab' or 'space'")
         return given
-    lines = [re.sub("[ \0]+", " ", line).strip(" \r\n\ufeff") for line in lines[:_SNIFFED_LINES]]
+    lines = [
+        re.sub("[ \0]+", " ", line[:_SNIFFED_WIDTH]).strip(" \r\n\ufeff")
+        for line in lines[:_SNIFFED_LINES]
+    ]
     lines = [line for line in lines if line.strip() and not line.startswith("# ")] or [""]
     unquoted = [re.sub(_QUOTED, '""', line) for line in lines]
     signs = [sign for sign in ";\t|" if any(sign in line for line in unquoted)]

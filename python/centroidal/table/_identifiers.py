@@ -6,7 +6,6 @@ import numpy as np
 
 from centroidal._arrays import Floats
 from centroidal.table._cells import Texts
-from centroidal.table._numbers import CODE
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+|#")
 _SURE_NAME = re.compile(
@@ -44,18 +43,16 @@ _LONG = 1e9
 
 def is_padded(column: Texts) -> bool:
     """Digits of one length with leading zeros, or more than a float holds."""
-    texts = column.distinct.texts.str.strip_chars().str.strip_chars("='\"")
-    counts = np.where(column.distinct.is_missing, 0, column.counts)
-
-    def share(pattern: str) -> float:
-        return float(counts[texts.str.contains(pattern).to_numpy()].sum() / max(counts.sum(), 1))
-
-    if not share(CODE):
+    distinct, counts = column.distinct, np.where(column.distinct.is_missing, 0, column.counts)
+    if not distinct.is_code.any():
         return False
-    length = len(texts.filter(texts.str.contains(CODE))[0])
-    is_even = length >= 3 and share(f"^[0-9]{{{length}}}$") > _NEARLY_ALL
+    lengths = distinct.texts.str.count_matches("[0-9]").to_numpy() * distinct.is_number
+    length = lengths[distinct.is_code.argmax()]
+    is_even = length >= 3 and counts[lengths == length].sum() > _NEARLY_ALL * counts.sum()
     # An amount of fixed width is often 0, and a code seldom.
-    return (is_even and share("^0+$") * counts.sum() < 1.5) or share("^[0-9]{16,}$") > 0.5
+    is_amount = counts[distinct.point == 0].sum() > 1
+    is_long = 2 * counts[distinct.is_code & (lengths > 15)].sum() > counts.sum()
+    return bool((is_even and not is_amount) or is_long)
 
 
 def is_cluster(name: str) -> bool:

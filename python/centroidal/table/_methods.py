@@ -48,7 +48,10 @@ def estimator_for(
     method: str, metric: str | None, scale: Scale, is_categorical: list[bool], matrix: Floats
 ) -> Method:
     # A row that is all gaps takes no part, so it does not count.
-    is_mixed = any(is_categorical) or (np.isnan(matrix).sum(axis=1) % matrix.shape[1]).any()
+    is_gap = np.isnan(matrix)
+    is_mixed = any(is_categorical) or (
+        is_gap.any() and (is_gap.sum(axis=1) % matrix.shape[1]).any()
+    )
     if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
         # Numbers alone keep their squares, so that a gap does not change what a cluster is.
         p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
@@ -64,7 +67,8 @@ def estimator_for(
 
 def fitted_rows(estimator: Method, matrix: Floats) -> NDArray[np.bool_]:
     """The rows that this estimator can learn from."""
-    is_gap = np.isnan(matrix)
+    if not (is_gap := np.isnan(matrix)).any():
+        return np.ones(len(matrix), bool)
     return np.asarray(
         ~is_gap.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_gap.any(axis=1)
     )
@@ -82,12 +86,11 @@ def selected(matrix: Floats, rows: NDArray[np.bool_]) -> Floats:
 
 def predict(estimator: Method, matrix: Floats) -> NDArray[np.int32]:
     """-1 for a row with no value at all."""
-    labels, is_gap = np.full(len(matrix), -1, np.int32), np.isnan(matrix)
+    if isinstance(estimator, MixedKMeans) or not (is_gap := np.isnan(matrix)).any():
+        return estimator.predict(matrix)
+    labels = np.full(len(matrix), -1, np.int32)
     if (usable := np.asarray(~is_gap.all(axis=1))).any():
-        rows = selected(matrix, usable)
-        if is_gap.any() and not isinstance(estimator, MixedKMeans):
-            rows = _filled(estimator, rows)
-        labels[usable] = estimator.predict(rows)
+        labels[usable] = estimator.predict(_filled(estimator, selected(matrix, usable)))
     return labels
 
 

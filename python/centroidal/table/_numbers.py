@@ -31,8 +31,6 @@ MISSING = [
     ],
 ]
 """What stands for a missing value, in lower case."""
-CODE = r"^0[0-9]|^[0-9]{16,}$"
-"""Leading zeros and very long numbers are codes, which a float would spoil."""
 LARGEST = 1e280
 
 # Ł is how £ comes out if a short Western text is taken for a Central European one.
@@ -64,6 +62,8 @@ class Parsed(NamedTuple):
     """Whether its unit is some letters, and no currency or percent sign."""
     is_shorthand: NDArray[np.bool_]
     """Whether it has a multiple, as in $2M, a minus that is not in front, or a dash for 0."""
+    is_code: NDArray[np.bool_]
+    """Whether it has leading zeros or very many digits, which a float would spoil."""
     is_missing: NDArray[np.bool_]
 
     def part(self, start: int, end: int) -> "Parsed":
@@ -79,6 +79,15 @@ class Parsed(NamedTuple):
         """Which make sense with this decimal mark only."""
         own, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
         return np.isnan(other) & ~np.isnan(own)
+
+    def some_keys(self, among: NDArray[np.bool_]) -> list[str]:
+        """Up to about a thousand, evenly spread."""
+        positions = np.flatnonzero(among)
+        return [self.keys[at] for at in positions[:: len(positions) // 1000 + 1].tolist()]
+
+    @property
+    def is_number(self) -> NDArray[np.bool_]:
+        return ~(np.isnan(self.point) & np.isnan(self.comma))
 
     @property
     def is_ambiguous(self) -> NDArray[np.bool_]:
@@ -136,6 +145,7 @@ def parse(texts: pl.Series) -> Parsed:
         is_shorthand=multiple.is_not_null()
         | pl.col("close").is_not_null()
         | (tidy != pl.col("tidy")),
+        is_code=tidy.str.contains("^0[0-9]+$|^[0-9]{16,}$"),
         is_missing=tidy.str.to_lowercase().is_in([*MISSING, "none"]),
     ).collect()
     arrays: list[Any] = [field.to_numpy() for field in fields]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import csv
 import io
 import itertools
 import os
@@ -123,16 +124,12 @@ class LabelledTable:
         delimiter = delimiter or (";" if self._sheet.delimiter == ";" else ",")
         if self._sheet.needs_mark:
             stream.write(codecs.BOM_UTF8)
-        titles = pl.DataFrame(
-            [list(header.values())], dict.fromkeys(header, pl.String), orient="row"
-        )
-        first = titles.select(_guarded(pl.all())).write_csv(
-            include_header=False, separator=delimiter
-        )
-        stream.write(first.encode())
+        titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
+        csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
+        stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
         texts = pl.col([key for key in self._sheet.header if key not in self._sheet.plain])
         for batch in batches:
-            guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts))
+            guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
             stream.write(buffer.getbuffer())
 
@@ -175,4 +172,4 @@ def _as_texts(batch: pl.DataFrame) -> pl.DataFrame:
 def _guarded(cells: pl.Expr) -> pl.Expr:
     """CSV has no types, so a leading apostrophe must keep a formula from being run."""
     is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
-    return pl.when(is_formula).then("'" + cells).otherwise(cells.replace("", None)).name.keep()
+    return pl.when(is_formula).then("'" + cells).otherwise(cells.replace("", None))

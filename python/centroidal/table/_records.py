@@ -25,27 +25,29 @@ _NAMED_TOTALS = 20
 class Records(NamedTuple):
     reader: Reader
     """Has the columns without their totals."""
-    is_record: NDArray[np.bool_]
+    totals: NDArray[np.intp]
+    """Their positions among all rows."""
 
     def matrix(self, columns: list[Floats]) -> Floats:
         """The columns side by side, with a row of NaN for each total."""
-        matrix, rows = np.empty((len(self.is_record), len(columns))), np.flatnonzero(self.is_record)
-        matrix[~self.is_record], empty = np.nan, 0
-        for at in range(0, len(rows), _BLOCK_ROWS):
-            block = np.array([own[at : at + _BLOCK_ROWS] for own in columns])
-            matrix[rows[at : at + _BLOCK_ROWS]] = block.T
-            empty += int(np.isnan(block).all(axis=0).sum())
-        if empty:
+        matrix = np.empty((len(columns[0]), len(columns)))
+        for at in range(0, len(matrix), _BLOCK_ROWS):
+            matrix[at : at + _BLOCK_ROWS] = np.array(
+                [own[at : at + _BLOCK_ROWS] for own in columns]
+            ).T
+        if empty := np.isnan(matrix[np.isnan(columns[0])]).all(axis=1).sum():
             self.reader.sheet.note(
                 f"No cluster for {counted(empty, 'row')} without a usable value."
             )
+        if len(self.totals):
+            return np.insert(matrix, self.totals - np.arange(len(self.totals)), np.nan, axis=0)
         return matrix
 
 
 def read(sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Watcher) -> Records:
     reader = Reader(sheet, cells := collect(sheet, as_text, progress), reading.decimal)
     if reading.keep_totals or not (is_total := _find_totals(reader)).any() or is_total.all():
-        return Records(reader, np.ones(len(cells.rows), bool))
+        return Records(reader, np.empty(0, np.intp))
     rows = np.flatnonzero(is_total)
     named = [f"{cells.rows[row]}{_label(reader, row)}" for row in rows[:_NAMED_TOTALS]]
     more = f" and {len(rows) - len(named):,} more" * (len(rows) > len(named))
@@ -53,13 +55,13 @@ def read(sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Wat
         f"No cluster for {counted(len(rows), 'total')}, in row{'s' * (len(rows) > 1)} "
         f"{', '.join(named)}{more}. If wrongly, pass `keep_totals`."
     )
-    return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), ~is_total)
+    return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), rows)
 
 
 def _find_totals(reader: Reader) -> NDArray[np.bool_]:
     """Every column has a say, whether or not it is used."""
     mentions, names = np.zeros((2, len(reader.cells.rows)), bool)
-    for codes, distinct, counts in reader.texts.values():
+    for codes, distinct, counts in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS):
         is_short = distinct.keys.str.len_chars() <= _LONGEST_LABEL
         is_mention = (distinct.keys.str.contains(_totals.MENTION) & is_short).to_numpy()
         if 0 < counts[is_mention].sum() <= len(codes) / 2:
@@ -75,6 +77,8 @@ def _label(reader: Reader, row: int) -> str:
     words = [
         (not re.search(_totals.MENTION, distinct.keys[at]), distinct.texts[at].strip())
         for codes, distinct, _ in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS)
-        if not distinct.is_missing[at := int(codes[row])] and np.isnan(distinct.values(".")[at])
+        if not distinct.is_missing[at := int(codes[row])]
+        and np.isnan(distinct.point[at])
+        and np.isnan(distinct.comma[at])
     ]
     return f" ({quoted([min(words, key=lambda word: word[0])[1]])})" if words else ""

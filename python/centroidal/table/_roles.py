@@ -1,5 +1,7 @@
 """Whether a column holds amounts or categories, or says nothing of a row's kind."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -9,12 +11,13 @@ from centroidal.table._amounts import Numbers, Reader
 from centroidal.table._categories import is_category
 from centroidal.table._sheet import TableError, is_opaque, quoted
 
-_DATE = (
-    r"(?i)^(?:[0-9]{4}[-/.年][0-9]{1,2}[-/.月]|[0-9]{4}-[0-9]{2}$"
-    r"|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}"
-    r"|[0-9]{1,2}[-. ]+\p{L}{3,9}[-., ]+[0-9]{2}|\p{L}{3,9}\.? [0-9]{1,2},? [0-9]{4}"
-    r"|[0-9]{1,2}:[0-9]{2})"
+_DATE = re.compile(
+    r"[0-9]{4}[-/.年][0-9]{1,2}[-/.月]|[0-9]{4}-[0-9]{2}$|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}"
+    r"|[0-9]{1,2}[-. ]+[^\W\d]{3,9}[-., ]+[0-9]{2}|[^\W\d]{3,9}\.? [0-9]{1,2},? [0-9]{4}"
+    r"|[0-9]{1,2}:[0-9]{2}"
 )
+# Chinese has no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\s\u4e00-\u9fff]+")
 _SAMPLE = 1000
 # Up to this many categories may have long names, or numbers that look like identifiers.
 _FEW = 20
@@ -88,17 +91,16 @@ def _unless_asked(name: str, flaw: str, is_asked: bool) -> str:
 
 def _mixes_units(reader: Reader, key: str, numbers: Numbers) -> bool:
     """Whether nearly all its texts are numbers, and too many for sizes such as 500 GB and 1 TB."""
-    values = reader.texts[key].distinct.values(".")
-    count = int(np.count_nonzero(~np.isnan(values)))
+    count = int((is_number := reader.texts[key].distinct.is_number).sum())
     is_varied = count > min(_FEW_NUMBERS, len(numbers.values) / 2)
-    return bool(numbers.other_units) and is_varied and count > 0.8 * len(values)
+    return bool(numbers.other_units) and is_varied and count > 0.8 * len(is_number)
 
 
 def has_few_codes(values: Floats) -> bool:
     """Whether a column holds only 1, 2, 3 or the like, which may stand for categories."""
-    distinct = np.unique(values[:_SAMPLE][~np.isnan(values[:_SAMPLE])])
-    is_flag = bool(np.isin(distinct, (0, 1)).all())
-    return len(values) >= 50 and not is_flag and bool(np.isin(distinct, range(7)).all())
+    some = values[:_SAMPLE]
+    is_small = np.fmin.reduce(some) >= 0 and 1 < np.fmax.reduce(some) < 7
+    return bool(len(values) >= 50 and is_small and not (some % 1 > 0).any())
 
 
 def _is_numeric(numbers: Numbers) -> bool:
@@ -135,10 +137,10 @@ def _flaw_of_categories(reader: Reader, key: str, most: int | None) -> str | Non
         return _BARE[distinct]
     if most is not None and distinct > most:
         return "identifier"
-    labels = keys.gather_every(len(keys) // _SAMPLE + 1)
-    if labels.str.contains(_DATE).sum() > 0.8 * len(labels):
+    some = texts.distinct.some_keys(is_kept)
+    if sum(map(bool, map(_DATE.match, some))) > 0.8 * len(some):
         return "dates or times"
-    words = labels.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+").to_numpy().mean()
+    words = sum(len(_WORD.findall(text)) for text in some) / len(some)
     is_scale = distinct <= _SCALE and filled > len(texts.codes) / 2
     if (words >= _SENTENCE and not is_scale) or (
         words >= _PHRASE and distinct > min(_FEW, filled / 2)
