@@ -9,7 +9,8 @@ use centroidal::objects::{Matrix, Vectors, pairwise};
 use centroidal::validity::{Partition, Silhouette, Space};
 use centroidal::{Dataset, Exec, Init, KMeans, Kernel, Metric, Model};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, s};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -17,7 +18,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 /// Rows, columns and clusters.
 const SHAPES: [(usize, usize, usize); 4] =
     [(65_536, 3, 64), (65_536, 12, 8), (16_384, 64, 256), (4096, 768, 512)];
-const ROUNDS: usize = 20;
+const ITERATIONS: usize = 20;
 
 fn noise(rows: usize, columns: usize) -> Array2<f64> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -75,14 +76,14 @@ fn assign(criterion: &mut Criterion) {
     }
 }
 
-/// Whole fits: rounds with their bounds and updates, and seeding with one round.
+/// Whole fits: iterations with their bounds and updates, and seeding with one iteration.
 fn fit(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("fit");
     for (rows, columns, k) in SHAPES {
         let x = noise(rows, columns).mapv(|x| x as f32);
         let (data, exec) = (Dataset::new(x.view()).unwrap(), one_thread(Kernel::best()));
         for (name, init, max_iter) in
-            [("rounds", Init::Random, ROUNDS), ("seeding", Init::KMeansPlusPlus, 1)]
+            [("iterations", Init::Random, ITERATIONS), ("seeding", Init::KMeansPlusPlus, 1)]
         {
             let kmeans = KMeans { init, max_iter, tol: 0.0, refine: 0.0, ..KMeans::new(k) };
             let id = BenchmarkId::new(name, format!("{rows}x{columns}x{k}"));
@@ -91,7 +92,7 @@ fn fit(criterion: &mut Criterion) {
     }
 }
 
-/// One round's labels and sums, to compare with `assign`, and twenty rounds of medians.
+/// One iteration's labels and sums, to compare with `assign`, and twenty iterations of medians.
 fn update(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("update");
     for (rows, columns, k) in SHAPES {
@@ -102,7 +103,7 @@ fn update(criterion: &mut Criterion) {
             bencher.iter(|| model.tally(&data, &exec).unwrap())
         });
         let (metric, init) = (Metric::Manhattan, Init::Random);
-        let medians = KMeans { metric, init, max_iter: ROUNDS, refine: 0.0, ..KMeans::new(k) };
+        let medians = KMeans { metric, init, max_iter: ITERATIONS, refine: 0.0, ..KMeans::new(k) };
         if k * columns < 1000 {
             group.bench_function(BenchmarkId::new("medians", &shape), |bencher| {
                 bencher.iter(|| medians.fit(&data, &exec).unwrap())

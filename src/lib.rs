@@ -31,33 +31,24 @@
 mod data;
 mod error;
 mod exec;
-mod fuzzy;
+mod fit;
 mod geometry;
 mod kernel;
-mod kmeans;
-mod mahalanobis;
-pub mod medoids;
-mod metric;
-pub mod mixed;
+mod methods;
 pub mod objects;
-mod points;
-mod room;
-mod rounds;
-mod seeding;
-mod summary;
-mod units;
 pub mod validity;
 
 pub use data::{Dataset, Element};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Poll, Progress};
-pub use fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
-pub use geometry::Algorithm;
+pub use fit::seeding::Init;
+pub use geometry::{Algorithm, Metric};
 pub use kernel::Kernel;
-pub use kmeans::{Fit, History, KMeans, MiniBatch, Model, Tally, predict_few};
-pub use mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
-pub use metric::Metric;
-pub use seeding::Init;
+pub use methods::fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
+pub use methods::kmeans::{Fit, KMeans, Model, Tally, predict_direct};
+pub use methods::mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
+pub use methods::minibatch::{History, MiniBatch};
+pub use methods::{medoids, mixed};
 
 #[cfg(test)]
 mod tests;

@@ -3,10 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::num::NonZero;
 
-use crate::{Algorithm, Dataset, Error, Exec, Fit, Init, KMeans, Kernel, Observer, Progress};
 use ndarray::{Array2, Axis, array};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::{Algorithm, Dataset, Error, Exec, Fit, Init, KMeans, Kernel, Observer, Progress};
 
 fn overlapping(rows: usize, columns: usize) -> Array2<f64> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(rows as u64);
@@ -28,7 +29,7 @@ fn naive_labels(x: &Array2<f64>, centers: &Array2<f64>) -> Vec<u32> {
 }
 
 #[test]
-fn rounds_match_a_naive_lloyd() {
+fn iterations_match_a_naive_lloyd() {
     let x = overlapping(700, 5);
     let start = x.select(Axis(0), &[0, 1, 2, 3, 4, 5]);
     let mut centers = start.clone();
@@ -49,7 +50,7 @@ fn rounds_match_a_naive_lloyd() {
 
 #[test]
 fn kernels_threads_and_algorithms_give_the_same_bits() {
-    // A tree, shelved panels, group bounds, the 8-bit screen, and single-row moves.
+    // A tree, cached panels, group bounds, the 8-bit screen, and single-row moves.
     for (rows, columns, k) in
         [(20_000, 2, 20), (17_000, 9, 5), (2000, 50, 64), (900, 130, 40), (200, 3, 9)]
     {
@@ -95,12 +96,12 @@ impl Observer for Recorder {
 }
 
 #[test]
-fn the_objective_never_rises_from_round_to_round() {
+fn the_objective_never_rises_from_iteration_to_round() {
     let recorder = Recorder::default();
     let kmeans = KMeans { refine: 0.0, init: Init::RandomPartition, ..KMeans::new(30) };
     let found = fit(&kmeans, &overlapping(3000, 4), &Exec::default().with_observer(&recorder));
     let inertia = |step: &Progress| match *step {
-        Progress::Round { inertia, .. } => Some(inertia),
+        Progress::Iteration { inertia, .. } => Some(inertia),
         _ => None,
     };
     let inertias: Vec<f64> = recorder.steps.borrow().iter().filter_map(inertia).collect();

@@ -5,10 +5,10 @@ from importlib import import_module
 from pathlib import Path
 
 COMPARISONS = {
-    "rounds": ("speed", "20 rounds from a common start, against every peer"),
+    "iterations": ("speed", "20 iterations from a common start, against every peer"),
     "seeding": ("speed", "k-means++ against scikit-learn's"),
     "growth": ("speed", "time and memory at ten times the rows"),
-    "grid": ("grid", "20 rounds on many shapes, against scikit-learn"),
+    "grid": ("grid", "20 iterations on many shapes, against scikit-learn"),
     "defaults": ("quality", "the default call on the workloads: time and SSE"),
     "clusters": ("quality", "true clusters found, on the sipu sets"),
     "optima": ("quality", "published optima reached, on the mssc sets"),
@@ -23,7 +23,7 @@ COMPARISONS = {
     "command": ("command", "centroidal fit on a large CSV, against pandas with scikit-learn"),
     "latency": ("service", "predict on one row, against scikit-learn"),
     "endurance": ("service", "memory over a million predictions and a thousand fits"),
-    "dask": ("spread", "20 rounds on a Dask cluster, against dask-ml"),
+    "dask": ("spread", "20 iterations on a Dask cluster, against dask-ml"),
     "overflow": ("spread", "a Dask fit to four times the workers' memory"),
     "interrupt": ("interrupt", "how soon Ctrl-C ends a fit"),
 }
@@ -37,7 +37,7 @@ def main() -> None:
         epilog=f"comparisons:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("comparison", nargs="?", default="rounds", choices=COMPARISONS)
+    parser.add_argument("comparison", nargs="?", default="iterations", choices=COMPARISONS)
     workloads = import_module("workloads").WORKLOADS
     parser.add_argument("--workloads", nargs="+", choices=workloads, help="only these")
     parser.add_argument("--repeats", type=int, default=5, help="turns or seeds for each library")

@@ -16,12 +16,12 @@ from sklearn.preprocessing import normalize, scale
 
 import centroidal
 from harness import Arena, Call, best_seconds, duration, median_seconds, print_row
-from libraries import ROUNDS, SAME_ROUNDS, Array
+from libraries import ITERATIONS, SAME_ITERATIONS, Array
 from workloads import common_start, patches, sse, table
 
 
 def _ours(name: str, X: Array, k: int, start: Array, **options: Any) -> Array:
-    model = getattr(centroidal, name)(k, init=start, max_iter=ROUNDS, tol=0, **options)
+    model = getattr(centroidal, name)(k, init=start, max_iter=ITERATIONS, tol=0, **options)
     with warnings.catch_warnings(action="ignore"):
         return model.fit(X).cluster_centers_
 
@@ -34,13 +34,13 @@ def _skfuzzy(X: Array, k: int, start: Array) -> Array:
     memberships = squares.min(axis=0) / squares
     cmeans = import_module("skfuzzy").cmeans
     return cmeans(
-        X.T, k, 2, error=0, maxiter=ROUNDS + 1, init=memberships / memberships.sum(axis=0)
+        X.T, k, 2, error=0, maxiter=ITERATIONS + 1, init=memberships / memberships.sum(axis=0)
     )[0]
 
 
 def _mixture(X: Array, k: int, start: Array) -> Array:
     model = GaussianMixture(
-        k, means_init=start, init_params="random_from_data", max_iter=ROUNDS, tol=0
+        k, means_init=start, init_params="random_from_data", max_iter=ITERATIONS, tol=0
     )
     with warnings.catch_warnings(action="ignore"):
         return model.fit(X).means_
@@ -100,7 +100,7 @@ def family(options: Namespace) -> None:
     race("mini-batch", *batches, *patches(), list(range(options.repeats)))
     for name, topical in (("sparse, uniform", False), ("sparse, topics", True)):
         X = documents(topical)
-        calls = partial(_ours, "KMeans"), "scikit-learn", SAME_ROUNDS["scikit-learn"]
+        calls = partial(_ours, "KMeans"), "scikit-learn", SAME_ITERATIONS["scikit-learn"]
         race(name, *calls, X, 50, [X[:50].toarray()] * options.repeats)
 
 

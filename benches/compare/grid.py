@@ -1,4 +1,4 @@
-"""20 rounds on generated data of many shapes, against scikit-learn."""
+"""20 iterations on generated data of many shapes, against scikit-learn."""
 
 import itertools
 import statistics
@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import colors, pyplot
 
 from harness import Arena, best_seconds, duration, print_row
-from libraries import OURS, SAME_ROUNDS
+from libraries import OURS, SAME_ITERATIONS
 from workloads import common_start, generated
 
 ROWS = (1000, 30_000, 1_000_000)
@@ -38,7 +38,7 @@ class Cell(NamedTuple):
 def grid(options: Namespace) -> None:
     print_row("shape", OURS, PEER, "ratio", header=True)
     ratios: dict[Cell, float] = {}
-    with Arena({name: SAME_ROUNDS[name] for name in (OURS, PEER)}) as arena:
+    with Arena({name: SAME_ITERATIONS[name] for name in (OURS, PEER)}) as arena:
         arena.warm_up(common_start)
         for n, d, k, kind in itertools.product(ROWS, COLUMNS, CLUSTERS, KINDS):
             if 2 * k <= n and n * d <= MOST_VALUES and n * (d + 2) * k <= MOST_PRODUCTS:
@@ -85,5 +85,5 @@ def draw(ratios: dict[Cell, float], worst: Cell, summary: str, path: Path) -> No
         axes.set_yticks(range(len(COLUMNS)), map(str, COLUMNS))
     figure.supxlabel("clusters (a dash is a shape that was not run)")
     figure.supylabel("columns")
-    figure.suptitle(f"Times faster than {PEER}, for 20 rounds from the same start\n{summary}")
+    figure.suptitle(f"Times faster than {PEER}, for 20 iterations from the same start\n{summary}")
     figure.savefig(path, dpi=90)

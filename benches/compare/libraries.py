@@ -11,18 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-ROUNDS = 20
+ITERATIONS = 20
 OURS = "centroidal"
 
 
 def _rounds(module: str, X: Array, k: int, start: Array, **options: Any) -> Array:
-    model = import_module(module).KMeans(k, init=start, n_init=1, max_iter=ROUNDS, tol=0, **options)
+    model = import_module(module).KMeans(
+        k, init=start, n_init=1, max_iter=ITERATIONS, tol=0, **options
+    )
     return model.fit(X).cluster_centers_
 
 
 def _faiss(X: Array, k: int, start: Array) -> Array:
     model = import_module("faiss").Kmeans(
-        X.shape[1], k, niter=ROUNDS, min_points_per_centroid=1, max_points_per_centroid=len(X)
+        X.shape[1], k, niter=ITERATIONS, min_points_per_centroid=1, max_points_per_centroid=len(X)
     )
     model.train(X, init_centroids=start)
     return model.centroids
@@ -35,7 +37,7 @@ def _superkmeans(quantizer: str, X: Array, k: int, _start: Array) -> Array:
         X.shape[1],
         hierarchical=False,
         quantizer=quantizer,
-        iters=ROUNDS,
+        iters=ITERATIONS,
         sampling_fraction=1.0,
         max_points_per_cluster=len(X),
         early_termination=False,
@@ -43,15 +45,15 @@ def _superkmeans(quantizer: str, X: Array, k: int, _start: Array) -> Array:
     return model.train(X)
 
 
-SAME_ROUNDS = {
-    OURS: partial(_rounds, "centroidal"),
-    "scikit-learn": partial(_rounds, "sklearn.cluster"),
-    "scikit-learn-intelex": partial(_rounds, "sklearnex.cluster"),
+SAME_ITERATIONS = {
+    OURS: partial(_iterations, "centroidal"),
+    "scikit-learn": partial(_iterations, "sklearn.cluster"),
+    "scikit-learn-intelex": partial(_iterations, "sklearnex.cluster"),
     "faiss": _faiss,
     "superkmeans f32": partial(_superkmeans, "f32"),
     "superkmeans sq8": partial(_superkmeans, "sq8"),
 }
-WITHOUT_BOUNDS = partial(_rounds, "centroidal", algorithm="lloyd")
+WITHOUT_BOUNDS = partial(_iterations, "centroidal", algorithm="lloyd")
 
 
 def input_type(library: str) -> type | None:
@@ -60,7 +62,7 @@ def input_type(library: str) -> type | None:
 
 
 def _our_seeds(X: Array, k: int, seed: int) -> Array:
-    """Seeding has no call of its own, so this also pays for one round and the labels."""
+    """Seeding has no call of its own, so this also pays for one iteration and the labels."""
     model = import_module("centroidal").KMeans(k, refine=False, max_iter=1, random_state=seed)
     return model.fit(X).cluster_centers_
 

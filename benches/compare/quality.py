@@ -24,7 +24,7 @@ MARKS = {
     "scikit-learn-intelex": ("#cc79a7", "^"),
     "bkmeans": ("#009e73", "v"),
 }
-# Beyond this many products in a round, bkmeans takes minutes a seed.
+# Beyond this many products in an iteration, bkmeans takes minutes a seed.
 MOST_PRODUCTS_TO_SEARCH = 1e9
 # Beyond this many, so does scikit-learn, and three seeds are run at most.
 HEAVY = 1e10

@@ -1,4 +1,4 @@
-"""The same work for every library: rounds from a common start, seeding, and growth with n."""
+"""The same work for every library: iterations from a common start, seeding, and growth with n."""
 
 from argparse import Namespace
 
@@ -6,18 +6,20 @@ import numpy as np
 
 import centroidal
 from harness import Arena, best_seconds, duration, print_row
-from libraries import OURS, SAME_ROUNDS, SEEDING, WITHOUT_BOUNDS
+from libraries import OURS, SAME_ITERATIONS, SEEDING, WITHOUT_BOUNDS
 from workloads import WORKLOADS, common_start, sse
 
 _PLAIN = f"{OURS} lloyd"
 
 
-def rounds(options: Namespace) -> None:
-    """20 rounds from the common start, against every peer."""
+def iterations(options: Namespace) -> None:
+    """20 iterations from the common start, against every peer."""
     print_row("workload", "library", "time", "time / ours", "final SSE", "peak MB", header=True)
     for workload in options.workloads or WORKLOADS:
         X, k = WORKLOADS[workload]()
-        with Arena({OURS: SAME_ROUNDS[OURS], _PLAIN: WITHOUT_BOUNDS} | SAME_ROUNDS) as arena:
+        with Arena(
+            {OURS: SAME_ITERATIONS[OURS], _PLAIN: WITHOUT_BOUNDS} | SAME_ITERATIONS
+        ) as arena:
             arena.warm_up(common_start)
             results = arena.race(X, k, [common_start(X, k)] * options.repeats)
         for library, runs in results.items():
@@ -51,7 +53,7 @@ def growth(options: Namespace) -> None:
         larger = np.tile(X, (10, 1))
         larger += rng.standard_normal(larger.shape, dtype=X.dtype) * (X.std() / 100)
         for rows in (larger[: len(X)], larger):
-            with Arena({OURS: SAME_ROUNDS[OURS]}) as arena:
+            with Arena({OURS: SAME_ITERATIONS[OURS]}) as arena:
                 arena.warm_up(common_start)
                 runs = arena.race(rows, k, [common_start(X, k)] * options.repeats)[OURS]
             cells = f"{rows.nbytes / 1e6:.0f}", duration(best_seconds(runs))

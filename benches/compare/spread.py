@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, wait
 
 import centroidal
 from harness import duration, print_row, status_mb
-from libraries import ROUNDS
+from libraries import ITERATIONS
 from workloads import WORKLOADS, common_start, sse
 
 _WORKERS = 2
@@ -26,9 +26,9 @@ def _cluster(**options: Any) -> LocalCluster:
 
 
 def dask(options: Namespace) -> None:
-    """20 rounds from the common start, on rows that the workers hold in eight chunks."""
+    """20 iterations from the common start, on rows that the workers hold in eight chunks."""
     libraries = {"centroidal": centroidal.dask, "dask-ml": import_module("dask_ml.cluster")}
-    print_row("workload", "library", "time", "time / ours", "rounds", "final SSE", header=True)
+    print_row("workload", "library", "time", "time / ours", "iterations", "final SSE", header=True)
     with _cluster() as cluster, Client(cluster) as client:
         for workload in options.workloads or ["table", "patches"]:
             X, k = WORKLOADS[workload]()
@@ -43,7 +43,9 @@ def dask(options: Namespace) -> None:
             for _ in range(1 + options.repeats):
                 for name, library in libraries.items():
                     began = time.perf_counter()
-                    models[name] = library.KMeans(k, init=start, max_iter=ROUNDS, tol=0).fit(spread)
+                    models[name] = library.KMeans(k, init=start, max_iter=ITERATIONS, tol=0).fit(
+                        spread
+                    )
                     best[name] = min(best[name], time.perf_counter() - began)
             for name, model in models.items():
                 cells = (
@@ -78,5 +80,5 @@ def overflow(_options: Namespace) -> None:
     print(
         f"{len(X):,} rows, {X.nbytes / 1e9:.1f} GB; {_WORKERS} workers of {_WORKER_BYTES:,} bytes"
     )
-    print(f"{duration(seconds)} for {model.n_iter_} rounds; a worker's peak: {peak:.0f} MB")
+    print(f"{duration(seconds)} for {model.n_iter_} iterations; a worker's peak: {peak:.0f} MB")
     print(f"a worker was restarted: {restarted}; the worst centre is {error:.1e} from the truth")

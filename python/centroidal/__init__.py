@@ -3,24 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from centroidal._choose import choose_k
-from centroidal._config import show_config
-from centroidal._errors import ConvergenceWarning, ModelFileError, NotFittedError
+from centroidal._common.config import show_config
+from centroidal._common.errors import ConvergenceWarning, ModelFileError, NotFittedError
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._kmeans import KMeans, KMedians
-from centroidal._load import load
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._medoids import KMedoids
 from centroidal._minibatch import MiniBatchKMeans
 from centroidal._mixed import MixedKMeans
 from centroidal._native import __version__
-from centroidal._scores import (
+from centroidal._persist.load import load
+from centroidal._selection.choose import choose_k
+from centroidal._selection.scores import (
     calinski_harabasz_score,
     davies_bouldin_score,
     silhouette_samples,
     silhouette_score,
 )
-from centroidal._sweep import KSweep
+from centroidal._selection.sweep import KSweep
 
 __all__ = [
     "ConvergenceWarning",

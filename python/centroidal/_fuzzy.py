@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _native, _parameters
-from centroidal._arrays import Floats
-from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
-from centroidal._columns import naming
+from centroidal import _native
+from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats
+from centroidal._input.names import naming
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 
-class FuzzyKMeans(Clusterer):
+class FuzzyKMeans(BaseKMeans):
     """Fuzzy c-means: every row belongs to every cluster, to a degree.
 
     Parameters that are not listed are those of :class:`KMeans`.
@@ -32,7 +33,7 @@ class FuzzyKMeans(Clusterer):
         Those of the k-means fit that is the start. An array is the start itself.
     max_iter : int, default 300
     tol : float, default 1e-5
-        Rounds end when no membership changes by more than this.
+        Iterations end when no membership changes by more than this.
 
     Attributes
     ----------

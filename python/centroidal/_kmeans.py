@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _native
-from centroidal._arrays import as_matrix
-from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
+from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
+from centroidal._input.arrays import as_matrix
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 
-class KMeans(Clusterer):
+class KMeans(BaseKMeans):
     """Exact k-means.
 
     Every row's label is its nearest centre, as float64 direct differences judge it, and the same
@@ -40,9 +40,9 @@ class KMeans(Clusterer):
         largest. ``"auto"`` is on unless ``init`` is an array, ``False`` is the textbook
         algorithm, and a number multiplies the effort.
     max_iter : int, default 300
-        The most rounds from one start.
+        The most iterations from one start.
     tol : float, default 1e-4
-        Rounds end when the centres' squared moves add up to at most ``tol`` times a column's mean
+        Iterations end when the centres' squared moves add up to at most ``tol`` times a column's mean
         variance *within* clusters. At 0 they end when no label changes.
     algorithm : {"auto", "lloyd", "elkan"}, default "auto"
         Changes the time, never the result. ``"lloyd"`` keeps no bounds and needs least memory.
@@ -56,7 +56,7 @@ class KMeans(Clusterer):
     n_threads : int, optional
         The most threads to use. By default, every CPU that the process may use.
     verbose : bool, default False
-        Prints each round.
+        Prints each iteration.
 
     Attributes
     ----------

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _native, _parameters
-from centroidal._arrays import Floats
-from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale
-from centroidal._columns import naming
-from centroidal._space import Space
-from centroidal._sparse import SparseMatrix
+from centroidal import _native
+from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
+from centroidal._base.spaces import Space
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats
+from centroidal._input.names import naming
+from centroidal._input.sparse import SparseMatrix
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 # What a column that plays no part shows as its variance, which keeps each matrix invertible.
 _IDLE_VARIANCE = 1e-6
 
 
-class MahalanobisKMeans(Clusterer):
+class MahalanobisKMeans(BaseKMeans):
     """Hard clusters that each have a mean and a covariance, so they may be long, tilted or unequal.
 
     No column's unit has a say in the clusters. Parameters that are not listed are those of
@@ -41,9 +42,9 @@ class MahalanobisKMeans(Clusterer):
     n_init : "auto" or int, default "auto"
         ``"auto"`` is 10. Starts take turns at standardised and whitened columns.
     refine : "auto", bool or float, default "auto"
-        Up to 50 times this many soft rounds precede each start's hard ones.
+        Up to 50 times this many soft iterations precede each start's hard ones.
     tol : float, default 1e-4
-        Rounds end when one changes a row's mean cost by no more than this.
+        Iterations end when one changes a row's mean cost by no more than this.
     scale, feature_weights
         These only set the unit of ``inertia_``, except that a weight of 0 drops a column.
 

@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _native, _parameters
-from centroidal._arrays import Floats, as_matrix, as_weights, checked_weights, is_sparse
-from centroidal._clusterer import FeatureWeights, Refine, Scale, Scaling, centred, prepare
-from centroidal._columns import Names, names_of, naming
-from centroidal._judges import ObjectSpace
-from centroidal._method import Judge, Method
-from centroidal._objects import (
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer, Judge
+from centroidal._base.judges import ObjectSpace
+from centroidal._base.kmeans import FeatureWeights, Refine, Scale, Scaling, centred, prepare
+from centroidal._base.spaces import Space
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats, as_matrix, as_weights, checked_weights, is_sparse
+from centroidal._input.names import Names, names_of, naming
+from centroidal._input.objects import (
     Calls,
     Condensed,
     Objects,
@@ -28,11 +30,10 @@ from centroidal._objects import (
     objects_of,
     with_channels,
 )
-from centroidal._space import Space
-from centroidal._sparse import SparseMatrix
+from centroidal._input.sparse import SparseMatrix
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 _UNSCALED = Scaling(None, None, None)
 
@@ -65,7 +66,7 @@ class Input:
         return self.objects.rows
 
 
-class KMedoids(Method):
+class KMedoids(BaseClusterer):
     """Clusters of anything that has a distance. Each centre is one of the objects: its medoid.
 
     Parameters that are not listed are those of :class:`KMeans`; ``scale`` and ``feature_weights``

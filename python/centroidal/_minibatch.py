@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _native, _parameters
-from centroidal._arrays import Floats
-from centroidal._clusterer import Clusterer, FeatureWeights, Prepared, Refine, Scale, Settings
-from centroidal._columns import naming
-from centroidal._sparse import Rows
+from centroidal import _native
+from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale, Settings
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats
+from centroidal._input.names import naming
+from centroidal._input.sparse import Rows
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 
-class MiniBatchKMeans(Clusterer):
+class MiniBatchKMeans(BaseKMeans):
     """k-means in which each centre is the running mean of the rows that it wins in small batches.
 
     ``fit`` draws batches at random, and ends with ``n_clusters`` clusters that all hold a row.
@@ -130,7 +131,7 @@ class MiniBatchKMeans(Clusterer):
         self._adopt_learned(self._fit_narrowly(data, fit), histories[0], data)
 
     def _fit_grown(self, data: Prepared, smaller: Self) -> None:
-        # Batches could end above their start, and one whole round cannot.
+        # Batches could end above their start, and one whole iteration cannot.
         fit = _native.fit(data.matrix, data.weights, self._settings(data)._replace(max_iter=1))
         counts = np.bincount(fit["labels"], data.weights, self.n_clusters).tolist()
         self._adopt_learned(fit, (counts, len(data.matrix), 1), data)

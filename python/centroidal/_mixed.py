@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _mixed_input, _native, _parameters, _scaling
-from centroidal._arrays import Floats, checked_weights
-from centroidal._clusterer import FeatureWeights, Scale
-from centroidal._frames import column_of
-from centroidal._method import Judge, Method
-from centroidal._mixed_input import MISSING, Encoded, Schema
-from centroidal._mixed_space import MixedSpace
-from centroidal._space import Codes
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer, Judge
+from centroidal._base.kmeans import FeatureWeights, Scale
+from centroidal._base.mixed_space import MixedSpace
+from centroidal._base.spaces import Codes
+from centroidal._common import parameters as _parameters
+from centroidal._input import mixed as _mixed
+from centroidal._input import scaling as _scaling
+from centroidal._input.arrays import Floats, checked_weights
+from centroidal._input.frames import column_of
+from centroidal._input.mixed import MISSING, Encoded, Schema
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
@@ -53,7 +56,7 @@ class Input(NamedTuple):
         return len(self.table.numbers)
 
 
-class MixedKMeans(Method):
+class MixedKMeans(BaseClusterer):
     """k-means for a table of numbers and categories, with gaps, under the distance MinkovDM.
 
     Two categories are near if their rows fall into the clusters in like shares. A row is
@@ -185,7 +188,7 @@ class MixedKMeans(Method):
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
         p = _parameters.number("p", self.p, "a number from 1 to 16")
-        schema, numbers, codes = _mixed_input.learn(X, self.categorical)
+        schema, numbers, codes = _mixed.learn(X, self.categorical)
         weights, kinds = (
             checked_weights(sample_weight, len(numbers)),
             np.array(schema.is_categorical),
@@ -211,7 +214,7 @@ class MixedKMeans(Method):
 
     def _encoded(self, X: Any, sample_weight: ArrayLike | None = None) -> Encoded:
         self._require_fitted()
-        numbers, codes = _mixed_input.encode(X, self._schema)
+        numbers, codes = _mixed.encode(X, self._schema)
         return Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
 
     def _settings(self, data: Input) -> Settings:

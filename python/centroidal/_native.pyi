@@ -3,14 +3,14 @@ from typing import Self, TypeAlias, TypedDict, final, type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._arrays import Floats, Matrix
-from centroidal._clusterer import Settings
+from centroidal._base.kmeans import Settings
+from centroidal._base.spaces import Codes, Space
+from centroidal._input.arrays import Floats, Matrix
+from centroidal._input.mixed import Encoded
+from centroidal._input.objects import Objects
+from centroidal._input.sparse import Rows
 from centroidal._medoids import Settings as MedoidSettings
 from centroidal._mixed import Settings as MixedSettings
-from centroidal._mixed_input import Encoded
-from centroidal._objects import Objects
-from centroidal._space import Codes, Space
-from centroidal._sparse import Rows
 
 __all__ = [
     "FULL_OBJECTS",
@@ -33,7 +33,7 @@ __all__ = [
     "memberships",
     "object_silhouette",
     "pairwise",
-    "predict_few",
+    "predict_direct",
     "scores",
     "silhouette",
     "valley_p_value",
@@ -128,7 +128,7 @@ class ShapedPredictor:
     def transform(self, x: Rows) -> Matrix: ...
 
 def fit(x: Rows, weights: Weights, settings: Settings) -> Fit: ...
-def predict_few(
+def predict_direct(
     x: object, centers: object, metric: str, column_factors: Floats | None
 ) -> NDArray[np.int32] | None: ...
 def fit_batches(

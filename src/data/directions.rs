@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Dataset, Storage};
-use crate::exec::block_rows;
-use crate::geometry::cost_work;
+use crate::exec::{block_rows, cost_work, table_bytes};
 use crate::kernel::sparse::{SparseValues, with_sparse};
 use crate::kernel::{Scalar, Values, simd, with_rows};
-use crate::{Error, Exec, Result, room};
+use crate::{Error, Exec, Result};
 
 /// A shorter row counts as zeros: the inverse of its length could overflow.
 const SHORTEST: f64 = 1e-300;
@@ -64,7 +63,7 @@ impl<'a> Dataset<'a> {
         factors: Option<&[f64]>,
         exec: &Exec,
     ) -> Result<Option<Vec<usize>>> {
-        exec.require(room::table(count, self.row_length() + 8, 32))?;
+        exec.require(table_bytes(count, self.row_length() + 8, 32))?;
         let (mut firsts, mut known) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for row in rows {
             exec.check_interrupt()?;
@@ -93,7 +92,8 @@ impl<'a> Dataset<'a> {
     ///
     /// A stored value that was rounded twice, say scaled and then normalised, is off by at most
     /// its type's epsilon, and so is the row's length: four in all for two rows. Bringing both to
-    /// length 1 adds under (entries + 8) 2^-52. As the bound is relative, small entries still count.
+    /// length 1 adds under (entries + 8) 2^-52. As the bound is relative, small entries still
+    /// count.
     fn rounding(&self, entries: usize) -> f64 {
         let epsilon = match self.storage {
             Storage::Dense(Values::Single(_)) | Storage::Sparse(SparseValues::Single(_)) => {

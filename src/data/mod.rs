@@ -4,6 +4,7 @@ mod checks;
 mod directions;
 mod excerpt;
 mod levels;
+mod units;
 
 use std::ops::Range;
 
@@ -12,9 +13,9 @@ use ndarray::ArrayView2;
 pub(crate) use self::checks::{check_values, check_weights, widen_extents};
 pub(crate) use self::directions::length;
 pub(crate) use self::excerpt::Excerpt;
+pub(crate) use self::units::Units;
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
-use crate::kernel::{Rows, Scalar, Values, power_of_two, with_rows};
-use crate::points::Points;
+use crate::kernel::{Points, Rows, Scalar, Values, power_of_two, with_rows};
 use crate::{Error, Result};
 
 /// A type that rows can hold: `f32` or `f64`.

@@ -3,6 +3,7 @@
 //! The calling thread takes blocks from the same queue as the pool's threads. It therefore never
 //! waits for a thread to wake before work starts, and it can ask about Ctrl-C between blocks.
 
+mod free_memory;
 mod progress;
 mod threads;
 
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
+pub(crate) use self::free_memory::table_bytes;
 pub use self::progress::{Observer, Progress};
 use self::threads::{pool, usable_cpus};
 use crate::{Error, Kernel, Result};
@@ -241,6 +243,11 @@ impl Drop for Leaving<'_> {
             self.caller.unpark();
         }
     }
+}
+
+/// The work of one exact cost, in the units of [`Exec::map`].
+pub(crate) fn cost_work(columns: usize) -> usize {
+    100 + 12 * columns
 }
 
 /// Rows in a block when one row costs `row_work`: a multiple of 16 that depends on shape alone.

@@ -8,25 +8,25 @@ use std::fmt;
 pub enum Progress {
     /// Start `number` of `of` begins.
     Start { number: usize, of: usize },
-    /// A round relabelled `moved` rows and updated the centres.
-    Round { number: usize, moved: usize, inertia: f64 },
+    /// An iteration relabelled `moved` rows and updated the centres.
+    Iteration { number: usize, moved: usize, inertia: f64 },
     /// The local search found better centres. On a large input, the inertia is an estimate.
     Improved { inertia: f64 },
-    /// The rounds ended, by convergence or at the limit of rounds.
-    Finished { rounds: usize, converged: bool, inertia: f64 },
+    /// The iterations ended, by convergence or at the limit of iterations.
+    Finished { iterations: usize, converged: bool, inertia: f64 },
 }
 
 impl fmt::Display for Progress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Start { number, of } => write!(out, "start {number} of {of}"),
-            Self::Round { number, moved, inertia } => {
-                write!(out, "  round {number}: inertia {inertia:.6e}, {moved} rows moved")
+            Self::Iteration { number, moved, inertia } => {
+                write!(out, "  iteration {number}: inertia {inertia:.6e}, {moved} rows moved")
             }
             Self::Improved { inertia } => write!(out, "  search: inertia {inertia:.6e}"),
-            Self::Finished { rounds, converged, inertia } => {
+            Self::Finished { iterations, converged, inertia } => {
                 let ending = if converged { "converged" } else { "reached max_iter" };
-                write!(out, "  {ending} at round {rounds}: inertia {inertia:.6e}")
+                write!(out, "  {ending} at iteration {iterations}: inertia {inertia:.6e}")
             }
         }
     }
@@ -34,7 +34,8 @@ impl fmt::Display for Progress {
 
 /// Watches a long call. Both methods run on the calling thread only.
 pub trait Observer {
-    /// Asked every few tens of milliseconds; `true` ends the call with [`crate::Error::Interrupted`].
+    /// Asked every few tens of milliseconds; `true` ends the call with
+    /// [`crate::Error::Interrupted`].
     fn interrupted(&self) -> bool {
         false
     }

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use rand::RngExt;
 
-use crate::points::Points;
-use crate::seeding::Generator;
+use crate::fit::seeding::Generator;
+use crate::kernel::Points;
 
 /// Direct differences, added as NumPy adds them.
 pub fn naive_cost(a: &[f64], b: &[f64]) -> f64 {
@@ -101,7 +101,7 @@ impl Case {
     }
 
     /// Centres that creep, stand still, jump, tie and change in number.
-    pub fn rounds(&self, rows: &Points, random: &mut Generator) -> Vec<Points> {
+    pub fn iterations(&self, rows: &Points, random: &mut Generator) -> Vec<Points> {
         let mut centers = self.points(self.clusters, random);
         if self.seed.is_multiple_of(2) {
             // As means of many rows in many columns do, these lie far nearer each other than rows.
@@ -114,9 +114,9 @@ impl Case {
                 columns.for_each(|((x, middle), mean)| *x = mean + 0.02 * (*x - middle));
             }
         }
-        let mut rounds = vec![centers.clone()];
-        for round in 0..9 {
-            let (step, count) = ([0.1, 1e-3, 1e-7][round % 3], centers.len());
+        let mut iterations = vec![centers.clone()];
+        for iteration in 0..9 {
+            let (step, count) = ([0.1, 1e-3, 1e-7][iteration % 3], centers.len());
             for cluster in 0..count {
                 if random.random_bool(0.6) {
                     centers[cluster]
@@ -126,16 +126,16 @@ impl Case {
             }
             let (one, row) =
                 (random.random_range(0..count), &rows[random.random_range(0..self.rows)]);
-            match round {
+            match iteration {
                 1 | 2 | 7 => plant_near_tie(&mut centers, row, random),
                 3 => centers[one].copy_from_slice(row),
                 4 => centers.push(&centers.clone()[one]),
                 6 => centers.swap_remove(one),
                 _ => {}
             }
-            rounds.push(centers.clone());
+            iterations.push(centers.clone());
         }
-        rounds
+        iterations
     }
 }
 

@@ -3,27 +3,28 @@
 //! Seeding, the alternating loop and empty-cluster repair know a method only by these traits.
 
 mod euclidean;
-mod gaps;
+mod margins;
 pub mod members;
+mod metric;
 mod normed;
 mod refitted;
-mod setting;
 mod sparse;
+mod spec;
 mod spherical;
 
 use std::str::FromStr;
 
 pub use euclidean::Euclidean;
+pub use metric::Metric;
 pub use normed::{Normed, best_value};
-pub use setting::Setting;
-pub(crate) use setting::with_geometry;
 pub use sparse::Sparse;
+pub use spec::Spec;
+pub(crate) use spec::with_geometry;
 pub use spherical::Spherical;
 
-use crate::exec::block_rows;
-use crate::kernel::{Scalar, memory, set_bits, shift_exponent};
-use crate::points::Points;
-use crate::{Dataset, Error, Exec, Result, room};
+use crate::exec::{block_rows, table_bytes};
+use crate::kernel::{Points, Scalar, memory, set_bits, shift_exponent};
+use crate::{Dataset, Error, Exec, Result};
 
 /// The rows that one `u64` of marks covers.
 pub const RUN: usize = 64;
@@ -34,7 +35,7 @@ pub enum Algorithm {
     /// Chooses from the shape of the data and from the pruning that it observes.
     #[default]
     Auto,
-    /// Compares every row with every centre in every round, and keeps no bounds.
+    /// Compares every row with every centre in every iteration, and keeps no bounds.
     Lloyd,
     /// Skips comparisons that bounds from the triangle inequality rule out.
     Elkan,
@@ -73,7 +74,7 @@ pub trait Geometry: Sync + Sized {
     /// The same distance, in the same unit, over a weighted sample of these rows.
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's;
 
-    /// Plans for many rounds with about this many clusters.
+    /// Plans for many iterations with about this many clusters.
     fn accelerated(self, _clusters: usize, _algorithm: Algorithm) -> Self {
         self
     }
@@ -83,7 +84,7 @@ pub trait Geometry: Sync + Sized {
         2.0
     }
 
-    /// About how many times the work of a Euclidean round one round takes.
+    /// About how many times the work of a Euclidean iteration one iteration takes.
     fn relative_work(&self) -> f64 {
         1.0
     }
@@ -134,8 +135,8 @@ pub trait Geometry: Sync + Sized {
 
     fn center_rule(&self) -> Self::CenterRule<'_>;
 
-    /// Improves the best centres of `labels` by moves that whole rounds miss. Returns the number
-    /// of passes over the rows that it took; after just one, nothing has changed.
+    /// Improves the best centres of `labels` by moves that whole iterations miss. Returns the
+    /// number of passes over the rows that it took; after just one, nothing has changed.
     fn polish(&self, _labels: &[u32], _centers: &mut Points) -> usize {
         1
     }
@@ -206,7 +207,7 @@ fn by_blocks<T: Scalar>(
     exec: &Exec,
     fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<Vec<T>> {
-    exec.require(room::table(rows, width, size_of::<T>()))?;
+    exec.require(table_bytes(rows, width, size_of::<T>()))?;
     let (mut values, size) = (memory::zeros(rows * width), block_rows(rows, row_work));
     let blocks = values.chunks_mut(size * width).enumerate();
     exec.map(rows * row_work, blocks, |(block, values)| fill(block * size, values))?;
@@ -231,11 +232,6 @@ fn marked_rows(first_row: usize, marks: impl Iterator<Item = u64>) -> Vec<u32> {
         rows.extend(set_bits(mark).map(|at| (first + at) as u32));
     }
     rows
-}
-
-/// The work of one exact cost, in the units of [`Exec::map`].
-pub fn cost_work(columns: usize) -> usize {
-    100 + 12 * columns
 }
 
 /// A weight times a cost. The cost of a row of weight 0 may be infinite.

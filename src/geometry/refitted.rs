@@ -2,7 +2,7 @@
 
 use super::members::Members;
 use super::{CenterRule, Geometry, objective_of};
-use crate::points::Points;
+use crate::kernel::Points;
 use crate::{Exec, Result};
 
 pub trait Refit: Geometry {

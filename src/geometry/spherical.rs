@@ -4,10 +4,9 @@
 //! Between points of length 1 it is half the squared Euclidean distance, and the best centre is the
 //! mean brought back to length 1. So this wraps a Euclidean geometry whose rows are scaled.
 
-use super::{Algorithm, CenterRule, Geometry, Setting};
+use super::{Algorithm, CenterRule, Geometry, Spec};
 use crate::data::length;
-use crate::kernel::Scalar;
-use crate::points::Points;
+use crate::kernel::{Points, Scalar};
 use crate::{Dataset, Exec, Result};
 
 /// A length this near 1 is left alone, so that the centre of identical rows is one of them.
@@ -20,9 +19,9 @@ pub struct Spherical<G> {
 }
 
 impl<G: Geometry> Spherical<G> {
-    pub fn new(inner: G, setting: &Setting) -> Self {
-        let ones = || vec![1.0; setting.data.columns()];
-        Self { inner, factors: setting.column_factors.map_or_else(ones, <[_]>::to_vec) }
+    pub fn new(inner: G, spec: &Spec) -> Self {
+        let ones = || vec![1.0; spec.data.columns()];
+        Self { inner, factors: spec.column_factors.map_or_else(ones, <[_]>::to_vec) }
     }
 
     /// Scales a point to length 1. Returns false if it has no direction.
@@ -133,7 +132,8 @@ impl<G: Geometry> CenterRule for Directions<'_, G> {
         let moved = self.means.adopt(labels, centers, exec)?;
         self.best.copy_from(centers);
         self.means.update(&mut self.best);
-        let (sphere, work) = (self.sphere, 8 * centers.len() * super::cost_work(centers.columns()));
+        let (sphere, work) =
+            (self.sphere, 8 * centers.len() * crate::exec::cost_work(centers.columns()));
         let offsets = exec.map(work, self.best.iter_mut().zip(centers.iter()), |(best, old)| {
             let mean = best.to_vec();
             // If the rows cancel out, every direction costs the same.

@@ -1,4 +1,4 @@
-//! The norms and sparse rows against naive oracles, on every kernel path, round by round.
+//! The norms and sparse rows against naive oracles, on every kernel path, iteration by iteration.
 
 use ndarray::Array2;
 use proptest::prelude::*;
@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::cases::{Case, cases, config};
 use super::*;
-use crate::seeding::Generator;
+use crate::fit::seeding::Generator;
 use crate::{Kernel, Metric};
 
 fn metrics() -> impl Strategy<Value = Metric> {
@@ -34,17 +34,16 @@ fn naive_distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// Checks labels and marks, where no order of summation could decide otherwise.
-fn check_search(data: Dataset, metric: Metric, rows: &Points, rounds: &[Points]) -> Result<()> {
+fn check_search(data: Dataset, metric: Metric, rows: &Points, iterations: &[Points]) -> Result<()> {
     let mut known = Points::empty(rows.columns());
-    rounds.iter().flat_map(Points::iter).for_each(|center| known.push(center));
-    let setting =
-        Setting { data, metric, column_factors: None, known: Some(&known), labels_only: false };
+    iterations.iter().flat_map(Points::iter).for_each(|center| known.push(center));
+    let spec = Spec { data, metric, column_factors: None, known: Some(&known), labels_only: false };
     for kernel in Kernel::available() {
         let exec = &Exec::default().with_kernel(kernel);
-        with_geometry!(setting, exec, geometry => {
-            let geometry = geometry.accelerated(rounds[0].len(), Algorithm::Auto);
+        with_geometry!(spec, exec, geometry => {
+            let geometry = geometry.accelerated(iterations[0].len(), Algorithm::Auto);
             let mut search = geometry.search(exec)?;
-            for centers in rounds {
+            for centers in iterations {
                 search.assign(centers, exec)?;
                 for (row, &label) in rows.iter().zip(search.labels()) {
                     let distances = Vec::from_iter(centers.iter().map(|to| naive_distance(metric, row, to)));
@@ -53,7 +52,7 @@ fn check_search(data: Dataset, metric: Metric, rows: &Points, rounds: &[Points])
                     assert!(centers.iter().take(label as usize).all(|to| *to != centers[label as usize]));
                 }
             }
-            let (centers, count) = (&rounds[0], rounds[0].len());
+            let (centers, count) = (&iterations[0], iterations[0].len());
             let rivals = Vec::from_iter((0..rows.len()).map(|row| (row % count) as u32));
             let costs = geometry.row_costs(&rivals, centers, exec)?;
             let limits = Vec::from_iter(costs.iter().map(|cost| cost * (1.0 + 1e-15)));
@@ -77,7 +76,7 @@ fn check_medians(case: &Case, weighted: bool, planned_clusters: usize) -> Result
     weights[0] = 1.0;
     let data = Dataset::new(rows.view())?;
     let data = if weighted { data.with_weights(&weights)? } else { data };
-    let setting = Setting {
+    let spec = Spec {
         data,
         metric: Metric::Manhattan,
         column_factors: None,
@@ -85,7 +84,7 @@ fn check_medians(case: &Case, weighted: bool, planned_clusters: usize) -> Result
         labels_only: false,
     };
     let exec = &Exec::default();
-    with_geometry!(setting, exec, geometry => {
+    with_geometry!(spec, exec, geometry => {
         let geometry = geometry.accelerated(planned_clusters, Algorithm::Auto);
         let (mut rule, mut labels) = (geometry.center_rule(), vec![0; case.rows]);
         let mut centers = case.points(clusters, random);
@@ -121,8 +120,8 @@ proptest! {
         (case.rows, case.clusters) = (case.rows.div_ceil(2), case.clusters.div_ceil(3));
         let random = &mut Generator::seed_from_u64(case.seed);
         let rows = case.points(case.rows, random);
-        let rounds = case.rounds(&rows, random);
-        check_search(Dataset::new(rows.view()).unwrap(), metric, &rows, &rounds).unwrap();
+        let iterations = case.iterations(&rows, random);
+        check_search(Dataset::new(rows.view()).unwrap(), metric, &rows, &iterations).unwrap();
     }
 
     #[test]
@@ -140,7 +139,7 @@ proptest! {
             starts.push(values.len() as i64);
         }
         let data = Dataset::sparse(&starts, &indices, &values, case.columns).unwrap();
-        check_search(data, Metric::Euclidean, &rows, &case.rounds(&rows, random)).unwrap();
+        check_search(data, Metric::Euclidean, &rows, &case.iterations(&rows, random)).unwrap();
     }
 
     #[test]

@@ -2,7 +2,8 @@
 //!
 //! No operation is fused, so every path gives the same bits.
 
-use fearless_simd::{f64x4, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, f64x8};
 
 use super::{Scalar, Values, with_rows};
 

@@ -7,9 +7,10 @@
 //! The expression is a difference of two tile estimates, so by the bound in [`super::tile`] its
 //! error is under 2γ(|z|² + |c|² + |a|²), with z the corner farthest from the origin.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
-use super::frame::{TAME, UNDERFLOW};
+use super::normalizer::{TAME, UNDERFLOW};
 use super::tile::Packed;
 use super::{LANES, Lanes};
 

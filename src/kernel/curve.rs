@@ -1,6 +1,7 @@
 //! Sorting rows along a Z-order curve, which keeps most neighbours together.
 
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 
 use super::boxes::MAX_COLUMNS;
 use super::radix::{SHORT_BITS, short_order};

@@ -3,7 +3,8 @@
 //! The terms are added in NumPy's pairwise order, without fused multiply-adds. A result has the
 //! same bits on every path, and those of, say, `(((a - b) * factors) ** 2).sum()`.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 use super::{Row, Scalar};
 

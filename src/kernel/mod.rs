@@ -13,20 +13,23 @@ pub mod codes;
 pub mod curve;
 mod dispatch;
 pub mod exact;
-pub mod frame;
 pub mod memory;
 pub mod norm;
+pub mod normalizer;
+pub mod panel_cache;
+mod points;
 pub mod power;
 pub mod radix;
 mod rows;
-pub mod shelf;
 pub mod shortlist;
 pub mod sparse;
 pub mod tile;
 
 pub use dispatch::Kernel;
 pub(crate) use dispatch::{Path, simd};
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+pub use points::Points;
 pub use rows::{Row, Rows, Scalar, Values, widen_four};
 pub(crate) use rows::{with_columns, with_rows};
 

@@ -3,7 +3,8 @@
 //! A tile takes direct differences, so nothing cancels. Sums run over [`RUN`] columns at a time,
 //! which keeps a distance's relative error under (RUN + d / RUN + 8) u for d columns.
 
-use fearless_simd::{f32x16, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8};
 
 use super::exact::{self, Magnitude, Square, Term};
 use super::power::{power, precise_power};

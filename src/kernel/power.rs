@@ -3,7 +3,8 @@
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 use std::f64::consts as wide;
 
-use fearless_simd::{f32x16, f64x8, i32x16, prelude::*, u64x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i32x16, u64x8};
 
 use super::ROUNDER;
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
 
 use super::memory::prefetch;
 use super::sparse::{SparseRows, SparseValues};

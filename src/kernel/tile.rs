@@ -2,8 +2,8 @@
 //!
 //! # Error bound
 //!
-//! Take row z and centre c in a frame, D their true distance, u the unit roundoff and d the number
-//! of columns. A tile estimates D² as v = |c|² - 2 z·c + |z|². Its error has two parts.
+//! Take row z and centre c in a normalizer, D their true distance, u the unit roundoff and d the
+//! number of columns. A tile estimates D² as v = |c|² - 2 z·c + |z|². Its error has two parts.
 //!
 //! - The chain of d multiply-adds has partial sums below P = |c|² + 2|z||c|, so it errs by at most
 //!   αP, with α = 1.05 (d + 1) u.
@@ -20,11 +20,12 @@
 //! largest norm of a centre, the same bounds hold with γ = β and s = α(C² + 2|z|C) + 3β|z|², and
 //! the tighter pair is used.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
-use super::frame::{Frame, MAX_COLUMNS, TAME, UNDERFLOW};
+use super::normalizer::{MAX_COLUMNS, Normalizer, TAME, UNDERFLOW};
 use super::{Lanes, ROUNDOFF, Row};
-use crate::points::Points;
+use crate::kernel::Points;
 
 /// The columns in one run of a norm's sum. With no more than this, the first bounds suffice.
 const RUN: usize = 32;
@@ -54,7 +55,7 @@ pub struct Nearest<S: Simd> {
 impl<S: Simd> Nearest<S> {
     /// At most the distance to any other centre less that to `label`. Never NaN.
     #[inline(always)]
-    pub fn gap(&self) -> f32x16<S> {
+    pub fn margin(&self) -> f32x16<S> {
         self.lower.min(f32::MAX).sqrt() * (1.0 - 4.0 * ROUNDOFF)
             - self.upper.sqrt() * (1.0 + 4.0 * ROUNDOFF)
     }
@@ -62,12 +63,12 @@ impl<S: Simd> Nearest<S> {
 
 impl Packed {
     #[inline(always)]
-    pub fn new(frame: &Frame, centers: &Points) -> Self {
-        let columns = frame.columns();
+    pub fn new(normalizer: &Normalizer, centers: &Points) -> Self {
+        let columns = normalizer.columns();
         let mut values = vec![0.0; centers.len() * (columns + 1)];
         let mut longest = 0.0;
         for (packed, center) in values.chunks_exact_mut(columns + 1).zip(centers.iter()) {
-            frame.place(Row::of(center), &mut packed[1..]);
+            normalizer.place(Row::of(center), &mut packed[1..]);
             packed[0] = squared_norm(&packed[1..]);
             longest = packed[0].max(longest);
             packed[1..].iter_mut().for_each(|x| *x *= -2.0);

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Dissimilarity;
-use crate::{Error, Exec, Result, room};
+use crate::exec::table_bytes;
+use crate::{Error, Exec, Result};
 
 /// The nodes of a connected graph.
 #[derive(Debug, Clone)]
@@ -21,7 +22,7 @@ impl Graph {
         edges: impl ExactSizeIterator<Item = (u32, u32, f64)>,
         exec: &Exec,
     ) -> Result<Self> {
-        exec.require(room::table(nodes + edges.len(), 1, 128))?;
+        exec.require(table_bytes(nodes + edges.len(), 1, 128))?;
         let mut graph = Self { edges: vec![Vec::new(); nodes], edge_count: 0 };
         for (one, other, length) in edges {
             let (one, other) = (one as usize, other as usize);

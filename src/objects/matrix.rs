@@ -1,9 +1,9 @@
 //! Distances that are all known: a square matrix, or the upper half of a symmetric one.
 
 use super::{Dissimilarity, batch, scratch_bytes};
-use crate::exec::{block_rows, ranges};
+use crate::exec::{block_rows, ranges, table_bytes};
 use crate::kernel::{Rows, Scalar, Values, memory, simd, with_rows};
-use crate::{Dataset, Element, Error, Exec, Poll, Result, room};
+use crate::{Dataset, Element, Error, Exec, Poll, Result};
 
 /// A diagonal entry up to this share of its row's largest is rounding, and counts as 0.
 const DIAGONAL_TOLERANCE: f64 = 1e-5;
@@ -212,7 +212,7 @@ fn check_entry(row: usize, column: usize, value: f64) -> Result<()> {
 pub fn pairwise(objects: &dyn Dissimilarity, ids: &[u32], exec: &Exec) -> Result<Vec<f64>> {
     let entries = ids.len() * ids.len().saturating_sub(1) / 2;
     let needs =
-        room::table(entries, 1, 8) + room::table(ids.len(), 1, 256) + scratch_bytes(objects, exec);
+        table_bytes(entries, 1, 8) + table_bytes(ids.len(), 1, 256) + scratch_bytes(objects, exec);
     exec.require(needs).map_err(|error| match error {
         Error::OutOfMemory { megabytes, .. } => Error::OutOfMemory { megabytes, remedy: TOO_MANY },
         other => other,

@@ -15,7 +15,8 @@ pub use self::matrix::{Matrix, pairwise};
 pub use self::sequences::Sequences;
 pub use self::vectors::Vectors;
 pub use self::warping::Warping;
-use crate::{Error, Exec, Poll, Result, room};
+use crate::exec::table_bytes;
+use crate::{Error, Exec, Poll, Result};
 
 /// The most distances that wait to be visited, unless the threads need more.
 const WAVE_VALUES: usize = 1 << 21;
@@ -72,16 +73,17 @@ pub(crate) fn batch(objects: &dyn Dissimilarity) -> usize {
 
 /// The most memory that [`each_column`] takes.
 pub(crate) fn column_bytes(objects: &dyn Dissimilarity, exec: &Exec) -> f64 {
-    let wave = room::table(objects.objects(), objects.objects(), 8).min(8.0 * WAVE_VALUES as f64);
-    wave + room::table(objects.objects(), exec.threads(), 16) + scratch_bytes(objects, exec)
+    let wave = table_bytes(objects.objects(), objects.objects(), 8).min(8.0 * WAVE_VALUES as f64);
+    wave + table_bytes(objects.objects(), exec.threads(), 16) + scratch_bytes(objects, exec)
 }
 
 /// What all threads take for the distances that they are computing.
 pub(crate) fn scratch_bytes(objects: &dyn Dissimilarity, exec: &Exec) -> f64 {
-    room::table(exec.threads(), objects.scratch_bytes(), 1)
+    table_bytes(exec.threads(), objects.scratch_bytes(), 1)
 }
 
-/// Passes `visit` the position of each of `targets`, in order, with the distances from `from` to it.
+/// Passes `visit` the position of each of `targets`, in order, with the distances from `from` to
+/// it.
 pub(crate) fn each_column(
     objects: &dyn Dissimilarity,
     from: &[u32],
@@ -117,7 +119,7 @@ pub fn table(
     {
         return Err(Error::NoSuchObject { index: index as usize, objects: objects.objects() });
     }
-    exec.require(room::table(from.len(), targets.len(), 8) + column_bytes(objects, exec))?;
+    exec.require(table_bytes(from.len(), targets.len(), 8) + column_bytes(objects, exec))?;
     let mut table = Array2::zeros((from.len(), targets.len()));
     each_column(objects, from, targets, exec, |at, column| {
         table.column_mut(at).assign(&aview1(column))

@@ -1,11 +1,11 @@
 //! Rows of numbers as objects.
 
 use super::Dissimilarity;
-use crate::data::check_weights;
-use crate::geometry::{Setting, cost_work};
+use crate::data::{Units, check_weights};
+use crate::exec::cost_work;
+use crate::geometry::Spec;
 use crate::kernel::norm::Norm;
 use crate::kernel::{shift_exponent, simd, with_rows};
-use crate::units::Units;
 use crate::{Dataset, Exec, Kernel, Metric, Result};
 
 /// Dense rows under a metric, by float64 direct differences.
@@ -31,8 +31,8 @@ impl<'a> Vectors<'a> {
         if let Some(factors) = column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;
         }
-        let setting = Setting { data, metric, column_factors, known: None, labels_only: false };
-        let (units, scales) = setting.measure(exec)?;
+        let spec = Spec { data, metric, column_factors, known: None, labels_only: false };
+        let (units, scales) = spec.measure(exec)?;
         Ok(Self { unscaled: data, scales, norm, units, kernel: exec.kernel() })
     }
 }

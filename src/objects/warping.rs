@@ -1,10 +1,11 @@
 //! Dynamic time warping in a band (Sakoe and Chiba, 1978), eight series at a time.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 use super::{Dissimilarity, Sequences};
+use crate::data::Units;
 use crate::kernel::{Scalar, shift_exponent, simd};
-use crate::units::Units;
 use crate::{Error, Exec, Kernel, Poll, Result};
 
 const WIDTH: usize = 8;

@@ -1,10 +1,11 @@
 //! Each cluster's mean, and how its rows spread about it.
 
 use super::{Partition, Space};
+use crate::exec::table_bytes;
+use crate::kernel::Points;
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::DoubleSum;
-use crate::points::Points;
-use crate::{Exec, Result, room};
+use crate::{Exec, Result};
 
 /// Rows are fetched this many ahead.
 const AHEAD: usize = 8;
@@ -30,8 +31,8 @@ pub struct Spread {
 
 impl Means {
     pub fn new(space: &Space, norm: Norm, partition: &Partition, exec: &Exec) -> Result<Self> {
-        let centers = room::table(partition.clusters(), space.data().columns() + 4, 40);
-        exec.require(centers + room::table(partition.rows(), 1, 16))?;
+        let centers = table_bytes(partition.clusters(), space.data().columns() + 4, 40);
+        exec.require(centers + table_bytes(partition.rows(), 1, 16))?;
         let spreads = vec![Spread::default(); partition.clusters()];
         let mut means = match space.sparse() {
             Some(sparse) => {

@@ -1,6 +1,7 @@
 //! Rows grouped by label.
 
-use crate::{Error, Exec, Result, room};
+use crate::exec::table_bytes;
+use crate::{Error, Exec, Result};
 
 /// The rows of each cluster. Labels that no row has are left out, and the rest keep their order.
 #[derive(Debug, Clone)]
@@ -23,7 +24,7 @@ impl Partition {
             let (name, value) = ("labels.max()", largest.to_string());
             return Err(Error::Parameter { name, value, rule: "labels below the number of rows" });
         }
-        exec.require(room::table(rows, 1, 8) + room::table(largest, 1, 48))?;
+        exec.require(table_bytes(rows, 1, 8) + table_bytes(largest, 1, 48))?;
         let mut sizes = vec![0; largest + 1];
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
         let (mut starts, mut renamed) = (vec![0], Vec::new());

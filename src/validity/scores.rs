@@ -2,21 +2,21 @@
 
 use super::means::Means;
 use super::{Partition, Space};
-use crate::exec::ranges;
-use crate::geometry::cost_work;
+use crate::exec::{cost_work, ranges};
 use crate::kernel::norm::Norm;
 use crate::{Exec, Result};
 
 impl Space<'_> {
     /// The variance between clusters over that within them, each per degree of freedom (Caliński
-    /// and Harabasz, 1974). Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
+    /// and Harabasz, 1974). Higher is better. As in scikit-learn, it is 1 if no cluster has any
+    /// spread.
     pub fn calinski_harabasz(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
         Ok(self.variance_ratio(partition, &Means::new(self, self.norm, partition, exec)?))
     }
 
     /// That, and the mean over clusters of the worst ratio of two radii to the distance between
-    /// their means (Davies and Bouldin, 1979), of which lower is better. Means that coincide are not
-    /// compared.
+    /// their means (Davies and Bouldin, 1979), of which lower is better. Means that coincide are
+    /// not compared.
     pub fn both_scores(&self, partition: &Partition, exec: &Exec) -> Result<(f64, f64)> {
         let means = Means::new(self, self.norm, partition, exec)?;
         Ok((self.variance_ratio(partition, &means), self.worst_ratios(&means, exec)?))

@@ -3,13 +3,15 @@
 use rand::{Rng, SeedableRng};
 
 use super::Partition;
-use crate::seeding::Generator;
-use crate::{Exec, Result, room};
+use crate::exec::table_bytes;
+use crate::fit::seeding::Generator;
+use crate::{Exec, Result};
 
 /// A cluster gives a sample at least this many rows, so that its variance can be estimated.
 const LEAST_DRAWS: usize = 2;
 
-/// What a silhouette needs of a distance. A [`crate::objects::Dissimilarity`] is the easy way to get it.
+/// What a silhouette needs of a distance. A [`crate::objects::Dissimilarity`] is the easy way to
+/// get it.
 pub trait Distances {
     /// The mean distances of each of `rows`, in any one unit.
     fn mean_distances(
@@ -85,8 +87,8 @@ impl Silhouette {
         exec: &Exec,
     ) -> Result<Self> {
         let scored = sample.map_or(partition.rows(), |sample| sample.size.min(partition.rows()));
-        let for_all = room::table(partition.rows(), 2 + exec.threads(), 8);
-        exec.require(for_all + room::table(scored + 2 * partition.clusters(), 1, 128))?;
+        let for_all = table_bytes(partition.rows(), 2 + exec.threads(), 8);
+        exec.require(for_all + table_bytes(scored + 2 * partition.clusters(), 1, 128))?;
         let rows = match sample {
             Some(sample) if sample.size < partition.rows() => sample.draw(partition, exec)?,
             _ => (0..partition.rows() as u32).collect(),

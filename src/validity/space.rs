@@ -5,15 +5,14 @@ use std::ops::Range;
 use super::inverted::Inverted;
 use super::means::Means;
 use super::{Distances, MeanDistances, Partition, normed};
-use crate::data::check_weights;
-use crate::exec::block_rows;
-use crate::geometry::{Setting, Sparse, cost_work};
+use crate::data::{Units, check_weights};
+use crate::exec::{block_rows, cost_work, table_bytes};
+use crate::geometry::{Sparse, Spec};
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::with_sparse;
 use crate::kernel::{Row, shift_exponent, simd, with_rows};
 use crate::objects::Dissimilarity;
-use crate::units::Units;
-use crate::{Dataset, Exec, Kernel, Metric, Result, room};
+use crate::{Dataset, Exec, Kernel, Metric, Result};
 
 /// A cosine distance under this is the rounding of rows that point the same way.
 const PARALLEL: f64 = 1e-28;
@@ -43,8 +42,8 @@ impl<'a> Space<'a> {
         if let Some(factors) = column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;
         }
-        let setting = Setting { data, metric, column_factors, known: None, labels_only: false };
-        let (units, scales) = setting.measure(exec)?;
+        let spec = Spec { data, metric, column_factors, known: None, labels_only: false };
+        let (units, scales) = spec.measure(exec)?;
         Ok(Self { unscaled: data, scales, kernel: exec.kernel(), norm, units })
     }
 
@@ -131,7 +130,7 @@ impl Distances for Space<'_> {
         if !self.scales.is_empty() {
             self.by_variances(partition, rows, exec)
         } else if self.unscaled.is_sparse() {
-            exec.require(room::table(self.unscaled.rows(), self.unscaled.row_length() + 8, 32))?;
+            exec.require(table_bytes(self.unscaled.rows(), self.unscaled.row_length() + 8, 32))?;
             let pairs: &dyn Dissimilarity =
                 &Inverted::new(self.unscaled, &self.units.factors, exec)?;
             pairs.mean_distances(partition, rows, exec)

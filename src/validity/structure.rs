@@ -16,8 +16,8 @@ use rand::{RngExt, SeedableRng};
 use super::means::Means;
 use super::{Partition, Space};
 use crate::exec::ranges;
+use crate::fit::seeding::Generator;
 use crate::kernel::norm::Norm;
-use crate::seeding::Generator;
 use crate::{Exec, Result};
 
 /// The tube holds this share of the two clusters' rows, as judged by this many of each.

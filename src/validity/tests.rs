@@ -6,8 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::fit::seeding::Generator;
 use crate::objects::{Dissimilarity, Matrix};
-use crate::seeding::Generator;
 use crate::{Dataset, Exec, Kernel, Metric};
 
 fn naive_distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {

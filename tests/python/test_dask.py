@@ -225,7 +225,7 @@ def test_a_worker_that_ends_in_mid_fit_changes_nothing(client, monkeypatch):
     victim = next(iter(client.run(os.getpid).values()))
 
     def write(text):
-        if "round 3:" in text:
+        if "iteration 3:" in text:
             os.kill(victim, signal.SIGKILL)
 
     monkeypatch.setattr(sys.stdout, "write", write)

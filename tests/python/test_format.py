@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import centroidal as ct
-from centroidal import _archive
+from centroidal._persist import archive as _archive
 from saved_models import CASES, FIXTURES, FRAME, ROWS, STEPS, TABLE, distance
 from support import ESTIMATORS, customers
 

@@ -20,7 +20,7 @@ def naive_memberships(X, centers, m):
 
 @pytest.mark.parametrize("m", [1.1, 1.5, 2, 3.7])
 @pytest.mark.parametrize("shape", [(33, 1, 2), (5001, 6, 4)])
-def test_rounds_match_a_naive_version(m, shape):
+def test_iterations_match_a_naive_version(m, shape):
     rows, columns, k = shape
     X, weights = blobs(rows, columns, k, spread=9)[0], np.random.default_rng(0).random(rows)
     centers = X[:k] + 0.5
@@ -50,11 +50,12 @@ def test_iris_matches_scikit_fuzzy():
     assert_allclose(sorted(model.cluster_centers_.tolist()), sorted(theirs.tolist()), atol=1e-4)
 
 
-def test_rounds_end_when_no_membership_changes_by_more_than_tol():
+def test_iterations_end_when_no_membership_changes_by_more_than_tol():
     X = blobs(spread=12)[0]
-    rounds = FuzzyKMeans(4, m=2, init=X[:4], tol=1e-3).fit(X).n_iter_
+    iterations = FuzzyKMeans(4, m=2, init=X[:4], tol=1e-3).fit(X).n_iter_
     fits = [
-        FuzzyKMeans(4, m=2, init=X[:4], tol=0, max_iter=rounds - back).fit(X) for back in (2, 1, 0)
+        FuzzyKMeans(4, m=2, init=X[:4], tol=0, max_iter=iterations - back).fit(X)
+        for back in (2, 1, 0)
     ]
     earlier, last = np.abs(np.diff([fit.membership_ for fit in fits], axis=0)).max(axis=(1, 2))
     assert earlier > 1e-3 >= last

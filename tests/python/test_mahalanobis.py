@@ -26,7 +26,7 @@ def fit(X, k=3, **options):
 
 @pytest.mark.parametrize(("distance", "shrinkage"), [("likelihood", 5), ("bare", 0)])
 @pytest.mark.parametrize("columns", [2, 7])
-def test_rounds_match_a_naive_version(distance, shrinkage, columns):
+def test_iterations_match_a_naive_version(distance, shrinkage, columns):
     X, k = noise(3000, columns) @ noise(columns, columns, seed=1), 3
     labels = squared_distances(X / X.std(axis=0), X[:k] / X.std(axis=0)).argmin(axis=1)
     for _ in range(5):

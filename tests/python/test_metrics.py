@@ -52,7 +52,7 @@ def least_chebyshev_cost(X, weights):
     "options", [each for each in METRICS if each["metric"] != "chebyshev"], ids=str
 )
 @pytest.mark.parametrize("shape", [(60, 2, 3), (1500, 7, 6), (2500, 3, 20)])
-def test_rounds_match_a_naive_version(options, shape):
+def test_iterations_match_a_naive_version(options, shape):
     rows, columns, k = shape
     X = noise(rows, columns) + 0.3
     centers = X[:k]
@@ -89,8 +89,8 @@ def test_chebyshev_centres_are_within_a_thousandth_of_a_linear_program(shape, ki
 def test_the_objective_never_rises(options):
     X = np.exp(noise(800, 4))
     costs = [
-        KMeans(6, init=X[:6], max_iter=rounds, tol=0, **options).fit(X).inertia_
-        for rounds in range(1, 15)
+        KMeans(6, init=X[:6], max_iter=iterations, tol=0, **options).fit(X).inertia_
+        for iterations in range(1, 15)
     ]
     assert (np.diff(costs) <= 1e-12 * np.array(costs[1:])).all()
     assert costs[-1] < costs[0]

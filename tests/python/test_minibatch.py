@@ -64,7 +64,7 @@ def test_a_fit_ends_with_every_cluster_alive(batch_size):
         assert len(set(model.labels_)) == 50
 
 
-def test_it_comes_near_whole_rounds_and_no_farther_than_scikit_learn():
+def test_it_comes_near_whole_iterations_and_no_farther_than_scikit_learn():
     X = noise(60_000, 8) + 2 * noise(40, 8, seed=1)[np.arange(60_000) % 40]
     ours = MiniBatchKMeans(40, random_state=0).fit(X)
     assert ours.inertia_ <= cluster.MiniBatchKMeans(40, random_state=0).fit(X).inertia_

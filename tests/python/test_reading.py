@@ -11,7 +11,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import centroidal as ct
-from centroidal.table import TableError, _delimited
+from centroidal.table import TableError
+from centroidal.table._read import delimited as _delimited
 from support import DATA, case_file, reference
 
 HEADER = ["id", "Größe", "Preis", "Anteil", "Art"]

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import centroidal as ct
-from centroidal.table import _totals
+from centroidal.table._columns import totals as _totals
 from support import DATA, reference
 
 

@@ -8,15 +8,15 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import IO, Any
 
-from centroidal._atomic import writing
-from centroidal._extras import require
-from centroidal._load import load
-from centroidal._progress import Watcher
+from centroidal._common.atomic import writing
+from centroidal._common.extras import require
+from centroidal._common.progress import Watcher
+from centroidal._persist.load import load
 from centroidal.cli._options import FITTING, READING, in_flags
 from centroidal.table import TableError, TableModel, cluster_table
-from centroidal.table._output import format_of, refuse_input
+from centroidal.table._segment.summary import printable
 from centroidal.table._sheet import ignore_progress
-from centroidal.table._summary import printable
+from centroidal.table._write.output import format_of, refuse_input
 
 _STANDARD = "-"
 # A bar appears only once the work has taken this many seconds.

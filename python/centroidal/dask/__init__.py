@@ -1,6 +1,6 @@
 """k-means for a Dask array or data frame, on one machine or many."""
 
-from centroidal._extras import require
+from centroidal._common.extras import require
 
 require("dask", "centroidal.dask", "dask")
 

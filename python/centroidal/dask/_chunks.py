@@ -10,7 +10,7 @@ import numpy as np
 from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 
-from centroidal._arrays import (
+from centroidal._input.arrays import (
     Floats,
     Matrix,
     as_matrix,
@@ -19,7 +19,7 @@ from centroidal._arrays import (
     checked_weights,
     is_sparse,
 )
-from centroidal._columns import Names, names_of, naming
+from centroidal._input.names import Names, names_of, naming
 from centroidal.dask import _frames
 
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from dask.utils import key_split
 
-from centroidal._arrays import Floats, as_vector
+from centroidal._input.arrays import Floats, as_vector
 
 # The tasks within a shuffle or a join. Tasks still tell of those once a frame has become an array.
 _SHUFFLE = re.compile(

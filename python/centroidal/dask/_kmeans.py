@@ -7,11 +7,13 @@ from dask.base import is_dask_collection
 from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
-from centroidal import _kmeans, _native, _parameters, _scaling
-from centroidal._arrays import Floats
-from centroidal._clusterer import Prepared, Scaling, Settings
-from centroidal._columns import in_order, names_of
-from centroidal.dask import _frames, _rounds
+from centroidal import _kmeans, _native
+from centroidal._base.kmeans import Prepared, Scaling, Settings
+from centroidal._common import parameters as _parameters
+from centroidal._input import scaling as _scaling
+from centroidal._input.arrays import Floats
+from centroidal._input.names import in_order, names_of
+from centroidal.dask import _frames, _iterations
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
 from centroidal.dask._passes import Passes
 from centroidal.dask._survey import survey
@@ -57,11 +59,13 @@ class KMeans(_kmeans.KMeans):
         passes = Passes.spanning(
             chunks, np.maximum(-found.least, found.largest), factors, self._task_threads()
         )
-        start = _rounds.start(passes, settings._replace(column_factors=factors))
-        centers, tally, rounds = _rounds.converge(passes, start, settings)
+        start = _iterations.start(passes, settings._replace(column_factors=factors))
+        centers, tally, iterations = _iterations.converge(passes, start, settings)
         data = data._replace(scaling=Scaling(spreads, factors, None))
         occupied = int(np.count_nonzero(tally.weights))
-        self._adopt_centers(centers, data, rounds, occupied, *passes.in_user_units(tally.inertia))
+        self._adopt_centers(
+            centers, data, iterations, occupied, *passes.in_user_units(tally.inertia)
+        )
         self.labels_ = self.predict(X)
         self._warn_of_flaws(stacklevel=3)
         return self

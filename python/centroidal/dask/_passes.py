@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal import _native
-from centroidal._arrays import Floats
+from centroidal._input.arrays import Floats
 from centroidal.dask._chunks import Chunk, Chunks
 
 # Sums of squares then fit in float64, and differences 1e270 times smaller still have a square.

@@ -5,8 +5,8 @@ import operator
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal import _scaling
-from centroidal._arrays import Floats
+from centroidal._input import scaling as _scaling
+from centroidal._input.arrays import Floats
 from centroidal.dask._chunks import Chunk, Chunks
 
 # A pass parts each bracket in this many, so that seven passes single out any float64.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal import _native, _scaling
-from centroidal._arrays import Floats
+from centroidal import _native
+from centroidal._input import scaling as _scaling
+from centroidal._input.arrays import Floats
 from centroidal.dask._chunks import Chunk, Chunks
 from centroidal.dask._quantiles import quantiles
 

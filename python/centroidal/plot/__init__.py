@@ -1,6 +1,6 @@
 """Pictures of clusterings. Every function takes ``ax=`` and returns the Axes."""
 
-from centroidal._extras import require
+from centroidal._common.extras import require
 
 require("plot", "centroidal.plot", "matplotlib")
 

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from centroidal._method import Method
-from centroidal._sweep import KSweep
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._selection.sweep import KSweep
 
 
-def model_of(X: Any, source: Any) -> Method | None:
+def model_of(X: Any, source: Any) -> BaseClusterer | None:
     """The model of `source`, or None if that is plain labels."""
-    if isinstance(X, Method | KSweep):
+    if isinstance(X, BaseClusterer | KSweep):
         raise TypeError("the rows come first; pass X, and then the model, the sweep or the labels")
     model = source.model if isinstance(source, KSweep) else source
-    if isinstance(model, Method):
+    if isinstance(model, BaseClusterer):
         return model
     if hasattr(model, "fit"):
         raise TypeError(f"{type(model).__name__} is not of this library; pass its labels_")

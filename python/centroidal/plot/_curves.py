@@ -8,8 +8,8 @@ from matplotlib import pyplot, ticker
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from centroidal._arrays import Floats
-from centroidal._sweep import KSweep
+from centroidal._input.arrays import Floats
+from centroidal._selection.sweep import KSweep
 from centroidal.plot._style import BLUE, RED, axes_or_new
 
 # Beyond this ratio of the largest objective to the smallest, a linear scale hides the elbow.

@@ -8,15 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from centroidal import _parameters
-from centroidal._labels import encode
-from centroidal._scores import judge_of
-from centroidal._space import rows_to_score
+from centroidal._base.spaces import rows_to_score
+from centroidal._common import parameters as _parameters
+from centroidal._input.labels import encode
+from centroidal._selection.scores import judge_of
 from centroidal.plot._clustering import model_of
 from centroidal.plot._style import COLOURS, axes_or_new
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 # More steps than this in one cluster's outline would not show.
 _STEPS = 400

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._arrays import Floats
-from centroidal._clusterer import Clusterer
-from centroidal._columns import Names, names_of, naming
-from centroidal._labels import encode
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.kmeans import BaseKMeans
+from centroidal._base.spaces import Codes
+from centroidal._input.arrays import Floats
+from centroidal._input.labels import encode
+from centroidal._input.names import Names, names_of, naming
+from centroidal._input.sparse import Rows, SparseMatrix, as_rows
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._medoids import KMedoids
-from centroidal._method import Method
-from centroidal._space import Codes
-from centroidal._sparse import Rows, SparseMatrix, as_rows
 from centroidal.plot._projection import Plane, project
 
 # Even a tiny cluster shows this many rows, if it has them and there is room.
@@ -31,11 +31,11 @@ class Layout(NamedTuple):
     """The label that each code stands for."""
 
 
-def lay_out(X: Any, model: Method | None, given: Any, most: int) -> Layout:
+def lay_out(X: Any, model: BaseClusterer | None, given: Any, most: int) -> Layout:
     """For a model, or else the `given` labels. What is no vector is placed by its distances."""
     vectors = (
         model
-        if isinstance(model, Clusterer)
+        if isinstance(model, BaseKMeans)
         or (isinstance(model, KMedoids) and getattr(model, "_kind", None) == "vectors")
         else None
     )
@@ -65,7 +65,7 @@ def _plane(
     shown: NDArray[np.intp],
     weights: Floats,
     names: Names,
-    model: Clusterer | KMedoids | None,
+    model: BaseKMeans | KMedoids | None,
 ) -> Plane:
     sparse = isinstance(matrix, SparseMatrix)
     rows: Any = (matrix.source if isinstance(matrix, SparseMatrix) else matrix)[shown].astype(

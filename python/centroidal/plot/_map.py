@@ -11,8 +11,8 @@ from matplotlib.patches import Ellipse
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal import _parameters
-from centroidal._arrays import Floats
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal.plot._clustering import model_of
 from centroidal.plot._layout import lay_out
@@ -80,7 +80,7 @@ def _ellipse(center: Floats, covariance: Floats, colour: Floats) -> Ellipse:
 
 
 def _colouring(centers: Floats) -> NDArray[np.intp]:
-    """A colour for each cluster: with too few to go round, the one that is in use farthest away."""
+    """A colour for each cluster: with too few to go iteration, the one that is in use farthest away."""
     colours = np.arange(len(centers)) % len(COLOURS)
     spans = np.ptp(centers, axis=0)
     points = (centers - centers[0]) / np.where(spans > 0, spans, 1)

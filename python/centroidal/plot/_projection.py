@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal._arrays import Floats
-from centroidal._columns import Names
+from centroidal._input.arrays import Floats
+from centroidal._input.names import Names
 
 _DIRECTIONS = 8
 _ITERATIONS = 6

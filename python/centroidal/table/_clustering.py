@@ -8,26 +8,28 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from centroidal import _parameters
-from centroidal._arrays import Floats
-from centroidal._atomic import Target
-from centroidal._choose import choose_k
-from centroidal._clusterer import Scale
-from centroidal._errors import ConvergenceWarning
-from centroidal._method import Method
-from centroidal._progress import Watcher
-from centroidal._sweep import KSweep
-from centroidal.table import _features, _methods, _summary
-from centroidal.table._features import Choice
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.kmeans import Scale
+from centroidal._common import parameters as _parameters
+from centroidal._common.atomic import Target
+from centroidal._common.errors import ConvergenceWarning
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Floats
+from centroidal._selection.choose import choose_k
+from centroidal._selection.sweep import KSweep
+from centroidal.table._columns import features as _features
+from centroidal.table._columns.features import Choice
+from centroidal.table._columns.schema import Schema
 from centroidal.table._model import TableModel
-from centroidal.table._output import LabelledTable
-from centroidal.table._profile import profiles
-from centroidal.table._schema import Schema
+from centroidal.table._read.sources import open_table
+from centroidal.table._segment import methods as _methods
+from centroidal.table._segment import summary as _summary
+from centroidal.table._segment.profile import profiles
 from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, counted, ignore_progress
-from centroidal.table._sources import open_table
+from centroidal.table._write.output import LabelledTable
 
 if TYPE_CHECKING:
-    from centroidal._parameters import Seed
+    from centroidal._common.parameters import Seed
 
 _LARGEST_K = 10
 # By default, the clusters of the largest k have at least this many rows on average.
@@ -46,7 +48,12 @@ class TableClustering(TableModel):
     """
 
     def __init__(
-        self, estimator: Method, schema: Schema, sheet: Sheet, matrix: Floats, sweep: KSweep | None
+        self,
+        estimator: BaseClusterer,
+        schema: Schema,
+        sheet: Sheet,
+        matrix: Floats,
+        sweep: KSweep | None,
     ) -> None:
         self.labels_, self.sweep = _methods.number_by_size(estimator, matrix), sweep
         found = profiles(schema.columns, matrix, self.labels_, estimator.n_clusters)
@@ -64,7 +71,7 @@ class TableClustering(TableModel):
 
     def write_report(self, path: Target) -> None:
         """Write one self-contained HTML page that explains the clusters."""
-        from centroidal.table import _report
+        from centroidal.table._write import report as _report
 
         self._table.protect(path)
         _report.write(path, self)
@@ -184,7 +191,7 @@ def cluster_table(
     return TableClustering(estimator, schema, source, matrix, None)
 
 
-def _rows_to_fit(estimator: Method, matrix: Floats, sheet: Sheet) -> Floats:
+def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floats:
     is_fitted = _methods.fitted_rows(estimator, matrix)
     blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
     partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
@@ -202,7 +209,11 @@ def _rows_to_fit(estimator: Method, matrix: Floats, sheet: Sheet) -> Floats:
 
 
 def _sweep(
-    estimator: Method, rows: Floats, k_range: Iterable[int] | None, sheet: Sheet, progress: Watcher
+    estimator: BaseClusterer,
+    rows: Floats,
+    k_range: Iterable[int] | None,
+    sheet: Sheet,
+    progress: Watcher,
 ) -> KSweep:
     if len(rows) < 3:
         raise TableError(

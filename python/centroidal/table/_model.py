@@ -8,16 +8,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal import _archive
-from centroidal._atomic import Target
-from centroidal._method import Method
-from centroidal._progress import Watcher
-from centroidal.table import _methods, _schema, _summary
-from centroidal.table._output import LabelledTable
-from centroidal.table._profile import Profile, Trait
-from centroidal.table._schema import Column, Schema
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.atomic import Target
+from centroidal._common.progress import Watcher
+from centroidal._persist import archive as _archive
+from centroidal.table._columns import schema as _schema
+from centroidal.table._columns.schema import Column, Schema
+from centroidal.table._read.sources import open_table
+from centroidal.table._segment import methods as _methods
+from centroidal.table._segment import summary as _summary
+from centroidal.table._segment.profile import Profile, Trait
 from centroidal.table._sheet import Reading, codes_of, ignore_progress
-from centroidal.table._sources import open_table
+from centroidal.table._write.output import LabelledTable
 
 
 class TableModel:
@@ -36,7 +38,7 @@ class TableModel:
 
     def __init__(
         self,
-        estimator: Method,
+        estimator: BaseClusterer,
         schema: Schema,
         numbering: NDArray[np.int32],
         profiles: list[Profile],
@@ -107,7 +109,7 @@ class TableModel:
         _archive.write(path, document | {"estimator": self.estimator._document()})
 
     @staticmethod
-    def _from_document(document: dict[str, Any], estimator: Method) -> TableModel:
+    def _from_document(document: dict[str, Any], estimator: BaseClusterer) -> TableModel:
         columns = [Column(**column) for column in document["columns"]]
         schema = Schema(columns, document["ignored"], document["encoding"])
         profiles = [

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from polars.exceptions import PolarsError
 
-from centroidal._progress import Watcher
+from centroidal._common.progress import Watcher
 
 ROW = "row"
 """The column of a batch that numbers its rows from 1, as a spreadsheet shows the file."""

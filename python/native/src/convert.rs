@@ -15,7 +15,7 @@ pub type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
 pub enum Matrix<'py> {
     Double(PyReadonlyArray2<'py, f64>),
     Single(PyReadonlyArray2<'py, f32>),
-    /// The attributes of `centroidal._sparse.SparseMatrix`.
+    /// The attributes of `centroidal._input.sparse.SparseMatrix`.
     Sparse {
         starts: PyReadonlyArray1<'py, i64>,
         indices: PyReadonlyArray1<'py, i32>,
@@ -63,7 +63,7 @@ enum Start<'py> {
     Named(String),
 }
 
-/// The attributes of `centroidal._clusterer.Settings`.
+/// The attributes of `centroidal._base.kmeans.Settings`.
 #[derive(FromPyObject)]
 pub struct Settings<'py> {
     n_clusters: usize,

@@ -25,7 +25,7 @@ pub fn fit_fuzzy<'py>(
     m: Option<f64>,
 ) -> PyResult<(Fit<'py>, Fuzziness<'py>)> {
     let (data, given) = (x.dataset(&weights)?, settings.kmeans()?);
-    // The limits are those of the fuzzy rounds, so the start keeps the usual ones.
+    // The limits are those of the fuzzy iterations, so the start keeps the usual ones.
     let (max_iter, tol, usual) = (given.max_iter, given.tol, KMeans::new(1));
     let start = KMeans { max_iter: usual.max_iter, tol: usual.tol, ..given };
     let method = Fuzzy { start, m, max_iter, tol };

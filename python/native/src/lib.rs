@@ -2,7 +2,7 @@
 
 mod call;
 mod convert;
-mod few;
+mod direct;
 mod fuzzy;
 mod kmeans;
 mod mahalanobis;
@@ -20,7 +20,7 @@ mod _native {
 
     use crate::call::kernel;
     #[pymodule_export]
-    use crate::few::predict_few;
+    use crate::direct::predict_direct;
     #[pymodule_export]
     use crate::fuzzy::{fit_fuzzy, fuzzy_inertia, memberships};
     #[pymodule_export]

@@ -5,7 +5,8 @@
 //! instead where it takes the GIL itself, but not where Python code does that Rust has called.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 

@@ -13,7 +13,7 @@ pub type Labels<'py> = PyReadonlyArray1<'py, u32>;
 pub const METRICS: &str = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', \
                            'precomputed', 'similarity', 'edit', 'dtw', 'graph' or a function";
 
-/// The attributes of `centroidal._space.Space`.
+/// The attributes of `centroidal._base.spaces.Space`.
 #[derive(FromPyObject)]
 pub struct Rows<'py> {
     matrix: Matrix<'py>,

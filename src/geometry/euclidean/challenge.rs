@@ -1,20 +1,20 @@
 //! Marking the rows that a few candidate centres may serve better than their own.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use super::Euclidean;
 use super::grouping::{Grouping, Order};
 use crate::exec::block_rows;
 use crate::geometry::RUN;
 use crate::kernel::codes::Codes;
-use crate::kernel::shelf::Shelf;
+use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::tile::Packed;
-use crate::kernel::{LANES, Lanes, ROUNDOFF, set_bits, simd, with_columns};
-use crate::points::Points;
+use crate::kernel::{LANES, Lanes, Points, ROUNDOFF, set_bits, simd, with_columns};
 use crate::{Exec, Result};
 
 enum Screen<'s> {
-    Tiles(Packed, Option<&'s Shelf>),
+    Tiles(Packed, Option<&'s PanelCache>),
     Codes(Box<Grouping>, &'s Codes),
 }
 
@@ -31,7 +31,7 @@ pub fn mark(
         let row_norm = codes.typical_norm(costs.len());
         Screen::Codes(Box::new(Grouping::new(space, candidates, row_norm, Order::Nearby, 1)), codes)
     } else {
-        Screen::Tiles(Packed::new(&space.frame, candidates), space.shelf(exec)?)
+        Screen::Tiles(Packed::new(&space.normalizer, candidates), space.panel_cache(exec)?)
     };
     let (count, columns) = (candidates.len(), candidates.columns());
     let row_work = (count + 8) * (columns + 4);
@@ -44,13 +44,13 @@ pub fn mark(
         let mut limits = vec![0.0; costs.len().next_multiple_of(LANES)];
         simd!(space.kernel, simd => {
             for (limit, &cost) in limits.iter_mut().zip(costs) {
-                *limit = space.frame.squared_above(cost);
+                *limit = space.normalizer.squared_above(cost);
             }
             let mut block = Block { ids: &ids, limits: &mut limits, marks, count };
             match &screen {
-                Screen::Tiles(packed, shelf) => {
+                Screen::Tiles(packed, panel_cache) => {
                     with_columns!(columns, columns => {
-                        block.by_tiles(simd, space, packed, *shelf, columns);
+                        block.by_tiles(simd, space, packed, *panel_cache, columns);
                     });
                 }
                 Screen::Codes(grouping, codes) => block.by_codes(simd, grouping, codes),
@@ -63,7 +63,7 @@ pub fn mark(
 struct Block<'b> {
     /// Consecutive rows.
     ids: &'b [u32],
-    /// Their costs in the frame, padded to whole vectors.
+    /// Their costs in the normalizer, padded to whole vectors.
     limits: &'b mut [f32],
     marks: &'b mut [u64],
     count: usize,
@@ -76,16 +76,16 @@ impl Block<'_> {
         simd: S,
         space: &Euclidean,
         packed: &Packed,
-        shelf: Option<&Shelf>,
+        panel_cache: Option<&PanelCache>,
         columns: usize,
     ) {
         let mut panel = vec![Lanes::default(); columns];
         let batches = self.ids.chunks(LANES).zip(self.limits.as_chunks().0);
         for (at, (batch, limits)) in (0..).step_by(LANES).zip(batches) {
             let mut limits = f32x16::load_array_ref(simd, limits);
-            if let Some(shelf) = shelf {
+            if let Some(panel_cache) = panel_cache {
                 let reach = limits.sqrt()
-                    + shelf.unpack(simd, batch[0] as usize / LANES, &mut panel[..columns]);
+                    + panel_cache.unpack(simd, batch[0] as usize / LANES, &mut panel[..columns]);
                 limits = reach * reach * (1.0 + 8.0 * ROUNDOFF);
             } else {
                 space.gather(batch, &mut panel);

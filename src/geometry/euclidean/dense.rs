@@ -1,12 +1,12 @@
 //! Rows against all centres: screened in float32 tiles, rechecked exactly where in doubt.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use super::Euclidean;
-use crate::kernel::shelf::Shelf;
+use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::tile::{Nearest, Packed};
-use crate::kernel::{LANES, Lanes, set_bits, simd, with_columns, with_rows};
-use crate::points::Points;
+use crate::kernel::{LANES, Lanes, Points, set_bits, simd, with_columns, with_rows};
 
 /// A row that a screen could not label, and a bound on its squared distance to its nearest centre.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Dense<'g> {
 
 impl<'g> Dense<'g> {
     pub fn new(space: &'g Euclidean<'g>, centers: &'g Points) -> Self {
-        let packed = simd!(space.kernel, _simd => Packed::new(&space.frame, centers));
+        let packed = simd!(space.kernel, _simd => Packed::new(&space.normalizer, centers));
         Self { space, centers, packed }
     }
 
@@ -32,14 +32,14 @@ impl<'g> Dense<'g> {
         (self.centers.len() + 12) * (self.centers.columns() + 4)
     }
 
-    /// Labels the rows `ids` of a block that starts at `first_row`. If `gaps` is given, each gets
-    /// a lower bound on how much farther its second nearest centre is than its nearest.
+    /// Labels the rows `ids` of a block that starts at `first_row`. If `margins` is given, each
+    /// gets a lower bound on how much farther its second nearest centre is than its nearest.
     pub fn label(
         &self,
         first_row: usize,
         ids: &[u32],
         labels: &mut [u32],
-        mut gaps: Option<&mut [f32]>,
+        mut margins: Option<&mut [f32]>,
     ) {
         let Euclidean { data, kernel, .. } = self.space;
         let mut panel = vec![Lanes::default(); data.columns()];
@@ -53,34 +53,34 @@ impl<'g> Dense<'g> {
                     self.packed.nearest(simd, &panel[..columns], self.packed.all())
                 });
                 record(&nearest, batch, first_row, labels, &mut doubts);
-                if let Some(gaps) = gaps.as_deref_mut() {
-                    scatter(batch, first_row, nearest.gap().as_array(), gaps);
+                if let Some(margins) = margins.as_deref_mut() {
+                    scatter(batch, first_row, nearest.margin().as_array(), margins);
                 }
             });
         }
         self.settle(&doubts, first_row, labels);
     }
 
-    /// Labels every shelved panel of a block whose mask is not 0, and renews its gaps. Leaves in
+    /// Labels every cached panel of a block whose mask is not 0, and renews its margins. Leaves in
     /// each mask the rows that are still in doubt.
-    pub fn label_shelved(
+    pub fn label_cached(
         &self,
-        shelf: &Shelf,
+        panel_cache: &PanelCache,
         first_row: usize,
         masks: &mut [u16],
         labels: &mut [u32],
-        gaps: &mut [f32],
+        margins: &mut [f32],
     ) {
         let mut panel = vec![Lanes::default(); self.centers.columns()];
         simd!(self.space.kernel, simd => with_columns!(panel.len(), columns => {
-            let panels = masks.iter_mut().zip(labels.chunks_mut(LANES)).zip(gaps.as_chunks_mut().0);
-            for (index, ((mask, labels), gaps)) in (first_row / LANES..).zip(panels) {
+            let panels = masks.iter_mut().zip(labels.chunks_mut(LANES)).zip(margins.as_chunks_mut().0);
+            for (index, ((mask, labels), margins)) in (first_row / LANES..).zip(panels) {
                 if *mask != 0 {
-                    let error = shelf.unpack(simd, index, &mut panel[..columns]);
+                    let error = panel_cache.unpack(simd, index, &mut panel[..columns]);
                     let nearest = self.packed.nearest(simd, &panel[..columns], self.packed.all());
-                    let gap = nearest.gap() - (error + error);
-                    gap.store_array(gaps);
-                    *mask = gap.simd_le(0.0).to_bitmask() as u16;
+                    let margin = nearest.margin() - (error + error);
+                    margin.store_array(margins);
+                    *mask = margin.simd_le(0.0).to_bitmask() as u16;
                     match labels.first_chunk_mut() {
                         Some(whole) => nearest.label.store_array(whole),
                         None => labels.copy_from_slice(&nearest.label.as_slice()[..labels.len()]),

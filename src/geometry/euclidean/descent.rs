@@ -1,9 +1,10 @@
-//! One round's pass over a segment of a [`super::tree`].
+//! One iteration's pass over a segment of a [`super::tree`].
 //!
 //! The centres go down the boxes, which drop those that can win no row in them. A leaf left with
 //! one centre is labelled unread; the others are screened against the few that remain.
 
-use fearless_simd::{mask32x16, prelude::*, u16x16, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x16, u16x16, u32x16};
 
 use super::Euclidean;
 use super::dense::{Dense, Doubt, record};

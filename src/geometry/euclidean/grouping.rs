@@ -6,8 +6,7 @@ use super::Euclidean;
 use crate::kernel::coarse::CoarsePanel;
 use crate::kernel::codes::axis::{Axis, Band, Profile};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
-use crate::kernel::{LANES, Row, simd};
-use crate::points::Points;
+use crate::kernel::{LANES, Points, Row, simd};
 
 /// What the centres of a group have in common.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -199,7 +198,7 @@ fn encode(
     let mut writer = codes.writers(centers.len()).next().expect("at least one centre");
     simd!(space.kernel, simd => {
         for id in ids {
-            writer.write(simd, &space.frame, id, Row::of(&centers[id]));
+            writer.write(simd, &space.normalizer, id, Row::of(&centers[id]));
         }
     });
 }

@@ -12,8 +12,7 @@ use super::grouping::{Grouping, Order};
 use super::yinyang::{Block, Counts};
 use crate::exec::block_rows;
 use crate::kernel::coarse::CoarseRows;
-use crate::kernel::{LANES, memory, simd};
-use crate::points::Points;
+use crate::kernel::{LANES, Points, memory, simd};
 use crate::{Exec, Result};
 
 /// A block's codes stay in the second-level cache while every group passes over them.

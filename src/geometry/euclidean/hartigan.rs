@@ -4,11 +4,11 @@
 //! nearest. Leaving a cluster of weight A saves A / (A - w) of the row's weighted squared distance,
 //! and joining one of weight B costs B / (B + w) of it. This matters where clusters are small.
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
 
 use super::Euclidean;
-use crate::kernel::{Row, Rows, Scalar, set_bits, simd, with_columns, with_rows};
-use crate::points::Points;
+use crate::kernel::{Points, Row, Rows, Scalar, set_bits, simd, with_columns, with_rows};
 
 const WIDTH: usize = 4;
 const MAX_PASSES: usize = 12;

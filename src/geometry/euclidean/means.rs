@@ -6,10 +6,10 @@
 //! its rows. That also makes the mean of identical rows exact.
 
 use super::Euclidean;
-use super::tally::{Flow, Tally, UNCOUNTED};
-use crate::geometry::{CenterRule, cost_work};
-use crate::kernel::{memory, simd, with_columns, with_rows};
-use crate::points::Points;
+use super::stripe_sums::{Flow, StripeSums, UNCOUNTED};
+use crate::exec::cost_work;
+use crate::geometry::CenterRule;
+use crate::kernel::{Points, memory, simd, with_columns, with_rows};
 use crate::{Exec, Result};
 
 /// How many times its content may pass through a sum. It leaves a cluster's cost good to about
@@ -92,8 +92,8 @@ impl<'g> Means<'g> {
         let deltas = exec.map(work, tasks.into_iter(), |((first, counted), clusters)| {
             with_rows!(space.data.values(), rows => simd!(space.kernel, simd => {
                 with_columns!(columns, columns => {
-                    let tally = Tally { space, rows: rows.pinned(columns), anchors, clusters };
-                    tally.stripe(simd, first, &labels[first..][..counted.len()], counted)
+                    let stripe_sums = StripeSums { space, rows: rows.pinned(columns), anchors, clusters };
+                    stripe_sums.stripe(simd, first, &labels[first..][..counted.len()], counted)
                 })
             }))
         })?;

@@ -10,7 +10,7 @@ mod hartigan;
 mod means;
 mod plan;
 mod search;
-mod tally;
+mod stripe_sums;
 mod tree;
 mod yinyang;
 
@@ -21,16 +21,15 @@ use fearless_simd::Simd;
 use self::means::Means;
 use self::plan::Plan;
 use self::search::Adaptive;
-use super::{Algorithm, Geometry, by_blocks, cost_work, marked_rows};
-use crate::exec::block_rows;
+use super::{Algorithm, Geometry, by_blocks, marked_rows};
+use crate::data::Units;
+use crate::exec::{block_rows, cost_work};
 use crate::kernel::codes::Codes;
-use crate::kernel::frame::Frame;
-use crate::kernel::shelf::Shelf;
+use crate::kernel::normalizer::Normalizer;
+use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::{
-    LANES, Lanes, Row, Scalar, exact, shift_exponent, simd, with_columns, with_rows,
+    LANES, Lanes, Points, Row, Scalar, exact, shift_exponent, simd, with_columns, with_rows,
 };
-use crate::points::Points;
-use crate::units::Units;
 use crate::{Dataset, Exec, Kernel, Result};
 
 pub struct Euclidean<'a> {
@@ -39,12 +38,12 @@ pub struct Euclidean<'a> {
     /// These two are the [`Units`].
     factors: Vec<f64>,
     exponent: i32,
-    frame: Frame,
+    normalizer: Normalizer,
     plan: Plan,
     /// The rows as 16-bit codes, made at first use.
     codes: OnceLock<Codes>,
     /// The rows as 16-bit panels, made at first use.
-    shelf: OnceLock<Shelf>,
+    panel_cache: OnceLock<PanelCache>,
 }
 
 impl<'a> Euclidean<'a> {
@@ -53,12 +52,12 @@ impl<'a> Euclidean<'a> {
         Self {
             data,
             kernel,
-            frame: Frame::around(kernel, data.values(), &data.spaced(size), &factors),
+            normalizer: Normalizer::around(kernel, data.values(), &data.spaced(size), &factors),
             factors,
             exponent,
             plan: Plan::PLAIN,
             codes: OnceLock::new(),
-            shelf: OnceLock::new(),
+            panel_cache: OnceLock::new(),
         }
     }
 
@@ -69,10 +68,10 @@ impl<'a> Euclidean<'a> {
             kernel: self.kernel,
             factors: self.factors.clone(),
             exponent: self.exponent,
-            frame: self.frame.clone(),
+            normalizer: self.normalizer.clone(),
             plan: self.plan.for_rows(&sample),
             codes: OnceLock::new(),
-            shelf: OnceLock::new(),
+            panel_cache: OnceLock::new(),
         }
     }
 
@@ -115,7 +114,7 @@ impl<'a> Euclidean<'a> {
 
     /// Places a batch of rows in a panel.
     fn gather(&self, batch: &[u32], panel: &mut [Lanes<f32>]) {
-        self.frame.gather(self.kernel, self.data.values(), batch, panel);
+        self.normalizer.gather(self.kernel, self.data.values(), batch, panel);
     }
 
     fn codes(&self, exec: &Exec) -> Result<&Codes> {
@@ -128,37 +127,41 @@ impl<'a> Euclidean<'a> {
         exec.map(rows * row_work, codes.writers(size).enumerate(), |(block, mut writer)| {
             with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
                 for at in 0..writer.len() {
-                    writer.write(simd, &self.frame, at, rows.get(block * size + at));
+                    writer.write(simd, &self.normalizer, at, rows.get(block * size + at));
                 }
             }));
         })?;
         Ok(self.codes.get_or_init(|| codes))
     }
 
-    /// The shelved rows, if the plan has room for them.
-    fn shelf(&self, exec: &Exec) -> Result<Option<&Shelf>> {
-        if !self.plan.shelved || self.shelf.get().is_some() {
-            return Ok(self.shelf.get());
+    /// The cached rows, if the plan has room for them.
+    fn panel_cache(&self, exec: &Exec) -> Result<Option<&PanelCache>> {
+        if !self.plan.cached || self.panel_cache.get().is_some() {
+            return Ok(self.panel_cache.get());
         }
         let (rows, columns) = (self.data.rows(), self.data.columns());
         let size = block_rows(rows, cost_work(columns));
-        let mut shelf = Shelf::zeros(rows, columns);
-        exec.map(rows * cost_work(columns), shelf.slots(size).enumerate(), |(block, slots)| {
-            let ids: Vec<u32> = (block * size..rows).take(size).map(|row| row as u32).collect();
-            let mut panel = vec![Lanes::default(); columns];
-            for (batch, slot) in ids.chunks(LANES).zip(slots) {
-                self.gather(batch, &mut panel);
-                simd!(self.kernel, simd => slot.fill(simd, &panel));
-            }
-        })?;
-        Ok(Some(self.shelf.get_or_init(|| shelf)))
+        let mut panel_cache = PanelCache::zeros(rows, columns);
+        exec.map(
+            rows * cost_work(columns),
+            panel_cache.slots(size).enumerate(),
+            |(block, slots)| {
+                let ids: Vec<u32> = (block * size..rows).take(size).map(|row| row as u32).collect();
+                let mut panel = vec![Lanes::default(); columns];
+                for (batch, slot) in ids.chunks(LANES).zip(slots) {
+                    self.gather(batch, &mut panel);
+                    simd!(self.kernel, simd => slot.fill(simd, &panel));
+                }
+            },
+        )?;
+        Ok(Some(self.panel_cache.get_or_init(|| panel_cache)))
     }
 
-    /// How far each centre moved at most, in the frame's units.
+    /// How far each centre moved at most, in the normalizer's units.
     fn drifts(&self, before: &Points, after: &Points) -> Vec<f32> {
         let drift = |(before, after): (&[f64], &[f64])| match self.cost(before, after) {
             0.0 => 0.0,
-            cost => self.frame.squared_above(cost).sqrt(),
+            cost => self.normalizer.squared_above(cost).sqrt(),
         };
         before.iter().zip(after.iter()).map(drift).collect()
     }

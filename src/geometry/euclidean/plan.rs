@@ -2,8 +2,8 @@
 
 use super::tree::Tree;
 use crate::kernel::codes::Codes;
-use crate::kernel::shelf::Shelf;
-use crate::kernel::{LANES, boxes, coarse, frame, simd};
+use crate::kernel::panel_cache::PanelCache;
+use crate::kernel::{LANES, boxes, coarse, normalizer, simd};
 use crate::{Algorithm, Dataset, Kernel};
 
 /// Bounds and narrow copies may always take this much, which leaves room for scratch under 64 MB.
@@ -28,7 +28,7 @@ pub struct Plan {
     pub tree: Option<usize>,
     pub bounds: Bounds,
     /// Whether the rows may be kept as 16-bit panels.
-    pub shelved: bool,
+    pub cached: bool,
     /// Whether group bounds may try the 8-bit screen.
     pub coarse: bool,
     clusters: usize,
@@ -39,7 +39,7 @@ impl Plan {
     pub const PLAIN: Self = Self {
         tree: None,
         bounds: Bounds::None,
-        shelved: false,
+        cached: false,
         coarse: false,
         clusters: 1,
         algorithm: Algorithm::Lloyd,
@@ -60,7 +60,7 @@ impl Plan {
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0
-            && (boxes::MAX_COLUMNS + 1..=frame::MAX_COLUMNS).contains(&columns)
+            && (boxes::MAX_COLUMNS + 1..=normalizer::MAX_COLUMNS).contains(&columns)
         {
             let coarse = coarse::COLUMNS.contains(&columns)
                 && clusters > 2 * LANES
@@ -83,7 +83,7 @@ impl Plan {
         Self {
             tree,
             bounds: Bounds::Hamerly,
-            shelved: Shelf::bytes_per_row(columns) <= spare,
+            cached: PanelCache::bytes_per_row(columns) <= spare,
             coarse: false,
             clusters,
             algorithm,

@@ -8,8 +8,7 @@ use super::plan::Bounds;
 use super::tree::Tree;
 use crate::exec::block_rows;
 use crate::geometry::Search;
-use crate::kernel::memory;
-use crate::points::Points;
+use crate::kernel::{Points, memory};
 use crate::{Exec, Result};
 
 /// A tree that leaves more than this share of the pairs to screen loses to bounds.

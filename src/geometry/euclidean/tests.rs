@@ -1,4 +1,4 @@
-//! Every kernel path and every acceleration against a naive oracle, round by round.
+//! Every kernel path and every acceleration against a naive oracle, iteration by iteration.
 
 use std::num::NonZero;
 
@@ -9,10 +9,10 @@ use rand::SeedableRng;
 use super::plan::Bounds;
 use super::*;
 use crate::Metric;
+use crate::fit::seeding::Generator;
 use crate::geometry::cases::{Case, Kind, cases, config, naive_cost};
-use crate::geometry::{RUN, Search, Setting};
+use crate::geometry::{RUN, Search, Spec};
 use crate::kernel::coarse;
-use crate::seeding::Generator;
 
 fn naive_labels(rows: &Points, centers: &Points) -> Vec<u32> {
     let nearest = |row| {
@@ -33,28 +33,30 @@ impl Case {
         for kernel in Kernel::available() {
             let exec = Exec::default().with_kernel(kernel).with_threads(NonZero::new(2).unwrap());
             let (data, metric, known) = (data.clone().unwrap(), Metric::Euclidean, Some(&reach));
-            let setting = Setting { data, metric, column_factors: None, known, labels_only: false };
-            check(&mut setting.euclidean(&exec).unwrap(), &exec);
+            let spec = Spec { data, metric, column_factors: None, known, labels_only: false };
+            check(&mut spec.euclidean(&exec).unwrap(), &exec);
         }
     }
 
     fn check_plans(&self, plans: &[(Option<usize>, Bounds, bool)]) {
         let random = &mut Generator::seed_from_u64(self.seed);
         let rows = self.points(self.rows, random);
-        let rounds = self.rounds(&rows, random);
-        let expected: Vec<_> = rounds.iter().map(|centers| naive_labels(&rows, centers)).collect();
+        let iterations = self.iterations(&rows, random);
+        let expected: Vec<_> =
+            iterations.iter().map(|centers| naive_labels(&rows, centers)).collect();
         self.on_every_kernel(&rows, |space, exec| {
             space.plan.coarse =
                 coarse::COLUMNS.contains(&self.columns) && !self.seed.is_multiple_of(3);
             for &plan in plans {
-                (space.plan.tree, space.plan.bounds, space.plan.shelved) = plan;
+                (space.plan.tree, space.plan.bounds, space.plan.cached) = plan;
                 let mut search = space.search(exec).unwrap();
-                for (round, (centers, expected)) in rounds.iter().zip(&expected).enumerate() {
+                for (iteration, (centers, expected)) in iterations.iter().zip(&expected).enumerate()
+                {
                     search.assign(centers, exec).unwrap();
                     assert_eq!(
                         search.labels(),
                         expected,
-                        "{} {plan:?} round {round}",
+                        "{} {plan:?} iteration {iteration}",
                         exec.kernel()
                     );
                 }
@@ -92,7 +94,7 @@ proptest! {
             let scaled: Vec<f64> =
                 costs.iter().map(|&cost| shift_exponent(cost, 2 * space.exponent)).collect();
             for plan in [(Bounds::None, false), (Bounds::None, true), (Bounds::Groups(1), false)] {
-                (space.plan.bounds, space.plan.shelved) = plan;
+                (space.plan.bounds, space.plan.cached) = plan;
                 let mut marks = vec![0; case.rows.div_ceil(RUN) * case.clusters];
                 space.challenge(&candidates, &scaled, &mut marks, exec).unwrap();
                 for (row, point) in rows.iter().enumerate() {
@@ -130,13 +132,13 @@ proptest! {
         case.rows *= 31;
         let random = &mut Generator::seed_from_u64(case.seed);
         let rows = case.points(case.rows, random);
-        let rounds = case.rounds(&rows, random);
-        let expected: Vec<_> = rounds.iter().map(|centers| naive_labels(&rows, centers)).collect();
+        let iterations = case.iterations(&rows, random);
+        let expected: Vec<_> = iterations.iter().map(|centers| naive_labels(&rows, centers)).collect();
         // The tree is driven directly, as a search would give up one that prunes little.
         case.on_every_kernel(&rows, |space, exec| {
             let mut tree = tree::Tree::new(space, case.rows * usize::from(copied), exec).unwrap();
             let mut labels = vec![0; case.rows];
-            for (centers, expected) in rounds.iter().zip(&expected) {
+            for (centers, expected) in iterations.iter().zip(&expected) {
                 tree.assign(space, centers, &mut labels, exec).unwrap();
                 assert_eq!(&labels, expected, "{}", exec.kernel());
             }

@@ -8,8 +8,7 @@ use super::descent::descend;
 use crate::exec::ranges;
 use crate::kernel::boxes::Boxes;
 use crate::kernel::curve::curve_order;
-use crate::kernel::{LANES, Lanes, simd};
-use crate::points::Points;
+use crate::kernel::{LANES, Lanes, Points, simd};
 use crate::{Exec, Result};
 
 pub const LEAF_PANELS: usize = 2;
@@ -29,12 +28,13 @@ pub struct Segment {
     pub first_row: usize,
     /// The rows in the curve's order, counted from the first.
     pub order: Vec<u16>,
-    /// Those rows, placed in the frame. Empty if memory is short: they are then placed when needed.
+    /// Those rows, placed in the normalizer. Empty if memory is short: they are then placed when
+    /// needed.
     pub panels: Vec<Lanes<f32>>,
     /// The boxes of the nodes, and of each node's leaves.
     pub nodes: Vec<Boxes>,
     pub leaves: Vec<Boxes>,
-    /// The centre that had all the rows of each leaf in the last round, if one did.
+    /// The centre that had all the rows of each leaf in the last iteration, if one did.
     pub owners: Vec<[u32; LANES]>,
     /// The labels in the curve's order, so that only changes need be written out.
     pub labels: Vec<[u32; LANES]>,

@@ -1,6 +1,7 @@
-//! One round of group bounds over one block of rows.
+//! One iteration of group bounds over one block of rows.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use super::Euclidean;
 use super::grouping::Grouping;

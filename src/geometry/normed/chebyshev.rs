@@ -1,15 +1,17 @@
 //! The point that minimises the weighted sum of Chebyshev distances.
 //!
-//! That is a linear program, which would be slow to solve for each cluster in each round. The
+//! That is a linear program, which would be slow to solve for each cluster in each iteration. The
 //! largest difference is instead smoothed to a p-norm, with p a power of two so that squaring does
-//! for powers, and p grows until the two all but agree. A centre moves only if its exact cost falls.
+//! for powers, and p grows until the two all but agree. A centre moves only if its exact cost
+//! falls.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use super::descent::descend;
 use super::{Normed, medians};
 use crate::geometry::refitted::Cluster;
-use crate::kernel::frame::Frame;
+use crate::kernel::normalizer::Normalizer;
 use crate::kernel::{LANES, Lanes, simd};
 use crate::{Exec, Result};
 
@@ -40,8 +42,10 @@ pub fn refit(space: &Normed, cluster: &Cluster, center: &mut [f64], exec: &Exec)
     }
     let (found, found_cost) = match start_cost > 0.0 {
         true => {
-            let frame = Frame::at(start, &space.units.factors, start_cost / cluster.weight);
-            let found = frame.recover(&Placed::new(space, cluster, &frame, exec)?.minimiser(exec)?);
+            let normalizer =
+                Normalizer::at(start, &space.units.factors, start_cost / cluster.weight);
+            let found = normalizer
+                .recover(&Placed::new(space, cluster, &normalizer, exec)?.minimiser(exec)?);
             let cost = space.cluster_cost(cluster, &found, exec)?;
             (found, cost)
         }
@@ -62,7 +66,12 @@ struct Placed<'p> {
 }
 
 impl<'p> Placed<'p> {
-    fn new(space: &'p Normed<'p>, cluster: &Cluster, frame: &Frame, exec: &Exec) -> Result<Self> {
+    fn new(
+        space: &'p Normed<'p>,
+        cluster: &Cluster,
+        normalizer: &Normalizer,
+        exec: &Exec,
+    ) -> Result<Self> {
         let height = space.data.columns() + 1;
         let batches = (PIECE_VALUES / LANES / height).max(1);
         let mut panels = vec![Lanes::default(); cluster.rows.len().div_ceil(LANES) * height];
@@ -73,7 +82,7 @@ impl<'p> Placed<'p> {
                 for (share, &row) in panel[0].0.iter_mut().zip(batch) {
                     *share = (space.data.weight(row as usize) / cluster.weight) as f32;
                 }
-                frame.gather(space.kernel, space.data.values(), batch, &mut panel[1..]);
+                normalizer.gather(space.kernel, space.data.values(), batch, &mut panel[1..]);
             }
         })?;
         Ok(Self { space, panels, piece: batches * height })

@@ -4,7 +4,8 @@
 //! ratio falls with c, and is nearly straight for any p, so Newton's method finds its root in a
 //! few steps. A bracket catches the steps that go astray near a value, where p < 2 has a cusp.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 use super::Normed;
 use crate::geometry::refitted::Cluster;

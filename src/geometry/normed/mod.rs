@@ -6,8 +6,8 @@ mod medians;
 mod minkowski;
 mod ranks;
 mod rule;
+mod running_medians;
 mod search;
-mod walkers;
 
 use std::sync::OnceLock;
 
@@ -15,16 +15,15 @@ use fearless_simd::Simd;
 
 use self::ranks::Ranks;
 use self::rule::Rule;
+use self::running_medians::RunningMedians;
 use self::search::{Bounded, Tiles};
-use self::walkers::Walkers;
 use super::refitted::{Cluster, Refit, Refitted};
-use super::{Algorithm, Geometry, Inertia, Setting, by_blocks, cost_work, marked_rows, weighted};
-use crate::kernel::exact;
-use crate::kernel::frame::Frame;
+use super::{Algorithm, Geometry, Inertia, Spec, by_blocks, marked_rows, weighted};
+use crate::data::Units;
+use crate::exec::cost_work;
 use crate::kernel::norm::{Norm, Raised};
-use crate::kernel::{Row, Scalar, shift_exponent, simd, with_rows};
-use crate::points::Points;
-use crate::units::Units;
+use crate::kernel::normalizer::Normalizer;
+use crate::kernel::{Points, Row, Scalar, exact, shift_exponent, simd, with_rows};
 use crate::{Dataset, Exec, Kernel, Result};
 
 /// Costs of a higher degree would underflow within tight clusters. Beyond it, labels and centres
@@ -42,7 +41,7 @@ pub struct Normed<'a> {
     kernel: Kernel,
     norm: Norm,
     units: Units,
-    frame: Frame,
+    normalizer: Normalizer,
     bounded: bool,
     /// Whether medians walk along `ranks`, which are sorted at first use.
     walked: bool,
@@ -50,21 +49,22 @@ pub struct Normed<'a> {
 }
 
 impl<'a> Normed<'a> {
-    pub fn new(setting: &Setting<'a>, norm: Norm, mut units: Units, exec: &Exec) -> Result<Self> {
-        let (data, kernel) = (setting.data, exec.kernel());
+    pub fn new(spec: &Spec<'a>, norm: Norm, mut units: Units, exec: &Exec) -> Result<Self> {
+        let (data, kernel) = (spec.data, exec.kernel());
         data.require_dense("this metric")?;
         if let Norm::Power(p) = norm {
             let top = TOP_COST / p.clamp(2.0, LARGEST_DEGREE);
-            let shift = top - reach(setting, &units, exec)?.log2();
+            let shift = top - reach(spec, &units, exec)?.log2();
             units.shift(if shift.is_finite() { shift.min(0.0).floor() as i32 } else { 0 });
         }
-        let frame = Frame::around(kernel, data.values(), &data.spaced(64), &units.factors);
+        let normalizer =
+            Normalizer::around(kernel, data.values(), &data.spaced(64), &units.factors);
         Ok(Self {
             data,
             kernel,
             norm,
             units,
-            frame,
+            normalizer,
             bounded: false,
             walked: false,
             ranks: OnceLock::new(),
@@ -135,13 +135,13 @@ pub fn best_value(p: f64, values: Vec<f64>, weights: Vec<f64>, exec: &Exec) -> R
 }
 
 /// The largest difference between one live row and any other, or any known centre.
-fn reach(setting: &Setting, units: &Units, exec: &Exec) -> Result<f64> {
-    let (data, kernel) = (setting.data, exec.kernel());
+fn reach(spec: &Spec, units: &Units, exec: &Exec) -> Result<f64> {
+    let (data, kernel) = (spec.data, exec.kernel());
     let first = data.row(data.live().next().unwrap_or(0));
-    let known = setting.known.into_iter().flat_map(Points::iter).map(|center| {
+    let known = spec.known.into_iter().flat_map(Points::iter).map(|center| {
         simd!(kernel, simd => exact::largest_difference(simd, Row::of(center), &first, &units.factors))
     });
-    let rows = if setting.labels_only { 0 } else { data.rows() };
+    let rows = if spec.labels_only { 0 } else { data.rows() };
     let of_rows = by_blocks(rows, 1, cost_work(data.columns()), exec, |start, out: &mut [f64]| {
         with_rows!(data.values(), rows => simd!(kernel, simd => {
             for (row, out) in (start..).zip(out).filter(|&(row, _)| data.weight(row) > 0.0) {
@@ -192,7 +192,7 @@ impl Geometry for Normed<'_> {
         Normed {
             data: sample,
             units: self.units.clone(),
-            frame: self.frame.clone(),
+            normalizer: self.normalizer.clone(),
             ranks: OnceLock::new(),
             ..*self
         }
@@ -269,7 +269,7 @@ impl Geometry for Normed<'_> {
 
     fn center_rule(&self) -> Rule<'_> {
         if self.walked {
-            Rule::Walked(Walkers::new(self))
+            Rule::Walked(RunningMedians::new(self))
         } else {
             Rule::Refitted(Refitted::new(self))
         }

@@ -1,13 +1,13 @@
 //! One type for the two ways in which a norm's centres follow their clusters.
 
-use super::{Normed, Walkers};
+use super::{Normed, RunningMedians};
 use crate::geometry::CenterRule;
 use crate::geometry::refitted::Refitted;
-use crate::points::Points;
+use crate::kernel::Points;
 use crate::{Exec, Result};
 
 pub enum Rule<'g> {
-    Walked(Walkers<'g>),
+    Walked(RunningMedians<'g>),
     Refitted(Refitted<'g, Normed<'g>>),
 }
 

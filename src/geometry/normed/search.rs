@@ -4,18 +4,18 @@
 //! magnitudes is at least any norm of it. With s four roundoffs of that sum, and γ a tile's
 //! relative error, an estimate v gives (v - s)(1 - γ) <= D <= (v + s)(1 + γ).
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
 use super::Normed;
 use crate::exec::block_rows;
-use crate::geometry::gaps::{expire, losses};
+use crate::geometry::margins::{expire, losses};
 use crate::geometry::{Geometry, RUN, Search};
 use crate::kernel::exact::{self, Term};
-use crate::kernel::frame::TAME;
 use crate::kernel::norm::Norm;
+use crate::kernel::normalizer::TAME;
 use crate::kernel::shortlist::{Shortlist, trim};
-use crate::kernel::{LANES, Lanes, ROUNDOFF, Row, memory, simd};
-use crate::points::Points;
+use crate::kernel::{LANES, Lanes, Points, ROUNDOFF, Row, memory, simd};
 use crate::{Exec, Result};
 
 /// Covers underflow in a distance.
@@ -26,27 +26,27 @@ const SCALABLE_POWER: f64 = 512.0;
 pub struct Bounded<'g> {
     space: &'g Normed<'g>,
     labels: Vec<u32>,
-    /// Padded to whole vectors; see [`crate::geometry::gaps`].
-    gaps: Vec<f32>,
-    /// The centres for which the gaps hold.
+    /// Padded to whole vectors; see [`crate::geometry::margins`].
+    margins: Vec<f32>,
+    /// The centres for which the margins hold.
     centers: Option<Points>,
 }
 
 impl<'g> Bounded<'g> {
     pub fn new(space: &'g Normed<'g>) -> Self {
         let rows = space.data.rows();
-        let gaps = memory::zeros(rows.next_multiple_of(LANES));
-        Self { space, labels: memory::zeros(rows), gaps, centers: None }
+        let margins = memory::zeros(rows.next_multiple_of(LANES));
+        Self { space, labels: memory::zeros(rows), margins, centers: None }
     }
 
-    /// How far each centre moved at most, in the frame's units.
+    /// How far each centre moved at most, in the normalizer's units.
     fn drifts(&self, before: &Points, after: &Points) -> Vec<f32> {
-        let Normed { kernel, norm, units, frame, .. } = self.space;
+        let Normed { kernel, norm, units, normalizer, .. } = self.space;
         let drift = |(before, after)| {
             let distance =
                 simd!(kernel, simd => norm.distance(simd, Row::of(before), after, &units.factors));
             if distance > 0.0 {
-                (distance * frame.zoom() * (1.0 + 1e-6)) as f32 + UNDERFLOW
+                (distance * normalizer.zoom() * (1.0 + 1e-6)) as f32 + UNDERFLOW
             } else {
                 0.0
             }
@@ -62,11 +62,11 @@ impl Search for Bounded<'_> {
         let before = self.centers.take().filter(|before| before.len() == centers.len());
         let losses = before.map(|before| losses(&self.drifts(&before, centers)));
         let size = block_rows(rows, tiles.row_work());
-        let blocks = self.labels.chunks_mut(size).zip(self.gaps.chunks_mut(size)).enumerate();
-        exec.map(rows * tiles.row_work() / 2, blocks, |(block, (labels, gaps))| {
+        let blocks = self.labels.chunks_mut(size).zip(self.margins.chunks_mut(size)).enumerate();
+        exec.map(rows * tiles.row_work() / 2, blocks, |(block, (labels, margins))| {
             let mut masks = vec![u16::MAX; labels.len().div_ceil(LANES)];
             if let Some(losses) = &losses {
-                simd!(kernel, simd => expire(simd, labels, gaps, losses, &mut masks));
+                simd!(kernel, simd => expire(simd, labels, margins, losses, &mut masks));
             }
             trim(&mut masks, labels.len());
             let mut list = Shortlist::new(labels.len());
@@ -74,7 +74,7 @@ impl Search for Bounded<'_> {
                 block * size,
                 simd!(kernel, _simd => list.of(block * size, &masks)),
                 labels,
-                gaps,
+                margins,
             );
         })?;
         self.centers = self.space.bounded.then(|| centers.clone());
@@ -109,7 +109,7 @@ impl<'t> Tiles<'t> {
     pub fn new(space: &'t Normed<'t>, centers: &'t Points) -> Self {
         let mut placed = vec![0.0; centers.len() * centers.columns()];
         for (placed, center) in placed.chunks_exact_mut(centers.columns()).zip(centers.iter()) {
-            space.frame.place(Row::of(center), placed);
+            space.normalizer.place(Row::of(center), placed);
         }
         Self { space, centers, placed, error: space.norm.tile_error(centers.columns()) }
     }
@@ -126,8 +126,8 @@ impl<'t> Tiles<'t> {
 
     #[inline(never)]
     fn estimate(&self, batch: &[u32], found: &mut Estimates) {
-        let Normed { data, kernel, norm, frame, .. } = self.space;
-        frame.gather(*kernel, data.values(), batch, &mut found.panel);
+        let Normed { data, kernel, norm, normalizer, .. } = self.space;
+        normalizer.gather(*kernel, data.values(), batch, &mut found.panel);
         simd!(kernel, simd => {
             let mut out = found.distances.iter_mut();
             norm.sweep(simd, &found.panel, &self.placed, #[inline(always)] |distances| {
@@ -155,7 +155,7 @@ impl<'t> Tiles<'t> {
         distance * (1.0 + 2.0 * self.error) + Self::slack(simd, found)
     }
 
-    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], gaps: &mut [f32]) {
+    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], margins: &mut [f32]) {
         let mut found = self.blank();
         for (index, batch) in ids.chunks(LANES).enumerate() {
             let ahead = ids.iter().skip((index + 2) * LANES).take(LANES);
@@ -164,7 +164,7 @@ impl<'t> Tiles<'t> {
             let (nearest, leads, ceilings) =
                 simd!(self.space.kernel, simd => self.rank(simd, &found));
             for ((&row, nearest), lead) in batch.iter().zip(nearest).zip(leads) {
-                (labels[row as usize - first_row], gaps[row as usize - first_row]) =
+                (labels[row as usize - first_row], margins[row as usize - first_row]) =
                     (nearest, lead);
             }
             if leads.iter().fold(true, |are_clear, &lead| are_clear & (lead > 0.0)) {
@@ -178,7 +178,7 @@ impl<'t> Tiles<'t> {
         }
     }
 
-    /// For each lane: the centre that seems nearest, its gap, and the ceiling for its rivals.
+    /// For each lane: the centre that seems nearest, its margin, and the ceiling for its rivals.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,
@@ -243,7 +243,7 @@ impl<'t> Tiles<'t> {
     /// See [`Geometry::challenge`].
     pub fn mark(&self, costs: &[f64], marks: &mut [u64], exec: &Exec) -> Result<()> {
         let (count, root, zoom) =
-            (self.centers.len(), self.space.degree().recip(), self.space.frame.zoom());
+            (self.centers.len(), self.space.degree().recip(), self.space.normalizer.zoom());
         let size = block_rows(costs.len(), self.row_work()).next_multiple_of(RUN);
         let blocks = costs.chunks(size).zip(marks.chunks_mut(size / RUN * count)).enumerate();
         exec.map(costs.len() * self.row_work(), blocks, |(block, (costs, marks))| {

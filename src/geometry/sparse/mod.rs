@@ -4,11 +4,11 @@ mod screen;
 
 use self::screen::{Screen, Screened};
 use super::refitted::{Cluster, Refit, Refitted};
-use super::{Geometry, by_blocks, cost_work, marked_rows};
+use super::{Geometry, by_blocks, marked_rows};
+use crate::data::Units;
+use crate::exec::cost_work;
 use crate::kernel::sparse::{DoubleSum, squared_length, with_sparse};
-use crate::kernel::{Row, Scalar, exact, shift_exponent, simd};
-use crate::points::Points;
-use crate::units::Units;
+use crate::kernel::{Points, Row, Scalar, exact, shift_exponent, simd};
 use crate::{Dataset, Exec, Kernel, Result};
 
 /// A cluster's cost is summed row by row if it is under this share of its rows' squared lengths.

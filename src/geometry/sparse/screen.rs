@@ -4,14 +4,14 @@
 //! rounding x and c and the chain of products err by at most 2.1 (m + 2) u |x||c|, and the rest by
 //! 4u|c|² + 4u|x||c|. A further 1e-15 (m + 2) |x|² covers the rounding of the exact distance.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use super::Sparse;
 use crate::exec::block_rows;
 use crate::geometry::{RUN, Search};
 use crate::kernel::sparse::{DoubleSum, with_sparse};
-use crate::kernel::{LANES, Lanes, ROUNDOFF, memory, power_of_two, set_bits, simd};
-use crate::points::Points;
+use crate::kernel::{LANES, Lanes, Points, ROUNDOFF, memory, power_of_two, set_bits, simd};
 use crate::{Exec, Result};
 
 /// Takes the largest magnitude from the 2^400 of its units to 2^30.

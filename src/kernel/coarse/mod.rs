@@ -14,7 +14,8 @@
 //! before it is widened: it may wrap on the way, but ends in range if both sets of 32 bytes have
 //! a norm of 181 at most. The choice of h guarantees both.
 
-use fearless_simd::{f32x16, i16x32, i32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x32, i32x16};
 
 use super::codes::{Codes, LENGTH, Panel};
 use super::{LANES, Lanes};
@@ -34,7 +35,7 @@ const BIAS: i32 = 128;
 
 type Run = [i32; RUN_WORDS];
 
-/// The scale of a cut-down point, in the frame's units.
+/// The scale of a cut-down point, in the normalizer's units.
 #[derive(Debug, Clone, Copy, Default)]
 struct Cut {
     step: f32,

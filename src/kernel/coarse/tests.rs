@@ -4,10 +4,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::Kernel;
-use crate::kernel::frame::Frame;
-use crate::kernel::{Rows, Values, simd};
-use crate::points::Points;
-use crate::seeding::Generator;
+use crate::fit::seeding::Generator;
+use crate::kernel::normalizer::Normalizer;
+use crate::kernel::{Points, Rows, Values, simd};
 
 /// Noise first, then points made to overflow narrow sums: flat, spiked, and heavy in one run.
 fn points(columns: usize) -> Points {
@@ -38,10 +37,10 @@ fn floors_lie_just_under_the_16_bit_estimates() {
         let ids: Vec<u32> = (0..LANES as u32).collect();
         for kernel in Kernel::available() {
             simd!(kernel, simd => {
-                let frame = Frame::around(kernel, Values::Double(values), &[14, 15], &factors);
+                let normalizer = Normalizer::around(kernel, Values::Double(values), &[14, 15], &factors);
                 let mut codes = Codes::zeros(LANES, columns);
                 let mut writer = codes.writers(LANES).next().unwrap();
-                (0..LANES).for_each(|at| writer.write(simd, &frame, at, values.get(at)));
+                (0..LANES).for_each(|at| writer.write(simd, &normalizer, at, values.get(at)));
                 let panel = Panel::new(&codes, &ids, columns);
                 let mut rows = CoarseRows::new(0, LANES, columns);
                 let mut coarse = CoarsePanel::new(columns);

@@ -8,7 +8,8 @@
 //!
 //! 3ε|c| and 2ε are used, which also covers rounding profiles to float32.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
 use super::{Codes, ErrorBound, LENGTH, dot};
 use crate::kernel::ROUNDER;

@@ -20,7 +20,7 @@
 //! bound. A "floor" below is v less that term.
 
 use super::{LENGTH, SHORTEST, Scale};
-use crate::kernel::frame::TAME;
+use crate::kernel::normalizer::TAME;
 use crate::kernel::{LANES, ROUNDOFF};
 
 /// Covers the error of vectors under [`SHORTEST`] in a product.
@@ -43,7 +43,7 @@ impl ErrorBound {
         if !(0.0..0.6).contains(&ratio) {
             return triangle;
         }
-        // A power of two, so that the bound seldom changes between rounds.
+        // A power of two, so that the bound seldom changes between iterations.
         let lambda = ratio.log2().round().max(-6.0).exp2();
         let eta = (columns / LANES + 32) as f32 * ROUNDOFF;
         Self {

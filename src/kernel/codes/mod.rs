@@ -7,10 +7,11 @@
 pub mod axis;
 mod bound;
 
-use fearless_simd::{f32x16, i16x8, i16x32, i32x4, i32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x8, i16x32, i32x4, i32x16, mask32x16, u32x16};
 
 pub use self::bound::ErrorBound;
-use super::frame::Frame;
+use super::normalizer::Normalizer;
 use super::{LANES, Lanes, Row, Scalar, memory, power_of_two};
 
 pub const LENGTH: f32 = 32000.0;
@@ -247,12 +248,12 @@ impl Writer<'_> {
     pub fn write<S: Simd, T: Scalar>(
         &mut self,
         simd: S,
-        frame: &Frame,
+        normalizer: &Normalizer,
         at: usize,
         point: Row<'_, T>,
     ) {
         self.placed.resize((2 * self.stride).next_multiple_of(LANES), 0.0);
-        frame.place(point, &mut self.placed);
+        normalizer.place(point, &mut self.placed);
         let mut squares = f32x16::splat(simd, 0.0);
         for values in self.placed.as_chunks().0 {
             let values = f32x16::load_array_ref(simd, values);

@@ -81,7 +81,7 @@ fn sums(pairs: &Pairs, one: usize, other: usize, exec: &Exec) -> Result<[Vec<f64
     let (rows, members) = (pairs.partition.members(one), pairs.partition.members(other));
     let origins = &pairs.means.origins;
     let gap = pairs.space.distance(pairs.space.norm, &origins[one], &origins[other]);
-    let frame = pairs.frame(other, gap + pairs.radius(one) + pairs.radius(other));
+    let normalizer = pairs.normalizer(other, gap + pairs.radius(one) + pairs.radius(other));
 
     let height = (rows.len() / 8).next_multiple_of(LANES).min(TASK_ROWS);
     let mut tasks = (0..rows.len()).step_by(height).flat_map(|top| {
@@ -103,8 +103,8 @@ fn sums(pairs: &Pairs, one: usize, other: usize, exec: &Exec) -> Result<[Vec<f64
         let parts = exec.map(work * pairs.pair_work, wave.iter(), |(down, across, mirror)| {
             let (rows, members) = (&rows[down.clone()], &members[across.clone()]);
             match mirror {
-                true => pairs.sums::<true>(&frame, rows, members),
-                false => pairs.sums::<false>(&frame, rows, members),
+                true => pairs.sums::<true>(&normalizer, rows, members),
+                false => pairs.sums::<false>(&normalizer, rows, members),
             }
         })?;
         for ((down, across, _), parts) in wave.into_iter().zip(parts) {

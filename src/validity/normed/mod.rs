@@ -4,22 +4,24 @@
 //! cluster's mean. That floor spares most pairs: see [`pruned`]. Where it would not, a pair is
 //! taken once for both its rows: see [`mirrored`].
 //!
-//! Pairs are taken in float32, in a frame whose origin is the mean m of one row's cluster. Placing
-//! that row y and another x errs by u(|x - m| + |y - m|). By the same convexity, |y - m| is at most
-//! y's mean distance to its own cluster, and |x - m| at most x's to that cluster. So for either
-//! row the error is at most 3u of what its silhouette divides by, wherever the data lies.
+//! Pairs are taken in float32, in a normalizer whose origin is the mean m of one row's cluster.
+//! Placing that row y and another x errs by u(|x - m| + |y - m|). By the same convexity, |y - m| is
+//! at most y's mean distance to its own cluster, and |x - m| at most x's to that cluster. So for
+//! either row the error is at most 3u of what its silhouette divides by, wherever the data lies.
 
 mod mirrored;
 mod pruned;
 
-use fearless_simd::{f32x16, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8};
 
 use self::mirrored::Mirrored;
 use super::means::Means;
 use super::{MeanDistances, Partition, Space};
-use crate::kernel::frame::Frame;
+use crate::exec::table_bytes;
+use crate::kernel::normalizer::Normalizer;
 use crate::kernel::{LANES, Lanes, simd, with_columns, with_rows};
-use crate::{Exec, Result, room};
+use crate::{Exec, Result};
 
 /// The most rows in a task, and the work of one: a few milliseconds.
 const TASK_ROWS: usize = 256;
@@ -39,7 +41,7 @@ pub fn mean_distances(
         (Means::new(space, space.norm, partition, exec)?, space.data().columns());
     // A task has its members placed, a panel, and gaps to every cluster.
     let task = 12 * TASK_VALUES + 256 * columns + 8 * TASK_ROWS * partition.clusters();
-    exec.require(room::table(exec.threads(), task, 1))?;
+    exec.require(table_bytes(exec.threads(), task, 1))?;
     let zero = vec![0.0; columns];
     let slack = means.residues.iter().map(|residue| space.distance(space.norm, residue, &zero));
     let pair_work = space.norm.column_work() * (columns + 4);
@@ -74,9 +76,9 @@ impl Pairs<'_> {
         self.means.spreads[cluster].largest + self.slack[cluster]
     }
 
-    /// A frame about a cluster's origin, for rows within about `reach` of it.
-    fn frame(&self, cluster: usize, reach: f64) -> Frame {
-        Frame::at(self.means.origins[cluster].to_vec(), &self.space.units.factors, reach)
+    /// A normalizer about a cluster's origin, for rows within about `reach` of it.
+    fn normalizer(&self, cluster: usize, reach: f64) -> Normalizer {
+        Normalizer::at(self.means.origins[cluster].to_vec(), &self.space.units.factors, reach)
     }
 
     /// The distances from each row to every cluster's origin.
@@ -104,7 +106,7 @@ impl Pairs<'_> {
     /// Each row's summed distances to `members`, and if `MIRROR`, each member's to `rows`.
     fn sums<const MIRROR: bool>(
         &self,
-        frame: &Frame,
+        normalizer: &Normalizer,
         rows: &[u32],
         members: &[u32],
     ) -> [Vec<f64>; 2] {
@@ -115,7 +117,7 @@ impl Pairs<'_> {
                 if let Some(&ahead) = members.get(index + LANES) {
                     values.prefetch(ahead as usize);
                 }
-                frame.place(values.get(members[index] as usize), placed);
+                normalizer.place(values.get(members[index] as usize), placed);
             }
         }));
 
@@ -123,7 +125,7 @@ impl Pairs<'_> {
         let mut sums = Vec::with_capacity(rows.len().next_multiple_of(LANES));
         let mut mirror = vec![Lanes::<f32>::default(); if MIRROR { members.len() } else { 0 }];
         for batch in rows.chunks(LANES) {
-            frame.gather(*kernel, data.values(), batch, &mut panel);
+            normalizer.gather(*kernel, data.values(), batch, &mut panel);
             simd!(kernel, simd => with_columns!(panel.len(), columns => {
                 let filled = f32x16::from_fn(simd, |lane| f32::from(lane < batch.len()));
                 let (mut totals, mut mirror) = ([f64x8::splat(simd, 0.0); 2], mirror.iter_mut());
@@ -138,12 +140,13 @@ impl Pairs<'_> {
                     let (low, high) = sum.widen();
                     totals = [totals[0] + low, totals[1] + high];
                 }
-                sums.extend_from_slice((totals[0] / frame.zoom()).as_slice());
-                sums.extend_from_slice((totals[1] / frame.zoom()).as_slice());
+                sums.extend_from_slice((totals[0] / normalizer.zoom()).as_slice());
+                sums.extend_from_slice((totals[1] / normalizer.zoom()).as_slice());
             }));
         }
         sums.truncate(rows.len());
-        let total = |lanes: &Lanes<f32>| lanes.0.map(f64::from).iter().sum::<f64>() / frame.zoom();
+        let total =
+            |lanes: &Lanes<f32>| lanes.0.map(f64::from).iter().sum::<f64>() / normalizer.zoom();
         [sums, mirror.iter().map(total).collect()]
     }
 }

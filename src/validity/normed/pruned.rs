@@ -92,8 +92,8 @@ impl Batch<'_> {
             tasks.iter().map(|(_, places, members)| places.len() * members.len()).sum();
         let sums =
             exec.map(count * pairs.pair_work, tasks.into_iter(), |(cluster, places, members)| {
-                let frame = pairs.frame(cluster, pairs.radius(cluster));
-                pairs.sums::<false>(&frame, &self.rows_at(places), members)
+                let normalizer = pairs.normalizer(cluster, pairs.radius(cluster));
+                pairs.sums::<false>(&normalizer, &self.rows_at(places), members)
             })?;
         let mut sums = &sums[..];
         for (cluster, places) in askers() {

@@ -1,0 +1,303 @@
+"""What the estimators over numeric columns share: input, scaling, starts and results."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.spaces import Space
+from centroidal._common import parameters as _parameters
+from centroidal._input import scaling as _scaling
+from centroidal._input.arrays import Floats, as_matrix, as_weights
+from centroidal._input.names import Names, in_order, names_of, naming
+from centroidal._input.sparse import Rows, SparseMatrix, as_rows, narrowed
+
+Scale: TypeAlias = Literal["standard", "minmax", "robust"] | None
+FeatureWeights: TypeAlias = ArrayLike | Mapping[Hashable, float] | None
+Refine: TypeAlias = bool | float | Literal["auto"]
+
+BLIND_STARTS = ("random", "random-partition")
+
+
+class Scaling(NamedTuple):
+    """What a fit learned of the columns."""
+
+    spreads: Floats | None
+    factors: Floats | None
+    """What the core multiplies each column's differences by."""
+    origin: Floats | None
+    """What is taken off the rows first. Only directions depend on it."""
+
+
+class Prepared(NamedTuple):
+    """Input that is converted and has its scaling learned, so that several fits can share it."""
+
+    matrix: Rows
+    names: Names
+    weights: Floats | None
+    scaling: Scaling
+
+    @property
+    def rows(self) -> int:
+        return len(self.matrix)
+
+
+class Settings(NamedTuple):
+    """The parameters of one fit, in the types that the core takes."""
+
+    n_clusters: int
+    metric: str
+    p: float
+    init: str | Floats
+    n_init: int
+    refine: float
+    max_iter: int
+    tol: float
+    algorithm: str
+    column_factors: Floats | None
+    seed: int
+    threads: int | None
+    report: Callable[[str], object] | None
+
+
+class BaseKMeans(BaseClusterer):
+    """A method implements `_fit`. Parameters that it lacks keep the values of this class."""
+
+    metric: str = "euclidean"
+    p: float = 2
+    n_init: int | Literal["auto"]
+    refine: Refine
+    max_iter: int
+    tol: float
+    algorithm: str = "auto"
+    scale: Scale
+    feature_weights: FeatureWeights
+    scale_: Floats | None
+    _distance: tuple[str, float] = ("", 2)
+    """The metric and p of the last fit."""
+    _scaling = Scaling(None, None, None)
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int32]:
+        """Each row's nearest centre; a tie goes to the lowest index."""
+        # A service's single rows take less time than any conversion or check in Python would.
+        labels = self._predict_direct(X) if type(X) is np.ndarray else None
+        if labels is None:
+            matrix = self._prepare_as_fitted(X).matrix
+            labels = None if matrix is X else self._predict_direct(matrix)
+        if labels is None:
+            labels = naming(self._columns, self._predictor().predict, matrix).view(np.int32)
+        return labels
+
+    def _predict_direct(self, X: object) -> NDArray[np.int32] | None:
+        """None unless the core can label these rows with nothing set up."""
+        if self._scaling.origin is not None or not self._distance[0]:
+            return None
+        return _native.predict_direct(
+            X, self.cluster_centers_, self._distance[0], self._scaling.factors
+        )
+
+    def _distances(self, X: ArrayLike) -> Any:
+        matrix = self._prepare_as_fitted(X).matrix
+        return naming(self._columns, self._predictor().transform, matrix)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Minus the inertia of ``X``, so that higher is better."""
+        data = self._prepare_as_fitted(X, sample_weight)
+        return -naming(data.names, self._inertia, data)
+
+    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
+        distance = str(self.metric), self._power()
+        return prepare(
+            X, sample_weight, *distance, self.scale, self.feature_weights, self._threads()
+        )
+
+    def _fit_narrowly(
+        self, data: Prepared, fit: Callable[[Rows, Settings], _native.Fit]
+    ) -> _native.Fit:
+        """Runs `fit` without the empty columns of sparse rows, in which every centre is 0."""
+        matrix, settings = data.matrix, self._settings(data)
+        init, factors = settings.init, settings.column_factors
+        if (
+            not isinstance(matrix, SparseMatrix)
+            or len(matrix.values) > 8 * matrix.shape[1]
+            or not isinstance(init, str)
+            or factors is not None
+        ):
+            return naming(data.names, fit, matrix, settings)
+        _native.check(matrix, data.weights, settings.threads)
+        used, narrow = narrowed(matrix)
+        found, centers = fit(narrow, settings), np.zeros((settings.n_clusters, matrix.shape[1]))
+        centers[:, used] = found["centers"]
+        found["centers"] = centers
+        return found
+
+    def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
+        matrix = centred(self._fitted_matrix(X), self._scaling.origin)
+        return Prepared(
+            matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
+        )
+
+    def _settings(self, data: Prepared) -> Settings:
+        init = self._start(data)
+        drawn = isinstance(init, str)
+        refine = _parameters.effort(self.refine, auto=drawn)
+        automatic = self._automatic_starts(init, refine) if isinstance(init, str) else 1
+        n_init = _parameters.starts(self.n_init, automatic)
+        return Settings(
+            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+            metric=str(self.metric),
+            p=self._power(),
+            init=init,
+            n_init=n_init,
+            refine=refine,
+            max_iter=_parameters.count("max_iter", self.max_iter),
+            tol=_parameters.number("tol", self.tol),
+            algorithm=str(self.algorithm),
+            column_factors=data.scaling.factors,
+            seed=_parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
+            threads=self._threads(),
+            report=self._reporter(),
+        )
+
+    def _automatic_starts(self, init: str, refine: float) -> int:
+        return 10 if not refine and init in BLIND_STARTS else 1
+
+    def _draws(self, drawn_start: bool, refine: float) -> bool:
+        """Whether a fit needs a seed. If not, the user's generator is left alone."""
+        return drawn_start or refine > 0
+
+    def _start(self, data: Prepared) -> str | Floats:
+        if isinstance(self.init, str):
+            return self.init
+        if self.init is None or callable(self.init):
+            raise TypeError(
+                f"init={self.init!r} is not valid; pass the name of a start or an array of centres"
+            )
+        centers = in_order(as_matrix(self.init, "init"), names_of(self.init), data.names, "init")
+        origin = data.scaling.origin
+        if origin is not None and centers.shape[1] == len(origin):
+            return centers - origin
+        return np.asarray(centers, np.float64)
+
+    def _power(self) -> float:
+        return _parameters.power(self.p)
+
+    def _adopt_centers(
+        self,
+        centers: Floats,
+        data: Prepared,
+        iterations: int,
+        occupied: int,
+        log_inertia: float,
+        inertia: float,
+    ) -> None:
+        """Takes over centres whose rows this process does not have."""
+        fit: _native.Fit = {
+            "centers": centers,
+            "labels": np.empty(0, np.uint32),
+            "inertia": inertia,
+            "log_inertia": log_inertia,
+            "n_iter": iterations,
+            "occupied_clusters": occupied,
+        }
+        self._adopt(fit, data)
+
+    def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
+        """Takes over what every fit gives."""
+        self.cluster_centers_ = fit["centers"]
+        self.labels_ = fit["labels"].view(np.int32)
+        self.inertia_ = fit["inertia"]
+        self.n_iter_ = fit["n_iter"]
+        self.scale_ = data.scaling.spreads
+        self._log_inertia = fit["log_inertia"]
+        self._occupied = fit["occupied_clusters"]
+        self._scaling = data.scaling
+        self._distance = str(self.metric), self._power()
+        self._remember_columns(data.names, data.matrix.shape[1])
+        if data.scaling.origin is not None:
+            # Adding the origin rounds the centres, and labels follow those that are returned.
+            self.cluster_centers_ = self.cluster_centers_ + data.scaling.origin
+            self.labels_ = self._predictor().predict(data.matrix).view(np.int32)
+
+    def _state(self) -> dict[str, Any]:
+        (metric, p), (_, factors, origin) = self._distance, self._scaling
+        return super()._state() | {"metric": metric, "p": p, "factors": factors, "origin": origin}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._distance = state["metric"], state["p"]
+        self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
+
+    def _centers(self) -> Floats:
+        """As the core takes them."""
+        centers, origin = as_matrix(self.cluster_centers_, "cluster_centers_"), self._scaling.origin
+        return np.asarray(centers if origin is None else centers - origin, np.float64)
+
+    def _plain_predictor(self) -> _native.Predictor:
+        return _native.Predictor(
+            self._centers(), *self._distance, self._scaling.factors, self._threads()
+        )
+
+    def _predictor(self) -> _native.Predictor | _native.ShapedPredictor:
+        return self._plain_predictor()
+
+    def _inertia(self, data: Prepared) -> float:
+        return self._predictor().inertia(data.matrix, data.weights)
+
+    def _space(self, data: Prepared) -> Space:
+        return Space(
+            data.matrix, data.names, *self._distance, data.scaling.factors, self._threads()
+        )
+
+    def _grown(self, data: Prepared, clusters: int) -> Self:
+        # The repeated centres run empty, and move to the rows that are served worst.
+        centers = np.resize(self.cluster_centers_, (clusters, self.n_features_in_))
+        grown = copy.copy(self).set_params(n_clusters=clusters, init=centers, refine=False)
+        grown._fit_grown(data, self)
+        return grown
+
+    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
+        self._fit(data)
+
+
+def prepare(
+    X: ArrayLike,
+    sample_weight: ArrayLike | None,
+    metric: str,
+    p: float,
+    scale: Scale,
+    feature_weights: FeatureWeights,
+    threads: int | None,
+) -> Prepared:
+    matrix, names = as_rows(X), names_of(X)
+    weights = as_weights(sample_weight, len(matrix))
+    spreads = factors = origin = None
+    if feature_weights is not None:
+        column_weights = _scaling.column_weights(feature_weights, names, matrix.shape[1])
+        factors = _scaling.root(column_weights, metric, p)
+    if scale is not None:
+        naming(names, _native.check, matrix, weights, threads)
+        spreads = _scaling.spreads(scale, matrix, weights)
+        factors = (1.0 if factors is None else factors) / spreads
+        if metric == "cosine" and not isinstance(matrix, SparseMatrix):
+            origin = _scaling.origin(scale, matrix, weights)
+    return Prepared(centred(matrix, origin), names, weights, Scaling(spreads, factors, origin))
+
+
+def centred(matrix: Rows, origin: Floats | None) -> Rows:
+    if origin is None:
+        return matrix
+    if isinstance(matrix, SparseMatrix):
+        raise TypeError(
+            "X is sparse, but this model centres its columns, as it was fitted to dense rows with "
+            "scale and the cosine; pass X.toarray(), or fit it to sparse rows"
+        )
+    return matrix - origin

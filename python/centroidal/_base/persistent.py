@@ -1,0 +1,68 @@
+"""What a model file holds of an estimator."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from centroidal._base.protocol import SklearnEstimator
+from centroidal._input.names import in_order, names_of
+
+if TYPE_CHECKING:
+    from centroidal._common.atomic import Target
+
+
+class Persistent(SklearnEstimator):
+    """The names in a file are fixed by its format, so each class maps them to its attributes."""
+
+    _kind_name: ClassVar[str]
+    _fields: ClassVar[dict[str, str]] = {"cluster_centers": "cluster_centers_"}
+    """Those of the base classes are added."""
+
+    def save(self, path: Target) -> None:
+        """Write the fitted model to one file, whole or not at all. ``centroidal.load`` opens it."""
+        from centroidal._persist import archive as _archive
+
+        self._require_fitted()
+        _archive.write(path, self._document())
+
+    def _document(self) -> dict[str, Any]:
+        parameters = {name: self._plain(name, value) for name, value in self.get_params().items()}
+        return {"kind": self._kind_name, "parameters": parameters, "state": self._state()}
+
+    @classmethod
+    def _from_document(cls, document: dict[str, Any]) -> Self:
+        model = cls(**document["parameters"])
+        model._restore(document["state"])
+        return model
+
+    @classmethod
+    def _all_fields(cls) -> dict[str, str]:
+        return dict(pair for base in cls.__mro__ for pair in vars(base).get("_fields", {}).items())
+
+    def _state(self) -> dict[str, Any]:
+        state = {name: getattr(self, field) for name, field in self._all_fields().items()}
+        if hasattr(self, "n_features_in_"):
+            state |= {"columns": self._columns, "n_features": self.n_features_in_}
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        vars(self).update({field: state[name] for name, field in self._all_fields().items()})
+        if "n_features" in state:
+            self._remember_columns(state["columns"], state["n_features"])
+
+    def _plain(self, name: str, value: Any) -> Any:
+        """A parameter that means the same, in types that a file can hold."""
+        if isinstance(value, np.random.Generator | np.random.RandomState):
+            return None
+        if callable(value):
+            return "callable"
+        if name == "feature_weights" and hasattr(value, "to_dict"):
+            weights = value.to_dict()
+            return weights if set(weights) <= set(self._columns or ()) else list(weights.values())
+        if hasattr(value, "__array__") and not isinstance(value, np.generic):
+            return in_order(
+                np.asarray(value), names_of(value), getattr(self, "_columns", None), name
+            )
+        return value

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, checks of parameters, progress and safe writing."""

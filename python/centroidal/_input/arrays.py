@@ -1,0 +1,155 @@
+"""Turning what users pass into the arrays that the core reads. The core checks the values."""
+
+import reprlib
+import textwrap
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal import _native
+from centroidal._input import frames as _frames
+from centroidal._input.frames import Column, is_instance
+
+Floats: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
+
+_NUMERIC_KINDS = "biuf"
+
+
+def as_matrix(data: Any, name: str = "X") -> Matrix:
+    """A row-major float32 or float64 matrix; `data` itself, if it is one already."""
+    array = data if type(data) is np.ndarray else _as_array(data, name)
+    if array.ndim == 0:
+        raise TypeError(
+            f"{name} is a {type(data).__name__}, not rows of numbers; pass an array or a data "
+            "frame, after reading a file or collecting a lazy frame"
+        )
+    check_shape(array.shape, name)
+    if array.dtype.kind not in _NUMERIC_KINDS:
+        array = _numbers(array, name)
+    return plain(array, np.float32 if array.dtype.char == "f" else np.float64)
+
+
+def check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2:
+        raise ValueError(
+            f"{name} has shape {shape}, but rows by columns are needed. Reshape your data: "
+            f"np.asarray({name}).reshape(-1, d) gives rows of d columns, where d is 1 for a "
+            "single column and 3 for the pixels of a colour image"
+        )
+    if 0 in shape:
+        lacking = "sample" if shape[0] == 0 else "feature"
+        raise ValueError(
+            f"{name} has 0 {lacking}(s) (shape={shape}) while a minimum of 1 is required; "
+            "pass at least one row and one column"
+        )
+
+
+def is_sparse(data: object) -> bool:
+    return is_instance(data, "scipy.sparse", "spmatrix", "sparray")
+
+
+def as_vector(data: Any, name: str) -> Floats:
+    array = _as_array(data, name)
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape}; pass a one-dimensional array")
+    if array.dtype.kind not in _NUMERIC_KINDS:
+        array = _numbers(array, name)
+    return plain(array, np.float64)
+
+
+def as_weights(sample_weight: Any, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, int | float | np.number):
+        sample_weight = np.full(rows, sample_weight)
+    return as_vector(sample_weight, "sample_weight")
+
+
+def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
+    """For weights that Python code reads before the core does."""
+    weights = as_weights(sample_weight, rows)
+    if weights is not None:
+        _native.check(np.zeros((rows, 1), np.float32), weights, 1)
+    return weights
+
+
+def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
+    array = np.ascontiguousarray(array, dtype=dtype)
+    return array if array.flags.aligned else array.copy()
+
+
+def _as_array(data: Any, name: str) -> NDArray[Any]:
+    if is_sparse(data):
+        raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
+    if (array := _frames.uniform_numbers(data)) is not None:
+        return array
+    if (columns := _frames.columns_of(data)) is not None:
+        return _from_columns(columns, len(data), name)
+    if is_instance(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
+        data = np.where(data.mask, np.nan, data.data)
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"{name} has rows of unequal length; give each every column") from error
+    # NumPy turns a list's numbers into text if one entry is text, which would hide that entry.
+    return np.asarray(data, dtype=object) if array.dtype.kind in "SU" else array
+
+
+def _from_columns(columns: list[Column], rows: int, name: str) -> NDArray[Any]:
+    is_single = all(column.is_float32 for column in columns)
+    matrix = np.empty((rows, len(columns)), np.float32 if is_single else np.float64, "F")
+    for at, column in enumerate(columns):
+        if column.kind in ("number", "boolean"):
+            matrix[:, at] = column.numbers()
+        elif column.kind == "objects":
+            entries = np.fromiter(column.objects(), object)
+            matrix[:, at] = _numbers(entries, name, f", column {at} (column {column.name!r})")
+        else:
+            raise wrong_column(name, column, "drop that column or encode it as numbers")
+    return matrix
+
+
+def wrong_column(name: str, column: Column, remedy: str) -> TypeError:
+    dtype = textwrap.shorten(str(column.dtype), 40, placeholder=" ...")
+    return TypeError(
+        f"{name} has {dtype} values in column {column.name!r}, which are not numbers; {remedy}"
+    )
+
+
+def _numbers(array: NDArray[Any], name: str, within: str = "") -> Floats:
+    """Converts an array of objects, or names the first entry that is not a number."""
+    if array.dtype.kind not in "OSU":
+        what = "Complex data" if array.dtype.kind == "c" else f"The type {array.dtype} is"
+        raise ValueError(f"{what} not supported in {name}; convert it to real numbers")
+    # One entry of each type is tried, so that no Python code runs for each row.
+    entries = array.ravel().tolist()
+    types = list(map(type, entries))
+    for position in sorted(map(types.index, set(types))):
+        cause = _not_a_number(entries[position])
+        if cause is not None:
+            row, *rest = np.unravel_index(position, array.shape)
+            place = f"row {row}" + "".join(f", column {column}" for column in rest)
+            raise type(cause)(
+                f"{name} holds {reprlib.repr(entries[position])} at {place}{within}, counted from "
+                f"0: {cause}; drop that column or row, or encode it as numbers"
+            )
+    try:
+        return array.astype(np.float64)
+    except OverflowError as error:
+        raise ValueError(f"{name} holds an integer too large for a float; rescale it") from error
+
+
+def _not_a_number(entry: object) -> Exception | None:
+    if isinstance(entry, str | bytes):
+        return ValueError("text is not a number")
+    if isinstance(entry, np.datetime64 | np.timedelta64):
+        return TypeError("a date or time is not a number")
+    try:
+        float(np.nan if entry is None else entry)  # type: ignore[arg-type]
+    except TypeError as error:
+        return error
+    except OverflowError:
+        return ValueError("it is too large for a float")
+    return None

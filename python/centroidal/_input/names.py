@@ -1,0 +1,64 @@
+"""The column names of data frames."""
+
+from collections.abc import Callable, Hashable
+from typing import ParamSpec, TypeAlias, TypeVar
+
+from centroidal._input.arrays import Matrix
+from centroidal._input.frames import is_missing
+from centroidal._input.frames import names_of as names_of
+
+Names: TypeAlias = list[Hashable] | None
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+
+def comparable(name: Hashable) -> Hashable:
+    """A name that equals itself. pandas names a column NaN, as in ``get_dummies``."""
+    if isinstance(name, tuple):
+        return tuple(map(comparable, name))
+    return name if isinstance(name, str) or not is_missing(name) else None
+
+
+def matching(found: Names, expected: Names, name: str) -> list[int] | None:
+    """Where each expected column is. None if all are in place, or either side has no names."""
+    if found is None or expected is None:
+        return None
+    ours, theirs = list(map(comparable, expected)), list(map(comparable, found))
+    if ours == theirs:
+        return None
+    positions, known = {column: at for at, column in enumerate(theirs)}, set(ours)
+    missing = [column for column in expected if comparable(column) not in positions]
+    unexpected = [column for column in found if comparable(column) not in known]
+    if missing or unexpected:
+        raise ValueError(
+            f"the columns of {name} differ from those given to fit: missing {missing}, "
+            f"unexpected {unexpected}; pass the same columns, in any order"
+        )
+    if not len(found) == len(expected) == len(known):
+        raise ValueError(
+            f"the columns of {name}, {found}, repeat a name and cannot be matched to those given "
+            f"to fit, {expected}; pass them in that order"
+        )
+    return [positions[column] for column in ours]
+
+
+def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix:
+    """`matrix` with its columns matched by name, if both sides have names."""
+    positions = matching(found, expected, name)
+    return matrix if positions is None else matrix.take(positions, axis=1)
+
+
+def naming(
+    names: Names,
+    call: Callable[Arguments, Result],
+    *arguments: Arguments.args,
+    **keywords: Arguments.kwargs,
+) -> Result:
+    """Calls the core, and adds the column's name to an error about one value."""
+    try:
+        return call(*arguments, **keywords)
+    except ValueError as error:
+        column = getattr(error, "column", None)
+        if names is None or column is None:
+            raise
+        raise ValueError(f"{error}. Column {column} is {names[column]!r}") from None

@@ -1,0 +1,247 @@
+"""Texts, series, graphs, matrices and Python objects, as the core reads them."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+import math
+import sys
+from array import array
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._base.spaces import Codes, Space
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats, Matrix, as_matrix, is_sparse, plain
+from centroidal._input.names import Names, in_order, names_of
+from centroidal._input.sparse import check_real
+
+OBJECT_METRICS = ("precomputed", "similarity", "edit", "dtw", "graph")
+_VECTOR_METRICS = (
+    "euclidean",
+    "manhattan",
+    "chebyshev",
+    "minkowski",
+    "cosine",
+    "l1",
+    "l2",
+    "cityblock",
+)
+_SYNONYMS = {"levenshtein": "edit", "shortest_path": "graph"}
+
+
+class Condensed(NamedTuple):
+    condensed: Matrix
+
+    @property
+    def rows(self) -> int:
+        return math.isqrt(2 * len(self.condensed)) + 1
+
+
+class Symbols(NamedTuple):
+    symbols: Codes
+    starts: NDArray[np.uintp]
+
+    @property
+    def rows(self) -> int:
+        return len(self.starts) - 1
+
+
+class Series(NamedTuple):
+    steps: Floats
+    starts: NDArray[np.uintp]
+    channels: int
+    window: int | None
+
+    @property
+    def rows(self) -> int:
+        return len(self.starts) - 1
+
+
+class Edges(NamedTuple):
+    nodes: int
+    tails: Codes
+    heads: Codes
+    lengths: Floats
+
+    @property
+    def rows(self) -> int:
+        return self.nodes
+
+
+class Calls:
+    """A function of two objects. With a `memory`, no pair is asked for twice."""
+
+    def __init__(self, items: list[Any], function: Callable[[Any, Any], Any]) -> None:
+        self.items, self.function = items, function
+        self.size = self.rows = len(items)
+        self.memory: dict[int, tuple[array[int], array[float]]] | None = None
+        """For each object, the later ones that it has met, in order, and their distances."""
+
+    def distances(self, others: Codes, one: int) -> Floats:
+        return np.array(
+            [self._between(min(one, other), max(one, other)) for other in others.tolist()], float
+        )
+
+    def _between(self, first: int, second: int) -> float:
+        if first == second:
+            return 0.0
+        if self.memory is None:
+            return self._call(first, second)
+        if first not in self.memory:
+            self.memory[first] = array("I"), array("d")
+        others, distances = self.memory[first]
+        at = bisect.bisect_left(others, second)
+        if at == len(others) or others[at] != second:
+            distances.insert(at, self._call(first, second))
+            others.insert(at, second)
+        return distances[at]
+
+    def _call(self, first: int, second: int) -> float:
+        distance = self.function(self.items[first], self.items[second])
+        if (
+            hasattr(distance, "__float__")
+            and np.ndim(distance) == 0
+            and 0 <= float(distance) <= 1e290
+        ):
+            return float(distance)
+        raise ValueError(
+            f"metric returned {distance!r} for objects {first} and {second} (counted from 0); "
+            "return a finite number >= 0"
+        )
+
+
+Objects: TypeAlias = Space | Condensed | Symbols | Series | Edges | Calls
+
+
+def kind_of(metric: object) -> str:
+    """One of OBJECT_METRICS, "callable", or else "vectors"."""
+    if callable(metric):
+        return "callable"
+    name = _SYNONYMS.get(str(metric), str(metric))
+    if name not in OBJECT_METRICS + _VECTOR_METRICS:
+        choices = ", ".join(map(repr, _VECTOR_METRICS[:5] + OBJECT_METRICS))
+        raise ValueError(f"metric={metric!r} is not valid; pass {choices} or a function")
+    return name if name in OBJECT_METRICS else "vectors"
+
+
+def listed(X: Any) -> list[Any]:
+    """The objects of a sequence, or the rows of a table."""
+    if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable) or is_sparse(X):
+        raise TypeError(f"X is a {type(X).__name__}; pass a list of the objects to cluster")
+    if hasattr(X, "columns") or getattr(X, "ndim", 1) == 2:
+        rows = np.asanyarray(X)
+        # A table with one column of text holds texts, not sequences of one token.
+        X = rows[:, 0] if rows.shape[1] == 1 and rows.dtype.kind in "OSU" else rows
+    items = X.to_list() if hasattr(X, "to_list") else list(X)
+    if not items:
+        raise ValueError("X has 0 samples; pass at least one object")
+    return items
+
+
+def objects_of(X: Any, metric: Any, window: object = None) -> Objects:
+    """For any metric but those of vectors."""
+    match kind_of(metric):
+        case "callable":
+            return Calls(listed(X), metric)
+        case "edit":
+            return _symbols(listed(X))
+        case "dtw":
+            return _series(listed(X), window)
+        case "graph":
+            return _edges(X)
+        case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:
+            return Condensed(as_matrix(np.asarray(X)[:, None]).ravel())
+        case name:
+            return Space(as_matrix(X), None, name, 2, None, None)
+
+
+def with_channels(items: list[Any], names: Names) -> list[Any]:
+    """Series as arrays, with the columns of those that are frames in this order."""
+    return [
+        in_order(as_matrix(item), names_of(item), names, "a series")
+        if hasattr(item, "columns")
+        else item
+        for item in items
+    ]
+
+
+def _starts(lengths: Iterable[int]) -> NDArray[np.uintp]:
+    return np.fromiter(itertools.accumulate(lengths, initial=0), np.uintp)
+
+
+def _symbols(items: list[Any]) -> Symbols:
+    kinds = list(map(type, items))
+    for at in sorted(map(kinds.index, set(kinds))):
+        if not isinstance(items[at], str | bytes | list | tuple | np.ndarray):
+            raise TypeError(
+                f"X holds {items[at]!r} at row {at} (counted from 0), which has no edit distance; "
+                "drop it, and pass strings or lists of tokens"
+            )
+    if all(issubclass(kind, str) for kind in set(kinds)):
+        symbols = np.frombuffer("".join(items).encode("utf-32-le", "surrogatepass"), "<u4")
+    else:
+        tokens = list(itertools.chain.from_iterable(items))
+        code_of = dict(zip(dict.fromkeys(tokens), itertools.count()))
+        symbols = np.fromiter(map(code_of.__getitem__, tokens), np.uint32, len(tokens))
+    return Symbols(plain(symbols, np.uint32), _starts(map(len, items)))
+
+
+def _series(items: list[Any], window: object) -> Series:
+    reach = None if window is None else 0
+    if window is not None and (isinstance(window, bool) or window != 0):
+        reach = _parameters.count("window", window, "None, 0 or ")
+    try:
+        arrays = [np.ma.filled(np.asanyarray(item, np.float64), np.nan) for item in items]
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"X must hold series of numbers ({error}); pass a list of arrays"
+        ) from error
+    shapes = {each.shape[1:] if each.ndim > 1 else (1,) * each.ndim for each in arrays}
+    if len(shapes) > 1 or len(shape := shapes.pop()) != 1:
+        raise ValueError(
+            "each series of X must have the shape (steps,) or (steps, channels), with the same "
+            "channels in all; pass a list of such arrays"
+        )
+    steps = np.concatenate(arrays, axis=None)
+    return Series(steps, _starts(each.size for each in arrays), shape[0], reach)
+
+
+def is_networkx(X: object) -> bool:
+    return "networkx" in sys.modules and isinstance(X, sys.modules["networkx"].Graph)
+
+
+def _is_edge(lengths: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((lengths != 0) & (lengths != np.inf))
+
+
+def _edges(X: Any) -> Edges:
+    shape: tuple[int, ...]
+    tails: Any
+    heads: Any
+    if is_networkx(X):
+        place = dict(zip(X, itertools.count()))
+        found = [(place[a], place[b], length) for a, b, length in X.edges(data="weight", default=1)]
+        shape, (tails, heads, lengths) = (len(X),) * 2, np.array(found, np.float64).reshape(-1, 3).T
+    elif is_sparse(X):
+        check_real(X)
+        # This form keeps an edge that is listed twice, whose lengths others would add up.
+        entries = X.tocoo()
+        kept = _is_edge(entries.data)
+        shape, tails, heads = entries.shape, entries.row[kept], entries.col[kept]
+        lengths = entries.data[kept]
+    else:
+        matrix = as_matrix(X)
+        tails, heads = np.nonzero(_is_edge(matrix))
+        shape, lengths = matrix.shape, matrix[tails, heads]
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError(
+            f"X has shape {shape}, but a graph's matrix of edge lengths is square; pass that, "
+            "dense or sparse, or a NetworkX graph"
+        )
+    return Edges(
+        shape[0], plain(tails, np.uint32), plain(heads, np.uint32), plain(lengths, np.float64)
+    )

@@ -1,0 +1,335 @@
+"""Format 1 of the model file: each field's type, shape and range, and how the fields must agree.
+
+Whatever a released version could write has to pass, so a range is only as narrow as a fit keeps it.
+"""
+
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from centroidal import _native
+from centroidal._common.parameters import MAX_THREADS
+from centroidal._input.objects import objects_of
+from centroidal._persist.checks import (
+    Check,
+    array,
+    depending_on,
+    each,
+    every,
+    floats,
+    indices,
+    integer,
+    list_of,
+    nullable,
+    number,
+    one_of,
+    optional,
+    record,
+    rule,
+    size_of,
+)
+
+_LARGEST = sys.float_info.max
+_LARGEST_VALUE = 1e290
+"""The core takes no row or centre beyond this."""
+_MISSING_CODE = 2**32 - 1
+
+_FINITE, _MAGNITUDE = (-_LARGEST, _LARGEST), (0, _LARGEST)
+# A quotient of sums may round to just above 1.
+_SHARE = (0, 1 + 1e-6)
+
+_NULL = one_of(None)
+_ANY_NUMBER = number(nan=True)
+_TEXT = rule("be text", lambda value: isinstance(value, str))
+_FLAG = rule("be true or false", lambda value: isinstance(value, bool))
+_NOT_EMPTY = rule("not be empty", len)
+_NOT_ALL_ZERO = rule("have a positive entry", np.any)
+_DISTINCT = rule("not repeat an entry", lambda values: len(set(values)) == len(values))
+
+
+def _is_hashable(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_hashable, value))
+    return type(value).__hash__ is not None
+
+
+_NAME = rule("be hashable", _is_hashable)
+_COLUMNS = {"n_features": size_of("features"), "columns": nullable(list_of(_NAME, "features"))}
+_SCALE = floats("features", within=(sys.float_info.min, _LARGEST))
+
+
+def _results(least_label: int = 0) -> Check:
+    return record(
+        labels=indices("rows", into="clusters", low=least_label),
+        inertia=_ANY_NUMBER,
+        log_inertia=_ANY_NUMBER,
+        n_iter=integer(),
+        occupied_clusters=integer(0, "clusters"),
+    )
+
+
+# Centres that are vectors.
+
+
+def _offsets(state: dict[str, Any]) -> Any:
+    centers, origin = state["cluster_centers"], state["origin"]
+    return centers if origin is None else centers - origin
+
+
+def _centers_are_in_range(state: dict[str, Any]) -> bool:
+    offsets = _offsets(state)
+    return float(offsets.min()) >= -_LARGEST_VALUE and float(offsets.max()) <= _LARGEST_VALUE
+
+
+def _centers_have_directions(state: dict[str, Any]) -> bool:
+    counted = True if state["factors"] is None else state["factors"] > 0
+    return bool(_offsets(state).any(axis=1, where=counted).all())
+
+
+_NORM = record(p=_ANY_NUMBER, origin=_NULL)
+_METRICS = {
+    **dict.fromkeys(["euclidean", "l2", "manhattan", "cityblock", "l1", "chebyshev"], _NORM),
+    "minkowski": record(p=number(1), origin=_NULL),
+    "cosine": every(
+        record(p=_ANY_NUMBER, origin=nullable(floats("features", within=_FINITE))),
+        rule("have no centre of zeros, which lacks a direction", _centers_have_directions),
+    ),
+}
+
+
+def _vectors(metrics: dict[str, Check]) -> Check:
+    return every(
+        record(
+            # Users may assign centres of their own, in any type of number.
+            cluster_centers=every(array(np.number, "clusters", "features"), _NOT_EMPTY),
+            **_COLUMNS,
+            scale=nullable(_SCALE),
+            factors=nullable(every(floats("features", within=_MAGNITUDE), _NOT_ALL_ZERO)),
+        ),
+        depending_on("metric", metrics),
+        rule(f"have centres within ±{_LARGEST_VALUE}", _centers_are_in_range),
+        _results(),
+    )
+
+
+_MINI_BATCH = record(
+    counts=floats("clusters", within=(0, math.inf)), n_steps=integer(), rows_seen=integer()
+)
+_FUZZY = record(
+    m=number(math.nextafter(1, 2), _LARGEST),
+    membership=floats("rows", "clusters", within=_SHARE),
+    partition_coefficient=_ANY_NUMBER,
+    safer_m=nullable(number(1)),
+)
+
+
+def _are_positive_definite(covariances: Any) -> bool:
+    """The core decides, as another factorisation could disagree on a nearly singular matrix."""
+    clusters, features, _ = covariances.shape
+    shapes = covariances, [1.0] * clusters, [1.0] * features, 0.0
+    try:
+        _native.ShapedPredictor(np.zeros((clusters, features)), shapes, "bare", 1)
+    except ValueError:
+        return False
+    return True
+
+
+_MAHALANOBIS = record(
+    distance=one_of("likelihood", "bare"),
+    # Extreme values or weights can make either overflow.
+    covariances=array(np.float64, "clusters", "features", "features"),
+    standard_covariances=every(
+        array(np.float64, "clusters", "features", "features"),
+        rule("be positive definite", _are_positive_definite),
+    ),
+    standard_factors=floats("features", within=_MAGNITUDE),
+    weights=every(floats("clusters", within=_SHARE), _NOT_ALL_ZERO),
+    log_volume=number(*_FINITE),
+)
+
+# Medoids.
+
+
+def _are_series(state: dict[str, Any]) -> bool:
+    series: Any = objects_of(state["cluster_centers"], "dtw", state["window"])
+    return bool(
+        np.diff(series.starts).all()
+        and np.abs(series.steps).max() <= _LARGEST_VALUE
+        and series.channels == state.get("n_features", series.channels)
+    )
+
+
+def _is_sequence(value: object) -> bool:
+    if isinstance(value, list | tuple | np.ndarray):
+        return all(map(_is_hashable, value))
+    return isinstance(value, str | bytes)
+
+
+_UNSCALED = record(p=_ANY_NUMBER, scale=_NULL, factors=_NULL, origin=_NULL)
+_OBJECTS = every(_UNSCALED, record(cluster_centers=array(np.object_, "clusters")))
+_MATRIX = every(
+    _UNSCALED,
+    record(cluster_centers=_NULL, n_features=size_of("rows")),
+    record(columns=nullable(list_of(_NAME, "rows"))),
+)
+_SEQUENCES = record(cluster_centers=each(rule("be text or a list of tokens", _is_sequence)))
+_SERIES = every(
+    optional(**_COLUMNS), rule("have finite series with the same channels", _are_series)
+)
+_MEDOIDS = every(
+    record(
+        labels=array(np.integer, "rows"),
+        medoid_indices=every(indices("clusters", into="rows"), _NOT_EMPTY),
+        method=one_of("fasterpam", "alternate", "sampled"),
+        largest_similarity=number(*_FINITE),
+        window=nullable(number(0)),
+    ),
+    _results(),
+    depending_on(
+        "metric",
+        {
+            **dict.fromkeys(_METRICS, _vectors(_METRICS)),
+            **dict.fromkeys(["precomputed", "similarity"], _MATRIX),
+            **dict.fromkeys(["edit", "levenshtein"], every(_OBJECTS, _SEQUENCES)),
+            **dict.fromkeys(
+                ["graph", "shortest_path"], every(_OBJECTS, record(cluster_centers=each(_NAME)))
+            ),
+            "dtw": every(_OBJECTS, _SERIES),
+            "callable": _OBJECTS,
+        },
+    ),
+)
+
+# Numbers and categories.
+
+
+def _column_kinds_agree(state: dict[str, Any]) -> bool:
+    kinds = np.array(state["is_categorical"])
+    numbers = state["cluster_centers"][:, ~kinds]
+    return (
+        kinds.sum() == len(state["categories"])
+        and numbers.shape == state["center_numbers"].shape
+        and all(isinstance(value, int | float | np.number) for value in numbers.flat)
+    )
+
+
+def _profiles_match_categories(state: dict[str, Any]) -> bool:
+    return list(map(len, state["profiles"])) == list(map(len, state["categories"]))
+
+
+def _codes_are_known(state: dict[str, Any]) -> bool:
+    codes, counts = state["center_codes"], list(map(len, state["categories"]))
+    return bool(((codes < counts) | (codes == _MISSING_CODE)).all())
+
+
+_MIXED = every(
+    record(
+        cluster_centers=every(array(np.generic, "clusters", "features"), _NOT_EMPTY),
+        **_COLUMNS,
+        scale=_SCALE,
+        p=number(1, 16),
+        is_categorical=list_of(_FLAG, "features"),
+        factors=list_of(number(0), "numeric columns"),
+        center_numbers=floats("clusters", "numeric columns", within=_FINITE, nan=True),
+        category_weights=list_of(number(*_MAGNITUDE), "categorical columns"),
+        center_codes=array(np.uint32, "clusters", "categorical columns"),
+        categories=list_of(list_of(_NAME), "categorical columns"),
+        # The groups are the clusters, or the classes that the fit was given.
+        profiles=list_of(
+            floats("categories", "groups", within=_SHARE, nan=True), "categorical columns"
+        ),
+    ),
+    rule("have the columns that is_categorical says", _column_kinds_agree),
+    rule("have a profile for each category", _profiles_match_categories),
+    rule("have center_codes within its categories", _codes_are_known),
+    _results(least_label=-1),
+)
+
+_STATES = {
+    "k-means": _vectors(_METRICS),
+    "k-medians": _vectors({"manhattan": _NORM}),
+    "mini-batch-k-means": every(_vectors(_METRICS), _MINI_BATCH),
+    "fuzzy-k-means": every(_vectors({"euclidean": _NORM}), _FUZZY),
+    "mahalanobis-k-means": every(_vectors({"mahalanobis": _NORM}), _MAHALANOBIS),
+    "k-medoids": _MEDOIDS,
+    "mixed-k-means": _MIXED,
+}
+# `set_params` takes any value, and the next fit checks it. Only n_threads is read before that.
+_PARAMETERS = optional(n_threads=nullable(every(integer(-1, MAX_THREADS), rule("not be 0", bool))))
+_ESTIMATORS = {kind: record(parameters=_PARAMETERS, state=state) for kind, state in _STATES.items()}
+
+# Tables.
+
+
+def _keys_match_estimator(table: dict[str, Any]) -> bool:
+    """The estimator's categories are positions in a column's keys."""
+    state, keys = table["estimator"]["state"], [column["keys"] for column in table["columns"]]
+    is_categorical = [own is not None for own in keys]
+    if table["estimator"]["kind"] != "mixed-k-means":
+        return not any(is_categorical)
+    positions = (set(range(len(own))) for own in keys if own is not None)
+    return is_categorical == state["is_categorical"] and all(
+        map(set.issuperset, positions, state["categories"])
+    )
+
+
+def _traits_match_columns(table: dict[str, Any]) -> bool:
+    names = {column["name"] for column in table["columns"]}
+    return len(names) == len(table["columns"]) and all(
+        {trait["column"] for trait in profile["traits"]} == names for profile in table["profiles"]
+    )
+
+
+_COLUMN = every(
+    record(
+        name=_TEXT,
+        unit=_TEXT,
+        size=number(*_MAGNITUDE),
+        is_grouped=nullable(_FLAG),
+        keys=nullable(every(list_of(_TEXT, "categories"), _DISTINCT)),
+        labels=nullable(list_of(_TEXT, "categories")),
+    ),
+    optional(missing_codes=nullable(list_of(number()))),
+    rule(
+        "have both keys and labels, or neither",
+        lambda column: (column["keys"] is None) == (column["labels"] is None),
+    ),
+)
+_TRAIT = record(
+    column=_TEXT,
+    value=nullable(_ANY_NUMBER),
+    overall=_ANY_NUMBER,
+    difference=_ANY_NUMBER,
+    category=nullable(_TEXT),
+    unit=_TEXT,
+    spread=number(*_MAGNITUDE),
+)
+_REASONS = rule(
+    "map names to reasons",
+    lambda value: isinstance(value, dict) and {*map(type, [*value, *value.values()])} <= {str},
+)
+_OF_ROWS = record(state=record(cluster_centers=array(np.float64, "clusters", "features")))
+_TABLE_ESTIMATORS = {
+    kind: estimator if kind == "mixed-k-means" else every(estimator, _OF_ROWS)
+    for kind, estimator in _ESTIMATORS.items()
+}
+_TABLE = every(
+    record(
+        estimator=depending_on("kind", _TABLE_ESTIMATORS),
+        columns=list_of(_COLUMN, "features"),
+        ignored=_REASONS,
+        encoding=nullable(_TEXT),
+        numbering=every(indices("clusters", into="clusters"), _DISTINCT),
+        profiles=list_of(record(size=integer(), traits=list_of(_TRAIT, "features")), "clusters"),
+    ),
+    rule("have keys for the estimator's categories", _keys_match_estimator),
+    rule("name each column once, and once in each profile", _traits_match_columns),
+)
+_MODEL = depending_on("kind", _ESTIMATORS | {"table": _TABLE})
+
+
+def check(document: object) -> None:
+    """Raises a ValueError that names the first field which breaks the format."""
+    _MODEL(document, {})

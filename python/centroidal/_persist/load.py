@@ -1,0 +1,88 @@
+"""Opening a saved model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._common import parameters as _parameters
+from centroidal._common.errors import ModelFileError
+from centroidal._fuzzy import FuzzyKMeans
+from centroidal._kmeans import KMeans, KMedians
+from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._medoids import KMedoids
+from centroidal._minibatch import MiniBatchKMeans
+from centroidal._mixed import MixedKMeans
+
+if TYPE_CHECKING:
+    from centroidal._common.atomic import Target
+
+_ESTIMATORS: dict[str, type[BaseClusterer]] = {
+    estimator._kind_name: estimator
+    for estimator in (
+        KMeans,
+        KMedians,
+        MiniBatchKMeans,
+        MahalanobisKMeans,
+        FuzzyKMeans,
+        KMedoids,
+        MixedKMeans,
+    )
+}
+
+
+def load(
+    path: Target, *, metric: Callable[[Any, Any], float] | None = None, max_bytes: int = 2**31
+) -> Any:
+    """Open a model that ``save`` wrote. No code in the file is run, as it can hold none.
+
+    Parameters
+    ----------
+    path : path or binary stream
+    metric : callable, optional
+        The function that a ``KMedoids`` was fitted with, which is not saved.
+    max_bytes : int, default 2 GiB
+        A file that would unpack to more is refused.
+
+    Raises
+    ------
+    ModelFileError
+        If the file is truncated, damaged, inconsistent, foreign, too large or from a newer format.
+    """
+    from centroidal._persist import archive as _archive
+    from centroidal._persist import format as _format
+
+    document = _archive.read(path, _parameters.count("max_bytes", max_bytes, most=2**63))
+    try:
+        estimator = document["estimator"] if document["kind"] == "table" else document
+        if (kind := estimator["kind"]) not in _ESTIMATORS:
+            raise ModelFileError(
+                f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
+            )
+        _format.check(document)
+        if estimator is document:
+            return _estimator(estimator, metric)
+        from centroidal.table import TableModel
+
+        return TableModel._from_document(document, _estimator(estimator, metric))
+    except ModelFileError:
+        raise
+    except _archive.DAMAGE as error:
+        raise _archive.damaged(_archive.name_of(path), error) from error
+
+
+def _estimator(document: dict[str, Any], metric: object) -> BaseClusterer:
+    # After `set_params`, the parameter and the fitted metric may differ.
+    parts = document["parameters"], document["state"]
+    with_function = [part for part in parts if str(part.get("metric")) == "callable"]
+    if with_function and not callable(metric):
+        raise ModelFileError(
+            "this model was fitted with a function as its metric, which is not saved; pass it "
+            "again, as centroidal.load(path, metric=function)"
+        )
+    if metric is not None and not with_function:
+        raise ModelFileError("this model has a metric of its own; leave metric out")
+    for part in with_function:
+        part["metric"] = metric
+    return _ESTIMATORS[document["kind"]]._from_document(document)

@@ -1,0 +1,1 @@
+"""Scores of a clustering, and choosing k."""

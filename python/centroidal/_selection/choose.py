@@ -1,0 +1,224 @@
+"""Choosing the number of clusters."""
+
+from __future__ import annotations
+
+import copy
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.spaces import rows_to_score
+from centroidal._common import parameters as _parameters
+from centroidal._common.errors import ConvergenceWarning, compatible
+from centroidal._common.progress import ProgressLine, Watcher
+from centroidal._kmeans import KMeans
+from centroidal._selection.sweep import KSweep
+
+if TYPE_CHECKING:
+    from centroidal._common.parameters import Seed
+
+
+def choose_k(
+    X: Any,
+    ks: Iterable[int] = range(2, 11),
+    *,
+    estimator: BaseClusterer | None = None,
+    random_state: Seed = None,
+    sample_size: int | Literal["auto"] | None = "auto",
+    progress: bool | Literal["auto"] | Watcher = "auto",
+) -> KSweep:
+    """Fit each number of clusters in ``ks``, and pick one.
+
+    The pick is the median of three: the elbow of the objective, the highest silhouette and the
+    highest Calinski-Harabasz score; with categories, it is the elbow of a penalised likelihood. The
+    result also says whether the data has clusters at all.
+
+    Parameters
+    ----------
+    X : array or data frame of shape (n_samples, n_features)
+    ks : iterable of int, default range(2, 11)
+        Each below ``n_samples``. 1 may be among them: it has an objective, but is never the pick.
+    estimator : an estimator of this library, default ``KMeans()``
+        Copies of it are fitted, and judged in its own distance and scaling. It is not changed.
+    random_state : int, numpy Generator or RandomState, optional
+        Seeds the fits and the sample. By default the estimator's own is used.
+    sample_size : int, "auto" or None, default "auto"
+        The rows whose silhouettes are taken; see :func:`silhouette_score`. None is all of them.
+    progress : bool, "auto" or callable, default "auto"
+        Shows each k on standard error; ``"auto"`` begins after two seconds. A function is called
+        instead, with a line of text and the share that is done.
+
+    Examples
+    --------
+    >>> choose_k([[0], [1], [10], [11], [20], [21]], range(2, 5), random_state=0).best_k
+    3
+    """
+    template = _template(estimator, random_state)
+    data = template._prepare(X, None)
+    ks = _checked(ks, data.rows)
+    sweep = _Sweep(template, data, ks, sample_size)
+    with ProgressLine("choose_k", progress) as line:
+        for done, k in enumerate(sweep.grid):
+            line.show(f"k={k}, fit {done + 1} of {len(sweep.grid)}", done / len(sweep.grid))
+            sweep.add(k)
+        return sweep.result()
+
+
+class _Sweep:
+    """Fits in ascending order of k, and keeps only the models that may yet be picked."""
+
+    def __init__(
+        self, template: BaseClusterer, data: Any, ks: list[int], sample_size: object
+    ) -> None:
+        self.template, self.data, self.ks = template._for_sweep(data, ks[-1]), data, ks
+        self.asked_size = sample_size
+        self.sample_size: int | None = None
+        # An elbow at either end of the range needs a fit beyond it.
+        first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
+        beyond = max(1, ks[0] - first_step), min(data.rows, ks[-1] + last_step)
+        self.grid = sorted({*ks, *beyond})
+        self.models: dict[int, BaseClusterer] = {}
+        self.inertia: dict[int, float] = {}
+        self.log_inertia: dict[int, float] = {}
+        self.sharpness: dict[int, float] = {}
+        self.silhouette: dict[int, float] = {}
+        self.silhouette_error: dict[int, float] = {}
+        self.calinski_harabasz: dict[int, float] = {}
+        self.davies_bouldin: dict[int, float] = {}
+        self.distinct_rows: int | None = None
+
+    def add(self, k: int) -> None:
+        model = copy.copy(self.template).set_params(n_clusters=k)
+        model._fit(self.data)
+        previous = max(self.models, default=None)
+        if previous is not None and model._objective()[1] > self.log_inertia[previous]:
+            model = self.models[previous]._grown(self.data, k) or model
+        self.models[k], (self.inertia[k], self.log_inertia[k]) = model, model._objective()
+        if previous is not None and self.log_inertia[k] > self.log_inertia[previous]:
+            self.inertia[k], self.log_inertia[k] = (
+                self.inertia[previous],
+                self.log_inertia[previous],
+            )
+        if model._occupied < k:
+            self.distinct_rows = model._occupied
+        elif k in self.ks and np.ptp(model.labels_[model.labels_ >= 0]) > 0:
+            self._score(model, k)
+        if previous in self.silhouette:
+            before = self.grid[self.grid.index(k) - 2]
+            self.sharpness[previous] = _sharpness(
+                self._fall(before, previous), self._fall(previous, k)
+            )
+        self.models = {kept: self.models[kept] for kept in (k, *self._picks())}
+
+    def result(self) -> KSweep:
+        if self.distinct_rows is not None and self.distinct_rows < self.ks[-1]:
+            self._object_to_few_rows(self.distinct_rows)
+        if not self.silhouette:
+            raise ValueError("every fit put all rows in one cluster; try other parameters")
+        elbow_k, silhouette_k, _ = picks = self._picks()
+        by_vote = self.models[elbow_k]._has_one_distance()
+        model = self.models[sorted(picks)[1] if by_vote else elbow_k]
+        # A pick that merges clusters may put a mean in a valley, so each pick gets its say.
+        has_valley = any(
+            pick._space(self.data).has_structure(pick.labels_.view(np.uint32))
+            for pick in map(self.models.__getitem__, set(picks))
+        )
+        model._warn_of_flaws(stacklevel=4)
+
+        def column(values: Mapping[int, float]) -> np.ndarray:
+            return np.array([values.get(k, np.nan) for k in self.ks])
+
+        return KSweep(
+            ks=np.array(self.ks),
+            inertia=column(self.inertia),
+            log_inertia=column(self.log_inertia),
+            silhouette=column(self.silhouette),
+            silhouette_error=column(self.silhouette_error),
+            calinski_harabasz=column(self.calinski_harabasz),
+            davies_bouldin=column(self.davies_bouldin),
+            elbow_k=elbow_k,
+            silhouette_k=silhouette_k,
+            calinski_harabasz_k=picks[2],
+            best_k=model.n_clusters,
+            by_vote=by_vote,
+            has_structure=has_valley,
+            sample_size=None
+            if self.sample_size is None
+            else max(self.sample_size, 2 * model.n_clusters),
+            model=model,
+        )
+
+    def _score(self, model: BaseClusterer, k: int) -> None:
+        codes, seed = model.labels_.view(np.uint32), _parameters.seed(model.random_state)
+        space = model._space(self.data)
+        self.sample_size = rows_to_score(self.asked_size, space)
+        found = space.silhouette(codes, self.sample_size, seed)
+        self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
+        self.calinski_harabasz[k], self.davies_bouldin[k] = space.scores(codes)
+
+    def _fall(self, smaller: int, larger: int) -> float:
+        """How far the objective's logarithm falls for each added cluster."""
+        before, after = self.log_inertia[smaller], self.log_inertia[larger]
+        return (before - after) / (larger - smaller) if before > after else 0.0
+
+    def _picks(self) -> list[int]:
+        """The best k so far by each criterion. A tie goes to the smallest."""
+        # A perfect fit has an infinite ratio, though the score's convention gives it 1.
+        ratios = {
+            k: math.inf if self.log_inertia[k] == -math.inf else ratio
+            for k, ratio in self.calinski_harabasz.items()
+        }
+        criteria = self.sharpness, self.silhouette, ratios
+        return [max(values, key=values.__getitem__) for values in criteria if values]
+
+    def _object_to_few_rows(self, distinct: int) -> None:
+        cause = f"X has only {distinct} distinct row{'s' * (distinct > 1)}"
+        if not self.silhouette:
+            remedy = f"pass ks up to {distinct}" if distinct > 1 else "pass rows that differ"
+            raise ValueError(f"{cause}, too few for any k in ks; {remedy}")
+        message = f"{cause}, so ks up to {self.ks[-1]} cannot all be scored; pass ks <= {distinct}"
+        warnings.warn(compatible(ConvergenceWarning, message), stacklevel=4)
+
+
+def _sharpness(fall_before: float, fall_after: float) -> float:
+    if fall_after > 0:
+        return fall_before / fall_after
+    return math.inf if fall_before > 0 else 0.0
+
+
+def _template(estimator: object, random_state: Seed) -> BaseClusterer:
+    """A copy with one fixed seed, so that each k draws the same numbers in any range."""
+    estimator = KMeans() if estimator is None else estimator
+    if not isinstance(estimator, BaseClusterer):
+        raise TypeError(
+            f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
+            "estimators, such as centroidal.KMeans(scale='standard')"
+        )
+    if not isinstance(estimator.init, str):
+        raise ValueError(
+            "the estimator's init holds centres, which suit one k only; pass the name of a start"
+        )
+    seed = _parameters.seed(estimator.random_state if random_state is None else random_state)
+    return copy.copy(estimator).set_params(random_state=seed)
+
+
+def _checked(ks: object, rows: int) -> list[int]:
+    if isinstance(ks, str) or not isinstance(ks, Iterable) or getattr(ks, "ndim", 1) == 0:
+        raise TypeError(f"ks={ks!r} is not valid; pass the numbers to try, such as range(2, 11)")
+    if rows < 3:
+        raise ValueError(f"X has {rows} rows, too few to compare clusterings; pass at least 3")
+    checked = set()
+    for k in ks:
+        if (k := _parameters.count("a k in ks", k)) >= rows:
+            raise ValueError(
+                f"ks holds {k}, but the {rows} rows of X allow scores for at most {rows - 1} "
+                f"clusters; pass ks=range(2, {rows}) or supply more rows"
+            )
+        checked.add(k)
+    if max(checked, default=1) < 2:
+        raise ValueError(f"ks={ks!r} has no k of 2 or more; pass some, such as range(2, 11)")
+    return sorted(checked)

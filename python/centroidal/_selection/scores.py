@@ -1,0 +1,118 @@
+"""How good a clustering is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import ArrayLike
+
+from centroidal._base.clusterer import BaseClusterer, Judge
+from centroidal._base.judges import ObjectSpace
+from centroidal._base.spaces import Codes, rows_to_score, space_of
+from centroidal._common import parameters as _parameters
+from centroidal._input.arrays import Floats
+from centroidal._input.labels import encode
+from centroidal._input.objects import kind_of, objects_of
+
+if TYPE_CHECKING:
+    from centroidal._common.parameters import Seed
+
+
+def silhouette_samples(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: Any = "euclidean",
+    p: float = 2,
+    n_threads: int | None = None,
+) -> Floats:
+    """Each row's silhouette, from -1 (it belongs elsewhere) to 1 (it lies well within its cluster).
+
+    It is ``(b - a) / max(a, b)``, where ``a`` is the row's mean distance to the other rows of its
+    cluster and ``b`` its least mean distance to another cluster. A row alone in its cluster has 0.
+
+    Parameters
+    ----------
+    X : array of shape (n_samples, n_features), or (n_samples, n_samples) if precomputed
+    labels : array of shape (n_samples,)
+        Numbers, text or any other hashable values, of which at least two differ and two agree.
+    metric : str, callable or fitted estimator, default "euclidean"
+        Any metric of :class:`KMedoids`, or a model of this library for its own distance and
+        scaling. ``"precomputed"`` reads ``X[i, j]`` as the distance from row i to row j.
+    p : float, default 2
+        The power of ``"minkowski"``, at least 1. Other metrics ignore it.
+    n_threads : int, optional
+
+    Examples
+    --------
+    >>> silhouette_samples([[0], [1], [4], [6]], ["a", "a", "b", "b"]).round(2).tolist()
+    [0.8, 0.75, 0.43, 0.64]
+    """
+    space = judge_of(X, metric, p, n_threads)
+    return space.silhouette(_codes(labels, space.rows), None, 0)["values"]
+
+
+def silhouette_score(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: Any = "euclidean",
+    p: float = 2,
+    sample_size: int | Literal["auto"] | None = None,
+    random_state: Seed = None,
+    n_threads: int | None = None,
+) -> float:
+    """The mean of :func:`silhouette_samples`, whose parameters it shares. Higher is better.
+
+    Parameters
+    ----------
+    sample_size : int or "auto", optional
+        Scores only about this many rows, each against all rows. Every cluster gives its share, and
+        at least two, and is weighted back to its size. ``"auto"`` scores as many as take about
+        half a second, and at least 1000.
+    random_state : int, numpy Generator or RandomState, optional
+        Draws the sample.
+    """
+    space = judge_of(X, metric, p, n_threads)
+    size = rows_to_score(sample_size, space)
+    seed = 0 if size is None else _parameters.seed(random_state)
+    return space.silhouette(_codes(labels, space.rows), size, seed)["mean"]
+
+
+def calinski_harabasz_score(
+    X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None
+) -> float:
+    """The variance between clusters over that within them, each per degree of freedom.
+
+    Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
+    """
+    space = space_of(X, "euclidean", 2, n_threads)
+    return space.calinski_harabasz(_codes(labels, space.rows))
+
+
+def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:
+    """The mean, over clusters, of the worst ratio of two radii to the distance between the means.
+
+    Lower is better. As in scikit-learn, clusters whose means coincide are not compared.
+    """
+    space = space_of(X, "euclidean", 2, n_threads)
+    return space.scores(_codes(labels, space.rows))[1]
+
+
+def _codes(labels: ArrayLike, rows: int) -> Codes:
+    codes, distinct = encode(labels, rows)
+    if len(distinct) == rows > 1:
+        # The first two sentences are scikit-learn's.
+        raise ValueError(
+            f"Number of labels is {rows}. Valid values are 2 to n_samples - 1 (inclusive). With "
+            "every row in a cluster of its own there is nothing to score; pass fewer clusters"
+        )
+    return codes
+
+
+def judge_of(X: Any, metric: Any, p: object, n_threads: object) -> Judge:
+    if isinstance(metric, BaseClusterer):
+        return metric._space(metric._prepare_as_fitted(X))
+    if kind_of(metric) == "vectors":
+        return space_of(X, metric, p, n_threads)
+    return ObjectSpace(objects_of(X, metric), _parameters.threads(n_threads))

@@ -1,0 +1,160 @@
+"""The outcome of ``choose_k``, and how it reads."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._input.arrays import Floats
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from matplotlib.axes import Axes
+
+    from centroidal._base.clusterer import BaseClusterer
+
+_BY_VOTE = "the median of the three picks"
+_BY_ELBOW = "the elbow of the penalised likelihood, as distances between categories change with k"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class KSweep:
+    """Scores for each number of clusters, and the pick. It prints as a table.
+
+    Attributes
+    ----------
+    ks : array of int
+        In ascending order. The next six are aligned with it, and NaN where k has no score.
+    inertia : array
+        The estimator's own objective, which never rises with k. With categories, under which
+        inertias do not compare, it comes from a penalised likelihood.
+    log_inertia : array
+        Its binary logarithm, from which the elbow comes, and which is right at any magnitude. For
+        ``MahalanobisKMeans``, that of a variance with the same likelihood.
+    silhouette, silhouette_error : array
+        The mean silhouette, and its standard error: 0 unless the rows were sampled.
+    calinski_harabasz, davies_bouldin : array
+    elbow_k, silhouette_k, calinski_harabasz_k : int
+        The pick of each criterion.
+    best_k : int
+        The median of the three if ``by_vote``, and else the elbow.
+    by_vote : bool
+        False with categories, whose distances are learned anew at each k and flatter a small one.
+    has_structure : bool
+        Whether rows thin out between some two clusters, at any of the three picks. If not, the
+        clusters may only cut one cloud into pieces.
+    sample_size : int or None
+        About how many rows' silhouettes were taken, or None if all were.
+    model : estimator
+        Fitted at ``best_k``.
+    """
+
+    ks: NDArray[np.int_]
+    inertia: Floats
+    log_inertia: Floats
+    silhouette: Floats
+    silhouette_error: Floats
+    calinski_harabasz: Floats
+    davies_bouldin: Floats
+    elbow_k: int
+    silhouette_k: int
+    calinski_harabasz_k: int
+    best_k: int
+    by_vote: bool
+    has_structure: bool
+    sample_size: int | None
+    model: BaseClusterer
+
+    @property
+    def at_edge(self) -> bool:
+        """Whether the pick is at an end of ``ks`` beyond which a better one could lie."""
+        return bool(self.best_k == self.ks[-1] or self.best_k == self.ks[0] > 2)
+
+    @property
+    def objective_name(self) -> str:
+        """What ``inertia`` holds."""
+        return "inertia" if self.by_vote else "penalised misfit"
+
+    def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
+        """Draw the elbow and the silhouette against k, on two Axes, and return those."""
+        from centroidal import plot
+
+        return plot.sweep(self, ax=ax)
+
+    def __repr__(self) -> str:
+        table = self._table()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ("  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in table)
+        return "\n".join([*lines, "", *self._remarks()])
+
+    def _repr_html_(self) -> str:
+        def cells(tag: str, row: list[str]) -> str:
+            *numbers, picks = map(html.escape, row)
+            text = "".join(f'<{tag} style="text-align:right">{cell}</{tag}>' for cell in numbers)
+            return f'{text}<{tag} style="text-align:left">{picks}</{tag}>'
+
+        header, *rows = self._table()
+        weights = np.where(self.ks == self.best_k, "bold", "normal")
+        body = "".join(
+            f'<tr style="font-weight:{weight}">{cells("td", row)}</tr>'
+            for weight, row in zip(weights, rows, strict=True)
+        )
+        remarks = "<br>".join(map(html.escape, self._remarks()))
+        head = f"<thead><tr>{cells('th', header)}</tr></thead>"
+        return f"<table>{head}<tbody>{body}</tbody></table><p>{remarks}</p>"
+
+    def _table(self) -> list[list[str]]:
+        picks = {
+            "elbow": self.elbow_k,
+            "silhouette": self.silhouette_k,
+            "Calinski-Harabasz": self.calinski_harabasz_k,
+        }
+        columns = {
+            "k": [str(k) for k in self.ks],
+            self.objective_name: _cells(self.inertia),
+            "silhouette": _cells(self.silhouette, ".4f"),
+            "std. error": _cells(self.silhouette_error, ".4f"),
+            "Calinski-Harabasz": _cells(self.calinski_harabasz),
+            "Davies-Bouldin": _cells(self.davies_bouldin, ".4f"),
+            "picked by": [", ".join(by for by in picks if picks[by] == k) for k in self.ks],
+        }
+        if self.sample_size is None:
+            del columns["std. error"]
+        return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+    def _remarks(self) -> list[str]:
+        remarks = [f"Best k: {self.best_k}, {_BY_VOTE if self.by_vote else _BY_ELBOW}."]
+        if not self.has_structure:
+            remarks.append(
+                "No clear clusters: nothing shows that rows thin out between these groups. Either "
+                "there are too few rows to tell, or any k only cuts one cloud into pieces."
+            )
+        if self.at_edge:
+            remarks.append("The pick lies at the edge of the range; try a wider one.")
+        elif self.by_vote and self.ks[-1] in (
+            self.elbow_k,
+            self.silhouette_k,
+            self.calinski_harabasz_k,
+        ):
+            remarks.append("One criterion picks the largest k; a wider range may change the pick.")
+        if self.sample_size is not None:
+            remarks.append(
+                f"Silhouettes are from a sample of about {self.sample_size:,} of the "
+                f"{len(self.model.labels_):,} rows, each against all rows."
+            )
+        return remarks
+
+
+def _cells(values: Floats, style: str | None = None) -> list[str]:
+    """Without a style, the whole column gets the decimals that its smallest value needs."""
+    if style is None:
+        sizes = values[np.isfinite(values) & (values > 0)]
+        smallest, largest = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
+        decimals = max(0, 3 - int(np.floor(np.log10(smallest))))
+        style = f",.{decimals}f" if decimals <= 7 and largest < 1e10 else ".4e"
+    return ["-" if np.isnan(value) else format(value, style) for value in values]

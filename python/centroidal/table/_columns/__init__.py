@@ -1,0 +1,1 @@
+"""From the cells of a sheet to a matrix of numbers and codes."""

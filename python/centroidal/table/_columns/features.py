@@ -1,0 +1,104 @@
+"""Choosing the columns to cluster on, and making one matrix of them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Floats
+from centroidal.table._columns import identifiers as _identifiers
+from centroidal.table._columns import missing_codes as _missing_codes
+from centroidal.table._columns import records as _records
+from centroidal.table._columns import roles as _roles
+from centroidal.table._columns.amounts import Numbers, size_of
+from centroidal.table._columns.categories import categories
+from centroidal.table._columns.schema import Column, Schema
+from centroidal.table._sheet import Reading, Sheet, TableError, quoted
+
+
+class Choice(NamedTuple):
+    """The columns that the user named."""
+
+    columns: Iterable[str] | None
+    exclude: Iterable[str] | None
+    categorical: Iterable[str] | None
+
+
+def learn(
+    sheet: Sheet, choice: Choice, reading: Reading, numbers_only: str | None, progress: Watcher
+) -> tuple[Schema, Floats]:
+    """Categories become codes. `numbers_only` names a method that takes none."""
+    wanted, excluded, categorical = (_keys(sheet, *pair) for pair in choice._asdict().items())
+    records = _records.read(sheet, categorical, reading, progress)
+    reader, columns, values, ignored = records.reader, [], [], {}
+    for key, name in sheet.names.items():
+        is_asked = key in wanted or key in categorical
+        found: Numbers | str | None
+        if key in excluded or (wanted and not is_asked):
+            found = "excluded" if key in excluded else "not among the columns asked for"
+        elif key in categorical:
+            found = _roles.bareness(reader, key)
+        elif not is_asked and key in sheet.index:
+            found = "the index"
+        else:
+            found = _roles.interpret(reader, key, is_asked)
+        if not is_asked and not isinstance(found, str) and _is_margin(sheet, key, found):
+            found = "it has no title"
+        if found is None and numbers_only:
+            if is_asked:
+                raise TableError(
+                    f"column {name!r} is categorical, but {numbers_only} takes only numbers; "
+                    "leave it out, or pass the `method` 'mixed'"
+                )
+            found = f"categorical, and {numbers_only} takes only numbers"
+        if isinstance(found, Numbers):
+            codes = _missing_codes.remove(reader, key, found, reading.missing)
+            found = (codes and _roles.bareness_of_numbers(found.values)) or found
+        if isinstance(found, str):
+            ignored[name] = found
+        elif found is None:
+            codes_of_rows, keys, labels = categories(reader, key)
+            columns.append(Column(name, keys=keys, labels=labels))
+            values.append(codes_of_rows)
+        else:
+            reader.accept(key, found)
+            size = size_of(found.values)
+            columns.append(Column(name, found.unit, size, found.is_grouped, missing_codes=codes))
+            values.append(found.values)
+    if not columns:
+        reasons = "; ".join(f"{quoted([name])}: {why}" for name, why in list(ignored.items())[:8])
+        raise TableError(
+            f"{sheet.name} has no column to cluster on ({reasons}); name some as `columns`, or "
+            "name the right `delimiter` or `header_row`"
+        )
+    for is_doubtful, advice in (
+        (_roles.has_few_codes, "If the numbers are codes, name them as `categorical`."),
+        (_identifiers.may_count_time, "If the numbers are dates, `exclude` them."),
+    ):
+        pairs = zip(columns, values, strict=True)
+        if names := [column.name for column, own in pairs if not column.keys and is_doubtful(own)]:
+            sheet.note(f"Taken as amounts: {quoted(names)}. {advice}")
+    return Schema(columns, ignored, sheet.encoding), records.matrix(values)
+
+
+def _is_margin(sheet: Sheet, key: str, found: Numbers | None) -> bool:
+    """Whether a column without a title holds row names or remarks, and not a run of numbers."""
+    if sheet.header[key].strip():
+        return False
+    is_first = key == next(iter(sheet.header))
+    return is_first or found is None or bool(np.isnan(found.values).mean() > 0.5)
+
+
+def _keys(sheet: Sheet, option: str, names: Iterable[str] | None) -> set[str]:
+    """An entry that is no column's name may be several, with commas between them."""
+    keys = set()
+    for entry in map(str, [names] if isinstance(names, str) else () if names is None else names):
+        for name in [entry] if sheet.key_of(entry) else entry.split(","):
+            if (key := sheet.key_of(name)) is None:
+                raise TableError(
+                    f"`{option}` names {name!r}, which {sheet.name} lacks; choose from "
+                    f"{quoted(list(sheet.names.values()), 40)}"
+                )
+            keys.add(key)
+    return keys

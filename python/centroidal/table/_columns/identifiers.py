@@ -1,0 +1,104 @@
+"""Whole numbers that name or date a row, and are no amount."""
+
+import re
+
+import numpy as np
+
+from centroidal._input.arrays import Floats
+from centroidal.table._columns.cells import Texts
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+|#")
+_SURE_NAME = re.compile(
+    r"\b(id|uid|uuid|guid|sku|ean|isbn|zip|zip ?code|post(al)? ?code|plz)$|^id\b"
+    r"|^(tele|mobile |cell )?phone( no| number)?$|(编号|序号|代码|编码|电话|邮编)$"
+)
+# These are identifiers only if the values look like some.
+_LIKELY_NAME = re.compile(
+    r"\b(no|nr|num|number|code|key|row|account|invoice|mobile|tel)$|^(index|idx)$|#$|nummer$|号$"
+    r"|(?<!pa)(?<!ac)(?<!\bb)id$"
+)
+_MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
+_DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
+_CLUSTER_NAME = re.compile(
+    r"((k ?means|predicted|assigned|previous|old) )?clusters?"
+    r"( ?(id|labels?|no|nr|num|number|name|k ?means|k))?|k ?means( labels?)?"
+    r"|(聚类|簇)(类别|结果|标签|编号)?|кластер|クラスター?|군집"
+)
+# A spreadsheet counts days from 1900. These are 1927, and then 2000 and 2036.
+_LEAST_DAY, _RECENT_DAYS = 10_000, (36_526, 49_674)
+_RECENT_SECONDS = 946_684_800, 2_082_758_400
+# As in 20230131, 202301, 31012023 and 1312023, which has lost its leading zero.
+_YEAR, _MONTH, _DAY = "(19|20)..", "(0[1-9]|1[0-2])", "(0[1-9]|[12].|3[01])"
+_DATE_NUMBER = re.compile(
+    f"{_YEAR}{_MONTH}({_DAY}([0-2].[0-5].([0-5].)?)?)?"
+    f"|({_DAY}{_MONTH}|{_MONTH}{_DAY}|[1-9]{_DAY}){_YEAR}"
+)
+_SAMPLE = 200
+# The share of values that must differ, or be of one length.
+_NEARLY_ALL = 0.9
+# Consecutive numbers count the rows if there are this many in order, or this many in any order.
+_LEAST_COUNTED = 8, 50
+_LONG = 1e9
+
+
+def is_padded(column: Texts) -> bool:
+    """Digits of one length with leading zeros, or more than a float holds."""
+    distinct, counts = column.distinct, np.where(column.distinct.is_missing, 0, column.counts)
+    if not distinct.is_code.any():
+        return False
+    lengths = distinct.texts.str.count_matches("[0-9]").to_numpy() * distinct.is_number
+    length = lengths[distinct.is_code.argmax()]
+    is_even = length >= 3 and counts[lengths == length].sum() > _NEARLY_ALL * counts.sum()
+    # An amount of fixed width is often 0, and a code seldom.
+    is_amount = counts[distinct.point == 0].sum() > 1
+    is_long = 2 * counts[distinct.is_code & (lengths > 15)].sum() > counts.sum()
+    return bool((is_even and not is_amount) or is_long)
+
+
+def is_cluster(name: str) -> bool:
+    return bool(_CLUSTER_NAME.fullmatch(_words(name)))
+
+
+def is_date(name: str, known: Floats) -> bool:
+    """`known` are a column's values without the missing ones, all whole."""
+    if known.max() < _LEAST_DAY:
+        return False
+    distinct = np.unique(known[:: len(known) // _SAMPLE + 1])
+    dates = sum(bool(_DATE_NUMBER.fullmatch(f"{value:.0f}")) for value in distinct)
+    is_named = _DATE_NAME.search(_words(name)) and known.min() >= _LEAST_DAY
+    return bool(is_named or dates >= max(2, _NEARLY_ALL * len(distinct)))
+
+
+def may_count_time(values: Floats) -> bool:
+    """Whether all could be recent days as a spreadsheet counts them, or seconds as Unix does."""
+    sample = values[:: len(values) // _SAMPLE + 1]
+    least, largest = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    is_recent = any(
+        start <= least and largest <= end for start, end in (_RECENT_DAYS, _RECENT_SECONDS)
+    )
+    return is_recent and bool((sample % 10 > 0).any())
+
+
+def is_identifier(name: str, known: Floats) -> bool:
+    """`known` are a column's values without the missing ones, all whole."""
+    words, distinct = _words(name), np.unique(known)
+    if _SURE_NAME.search(words):
+        return True
+    if distinct[0] < 0:
+        return False
+    span, is_unique = np.ptp(distinct), len(distinct) >= _NEARLY_ALL * len(known)
+    if _LIKELY_NAME.search(words) and not _MEASURE_NAME.search(words):
+        lengths = np.bincount(np.log10(np.maximum(known, 1)).astype(int))
+        is_even = lengths.max() >= _NEARLY_ALL * len(known) and lengths.argmax() >= 2
+        if is_even or (distinct[0] > 0 and span < 5 * len(distinct)):
+            return True
+    steps = np.diff(known)
+    is_ordered = bool((steps > 0).all() or (steps < 0).all())
+    counts_rows = span < 1.02 * len(distinct) and len(known) >= _LEAST_COUNTED[not is_ordered]
+    # Time stamps and serial numbers are long, and share their first digits.
+    is_serial = is_ordered and distinct[0] >= _LONG and span < distinct[0] / 4
+    return bool(is_unique and (counts_rows or is_serial))
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORDS.findall(name)).lower()

@@ -1,0 +1,84 @@
+"""The rows of a table that are records, as against totals of those."""
+
+import itertools
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Floats
+from centroidal.table._columns import totals as _totals
+from centroidal.table._columns.amounts import Reader
+from centroidal.table._columns.cells import collect
+from centroidal.table._sheet import Reading, Sheet, counted, quoted
+
+# The matrix is filled in blocks that stay in the cache.
+_BLOCK_ROWS = 4096
+_JUDGED_COLUMNS = 64
+_LONGEST_LABEL = 60
+_NAMED_TOTALS = 20
+
+
+class Records(NamedTuple):
+    reader: Reader
+    """Has the columns without their totals."""
+    totals: NDArray[np.intp]
+    """Their positions among all rows."""
+
+    def matrix(self, columns: list[Floats]) -> Floats:
+        """The columns side by side, with a row of NaN for each total."""
+        matrix = np.empty((len(columns[0]), len(columns)))
+        for at in range(0, len(matrix), _BLOCK_ROWS):
+            matrix[at : at + _BLOCK_ROWS] = np.array(
+                [own[at : at + _BLOCK_ROWS] for own in columns]
+            ).T
+        if empty := np.isnan(matrix[np.isnan(columns[0])]).all(axis=1).sum():
+            self.reader.sheet.note(
+                f"No cluster for {counted(empty, 'row')} without a usable value."
+            )
+        if len(self.totals):
+            return np.insert(matrix, self.totals - np.arange(len(self.totals)), np.nan, axis=0)
+        return matrix
+
+
+def read(sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Watcher) -> Records:
+    reader = Reader(sheet, cells := collect(sheet, as_text, progress), reading.decimal)
+    if reading.keep_totals or not (is_total := _find_totals(reader)).any() or is_total.all():
+        return Records(reader, np.empty(0, np.intp))
+    rows = np.flatnonzero(is_total)
+    named = [f"{cells.rows[row]}{_label(reader, row)}" for row in rows[:_NAMED_TOTALS]]
+    more = f" and {len(rows) - len(named):,} more" * (len(rows) > len(named))
+    sheet.note(
+        f"No cluster for {counted(len(rows), 'total')}, in row{'s' * (len(rows) > 1)} "
+        f"{', '.join(named)}{more}. If wrongly, pass `keep_totals`."
+    )
+    return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), rows)
+
+
+def _find_totals(reader: Reader) -> NDArray[np.bool_]:
+    """Every column has a say, whether or not it is used."""
+    mentions, names = np.zeros((2, len(reader.cells.rows)), bool)
+    for codes, distinct, counts in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS):
+        is_short = distinct.keys.str.len_chars() <= _LONGEST_LABEL
+        is_mention = (distinct.keys.str.contains(_totals.MENTION) & is_short).to_numpy()
+        if 0 < counts[is_mention].sum() <= len(codes) / 2:
+            mentions |= is_mention[codes]
+            names |= (distinct.keys.str.contains(_totals.NAME).to_numpy() & (counts == 1))[codes]
+    found = map(reader.numbers, itertools.islice(reader.cells.columns, _JUDGED_COLUMNS))
+    amounts = [own.values for own in found if own and 2 * len(own.stray_rows) < len(own.values)]
+    return _totals.find(amounts, mentions, names & mentions)
+
+
+def _label(reader: Reader, row: int) -> str:
+    """A row's first words, or those that call it a total."""
+    words = [
+        (not re.search(_totals.MENTION, distinct.keys[at]), distinct.texts[at].strip())
+        for codes, distinct, _ in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS)
+        if not distinct.is_missing[at := int(codes[row])]
+        and np.isnan(distinct.point[at])
+        and np.isnan(distinct.comma[at])
+    ]
+    return f" ({quoted([min(words, key=lambda word: word[0])[1]])})" if words else ""

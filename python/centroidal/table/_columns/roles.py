@@ -1,0 +1,154 @@
+"""Whether a column holds amounts or categories, or says nothing of a row's kind."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from centroidal._input.arrays import Floats
+from centroidal.table._columns import identifiers as _identifiers
+from centroidal.table._columns.amounts import Numbers, Reader
+from centroidal.table._columns.categories import is_category
+from centroidal.table._sheet import TableError, is_opaque, quoted
+
+_DATE = re.compile(
+    r"[0-9]{4}[-/.年][0-9]{1,2}[-/.月]|[0-9]{4}-[0-9]{2}$|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}"
+    r"|[0-9]{1,2}[-. ]+[^\W\d]{3,9}[-., ]+[0-9]{2}|[^\W\d]{3,9}\.? [0-9]{1,2},? [0-9]{4}"
+    r"|[0-9]{1,2}:[0-9]{2}"
+)
+# Chinese has no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\s\u4e00-\u9fff]+")
+_SAMPLE = 1000
+# Up to this many categories may have long names, or numbers that look like identifiers.
+_FEW = 20
+# Texts of this many words are free text if there are many; of this many, even if few.
+_PHRASE, _SENTENCE = 4, 8
+# Beside more values than this, one or two words are placeholders, not further categories.
+_FEW_NUMBERS = 12
+# A survey offers up to this many answers, which may be sentences.
+_SCALE = 7
+_BARE = ("empty", "constant")
+
+
+def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
+    """A column's numbers, or why it is left out, or None if it holds categories.
+
+    One that was asked for is left out only if it is bare.
+    """
+    name, column = reader.sheet.names[key], reader.cells.columns[key]
+    dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
+    if not is_asked and _identifiers.is_cluster(name):
+        return "clusters from an earlier run"
+    if dtype.is_temporal():
+        return _unless_asked(
+            name, "durations" if dtype == pl.Duration else "dates or times", is_asked
+        )
+    if is_opaque(dtype):
+        return "neither numbers nor text"
+    is_typed = dtype in (pl.Categorical, pl.Enum)
+    is_code = not is_asked and key in reader.texts and _identifiers.is_padded(reader.texts[key])
+    numbers = None if is_code or is_typed else reader.numbers(key)
+    if numbers is not None and _is_numeric(numbers):
+        flaw = _flaw_of_numbers(name, numbers.values)
+        if flaw is None or (is_asked and flaw not in _BARE):
+            return numbers
+        if flaw != "identifier":
+            return flaw
+        is_code = True
+    elif numbers is not None and _mixes_units(reader, key, numbers):
+        units = [numbers.unit or "none", *numbers.other_units]
+        count = "two" if len(units) == 2 else len(units)
+        return _unless_asked(name, f"numbers in {count} units: {quoted(units, 4)}", is_asked)
+    elif numbers is not None and 4 * np.isfinite(numbers.values).sum() > len(numbers.stray_rows):
+        reader.sheet.note(
+            f"Column {name!r} was not taken as numbers, because it also holds "
+            f"{quoted(numbers.strays, 3)}, first in row {numbers.stray_rows[0]}.",
+            "words",
+            name,
+        )
+    flaw = _flaw_of_categories(reader, key, _FEW if is_code else None)
+    if flaw is None or ((is_asked or is_typed) and flaw.startswith("too many")):
+        return None
+    return (
+        flaw if flaw in _BARE else "identifier" if is_code else _unless_asked(name, flaw, is_asked)
+    )
+
+
+def bareness(reader: Reader, key: str) -> str | None:
+    """Why a column cannot even be used when it is named as categorical."""
+    flaw = _flaw_of_categories(reader, key, None)
+    return flaw if flaw in _BARE else None
+
+
+def _unless_asked(name: str, flaw: str, is_asked: bool) -> str:
+    if is_asked:
+        raise TableError(
+            f"column {name!r} cannot be clustered on ({flaw}); turn it into plain numbers, leave "
+            "it out, or name it as `categorical`"
+        )
+    return flaw
+
+
+def _mixes_units(reader: Reader, key: str, numbers: Numbers) -> bool:
+    """Whether nearly all its texts are numbers, and too many for sizes such as 500 GB and 1 TB."""
+    count = int((is_number := reader.texts[key].distinct.is_number).sum())
+    is_varied = count > min(_FEW_NUMBERS, len(numbers.values) / 2)
+    return bool(numbers.other_units) and is_varied and count > 0.8 * len(is_number)
+
+
+def has_few_codes(values: Floats) -> bool:
+    """Whether a column holds only 1, 2, 3 or the like, which may stand for categories."""
+    some = values[:_SAMPLE]
+    is_small = np.fmin.reduce(some) >= 0 and 1 < np.fmax.reduce(some) < 7
+    return bool(len(values) >= 50 and is_small and not (some % 1 > 0).any())
+
+
+def _is_numeric(numbers: Numbers) -> bool:
+    """Whether any words are strays, and not categories beside numbered ones, as in 1, 2, 3, 4+."""
+    if not numbers.strays:
+        return True
+    known = numbers.values[~np.isnan(numbers.values)]
+    has_placeholders = len(numbers.strays) <= 2 and len(np.unique(known)) > _FEW_NUMBERS
+    return len(known) > 0 and (
+        len(numbers.stray_rows) <= max(1, len(known) // 9) or has_placeholders
+    )
+
+
+def bareness_of_numbers(values: Floats) -> str | None:
+    least = np.fmin.reduce(values)
+    return None if least < np.fmax.reduce(values) else _BARE[not np.isnan(least)]
+
+
+def _flaw_of_numbers(name: str, values: Floats) -> str | None:
+    if flaw := bareness_of_numbers(values):
+        return flaw
+    if (values[:_SAMPLE] % 1 > 0).any() or ((known := values[~np.isnan(values)]) % 1).any():
+        return None
+    if _identifiers.is_date(name, known):
+        return "dates or times"
+    return "identifier" if _identifiers.is_identifier(name, known) else None
+
+
+def _flaw_of_categories(reader: Reader, key: str, most: int | None) -> str | None:
+    texts = reader.text(key)
+    is_kept = is_category(texts.distinct)
+    keys, filled = texts.distinct.keys.filter(is_kept), int(texts.counts[is_kept].sum())
+    if (distinct := keys.n_unique()) <= 1:
+        return _BARE[distinct]
+    if most is not None and distinct > most:
+        return "identifier"
+    some = texts.distinct.some_keys(is_kept)
+    if sum(map(bool, map(_DATE.match, some))) > 0.8 * len(some):
+        return "dates or times"
+    words = sum(len(_WORD.findall(text)) for text in some) / len(some)
+    is_scale = distinct <= _SCALE and filled > len(texts.codes) / 2
+    if (words >= _SENTENCE and not is_scale) or (
+        words >= _PHRASE and distinct > min(_FEW, filled / 2)
+    ):
+        return "free text"
+    if distinct > 0.9 * filled:
+        return "identifier"
+    # Categories of a row or two each would only echo the cluster that those rows begin in.
+    if distinct > max(filled / 2, 3) or distinct > max(filled / 5, _FEW):
+        return f"too many categories ({distinct:,} in {filled:,} rows)"
+    return None

@@ -1,0 +1,70 @@
+"""Finding the table in a grid of text, which may have titles above it and remarks below."""
+
+import numpy as np
+
+from centroidal.table._read.body import Blocks, Body
+from centroidal.table._read.head import Head, Header
+from centroidal.table._sheet import Reading, Sheet, TableError, counted, quoted, unique_names
+
+HEAD_ROWS = 150
+"""The rows from which the layout is judged."""
+# The most rows of units or further titles below a header.
+_SUBTITLES = 2
+
+
+def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading) -> Sheet:
+    """`rows` are the first of the grid."""
+    if not any(cell.strip() for row in rows for cell in row):
+        raise TableError(f"{name} is empty; pass a table with a header and some rows")
+    head = Head(rows)
+    if reading.header_row is None:
+        head = _first_large_table(head)
+    found = _header(head, reading)
+    first, titles = found.first_data, head.titles(found)
+    header = {str(column): title for column, title in enumerate(titles)}
+    # A column with neither title nor values must not take the empty name from one with values.
+    idle = set(map(str, np.flatnonzero(~head.is_filled[first:].any(axis=0))))
+    names = unique_names({key: header[key] for key in sorted(header, key=idle.__contains__)})
+    sheet = Sheet(name, header, {key: names[key] for key in header})
+
+    remedy = "If wrongly, name the `header_row`."
+    if not found.rows and reading.header_row is None:
+        sheet.note(f"No header was found, so columns are numbered. {remedy}")
+    if above := [row for row in rows[: min(found.rows, default=first)] if "".join(row).strip()]:
+        sheet.note(
+            f"Left out above the table: {counted(len(above), 'line')}, the last with "
+            f"{quoted(list(filter(None, above[-1])), 3)}. {remedy}"
+        )
+    if len(found.rows) == 2:
+        sheet.note(f"Rows {first - 1} and {first} were joined into one header. {remedy}")
+    while found.rows and first < found.first_data + _SUBTITLES and head.gives_units(first):
+        shown, first = quoted(list(filter(None, rows[first])), 3), first + 1
+        sheet.note(f"Row {first} was left out, as it holds units or titles: {shown}. {remedy}")
+    repeats = [titles, *(rows[row] for row in range(min(found.rows, default=first), first))]
+    body = Body(sheet, blocks, first + 1, reading.last_row, head, repeats if found.rows else [])
+    sheet.batches = body.batches
+    return sheet
+
+
+def _first_large_table(head: Head) -> Head:
+    """Only the rows of the first table that is not much smaller than another, as a summary is."""
+    starts = head.new_tables(np.append(False, head.fills[:-1] == 0), head.width)[0]
+    starts = [0, *(row for row in starts if head.rows[row] not in head.rows[:row])]
+    sizes = np.add.reduceat(head.is_number.sum(axis=1), starts)
+    if np.count_nonzero(sizes) < 2:
+        return head
+    start, end = [*starts, len(head.rows)][np.argmax(4 * sizes >= sizes.max()) :][:2]
+    return Head([[]] * start + head.rows[start:end])
+
+
+def _header(head: Head, reading: Reading) -> Header:
+    if (number := reading.header_row) is None:
+        return head.header(reading.fitted_names)
+    if number == 0:
+        return Header([], 0)
+    if not 1 <= number <= len(head.rows) or not head.fills[number - 1]:
+        raise TableError(
+            f"`header_row` is {number}; pass 0 for none, or a row up to {len(head.rows)} "
+            "that is not empty"
+        )
+    return Header([number - 1], number)

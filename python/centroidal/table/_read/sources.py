@@ -1,0 +1,176 @@
+"""Opening a path, a stream or a data frame as a table."""
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from centroidal._common.progress import Watcher
+from centroidal._input import frames as _frames
+from centroidal.table._read import delimited as _delimited
+from centroidal.table._read import workbook as _workbook
+from centroidal.table._sheet import (
+    ROW,
+    Reading,
+    Sheet,
+    TableError,
+    fractions_among,
+    typed_column,
+    unique_names,
+)
+
+_FRAME = "the table"
+_BATCH_ROWS = 1 << 16
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_START = rb"(?:\xef\xbb\xbf)?\s*"
+_JSON = _START + rb'(\[\s*)?\{\s*"[^"]*"\s*:'
+_UNREAD = {
+    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ": "compressed; unpack it, or pipe it in through zcat",
+    _START + rb"<(?i:\?xml|!doctype|html|table)": "HTML or XML; save it as xlsx or CSV",
+    rb"%PDF-": "a PDF; save its table as xlsx or CSV",
+}
+
+
+def open_table(source: Any, reading: Reading) -> Sheet:
+    if reading.decimal not in (None, ".", ","):
+        raise TableError(f"`decimal` is {reading.decimal!r}; pass '.' or ','")
+    if isinstance(source, str | os.PathLike):
+        if not os.path.isfile(source):
+            with open(source, "rb") as stream:
+                return open_table(stream, reading)
+        sheet = _from_bytes(Path(source).name, _unchanged(Path(source).resolve()), reading)
+        sheet.path = os.path.abspath(source)
+        return sheet
+    if hasattr(source, "read"):
+        content, name = source.read(), str(getattr(source, "name", "the input"))
+        content = content.encode() if isinstance(content, str) else content
+        return _from_bytes(
+            name.replace("<stdin>", "standard input"), lambda: io.BytesIO(content), reading
+        )
+    return _from_frame(_FRAME, source)
+
+
+def _unchanged(path: Path) -> Callable[[], IO[bytes]]:
+    """Opens a file again and again. Labels would no longer match its rows if it changed."""
+
+    def stamp() -> tuple[int, int]:
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns
+
+    first = stamp()
+
+    def reopen() -> IO[bytes]:
+        if stamp() != first:
+            raise TableError(f"{path.name} has changed since it was read; run this again")
+        return path.open("rb")
+
+    return reopen
+
+
+def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
+    """The first bytes give the format: names are often wrong, and a stream has none."""
+    with reopen() as stream:
+        magic = stream.read(256)
+        stream.seek(0)
+        if magic.startswith(_WORKBOOKS):
+            return _workbook.read(name, stream, reading)
+        if reading.sheet is not None:
+            raise TableError(f"{name} is no workbook, so it has no `sheet`; leave that out")
+        if magic.startswith(b"PAR1"):
+            return _from_typed_file(name, "Parquet", lambda: _parquet(name, stream.read()))
+        if found := re.match(_JSON, magic):
+            read: Any = pl.read_json if found[1] else pl.read_ndjson
+            content = stream.read().removeprefix(codecs.BOM_UTF8)
+            return _from_typed_file(
+                name, "JSON", lambda: _from_frame(name, read(content, infer_schema_length=None))
+            )
+        for pattern, what in _UNREAD.items():
+            if re.match(pattern, magic):
+                raise TableError(f"{name} is {what}")
+    return _delimited.read(name, reopen, reading)
+
+
+def _from_typed_file(name: str, format: str, read: Callable[[], Sheet]) -> Sheet:
+    try:
+        return read()
+    except pl.exceptions.PolarsError as error:
+        raise TableError(
+            f"{name} is damaged, or is {format} but no table ({str(error)[:200]}); export it again"
+        ) from error
+
+
+def _parquet(name: str, content: bytes) -> Sheet:
+    return _from_frame(
+        name, pl.read_parquet(content), pl.read_parquet_metadata(content).get("pandas")
+    )
+
+
+def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sheet:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    elif isinstance(frame, dict):
+        frame = pl.DataFrame(frame, strict=False)
+    if (columns := _frames.columns_of(frame)) is None:
+        raise TypeError(
+            f"the table is a {type(frame).__name__}; pass a path, a stream, or a pandas, polars or "
+            "Arrow table. For an array, use choose_k or KMeans"
+        )
+    categorical = _frames.stored_categories(pandas_metadata)
+    columns = [*(index := _frames.index_of(frame)), *columns]
+    header = {str(at): str(column.name) for at, column in enumerate(columns)}
+    sheet = Sheet(name, header, unique_names(header))
+    stored = _frames.stored_index(list(header.values()), pandas_metadata)
+    sheet.index = {key for key in header if int(key) < len(index) or header[key] in stored}
+    series = {key: _series(column, key, sheet) for key, column in zip(header, columns, strict=True)}
+    # Parquet itself keeps only those categories that are text.
+    series |= {
+        key: series[key].cast(pl.String).cast(pl.Categorical)
+        for key in header
+        if header[key] in categorical
+    }
+    table = pl.DataFrame(series).with_row_index(ROW, 1)
+
+    def batches(progress: Watcher) -> Iterator[pl.DataFrame]:
+        for first in range(0, len(table), _BATCH_ROWS):
+            progress("rows", first / len(table))
+            yield table.slice(first, _BATCH_ROWS)
+
+    sheet.batches = batches
+    return sheet
+
+
+def _series(column: _frames.Column, key: str, sheet: Sheet) -> pl.Series:
+    """Polars' own conversion needs pyarrow, and refuses numbers with a word among them."""
+    if isinstance(column, _frames.PolarsColumn):
+        return pl.Series(column.values)
+    if isinstance(column, _frames.ArrowColumn) and column.kind in ("number", "boolean", "time"):
+        return pl.Series(column.values)
+    if isinstance(column.dtype, np.dtype) and column.kind != "objects":
+        values = np.asarray(column.values)
+        is_coarse = values.dtype.kind in "mM" and np.datetime_data(values.dtype)[0] == "s"
+        return pl.Series(
+            values.astype(f"{values.dtype.kind}8[ms]") if is_coarse else values, nan_to_null=True
+        )
+    try:
+        positions, distinct = column.factorise()
+    except TypeError:
+        typed = typed_column(entries := column.objects())
+        return pl.Series(entries, dtype=pl.Object) if typed is None else typed
+    if (
+        column.kind == "category"
+        or (typed := typed_column([*distinct, None])) is None
+        or not distinct
+    ):
+        typed = pl.Series(
+            [*map(str, distinct), None],
+            dtype=pl.Categorical if column.kind == "category" else pl.String,
+        )
+        if fractions := fractions_among(distinct):
+            sheet.fractions[key] = fractions
+    return typed.gather(positions)

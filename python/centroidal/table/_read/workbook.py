@@ -1,0 +1,95 @@
+"""Spreadsheets: xlsx, xls and ods."""
+
+import datetime
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from centroidal._common.progress import Watcher
+from centroidal.table._read import layout as _layout
+from centroidal.table._sheet import ROW, Reading, Sheet, TableError, fractions_among, quoted
+
+MAX_BYTES = 2**31
+
+
+def read(name: str, stream: IO[bytes], reading: Reading) -> Sheet:
+    try:
+        _check_size(name, stream)
+        book = CalamineWorkbook.from_filelike(stream)
+        title, others = _choose(name, book, reading.sheet)
+        found = book.get_sheet_by_name(title, load_merged_cells=False)
+        cells: list[Any] = found.to_python(skip_empty_area=False, preserve_errors=True)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise TableError(
+            f"{name} cannot be read as a workbook ({error}); save it again as xlsx or CSV, "
+            "without a password"
+        ) from error
+    texts = [list(map(_text, row)) for row in cells]
+
+    def blocks(width: int, _progress: Watcher) -> Iterator[pl.DataFrame]:
+        schema = dict.fromkeys(map(str, range(width)), pl.String)
+        frame = pl.DataFrame(texts, schema, orient="row").select(pl.all().replace("", None))
+        yield frame.with_columns(pl.lit(None, pl.String).alias(str(width))).with_row_index(ROW, 1)
+
+    sheet = _layout.sheet_of(name, texts[: _layout.HEAD_ROWS], blocks, reading)
+    sheet.cells, sheet.needs_mark = cells, not all("".join(row).isascii() for row in texts)
+    for key in sheet.header:
+        if own := fractions_among(row[int(key)] for row in cells):
+            sheet.fractions[key] = own
+    if others:
+        sheet.note(f"Sheet {title!r} was read, and not {quoted(others)}. Name another as `sheet`.")
+    return sheet
+
+
+def _check_size(name: str, stream: IO[bytes]) -> None:
+    if stream.read(2) == b"PK":
+        with zipfile.ZipFile(stream) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > MAX_BYTES:
+            raise TableError(
+                f"{name} would unpack to {size:,} bytes, beyond the limit of {MAX_BYTES:,}; "
+                "save it as CSV or Parquet"
+            )
+    stream.seek(0)
+
+
+def _choose(name: str, book: CalamineWorkbook, given: str | int | None) -> tuple[str, list[str]]:
+    """The sheet to read, and those passed over that are not empty."""
+    titles = book.sheet_names
+    if given is not None:
+        by_number = {str(number): title for number, title in enumerate(titles, 1)}
+        if (title := str(given) if given in titles else by_number.get(str(given))) is None:
+            raise TableError(
+                f"{name} has no sheet {given!r}; as `sheet`, name one of {quoted(titles)}"
+            )
+        return title, []
+    if len(titles) == 1:
+        return titles[0], []
+    sizes = {}
+    for about in book.sheets_metadata:
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        rows = (
+            sheet.iter_rows() if sheet.height and about.visible == SheetVisibleEnum.Visible else ()
+        )
+        sizes[about.name] = sum(len(row) - row.count("") for row in rows)
+    # A cover or a page of notes is much smaller than the data.
+    title = next(title for title, size in sizes.items() if 4 * size >= max(sizes.values()))
+    return title, [other for other, size in sizes.items() if size and other != title]
+
+
+def _text(cell: object) -> str:
+    """As a CSV would hold it."""
+    match cell:
+        case bool():
+            return str(cell).upper()
+        case float() if cell.is_integer() and abs(cell) < 1e16:
+            return str(int(cell))
+        case CellError():
+            return cell.value
+        case datetime.datetime():
+            return cell.isoformat(" ")
+        case _:
+            return str(cell)

@@ -1,0 +1,123 @@
+"""The estimator for a table, and how one that takes no gaps copes with them."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.kmeans import Scale
+from centroidal._fuzzy import FuzzyKMeans
+from centroidal._input.arrays import Floats
+from centroidal._input.mixed import Encoded
+from centroidal._kmeans import KMeans, KMedians
+from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._medoids import KMedoids
+from centroidal._minibatch import MiniBatchKMeans
+from centroidal._mixed import MixedKMeans
+from centroidal.table._sheet import TableError
+
+_VECTOR_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
+_POWERS = {"manhattan": 1, "euclidean": 2}
+_METHODS: dict[str, tuple[type[BaseClusterer], tuple[str, ...]]] = {
+    "auto": (KMeans, _VECTOR_METRICS),
+    "kmeans": (KMeans, _VECTOR_METRICS),
+    "kmedians": (KMedians, ("manhattan",)),
+    "minibatch": (MiniBatchKMeans, ("euclidean", "cosine")),
+    "fuzzy": (FuzzyKMeans, ("euclidean",)),
+    "mahalanobis": (MahalanobisKMeans, ()),
+    "kmedoids": (KMedoids, _VECTOR_METRICS),
+    "mixed": (MixedKMeans, tuple(_POWERS)),
+}
+
+
+def numbers_only(method: str, metric: str | None) -> str | None:
+    """Checks both. Returns the one that rules out categories, if either does."""
+    if method not in _METHODS:
+        raise TableError(f"`method` {method!r} is unknown; choose from {', '.join(_METHODS)}")
+    if metric is not None and metric not in (metrics := _METHODS[method][1]):
+        others = f", or choose from {', '.join(metrics)}" if metrics else ""
+        raise TableError(f"the method {method} has no `metric` {metric!r}; leave it out{others}")
+    if method not in ("auto", "mixed"):
+        return f"the method {method}"
+    return None if metric is None or metric in _POWERS else f"the metric {metric}"
+
+
+def estimator_for(
+    method: str, metric: str | None, scale: Scale, is_categorical: list[bool], matrix: Floats
+) -> BaseClusterer:
+    # A row that is all gaps takes no part, so it does not count.
+    is_gap = np.isnan(matrix)
+    is_mixed = any(is_categorical) or (
+        is_gap.any() and (is_gap.sum(axis=1) % matrix.shape[1]).any()
+    )
+    if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
+        # Numbers alone keep their squares, so that a gap does not change what a cluster is.
+        p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
+        # A small table can afford more starts, which steady the choice of k.
+        starts = min(60, max(10, 200_000 // matrix.size))
+        return MixedKMeans(
+            categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale, n_init=starts
+        )
+    estimator = _METHODS[method][0]().set_params(scale=scale)
+    takes_metric = metric is not None and "metric" in estimator.get_params()
+    return estimator.set_params(metric=metric) if takes_metric else estimator
+
+
+def fitted_rows(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.bool_]:
+    """The rows that this estimator can learn from."""
+    if not (is_gap := np.isnan(matrix)).any():
+        return np.ones(len(matrix), bool)
+    return np.asarray(
+        ~is_gap.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_gap.any(axis=1)
+    )
+
+
+def silhouette_rows(estimator: BaseClusterer, rows: int) -> int | Literal["auto"]:
+    """Pairs of rows with gaps are slow under squares, so a large table samples fewer."""
+    is_slow = isinstance(estimator, MixedKMeans) and estimator.p != 1
+    return max(200, 10**8 // rows) if is_slow else "auto"
+
+
+def selected(matrix: Floats, rows: NDArray[np.bool_]) -> Floats:
+    return matrix if rows.all() else matrix[rows]
+
+
+def predict(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
+    """-1 for a row with no value at all."""
+    if isinstance(estimator, MixedKMeans) or not (is_gap := np.isnan(matrix)).any():
+        return estimator.predict(matrix)
+    labels = np.full(len(matrix), -1, np.int32)
+    if (usable := np.asarray(~is_gap.all(axis=1))).any():
+        labels[usable] = estimator.predict(_filled(estimator, selected(matrix, usable)))
+    return labels
+
+
+def number_by_size(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
+    """Renumbers the estimator's clusters, the largest first, and returns the rows' labels."""
+    labels = predict(estimator, matrix)
+    # A tie goes to the lowest number, so new numbers can move a row, and change the sizes again.
+    for _ in range(estimator.n_clusters):
+        sizes = np.bincount(labels + 1, minlength=estimator.n_clusters + 1)[1:]
+        if (np.diff(sizes) <= 0).all():
+            break
+        estimator._reorder(np.argsort(-sizes, kind="stable"))
+        labels = predict(estimator, matrix)
+    estimator.labels_ = labels[fitted_rows(estimator, matrix)]
+    return labels
+
+
+def _filled(estimator: BaseClusterer, rows: Floats) -> Floats:
+    """Each gap gets the value of the centre that is nearest in the columns that the row has."""
+    centers, spreads = estimator.cluster_centers_, getattr(estimator, "scale_", None)
+    factors = np.ones(rows.shape[1]) if spreads is None else 1 / spreads
+    p = 1 if getattr(estimator, "metric", None) == "manhattan" else 2
+
+    def table(numbers: Floats) -> Encoded:
+        return Encoded(numbers, np.empty((len(numbers), 0), np.uint32), None)
+
+    partial = _native.MixedPredictor(
+        table(centers), [], (p, factors.tolist(), []), estimator._threads()
+    )
+    return np.where(np.isnan(rows), centers[partial.predict(table(rows))], rows)

@@ -1,0 +1,1 @@
+"""From the clusters to a file or a report."""

@@ -1,0 +1,175 @@
+"""The user's table, with its clusters, as a file."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from centroidal._common.atomic import Target, writing
+from centroidal._common.progress import Watcher
+from centroidal.table._sheet import (
+    ROW,
+    Sheet,
+    TableError,
+    ignore_progress,
+    text_column,
+    typed_column,
+    unique_names,
+)
+
+FORMATS = {
+    ".csv": "csv",
+    ".txt": "csv",
+    "": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+}
+_CLUSTER = "cluster"
+# A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
+_FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+# A float keeps neither how these are written nor over 17 digits.
+_INEXACT = r"^(?:\+|-?0[0-9])|^-?[0-9]{16}|[1-9](?:\.?[0-9]){17,}[1-9]"
+_HARMLESS = r"^\s*[-+]?[\s\p{Sc}0-9.,'%]*(?:[0-9][eE][-+]?[0-9]+)?$|^\s*-+$"
+
+
+class LabelledTable:
+    """A table and its rows' clusters.
+
+    Attributes
+    ----------
+    labels : int32 array
+        -1 for a total, or a row with no usable value.
+    """
+
+    def __init__(self, sheet: Sheet, labels: NDArray[np.int32]) -> None:
+        self._sheet, self.labels, self.name = sheet, labels, sheet.name
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, skipped or taken as missing."""
+        return self._sheet.listed_notes()
+
+    def write(
+        self, path: Target, *, format: str | None = None, progress: Watcher = ignore_progress
+    ) -> None:
+        """Write every row in order, every value as typed, and a last column of clusters.
+
+        The file appears whole or not at all, and is never the one that was read. ``format`` is
+        ``"csv"``, ``"tsv"``, ``"xlsx"`` or ``"parquet"``; by default it follows the path's ending.
+        """
+        self.protect(path)
+        format = format or (format_of(path) if isinstance(path, str | os.PathLike) else "csv")
+        if format not in FORMATS.values():
+            raise TableError(f"the format {format!r} is unknown; pass csv, tsv, xlsx or parquet")
+        taken = {name.lower() for name in self._sheet.names.values()}
+        names = itertools.chain([_CLUSTER], (f"{_CLUSTER}_{n}" for n in itertools.count(2)))
+        header = self._sheet.header | {_CLUSTER: next(name for name in names if name not in taken)}
+        batches = self._batches(lambda _, share: progress("Writing", share))
+        with writing(path) as stream:
+            if format == "xlsx":
+                from centroidal.table._write import xlsx as _xlsx
+
+                _xlsx.write(stream, self._sheet, header, batches, len(self.labels))
+            elif format == "parquet":
+                table = pl.concat(batches)
+                frame = pl.DataFrame(
+                    [self._typed(column, table[ROW]) for column in table.drop(ROW)]
+                )
+                frame.rename(unique_names(header)).write_parquet(buffer := io.BytesIO())
+                stream.write(buffer.getbuffer())
+            else:
+                self._write_text(stream, header, batches, "\t" if format == "tsv" else None)
+
+    def protect(self, target: Target) -> None:
+        """Refuses the file that was read."""
+        if self._sheet.path is not None and isinstance(target, str | os.PathLike):
+            refuse_input(target, self._sheet.path)
+
+    def _excerpt(self, positions: list[int]) -> tuple[list[str], list[tuple[str, ...]]]:
+        """The columns' names, and some rows as text."""
+        found: dict[int, tuple[str, ...]] = {}
+        wanted, first = np.array(positions), 0
+        for batch in self._sheet.batches(ignore_progress):
+            own = wanted[(first <= wanted) & (wanted < first + len(batch))]
+            rows = _as_texts(batch[own - first].select(list(self._sheet.header))).fill_null("")
+            found.update(zip(own.tolist(), rows.rows(), strict=True))
+            first += len(batch)
+        return list(self._sheet.names.values()), [found[position] for position in positions]
+
+    def _batches(self, progress: Watcher) -> Iterator[pl.DataFrame]:
+        labels, first = pl.Series(_CLUSTER, self.labels).replace(-1, None), 0
+        for batch in self._sheet.batches(progress):
+            yield batch.select(ROW, *self._sheet.header, labels.slice(first, len(batch)))
+            first += len(batch)
+
+    def _write_text(
+        self,
+        stream: IO[bytes],
+        header: dict[str, str],
+        batches: Iterator[pl.DataFrame],
+        delimiter: str | None,
+    ) -> None:
+        # Semicolons stay, as their users' spreadsheets expect them.
+        delimiter = delimiter or (";" if self._sheet.delimiter == ";" else ",")
+        if self._sheet.needs_mark:
+            stream.write(codecs.BOM_UTF8)
+        titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
+        csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
+        stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
+        texts = pl.col([key for key in self._sheet.header if key not in self._sheet.plain])
+        for batch in batches:
+            guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
+            guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
+            stream.write(buffer.getbuffer())
+
+    def _typed(self, column: pl.Series, rows: pl.Series) -> pl.Series:
+        """Text as the plain numbers or the workbook's dates that it shows, if none is lost."""
+        if column.dtype != pl.String:
+            return text_column(column) if column.dtype == pl.Object else column
+        if column.name in self._sheet.plain and not column.str.contains(_INEXACT).any():
+            for kind in (pl.Int64, pl.Float64):
+                if (numbers := column.cast(kind, strict=False)).null_count() == column.null_count():
+                    return numbers
+        if (cells := self._sheet.cells) is not None:
+            values = [cells[row - 1][int(column.name)] for row in rows]
+            typed = typed_column([None if value == "" else value for value in values])
+            if typed is not None and (typed.dtype.is_temporal() or typed.dtype == pl.Boolean):
+                return typed.alias(column.name)
+        return column
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in FORMATS:
+        raise TableError(
+            f"cannot write {suffix} files; end the name in .csv, .tsv, .xlsx or .parquet"
+        )
+    return FORMATS[suffix]
+
+
+def refuse_input(target: str | os.PathLike[str], source: str | int) -> None:
+    """`source` is a path or a file descriptor."""
+    if os.path.isfile(target) and os.path.exists(source) and os.path.samefile(target, source):
+        raise TableError(
+            f"{os.fspath(target)} is the input, which is never overwritten; pass another name"
+        )
+
+
+def _as_texts(batch: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(list(map(text_column, batch)))
+
+
+def _guarded(cells: pl.Expr) -> pl.Expr:
+    """CSV has no types, so a leading apostrophe must keep a formula from being run."""
+    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
+    return pl.when(is_formula).then("'" + cells).otherwise(cells.replace("", None))

@@ -1,0 +1,103 @@
+//! A weighted sample that stands in for a large input.
+
+use rand::RngExt;
+
+use crate::data::Excerpt;
+use crate::fit::seeding::Generator;
+use crate::geometry::{Geometry, Search, weighted};
+use crate::kernel::Points;
+use crate::{Dataset, Exec, Init, Result};
+
+/// About `size` rows, guided by `clusters` centres that are just good enough to tell which matter.
+pub fn rough(
+    geometry: &impl Geometry,
+    clusters: usize,
+    size: usize,
+    generator: &mut Generator,
+    exec: &Exec,
+) -> Result<Excerpt> {
+    let data = geometry.data();
+    let share = (size / 16).max(1) as f64 / data.total_weight(0..data.rows());
+    let few = excerpt(data, (0..data.rows()).map(|row| data.weight(row) * share), generator);
+    let centers =
+        Init::KMeansPlusPlus.centers(&geometry.over(few.data()?), clusters, generator, exec)?;
+    let mut search = geometry.search(exec)?;
+    search.assign(&centers, exec)?;
+    draw(geometry, &search.into_labels(), &centers, size, generator, exec)
+}
+
+/// About `size` rows, drawn so that whatever matters to the objective is there.
+pub fn draw(
+    geometry: &impl Geometry,
+    labels: &[u32],
+    centers: &Points,
+    size: usize,
+    generator: &mut Generator,
+    exec: &Exec,
+) -> Result<Excerpt> {
+    let data = geometry.data();
+    let costs = geometry.row_costs(labels, centers, exec)?;
+    let expected = importance(|row| data.weight(row), labels, &costs, centers.len(), size);
+    Ok(excerpt(data, expected.into_iter(), generator))
+}
+
+/// Each row's expected number of draws in a sample of `size`.
+///
+/// A third of the draws go by weight. A third go by cost, which finds far rows that have no
+/// centre, and a third are shared equally by the clusters, which finds far rows that have one.
+pub fn importance(
+    weight: impl Fn(usize) -> f64,
+    labels: &[u32],
+    costs: &[f64],
+    clusters: usize,
+    size: usize,
+) -> Vec<f64> {
+    let (mut weights, mut total_cost) = (vec![0.0; clusters], f64::MIN_POSITIVE);
+    for (row, (&label, &cost)) in labels.iter().zip(costs).enumerate() {
+        weights[label as usize] += weight(row);
+        total_cost += weighted(weight(row), cost);
+    }
+    let (third, total) = (size as f64 / 3.0, weights.iter().sum::<f64>());
+    let by_cluster = |weight: &f64| third / total + third / (clusters as f64 * weight);
+    let per_weight = Vec::from_iter(weights.iter().map(by_cluster));
+    let rate = |row: usize| per_weight[labels[row] as usize] + third * (costs[row] / total_cost);
+    (0..labels.len()).map(|row| weighted(weight(row), rate(row))).collect()
+}
+
+fn excerpt(
+    data: &Dataset,
+    expected: impl Iterator<Item = f64>,
+    generator: &mut Generator,
+) -> Excerpt {
+    let drawn = stratified(expected, generator).into_iter();
+    let (rows, weights): (Vec<_>, _) =
+        drawn.map(|(row, copies)| (row, data.weight(row) * copies)).unzip();
+    data.excerpt(&rows, Some(weights))
+}
+
+/// Stratified sampling: the rows are laid end to end, each as long as its expected number of
+/// draws, and one point is drawn in each unit of length. A row of length 1 or more is certain.
+/// Returns the rows, each with the number that it stands for.
+pub fn stratified(
+    expected: impl Iterator<Item = f64>,
+    generator: &mut Generator,
+) -> Vec<(usize, f64)> {
+    let mut rows = Vec::new();
+    let (mut end, mut point) = (0.0, generator.random::<f64>());
+    for (row, length) in expected.enumerate() {
+        let mut copies = 1.0;
+        if length < 1.0 {
+            end += length;
+            if point >= end {
+                continue;
+            }
+            copies = 0.0;
+            while point < end {
+                copies += length.recip();
+                point = point.floor() + 1.0 + generator.random::<f64>();
+            }
+        }
+        rows.push((row, copies));
+    }
+    rows
+}

@@ -1,0 +1,246 @@
+//! The search: add centres where the error is largest, let all settle, merge the pairs that cost
+//! least, settle again, and keep the outcome if it is better. One such cycle is a breath, after
+//! Fritzke, "Breathing k-means" (2020).
+
+use rand::RngExt;
+
+use super::budget::Budget;
+use super::merge::{cheapest_merge, merge_down};
+use crate::fit::lloyd::{Lloyd, improves};
+use crate::fit::seeding::Generator;
+use crate::geometry::{CenterRule, Geometry};
+use crate::kernel::Points;
+use crate::{Exec, Progress, Result};
+
+/// The first breaths move this share of the centres; each that gains little shrinks the next.
+const FIRST_DEPTH: f64 = 0.2;
+const SHRINK: f64 = 0.7;
+/// Once shallow, breaths move up to this many centres, and this share of them are jumps.
+const SHALLOW: u32 = 3;
+const JUMPS: f64 = 0.4;
+
+// The next four are in units of one cluster's mean cost.
+/// Settling ends when an iteration gains less than this for each centre moved: before the merges,
+/// and after them.
+const ROUGH: f64 = 0.07;
+const FINE: f64 = 0.002;
+/// A breath that gains less than this has gained little.
+const LITTLE: f64 = 0.01;
+/// An outcome within this of the best is a near miss, if a centre lies somewhere new.
+const NEAR: f64 = 0.5;
+
+/// An outcome is abandoned when it trails the best by this many times its last iteration's gain.
+const HOPE: f64 = 8.0;
+/// The search ends once the cheapest merge costs this many times the costliest cluster. An even
+/// tiling of a plane reaches about 3, so the clusters are then separate and each has its centre.
+/// That is for squares; for costs of another degree q, a tiling reaches (q + 1) / 3 times as much.
+const LOCKED: f64 = 5.0;
+/// Single-row moves gain about one row's share of a cluster, so only small clusters get them.
+const POLISHED_ROWS: f64 = 100.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Breath {
+    /// Halves costly clusters. Any centres may merge afterwards.
+    Split,
+    /// Puts centres on rows of almost any cluster, and merges only old ones: a random swap
+    /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a turned boundary.
+    Jump,
+    /// A jump to the row that is served worst. Unless costs are squared, draws seldom find it.
+    Reach,
+}
+
+/// The best clustering so far.
+struct Best {
+    centers: Points,
+    labels: Vec<u32>,
+    costs: Vec<f64>,
+    weight: f64,
+    objective: f64,
+    locked: bool,
+}
+
+pub struct Breathing<'b, 'g, G: Geometry> {
+    pub lloyd: &'b mut Lloyd<'g, G>,
+    pub budget: Budget,
+    pub generator: &'b mut Generator,
+    pub exec: &'b Exec<'b>,
+}
+
+impl<G: Geometry> Breathing<'_, '_, G> {
+    /// Leaves in the loop the best centres found, which are no worse than those that it had.
+    /// Returns the best of the near misses.
+    pub fn run(mut self) -> Result<Option<Points>> {
+        let clusters = self.lloyd.centers.len();
+        let share = 1.0 / clusters as f64;
+        let mut depth = (FIRST_DEPTH * clusters as f64).max(2.0);
+        let objective = self.settle(FINE * share * depth, f64::INFINITY)?;
+        let objective = self.polish(objective, f64::INFINITY)?;
+        let mut best = self.record(objective)?;
+        let mut runner_up: Option<(f64, Points)> = None;
+        let mut must_reach = self.lloyd.geometry().degree() < 2.0;
+        while !self.budget.is_spent() && !best.locked {
+            let (breath, count) = if std::mem::take(&mut must_reach) {
+                (Breath::Reach, 1)
+            } else {
+                self.choose(depth)
+            };
+            match breath {
+                Breath::Reach => self.reach(&best)?,
+                _ => self.inhale(&best, breath, count),
+            }
+            self.settle(ROUGH * share * count as f64, f64::INFINITY)?;
+            let mergeable =
+                if breath == Breath::Split { self.lloyd.centers.len() } else { clusters };
+            let (geometry, weights) = (self.lloyd.geometry(), self.weights(mergeable));
+            merge_down(geometry, &mut self.lloyd.centers, weights, clusters, self.exec)?;
+            let objective = self.settle(FINE * share * depth.max(1.0), best.objective)?;
+            let objective = self.polish(objective, best.objective)?;
+
+            let change = objective / best.objective - 1.0;
+            if change > -LITTLE * share {
+                depth *= SHRINK;
+            }
+            if change.abs() < NEAR * share.min(0.06) && self.is_new(&best)? {
+                self.budget.extend();
+                let (cost, loser) = if change < 0.0 {
+                    (best.objective, &best.centers)
+                } else {
+                    (objective, &self.lloyd.centers)
+                };
+                if runner_up.as_ref().is_none_or(|(least, _)| cost < *least) {
+                    runner_up = Some((cost, loser.clone()));
+                }
+            }
+            if improves(objective, best.objective) {
+                best = self.record(objective)?;
+                self.exec.report(Progress::Improved { inertia: geometry.in_user_units(objective) });
+            }
+        }
+        self.lloyd.centers = best.centers;
+        Ok(runner_up.map(|(_, centers)| centers))
+    }
+
+    fn choose(&mut self, depth: f64) -> (Breath, usize) {
+        if depth >= 2.0 {
+            return (Breath::Split, depth as usize);
+        }
+        let breath = if self.generator.random_bool(JUMPS) { Breath::Jump } else { Breath::Split };
+        let count = self.generator.random_range(1..=SHALLOW) as usize;
+        // A jump needs an old centre left to merge into.
+        (breath, count.min(self.lloyd.centers.len() - 1))
+    }
+
+    /// Starts from the best centres, and adds one on the row that is farthest from them.
+    fn reach(&mut self, best: &Best) -> Result<()> {
+        let geometry = self.lloyd.geometry();
+        let costs = geometry.row_costs(&best.labels, &best.centers, self.exec)?;
+        let farthest = geometry.data().live().min_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        self.lloyd.centers.copy_from(&best.centers);
+        self.lloyd.centers.push(&geometry.data().row(farthest.unwrap_or(0)));
+        Ok(())
+    }
+
+    /// Starts from the best centres, and adds one to each of `count` clusters.
+    fn inhale(&mut self, best: &Best, breath: Breath, count: usize) {
+        // Clusters are drawn without replacement, in proportion to a power of their cost.
+        let power = if breath == Breath::Jump { 0.5 } else { 1.5 };
+        let mut arrivals = Vec::new();
+        for (cluster, &cost) in best.costs.iter().enumerate().filter(|&(_, &cost)| cost > 0.0) {
+            let wait = -(1.0 - self.generator.random::<f64>()).ln();
+            arrivals.push((wait / (cost / best.objective).powf(power), cluster));
+        }
+        arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+        arrivals.truncate(count);
+
+        let data = self.lloyd.geometry().data();
+        let mut members = vec![None; best.costs.len()];
+        arrivals.iter().for_each(|&(_, cluster)| members[cluster] = Some(Vec::new()));
+        for row in data.live() {
+            if let Some(members) = &mut members[best.labels[row] as usize] {
+                members.push(row as u32);
+            }
+        }
+        let centers = &mut self.lloyd.centers;
+        centers.copy_from(&best.centers);
+        for (cluster, members) in members.iter().enumerate() {
+            let Some(members) = members else { continue };
+            let member = members[self.generator.random_range(0..members.len() as u32) as usize];
+            let mut added = data.row(member as usize);
+            if breath == Breath::Split {
+                // In many dimensions a centre on a row would win that row alone, whereas two
+                // either side of the old one halve the cluster.
+                for (added, old) in added.iter_mut().zip(&mut centers[cluster]) {
+                    let step = 0.1 * (*added - *old);
+                    (*added, *old) = (*old + step, *old - step);
+                }
+            }
+            centers.push(&added);
+        }
+    }
+
+    /// Runs iterations until one gains less than the share `least_gain`, or `rival` is out of
+    /// reach.
+    fn settle(&mut self, least_gain: f64, rival: f64) -> Result<f64> {
+        let mut objective = self.iteration()?;
+        loop {
+            let before = std::mem::replace(&mut objective, self.iteration()?);
+            let gain = before - objective;
+            let promising = gain > least_gain * objective && objective - rival <= HOPE * gain;
+            if !promising {
+                return Ok(objective);
+            }
+            // Centres creep the same way for many iterations; a double step halves their number.
+            self.lloyd.overshoot(1.0);
+        }
+    }
+
+    /// Applies single-row moves, if they could take `objective` below `rival`.
+    fn polish(&mut self, objective: f64, rival: f64) -> Result<f64> {
+        let size =
+            self.lloyd.geometry().data().live_rows() as f64 / self.lloyd.centers.len() as f64;
+        let repeats_rival = !improves(objective, rival) && !improves(rival, objective);
+        let hopeless = objective > rival * (1.0 + size.recip());
+        if size > POLISHED_ROWS || !self.budget.affords_polish() || repeats_rival || hopeless {
+            return Ok(objective);
+        }
+        let passes = self.lloyd.polish();
+        self.budget.spend(passes + 1);
+        if passes > 1 { self.iteration() } else { Ok(objective) }
+    }
+
+    fn iteration(&mut self) -> Result<f64> {
+        self.budget.spend(1);
+        Ok(self.lloyd.iteration(self.exec)?.objective)
+    }
+
+    /// Whether some centre lies over half a cluster's radius from all of the best.
+    fn is_new(&self, best: &Best) -> Result<bool> {
+        let geometry = self.lloyd.geometry();
+        let far = (-geometry.degree()).exp2() * best.objective / best.weight;
+        for (center, own) in self.lloyd.centers.iter().zip(best.centers.iter()) {
+            // Most centres are still near their old selves, so those are tried first.
+            let mut olds = std::iter::once(own).chain(best.centers.iter());
+            if olds.all(|old| geometry.cost(center, old) > far) {
+                return Ok(true);
+            }
+            self.exec.check_interrupt()?;
+        }
+        Ok(false)
+    }
+
+    fn weights(&self, clusters: usize) -> Vec<f64> {
+        (0..clusters).map(|cluster| self.lloyd.clusters().weight(cluster)).collect()
+    }
+
+    fn record(&self, objective: f64) -> Result<Best> {
+        let centers = self.lloyd.centers.clone();
+        let costs: Vec<f64> = (0..centers.len()).map(|at| self.lloyd.clusters().cost(at)).collect();
+        let (weights, largest) =
+            (self.weights(centers.len()), costs.iter().copied().fold(0.0, f64::max));
+        let weight = weights.iter().sum();
+        let locked = centers.len() == 1
+            || cheapest_merge(self.lloyd.geometry(), &centers, weights, self.exec)?
+                >= LOCKED * largest * ((self.lloyd.geometry().degree() + 1.0) / 3.0);
+        Ok(Best { centers, labels: self.lloyd.labels().to_vec(), costs, weight, objective, locked })
+    }
+}

@@ -1,0 +1,74 @@
+//! The starts, shared by every method. Rows of weight 0 draw no random numbers and are never
+//! chosen, so a start is the one that the data would give without them.
+
+mod coverage;
+mod random;
+mod spread;
+
+use std::str::FromStr;
+
+use ndarray::Array2;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::geometry::Geometry;
+use crate::kernel::Points;
+use crate::{Error, Exec, Result};
+
+/// A named generator, so that a seed means the same on every platform.
+pub type Generator = Xoshiro256PlusPlus;
+
+/// Where the centres start.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Init {
+    /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of 2 + ln k
+    /// rows, drawn in proportion to their weighted cost.
+    #[default]
+    KMeansPlusPlus,
+    /// Distinct rows, drawn in proportion to their weight.
+    Random,
+    /// The centres of a random partition.
+    RandomPartition,
+    /// A random row, then again and again the row farthest from all chosen so far.
+    Farthest,
+    /// Known centres, one to a row.
+    Centers(Array2<f64>),
+}
+
+impl FromStr for Init {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "k-means++" => Ok(Self::KMeansPlusPlus),
+            "random" => Ok(Self::Random),
+            "random-partition" => Ok(Self::RandomPartition),
+            "farthest" => Ok(Self::Farthest),
+            _ => Err(Error::Parameter {
+                name: "init",
+                value: format!("'{name}'"),
+                rule: "'k-means++', 'random', 'random-partition', 'farthest' or known centres",
+            }),
+        }
+    }
+}
+
+impl Init {
+    pub(crate) fn centers(
+        &self,
+        geometry: &impl Geometry,
+        clusters: usize,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<Points> {
+        match self {
+            Self::KMeansPlusPlus => spread::greedy(geometry, clusters, generator, exec),
+            Self::Farthest => spread::farthest(geometry, clusters, generator, exec),
+            Self::Random => random::distinct_rows(geometry.data(), clusters, generator, exec),
+            Self::RandomPartition => random::partition(geometry, clusters, generator, exec),
+            Self::Centers(centers) => Ok(centers.into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,182 @@
+//! k-means: its parameters, and the restarts around the alternating loop.
+
+mod direct;
+mod model;
+mod needs;
+mod tally;
+
+pub use self::direct::predict_direct;
+pub use self::model::Model;
+pub use self::tally::Tally;
+use crate::data::{check_values, check_weights};
+use crate::fit::driver::{best_of, check_limits};
+use crate::fit::lloyd::{Lloyd, Solution, Stop};
+use crate::fit::refine::Refinement;
+use crate::geometry::{Geometry, Spec, with_geometry};
+use crate::kernel::Points;
+use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
+
+/// The parameters of a k-means fit. They are checked by [`KMeans::fit`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct KMeans {
+    /// The number of clusters.
+    pub n_clusters: usize,
+    /// The distance. Each comes with the centre that minimises it: the mean, the columns' medians,
+    /// and so on.
+    pub metric: Metric,
+    /// Where the centres start.
+    pub init: Init,
+    /// The number of starts, of which the best is kept. Known centres are one start.
+    pub n_init: usize,
+    /// The effort of the local search after the first optimum: 1 by default, and 0 for none,
+    /// which is the textbook algorithm. It is counted in work, so results are repeatable.
+    pub refine: f64,
+    /// The most iterations from one start.
+    pub max_iter: usize,
+    /// Iterations end when the centres' squared moves add up to at most `tol` times a column's mean
+    /// variance within clusters. At 0 they end when no label changes.
+    pub tol: f64,
+    /// How nearest centres are found.
+    pub algorithm: Algorithm,
+    /// What each column's differences are multiplied by before the distance is taken.
+    pub column_factors: Option<Vec<f64>>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// The outcome of a fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fit {
+    /// The centres, ready to label other rows.
+    pub model: Model,
+    /// Each row's nearest centre.
+    pub labels: Vec<u32>,
+    /// The weighted sum of the distances from the rows to their centres: squared if Euclidean, and
+    /// to the power p if Minkowski.
+    pub inertia: f64,
+    /// Its binary logarithm, which is right even where the inertia lies outside float64.
+    pub log_inertia: f64,
+    /// The iterations that the kept start took.
+    pub n_iter: usize,
+    /// The clusters that hold a row: all of them, unless there are fewer distinct rows.
+    pub occupied_clusters: usize,
+}
+
+impl KMeans {
+    /// The default parameters for this many clusters.
+    pub fn new(n_clusters: usize) -> Self {
+        Self {
+            n_clusters,
+            metric: Metric::default(),
+            init: Init::default(),
+            n_init: 1,
+            refine: 1.0,
+            max_iter: 300,
+            tol: 1e-4,
+            algorithm: Algorithm::default(),
+            column_factors: None,
+            seed: 0,
+        }
+    }
+
+    /// Clusters the rows.
+    pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<Fit> {
+        let known = self.check(data)?;
+        let algorithm = self.affordable(data, 0.0, exec)?;
+        with_geometry!(self.spec(data, known.as_ref()), exec, geometry => {
+            if let Some(found) = self.by_direction(&geometry, exec)? {
+                return self.outcome(&geometry, found, exec);
+            }
+            let geometry = geometry.accelerated(self.n_clusters, algorithm);
+            self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
+        })
+    }
+
+    pub(crate) fn spec<'a>(&'a self, data: &Dataset<'a>, known: Option<&'a Points>) -> Spec<'a> {
+        let (metric, column_factors) = (self.metric, self.column_factors.as_deref());
+        Spec { data: *data, metric, column_factors, known, labels_only: false }
+    }
+
+    /// The best of the starts.
+    pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
+        let (init, clusters) = (&self.init, self.n_clusters);
+        let stop = Stop { max_iterations: self.max_iter, tolerance: self.tol, grace_iterations: 0 };
+        let starts = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
+        best_of(starts, self.seed, exec, Solution::beats, |_, generator| {
+            if self.refine > 0.0 {
+                return Refinement { geometry, clusters, effort: self.refine, generator, exec }
+                    .run(init, stop);
+            }
+            let centers = init.centers(geometry, clusters, generator, exec)?;
+            Lloyd::new(geometry, centers, exec)?.finish(stop, exec)
+        })
+    }
+
+    /// Under the cosine, a cluster for each direction if those are too few. The other centres are
+    /// copies, which lose every tie.
+    pub(crate) fn by_direction(
+        &self,
+        geometry: &impl Geometry,
+        exec: &Exec,
+    ) -> Result<Option<Solution>> {
+        if self.metric != Metric::Cosine {
+            return Ok(None);
+        }
+        let (data, factors) = (geometry.data(), self.column_factors.as_deref());
+        let rows = data.too_few_directions(data.live(), self.n_clusters, factors, exec)?;
+        let solve = |rows| {
+            let mut centers = data.select(rows);
+            geometry.constrain(&mut centers);
+            Solution::labelled(geometry, centers, exec)
+        };
+        rows.map(solve).transpose()
+    }
+
+    pub(crate) fn outcome(
+        &self,
+        geometry: &impl Geometry,
+        found: Solution,
+        exec: &Exec,
+    ) -> Result<Fit> {
+        let Solution { centers, labels, objective, iterations, occupied } = found;
+        let inertia = geometry.inertia(objective, &labels, &centers, exec)?;
+        Ok(Fit {
+            model: Model {
+                centers,
+                metric: self.metric,
+                column_factors: self.column_factors.clone(),
+            },
+            labels,
+            inertia: inertia.value,
+            log_inertia: inertia.log2,
+            n_iter: iterations,
+            occupied_clusters: occupied,
+        })
+    }
+
+    /// Checks the parameters against the data's shape, and returns any known centres.
+    pub(crate) fn check(&self, data: &Dataset) -> Result<Option<Points>> {
+        let known = self.check_but_rows(data)?;
+        if self.n_clusters > data.rows() {
+            return Err(Error::TooManyClusters { asked: self.n_clusters, rows: data.rows() });
+        }
+        Ok(known)
+    }
+
+    pub(crate) fn check_but_rows(&self, data: &Dataset) -> Result<Option<Points>> {
+        let counts =
+            [("n_clusters", self.n_clusters), ("n_init", self.n_init), ("max_iter", self.max_iter)];
+        check_limits(&counts, &[("tol", self.tol), ("refine", self.refine)])?;
+        if let Some(factors) = &self.column_factors {
+            check_weights(factors, data.columns(), "column_factors", "column")?;
+        }
+        let Init::Centers(centers) = &self.init else { return Ok(None) };
+        let expected = (self.n_clusters, data.columns());
+        if centers.dim() != expected {
+            return Err(Error::InitShape { found: centers.dim(), expected });
+        }
+        let centers = Points::from(centers);
+        check_values(centers.as_slice(), 0, data.columns(), "init")?;
+        Ok(Some(centers))
+    }
+}

@@ -1,0 +1,69 @@
+//! The memory that k-means takes, by estimates that a test holds against a cap.
+
+use super::{KMeans, Model};
+use crate::exec::table_bytes;
+use crate::{Algorithm, Dataset, Error, Exec, Metric, Result};
+
+/// Labels, costs and their copies; more where a centre is not a mean.
+const ROW_BYTES: (usize, usize) = (48, 80);
+/// The copies of the centres without the local search, and with it.
+const COPIES: (usize, usize) = (9, 14);
+/// Bounds and narrow copies may take this much even if the input is smaller.
+const LEAST_ALLOWANCE: f64 = 6.4e7;
+
+impl KMeans {
+    /// The algorithm to run beside `extra` bytes: the plain one, if bounds would not fit.
+    pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Algorithm> {
+        let (rows, length) = (data.rows(), data.row_length());
+        let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
+        let copies = if self.refine > 0.0 { COPIES.1 } else { COPIES.0 };
+        let plain = extra
+            + table_bytes(rows, 1, if has_means { ROW_BYTES.0 } else { ROW_BYTES.1 })
+            + table_bytes(rows, length, if has_means { 0 } else { 6 })
+            + table_bytes((rows / 4).min(self.coreset_rows()), length, 16)
+            + table_bytes(self.n_clusters + exec.threads(), data.columns(), 8 * copies)
+            + tile_bytes(self.n_clusters, data, exec)
+            // The stripes' sums.
+            + table_bytes((rows / 64).min(64 * self.n_clusters), length, 8);
+        let allowance = table_bytes(rows, length, 8).max(LEAST_ALLOWANCE).min(table_bytes(
+            rows,
+            64 + 4 * length + self.n_clusters / 2,
+            1,
+        ));
+        match exec.require(plain + allowance) {
+            Err(Error::OutOfMemory { .. }) => exec.require(plain).map(|()| Algorithm::Lloyd),
+            outcome => outcome.map(|()| self.algorithm),
+        }
+    }
+
+    /// For a method that starts from fits to a copy of some rows, with their bounds.
+    pub(crate) fn side_fit_bytes(&self, data: &Dataset) -> f64 {
+        table_bytes(data.rows().min(self.coreset_rows()), data.row_length() + 8, 16)
+    }
+
+    fn coreset_rows(&self) -> usize {
+        crate::fit::refine::coreset_size(self.n_clusters, self.refine)
+    }
+}
+
+impl Model {
+    /// Fails unless labelling the rows fits beside `row_bytes` more for each.
+    pub(crate) fn require_memory(
+        &self,
+        data: &Dataset,
+        row_bytes: usize,
+        exec: &Exec,
+    ) -> Result<()> {
+        let centers = table_bytes(self.centers.len() + exec.threads(), data.columns(), 40);
+        exec.require(
+            centers
+                + tile_bytes(self.centers.len(), data, exec)
+                + table_bytes(data.rows(), 1, 8 + row_bytes),
+        )
+    }
+}
+
+/// Each thread has a few vectors of lanes for each centre and column.
+fn tile_bytes(clusters: usize, data: &Dataset, exec: &Exec) -> f64 {
+    table_bytes(clusters + data.row_length(), exec.threads(), 192)
+}

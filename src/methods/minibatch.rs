@@ -1,0 +1,308 @@
+//! Mini-batch k-means (Sculley, "Web-scale k-means clustering", 2010): each centre is the running
+//! mean of the rows that it has won.
+
+use rand::{RngExt, SeedableRng};
+
+use super::kmeans::{Fit, KMeans, Model};
+use crate::exec::table_bytes;
+use crate::fit::coreset;
+use crate::fit::driver::{Step, repeat};
+use crate::fit::lloyd::{Lloyd, Solution, relative_shift};
+use crate::fit::repair::relocate;
+use crate::fit::seeding::Generator;
+use crate::geometry::{CenterRule, Geometry, Search, with_geometry};
+use crate::kernel::norm::Norm;
+use crate::kernel::{Points, shift_exponent};
+use crate::{Dataset, Error, Exec, Init, Progress, Result};
+
+/// The start is fitted to a coreset of this many rows for each cluster, or of three batches.
+const START_ROWS_PER_CLUSTER: usize = 24;
+/// The centres that guide the drawing of that coreset, and the most iterations on it.
+const GUIDES: usize = 8;
+const START_ITERATIONS: usize = 10;
+/// The start's search gets the effort 1 up to this many rows times clusters times columns.
+const START_WORK: f64 = 4e6;
+/// A centre that has won no row by the time the stream has this many for each is moved.
+const ROWS_BEFORE_REPAIR: usize = 10;
+
+/// The parameters of a mini-batch fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MiniBatch {
+    /// `init`, `n_init` and `refine` make the start, `max_iter` counts passes over the data, and
+    /// `tol` applies to each batch. The metric is Euclidean or the cosine.
+    pub kmeans: KMeans,
+    /// The rows in a batch.
+    pub batch_size: usize,
+    /// A fit ends after this many batches in a row that leave the smoothed inertia no lower.
+    pub max_no_improvement: Option<usize>,
+}
+
+/// What the centres have learned from so far.
+#[derive(Debug, Clone, PartialEq)]
+pub struct History {
+    /// The weight of the rows that each centre has won.
+    pub weights: Vec<f64>,
+    /// The rows in all batches.
+    pub rows: usize,
+    /// The batches.
+    pub steps: usize,
+}
+
+struct Learner {
+    centers: Points,
+    history: History,
+}
+
+impl MiniBatch {
+    /// Learns from random batches, and then labels every row.
+    pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<(Fit, History)> {
+        let known = self.kmeans.check(data)?;
+        self.check()?;
+        let batch = table_bytes(self.batch_size.min(data.rows()), data.row_length() + 4, 16);
+        let algorithm =
+            self.kmeans.affordable(data, batch + self.kmeans.side_fit_bytes(data), exec)?;
+        with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
+            if let Some(found) = self.kmeans.by_direction(&geometry, exec)? {
+                let mut history = History::new(self.kmeans.n_clusters);
+                history.credit(data, &found.labels, 1.0);
+                (history.rows, history.steps) = (data.live_rows(), 1);
+                return Ok((self.kmeans.outcome(&geometry, found, exec)?, history));
+            }
+            let learner = self.start(&geometry, known.clone(), exec)?;
+            let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
+            let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
+            let iterations = history.rows.div_ceil(data.live_rows()).min(self.kmeans.max_iter);
+            let found = Solution { iterations, ..Lloyd::new(&geometry, centers, exec)?.label(exec)? };
+            Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
+        })
+    }
+
+    /// Learns from one batch of a stream, after what came `before`, and labels that batch.
+    pub fn partial_fit(
+        &self,
+        data: &Dataset,
+        before: Option<(&Model, History)>,
+        exec: &Exec,
+    ) -> Result<(Fit, History)> {
+        self.check()?;
+        let known = match &before {
+            Some((model, _)) => model.spec(data)?.known.cloned(),
+            None if matches!(self.kmeans.init, Init::Centers(_)) => {
+                self.kmeans.check_but_rows(data)?
+            }
+            None => self.kmeans.check(data)?,
+        };
+        let clusters = self.kmeans.n_clusters;
+        if let Some((model, history)) = &before
+            && [model.centers.len(), history.weights.len()] != [clusters; 2]
+        {
+            let (name, value) = ("n_clusters", clusters.to_string());
+            return Err(Error::Parameter {
+                name,
+                value,
+                rule: "the number that the stream began with",
+            });
+        }
+        self.kmeans.affordable(data, self.kmeans.side_fit_bytes(data), exec)?;
+        with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
+            let mut learner = self.start(&geometry, known.clone(), exec)?;
+            learner.history = before.map_or(History::new(clusters), |(_, history)| history);
+            learner.step(&geometry, 1.0, exec)?;
+            let Learner { centers, history } = learner;
+            let occupied = clusters - history.unused().len();
+            let found = Solution { occupied, ..Solution::labelled(&geometry, centers, exec)? };
+            Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.batch_size == 0 {
+            return Err(Error::Parameter {
+                name: "batch_size",
+                value: "0".into(),
+                rule: "an integer >= 1",
+            });
+        }
+        if self.kmeans.metric.norm()? != Norm::Two {
+            let (name, value) = ("metric", format!("{:?}", self.kmeans.metric).to_lowercase());
+            let rule = "'euclidean' or 'cosine', whose centres are running means, or use KMeans";
+            return Err(Error::Parameter { name, value, rule });
+        }
+        Ok(())
+    }
+
+    /// Known centres as they are, or a short fit to a coreset, whose rows count as won.
+    fn start(
+        &self,
+        geometry: &impl Geometry,
+        known: Option<Points>,
+        exec: &Exec,
+    ) -> Result<Learner> {
+        let (data, clusters) = (geometry.data(), self.kmeans.n_clusters);
+        let mut history = History::new(clusters);
+        if let Some(mut centers) = known {
+            geometry.constrain(&mut centers);
+            return Ok(Learner { centers, history });
+        }
+        let size =
+            (START_ROWS_PER_CLUSTER * clusters).max(self.batch_size.saturating_mul(3).max(3072));
+        let coreset = match data.live_rows() / 2 > size {
+            true => {
+                let generator = &mut Generator::seed_from_u64(!self.kmeans.seed);
+                Some(coreset::rough(geometry, clusters.min(GUIDES), size, generator, exec)?)
+            }
+            false => None,
+        };
+        let sample = coreset.as_ref().map_or(Ok(*data), |coreset| coreset.data())?;
+        let work =
+            (clusters * (sample.live_rows() * data.row_length() + 100 * data.columns())) as f64;
+        let refine = self.kmeans.refine * (START_WORK / work).min(1.0);
+        let kmeans =
+            KMeans { refine, max_iter: START_ITERATIONS, tol: 1e-4, ..self.kmeans.clone() };
+        let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);
+        let Solution { centers, labels, .. } = kmeans.solve(&smaller, exec)?;
+        history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64);
+        Ok(Learner { centers, history })
+    }
+
+    fn learn(
+        &self,
+        mut learner: Learner,
+        geometry: &impl Geometry,
+        exec: &Exec,
+    ) -> Result<Learner> {
+        let (data, generator) = (geometry.data(), &mut Generator::seed_from_u64(self.kmeans.seed));
+        let (rows, size) = (data.live_rows(), self.batch_size.min(data.live_rows()));
+        let draws = Draws::new(data);
+        let total = shift_exponent(data.total_weight(0..data.rows()), -data.unit_exponent());
+        let mut watch = Watch::new((2.0 * size as f64 / (rows + 1) as f64).min(1.0));
+        let steps = self.kmeans.max_iter.saturating_mul(rows) / size;
+        let (iterations, converged) = repeat(steps, exec, || {
+            let before = (self.kmeans.tol > 0.0).then(|| learner.centers.clone());
+            let (mean_cost, moved) = if size == rows {
+                (learner.step(geometry, 1.0, exec)?, rows)
+            } else {
+                let batch =
+                    data.excerpt(&Vec::from_iter((0..size).map(|_| draws.next(generator))), None);
+                (learner.step(&geometry.over(batch.data()?), total / rows as f64, exec)?, size)
+            };
+            let settled = before.is_some_and(|before| {
+                relative_shift(geometry, &before, &learner.centers, mean_cost) <= self.kmeans.tol
+            });
+            let stalled =
+                watch.idle_after(mean_cost) >= self.max_no_improvement.unwrap_or(usize::MAX);
+            let inertia = geometry.in_user_units(mean_cost * draws.total);
+            Ok(Step { moved, inertia, is_last: settled || stalled })
+        })?;
+        let inertia = geometry.in_user_units(watch.smoothed * draws.total);
+        exec.report(Progress::Finished { iterations, converged, inertia });
+        Ok(learner)
+    }
+}
+
+impl History {
+    fn new(clusters: usize) -> Self {
+        Self { weights: vec![0.0; clusters], rows: 0, steps: 0 }
+    }
+
+    /// Counts labelled rows as won, each with this share of its weight.
+    fn credit(&mut self, data: &Dataset, labels: &[u32], share: f64) {
+        for (row, &label) in labels.iter().enumerate() {
+            self.weights[label as usize] +=
+                share * shift_exponent(data.weight(row), -data.unit_exponent());
+        }
+    }
+
+    fn unused(&self) -> Vec<usize> {
+        (0..self.weights.len()).filter(|&cluster| self.weights[cluster] == 0.0).collect()
+    }
+}
+
+impl Learner {
+    /// Learns from a batch whose weights count `worth` times. Returns a row's mean cost before.
+    fn step(&mut self, batch: &impl Geometry, worth: f64, exec: &Exec) -> Result<f64> {
+        let Self { centers, history } = self;
+        let (mut search, mut rule, data) = (batch.search(exec)?, batch.center_rule(), batch.data());
+        history.rows += data.live_rows();
+        history.steps += 1;
+        for _ in 0..=centers.len() {
+            search.assign(centers, exec)?;
+            rule.adopt(search.labels(), centers, exec)?;
+            let mut dead = history.unused();
+            dead.retain(|&cluster| rule.weight(cluster) == 0.0);
+            if dead.is_empty()
+                || history.rows < ROWS_BEFORE_REPAIR * centers.len()
+                || !relocate(batch, search.labels(), &dead, centers, exec)?
+            {
+                break;
+            }
+        }
+        let cost = rule.objective(centers, exec)?;
+        let mut means = centers.clone();
+        rule.update(&mut means);
+        for (cluster, (center, mean)) in centers.iter_mut().zip(means.iter()).enumerate() {
+            let won = worth * shift_exponent(rule.weight(cluster), -data.unit_exponent());
+            let earlier = history.weights[cluster];
+            history.weights[cluster] += won;
+            if won > 0.0 {
+                let kept = earlier / (earlier + won);
+                center.iter_mut().zip(mean).for_each(|(x, mean)| *x = mean + kept * (*x - mean));
+            }
+        }
+        batch.constrain(centers);
+        Ok(cost / data.total_weight(0..data.rows()))
+    }
+}
+
+/// Draws rows in proportion to their weight.
+struct Draws {
+    /// The running totals of the weights; none if all are 1.
+    ends: Vec<f64>,
+    total: f64,
+}
+
+impl Draws {
+    fn new(data: &Dataset) -> Self {
+        let (mut ends, mut total) = (Vec::new(), 0.0);
+        for row in 0..data.rows() {
+            total += data.weight(row);
+            ends.extend(data.is_weighted().then_some(total));
+        }
+        Self { ends, total }
+    }
+
+    fn next(&self, generator: &mut Generator) -> usize {
+        let point = (generator.random::<f64>() * self.total).min(self.total.next_down());
+        if self.ends.is_empty() {
+            point as usize
+        } else {
+            self.ends.partition_point(|&end| end <= point)
+        }
+    }
+}
+
+/// Follows an exponentially weighted mean of the batches' costs.
+struct Watch {
+    rate: f64,
+    smoothed: f64,
+    lowest: f64,
+    idle: usize,
+    batches: usize,
+}
+
+impl Watch {
+    fn new(rate: f64) -> Self {
+        Self { rate, smoothed: 0.0, lowest: f64::INFINITY, idle: 0, batches: 0 }
+    }
+
+    /// The batches since the mean was last at its lowest.
+    fn idle_after(&mut self, cost: f64) -> usize {
+        self.batches += 1;
+        // The first batch's cost is that of the start, which may be far off.
+        let rate = if self.batches <= 2 { 1.0 } else { self.rate };
+        self.smoothed += rate * (cost - self.smoothed);
+        self.idle = if self.smoothed < self.lowest { 0 } else { self.idle + 1 };
+        self.lowest = if self.batches > 1 { self.lowest.min(self.smoothed) } else { f64::INFINITY };
+        self.idle
+    }
+}

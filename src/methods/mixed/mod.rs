@@ -1,0 +1,192 @@
+//! k-means for tables of numbers and categories, under the distance MinkovDM.
+//!
+//! Two categories are near if their rows fall into the clusters in like shares: the value
+//! difference metric (Stanfill and Waltz, 1986). Those shares depend on the partition, so each
+//! iteration estimates them anew, and the objective need not fall. Iterations therefore end on a
+//! repeated partition, and starts are ranked by the likelihood of theirs.
+
+mod estimate;
+mod model;
+mod silhouette;
+mod starts;
+mod table;
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rand::SeedableRng;
+
+use self::estimate::Estimator;
+use self::model::Assignment;
+pub use self::model::{MinkovDm, MixedModel};
+pub use self::silhouette::MixedSpace;
+pub use self::table::{MISSING, Table};
+use crate::exec::table_bytes;
+use crate::fit::coreset;
+use crate::fit::driver::{Step, best_of, check_limits, repeat};
+use crate::fit::seeding::Generator;
+use crate::{Error, Exec, Init, Progress, Result};
+
+/// With over twice as many rows, the starts run on a sample of this size.
+const SAMPLE_ROWS: usize = 1 << 14;
+const SAMPLE_ROWS_PER_CLUSTER: usize = 128;
+/// The largest power, up to which standardised values cannot overflow.
+const LARGEST_P: f64 = 16.0;
+
+/// The parameters of a mixed fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MixedKMeans {
+    /// The number of clusters.
+    pub n_clusters: usize,
+    /// The distance's power and column weights.
+    pub distance: MinkovDm,
+    /// How each start's k-means fit on one-hot columns begins. It cannot hold centres.
+    pub init: Init,
+    /// The number of starts.
+    pub n_init: usize,
+    /// The most iterations from one start.
+    pub max_iter: usize,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// The outcome of a mixed fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MixedFit {
+    /// The centres and the categories' profiles, ready to label other rows.
+    pub model: MixedModel,
+    /// Each row's nearest centre.
+    pub labels: Vec<u32>,
+    /// The weighted sum of the distances to the power p.
+    pub inertia: f64,
+    /// A row's mean log-likelihood given its cluster, if columns are independent within clusters.
+    pub log_likelihood: f64,
+    /// The iterations of the kept start.
+    pub n_iter: usize,
+    /// The clusters that hold a row.
+    pub occupied_clusters: usize,
+}
+
+struct Clustering {
+    model: MixedModel,
+    found: Assignment,
+    /// What starts are ranked by; higher is better.
+    merit: f64,
+    log_likelihood: f64,
+    iterations: usize,
+}
+
+impl MixedKMeans {
+    /// Clusters the rows. With `classes`, a code for each row, the categories' profiles are their
+    /// shares of the classes, and stay fixed.
+    pub fn fit(&self, table: &Table, classes: Option<&[u32]>, exec: &Exec) -> Result<MixedFit> {
+        self.check(table, classes)?;
+        let size = SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * self.n_clusters);
+        exec.require(self.needs(table, classes, size, exec))?;
+        let estimator = Estimator::new(*table, &self.distance, self.n_clusters, classes, exec)?;
+        let best = if table.live().count() / 2 <= size {
+            self.best_start(&estimator, exec)?
+        } else {
+            let all = estimator.whole.assign(table, exec)?;
+            let expected =
+                coreset::importance(|row| table.weight(row), &all.labels, &all.costs, 1, size);
+            let generator = &mut Generator::seed_from_u64(!self.seed);
+            let sample = table.sample(&coreset::stratified(expected.into_iter(), generator));
+            let best = self
+                .best_start(&Estimator { table: table.over(&sample), ..estimator.clone() }, exec)?;
+            self.converge(&estimator, best.model.assign(table, exec)?.labels, exec)?
+        };
+        Ok(MixedFit {
+            inertia: best.found.inertia(table),
+            occupied_clusters: self.n_clusters
+                - best.found.empty_clusters(table, self.n_clusters).len(),
+            labels: best.found.labels,
+            model: best.model,
+            log_likelihood: best.log_likelihood,
+            n_iter: best.iterations,
+        })
+    }
+
+    fn best_start(&self, estimator: &Estimator, exec: &Exec) -> Result<Clustering> {
+        let starts = starts::OneHot::new(estimator);
+        let beats = |one: &Clustering, other: &Clustering| {
+            one.merit > other.merit + 1e-11 * other.merit.abs()
+        };
+        best_of(self.n_init, self.seed, exec, beats, |index, generator| {
+            let labels = starts.labels(&self.init, index == 0, generator, &exec.quiet())?;
+            self.converge(estimator, labels, exec)
+        })
+    }
+
+    fn converge(
+        &self,
+        estimator: &Estimator,
+        mut labels: Vec<u32>,
+        exec: &Exec,
+    ) -> Result<Clustering> {
+        let (table, mut last) = (&estimator.table, None);
+        let print = |labels: &[u32]| {
+            let mut hasher = DefaultHasher::new();
+            table.live().for_each(|row| labels[row].hash(&mut hasher));
+            hasher.finish()
+        };
+        let mut seen = HashSet::from([print(&labels)]);
+        let (iterations, converged) = repeat(self.max_iter, exec, || {
+            let mut model = estimator.model(&labels, exec)?;
+            let found = model.assign_to_all(table, exec)?;
+            let moved = table.live().filter(|&row| labels[row] != found.labels[row]).count();
+            let step = Step {
+                moved,
+                inertia: found.inertia(table),
+                is_last: !seen.insert(print(&found.labels)),
+            };
+            labels.clone_from(&found.labels);
+            last = Some((model, found));
+            Ok(step)
+        })?;
+        let (model, found) = last.expect("at least one iteration");
+        let inertia = found.inertia(table);
+        exec.report(Progress::Finished { iterations, converged, inertia });
+        let (log_likelihood, of_labels) = estimator.log_likelihoods(&labels, exec)?;
+        // With fixed profiles or none, the inertia is an objective like any other.
+        let is_fixed = estimator.fixed.is_some() || table.categorical == 0;
+        let merit = if is_fixed { -inertia } else { log_likelihood + of_labels };
+        Ok(Clustering { model, found, merit, log_likelihood, iterations })
+    }
+
+    /// Labels and copies of columns, the categories' profiles, and the starts' one-hot rows.
+    fn needs(&self, table: &Table, classes: Option<&[u32]>, sample: usize, exec: &Exec) -> f64 {
+        let (levels, clusters) = (table.levels(), self.n_clusters);
+        let groups = classes.into_iter().flatten().map(|class| class.wrapping_add(1) as usize);
+        let kept = levels.iter().map(|&levels| levels.min(starts::most_levels(clusters)) + 1);
+        table_bytes(table.rows, 1, 64 + 48 * exec.threads().min(table.numeric))
+            + table_bytes(levels.iter().sum(), groups.fold(clusters, usize::max) + 2, 64)
+            + table_bytes(table.rows.min(2 * sample), 2 * table.numeric + kept.sum::<usize>(), 16)
+    }
+
+    fn check(&self, table: &Table, classes: Option<&[u32]>) -> Result<()> {
+        let counts =
+            [("n_clusters", self.n_clusters), ("n_init", self.n_init), ("max_iter", self.max_iter)];
+        check_limits(&counts, &[])?;
+        self.distance.check(table)?;
+        if self.n_clusters > table.rows {
+            return Err(Error::TooManyClusters { asked: self.n_clusters, rows: table.rows });
+        }
+        if let Init::Centers(_) = self.init {
+            return Err(Error::Parameter {
+                name: "init",
+                value: "centres".into(),
+                rule: "the name of a start",
+            });
+        }
+        match classes {
+            Some(classes) if classes.len() != table.rows => Err(Error::EntryCount {
+                name: "class_labels",
+                unit: "row",
+                found: classes.len(),
+                expected: table.rows,
+            }),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The clustering methods, one to a folder.
+
+pub mod fuzzy;
+pub mod kmeans;
+pub mod mahalanobis;
+pub mod medoids;
+pub mod minibatch;
+pub mod mixed;
