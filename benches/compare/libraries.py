@@ -15,7 +15,7 @@ ITERATIONS = 20
 OURS = "centroidal"
 
 
-def _rounds(module: str, X: Array, k: int, start: Array, **options: Any) -> Array:
+def _iterations(module: str, X: Array, k: int, start: Array, **options: Any) -> Array:
     model = import_module(module).KMeans(
         k, init=start, n_init=1, max_iter=ITERATIONS, tol=0, **options
     )
