@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use centroidal::medoids::{KMedoids, Method};
 use centroidal::objects::{Matrix, Vectors, pairwise};
-use centroidal::validity::{Partition, Silhouette, Space};
+use centroidal::validity::{Partition, Silhouette};
 use centroidal::{Dataset, Exec, Init, KMeans, Kernel, Metric, Model};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use fearless_simd::prelude::*;
@@ -138,7 +138,7 @@ fn silhouette(criterion: &mut Criterion) {
     for columns in [3, 12, 64] {
         let x = noise(ROWS, columns);
         for metric in [Metric::Euclidean, Metric::Manhattan] {
-            let space = Space::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
+            let space = Vectors::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
             group.throughput(Throughput::Elements((ROWS * ROWS * columns) as u64));
             group.bench_function(BenchmarkId::new(format!("{metric:?}"), columns), |bencher| {
                 bencher.iter(|| Silhouette::new(&space, &partition, None, &exec).unwrap())

@@ -1,6 +1,7 @@
 //! Clusters three groups of points and scores the result: `cargo run --example cluster`.
 
-use centroidal::validity::{Partition, Silhouette, Space};
+use centroidal::objects::Vectors;
+use centroidal::validity::{Partition, Silhouette};
 use centroidal::{Dataset, Exec, KMeans, Metric};
 use ndarray::{Array2, array};
 use rand::{RngExt, SeedableRng};
@@ -17,7 +18,7 @@ fn main() -> centroidal::Result<()> {
     let fit = KMeans::new(3).fit(&data, &exec)?;
     println!("centres:\n{:.2}", fit.model.centers());
 
-    let space = Space::new(data, Metric::Euclidean, None, &exec)?;
+    let space = Vectors::new(data, Metric::Euclidean, None, &exec)?;
     let partition = Partition::new(&fit.labels, data.rows(), &exec)?;
     println!("silhouette: {:.3}", Silhouette::new(&space, &partition, None, &exec)?.mean);
 

@@ -29,6 +29,12 @@ pub enum Error {
     )]
     TooLarge { name: &'static str, row: usize, column: usize, value: f64 },
 
+    #[error(
+        "scale found a spread of {spread:.1e} in column {column}, below the limit of 1e-290; \
+         rescale that column"
+    )]
+    TinySpread { column: usize, spread: f64 },
+
     #[error("{name} has {found} entries but X has {expected} {unit}s; pass one for each {unit}")]
     EntryCount { name: &'static str, unit: &'static str, found: usize, expected: usize },
 

@@ -7,7 +7,8 @@
 //! | --- | --- |
 //! | Cluster rows of numbers | [`KMeans`] under any [`Metric`], [`MiniBatch`], [`Fuzzy`], [`Mahalanobis`] |
 //! | Cluster texts, series, nodes or a matrix | [`medoids`], over a distance from [`objects`] |
-//! | Cluster a table with categories and gaps | [`mixed`] |
+//! | Cluster a table with categories and missing values | [`mixed`] |
+//! | Make columns comparable | [`Scale`] |
 //! | Label other rows | [`Model`] |
 //! | Judge a clustering | [`validity`] |
 //! | Set threads, watch progress or cancel | [`Exec`] |
@@ -38,7 +39,7 @@ mod methods;
 pub mod objects;
 pub mod validity;
 
-pub use data::{Dataset, Element};
+pub use data::{ColumnMoments, Dataset, Element, Scale, Scaling, weight_of_one_copy};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Poll, Progress};
 pub use fit::seeding::Init;

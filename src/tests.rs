@@ -96,7 +96,7 @@ impl Observer for Recorder {
 }
 
 #[test]
-fn the_objective_never_rises_from_iteration_to_round() {
+fn the_objective_never_rises_from_iteration_to_iteration() {
     let recorder = Recorder::default();
     let kmeans = KMeans { refine: 0.0, init: Init::RandomPartition, ..KMeans::new(30) };
     let found = fit(&kmeans, &overlapping(3000, 4), &Exec::default().with_observer(&recorder));

@@ -13,6 +13,7 @@ from centroidal._minibatch import MiniBatchKMeans
 from centroidal._mixed import MixedKMeans
 from centroidal._native import __version__
 from centroidal._persist.load import load
+from centroidal._persist.pickles import _unpickle as _unpickle
 from centroidal._selection.choose import choose_k
 from centroidal._selection.scores import (
     calinski_harabasz_score,

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
-from centroidal._common import parameters as _parameters
+from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
+from centroidal._common import parameters
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
+from centroidal._input.scaling import Prepared
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FuzzyKMeans(BaseKMeans):
     """Fuzzy c-means: every row belongs to every cluster, to a degree.
 
@@ -48,9 +48,12 @@ class FuzzyKMeans(BaseKMeans):
         The mean sum of a row's squared memberships: 1 if all are hard, 1 / n_clusters if equal.
     """
 
-    membership_: Floats
-    m_: float
-    partition_coefficient_: float
+    m: float | Literal["auto"] = "auto"
+    tol: float = 1e-5
+
+    membership_: Floats = field(init=False)
+    m_: float = field(init=False)
+    partition_coefficient_: float = field(init=False)
     _kind_name = "fuzzy-k-means"
     _fields: ClassVar[dict[str, str]] = {
         "membership": "membership_",
@@ -58,35 +61,6 @@ class FuzzyKMeans(BaseKMeans):
         "partition_coefficient": "partition_coefficient_",
         "safer_m": "_safer_m",
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        m: float | Literal["auto"] = "auto",
-        init: str | ArrayLike = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        refine: Refine = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-5,
-        scale: Scale = None,
-        feature_weights: FeatureWeights = None,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.tol = tol
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each row's degree of membership in each cluster."""
@@ -109,7 +83,7 @@ class FuzzyKMeans(BaseKMeans):
     def _given_m(self) -> float | None:
         if isinstance(self.m, str) and self.m == "auto":
             return None
-        return _parameters.number("m", self.m, rule="'auto' or a finite number > 1")
+        return parameters.number("m", self.m, rule="'auto' or a finite number > 1")
 
     def _inertia(self, data: Prepared) -> float:
         return _native.fuzzy_inertia(data.matrix, data.weights, self._plain_predictor(), self.m_)
@@ -124,10 +98,10 @@ class FuzzyKMeans(BaseKMeans):
             f"m={safer:.{decimals}f} or m='auto', or fewer clusters"
         ]
 
-    def _for_sweep(self, data: Prepared, largest_k: int) -> Self:
-        # Objectives compare only at one m, and the most clusters need the smallest.
-        if self._given_m() is not None:
-            return self
-        trial = copy.copy(self).set_params(n_clusters=largest_k)
-        trial._fit(data)
-        return copy.copy(self).set_params(m=trial.m_)
+    def _sweeper(self, data: Prepared, largest_k: int) -> KMeansSweeper:
+        sweeper = KMeansSweeper(self, data)
+        if self._given_m() is None:
+            # Objectives compare only at one m, and the most clusters need the smallest.
+            trial: Any = sweeper.fit(largest_k)
+            sweeper.template = copy.copy(self).set_params(m=trial.m_)
+        return sweeper

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
+from centroidal._base.kmeans import BaseKMeans
 from centroidal._input.arrays import as_matrix
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
+from centroidal._input.scaling import Prepared
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KMeans(BaseKMeans):
     """Exact k-means.
 
@@ -42,8 +42,8 @@ class KMeans(BaseKMeans):
     max_iter : int, default 300
         The most iterations from one start.
     tol : float, default 1e-4
-        Iterations end when the centres' squared moves add up to at most ``tol`` times a column's mean
-        variance *within* clusters. At 0 they end when no label changes.
+        A fit ends when the centres' squared moves add up to at most ``tol`` times a column's mean
+        variance *within* clusters. At 0 it ends when no label changes.
     algorithm : {"auto", "lloyd", "elkan"}, default "auto"
         Changes the time, never the result. ``"lloyd"`` keeps no bounds and needs least memory.
     scale : {None, "standard", "minmax", "robust"}, default None
@@ -77,40 +77,11 @@ class KMeans(BaseKMeans):
     1.0
     """
 
-    _kind_name = "k-means"
+    metric: str = "euclidean"
+    p: float = 2
+    algorithm: Literal["auto", "lloyd", "elkan"] = "auto"
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str = "euclidean",
-        p: float = 2,
-        init: str | ArrayLike = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        refine: Refine = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        algorithm: Literal["auto", "lloyd", "elkan"] = "auto",
-        scale: Scale = None,
-        feature_weights: FeatureWeights = None,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.p = p
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.tol = tol
-        self.algorithm = algorithm
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose
+    _kind_name = "k-means"
 
     @classmethod
     def from_centers(cls, centers: ArrayLike, **params: Any) -> Self:
@@ -148,6 +119,7 @@ class KMeans(BaseKMeans):
         return is_square or self.metric in ("euclidean", "l2", "cosine")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KMedians(KMeans):
     """``KMeans(metric="manhattan")``: each centre is its columns' medians, which resist outliers.
 
@@ -157,34 +129,6 @@ class KMedians(KMeans):
     [[1.0]]
     """
 
-    metric = "manhattan"
+    p: float = field(default=2, init=False)
+    metric: str = field(default="manhattan", init=False)
     _kind_name = "k-medians"
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: str | ArrayLike = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        refine: Refine = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        algorithm: Literal["auto", "lloyd", "elkan"] = "auto",
-        scale: Scale = None,
-        feature_weights: FeatureWeights = None,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.tol = tol
-        self.algorithm = algorithm
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale
-from centroidal._base.spaces import Space
-from centroidal._common import parameters as _parameters
+from centroidal._base.clusterer import Coordinates
+from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
+from centroidal._base.spaces import VectorSpace
+from centroidal._common import parameters
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
-from centroidal._input.sparse import SparseMatrix
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
+from centroidal._input.scaling import Prepared, Scaling
 
 # What a column that plays no part shows as its variance, which keeps each matrix invertible.
 _IDLE_VARIANCE = 1e-6
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MahalanobisKMeans(BaseKMeans):
     """Hard clusters that each have a mean and a covariance, so they may be long, tilted or unequal.
 
@@ -57,9 +57,12 @@ class MahalanobisKMeans(BaseKMeans):
         The weighted sum of the rows' costs. It may be negative.
     """
 
-    covariances_: Floats
-    weights_: Floats
-    metric = "mahalanobis"
+    distance: Literal["likelihood", "bare"] = "likelihood"
+    shrinkage: float = 5.0
+
+    covariances_: Floats = field(init=False)
+    weights_: Floats = field(init=False)
+    metric: str = field(default="mahalanobis", init=False)
     _kind_name = "mahalanobis-k-means"
     _fields: ClassVar[dict[str, str]] = {
         "covariances": "covariances_",
@@ -70,39 +73,8 @@ class MahalanobisKMeans(BaseKMeans):
         "distance": "_cost",
     }
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        distance: Literal["likelihood", "bare"] = "likelihood",
-        shrinkage: float = 5.0,
-        init: str | ArrayLike = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        refine: Refine = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        scale: Scale = None,
-        feature_weights: FeatureWeights = None,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.distance = distance
-        self.shrinkage = shrinkage
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.tol = tol
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose
-
     def _fit(self, data: Prepared, smaller: _native.ShapedPredictor | None = None) -> None:
-        options = str(self.distance), _parameters.number("shrinkage", self.shrinkage), smaller
+        options = str(self.distance), parameters.number("shrinkage", self.shrinkage), smaller
         # The starts are k-means fits.
         settings = self._settings(data)._replace(metric="euclidean")
         arguments = data.matrix, data.weights, settings, *options
@@ -119,9 +91,6 @@ class MahalanobisKMeans(BaseKMeans):
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
             self.covariances_ = covariances * np.outer(spreads, spreads)
 
-    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
-        self._fit(data, smaller._predictor())
-
     def _reorder(self, order: NDArray[np.intp]) -> None:
         super()._reorder(order)
         self.covariances_, self.weights_ = self.covariances_[order], self.weights_[order]
@@ -135,18 +104,23 @@ class MahalanobisKMeans(BaseKMeans):
         shapes = self._standard_covariances, self.weights_.tolist(), factors, self._log_volume
         return _native.ShapedPredictor(self._centers(), shapes, self._cost, self._threads())
 
-    def _space(self, data: Prepared) -> Space:
+    def _space(self, data: Prepared) -> VectorSpace:
         """The rows whitened by the pooled covariance: one distance for all pairs of rows."""
-        assert not isinstance(data.matrix, SparseMatrix)
-        pooled = np.tensordot(self.weights_, self._standard_covariances, 1)
-        whitening = np.linalg.inv(np.linalg.cholesky(pooled)) * self._standard_factors
-        whitened = (data.matrix - self.cluster_centers_[self.weights_.argmax()]) @ whitening.T
-        return Space(whitened, None, "euclidean", 2, None, self._threads())
+        whitened = naming(data.names, self._predictor().whiten, data.matrix)
+        return VectorSpace(whitened.reshape(data.matrix.shape), threads=self._threads())
 
-    def _for_sweep(self, data: Prepared, largest_k: int) -> Self:
+    def _coordinates(self, X: Any) -> Coordinates:
+        return super()._coordinates(X)._replace(scaling=Scaling(factors=self._standard_factors))
+
+    def _sweeper(self, data: Prepared, largest_k: int) -> KMeansSweeper:
         if self.distance == "bare":
             raise ValueError(
                 "distance='bare' has much the same inertia at every k, so it cannot choose one; "
                 "use distance='likelihood'"
             )
-        return self
+        return _Sweeper(self, data)
+
+
+class _Sweeper(KMeansSweeper):
+    def extend(self, model: MahalanobisKMeans, smaller: MahalanobisKMeans) -> None:
+        model._fit(self.data, smaller._predictor())

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans, FeatureWeights, Prepared, Refine, Scale, Settings
-from centroidal._common import parameters as _parameters
+from centroidal._base.kmeans import BaseKMeans, KMeansSweeper, Settings
+from centroidal._common import parameters
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
+from centroidal._input.scaling import Prepared
 from centroidal._input.sparse import Rows
 
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class MiniBatchKMeans(BaseKMeans):
     """k-means in which each centre is the running mean of the rows that it wins in small batches.
 
@@ -49,47 +49,20 @@ class MiniBatchKMeans(BaseKMeans):
         The batches so far.
     """
 
-    counts_: Floats
-    n_steps_: int
+    batch_size: int = 1024
+    metric: Literal["euclidean", "cosine"] = "euclidean"
+    max_iter: int = 100
+    tol: float = 0.0
+    max_no_improvement: int | None = 10
+
+    counts_: Floats = field(init=False)
+    n_steps_: int = field(init=False)
     _kind_name = "mini-batch-k-means"
     _fields: ClassVar[dict[str, str]] = {
         "counts": "counts_",
         "n_steps": "n_steps_",
         "rows_seen": "_rows_seen",
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        batch_size: int = 1024,
-        metric: Literal["euclidean", "cosine"] = "euclidean",
-        init: str | ArrayLike = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        refine: Refine = "auto",
-        max_iter: int = 100,
-        tol: float = 0.0,
-        max_no_improvement: int | None = 10,
-        scale: Scale = None,
-        feature_weights: FeatureWeights = None,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.batch_size = batch_size
-        self.metric = metric
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.tol = tol
-        self.max_no_improvement = max_no_improvement
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose
 
     def partial_fit(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -118,9 +91,9 @@ class MiniBatchKMeans(BaseKMeans):
         return self
 
     def _fit(self, data: Prepared) -> None:
-        size, patience = _parameters.count("batch_size", self.batch_size), self.max_no_improvement
+        size, patience = parameters.count("batch_size", self.batch_size), self.max_no_improvement
         if patience is not None:
-            patience = _parameters.count("max_no_improvement", patience, "None or ")
+            patience = parameters.count("max_no_improvement", patience, "None or ")
         histories = []
 
         def fit(rows: Rows, settings: Settings) -> _native.Fit:
@@ -130,11 +103,8 @@ class MiniBatchKMeans(BaseKMeans):
 
         self._adopt_learned(self._fit_narrowly(data, fit), histories[0], data)
 
-    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
-        # Batches could end above their start, and one whole iteration cannot.
-        fit = _native.fit(data.matrix, data.weights, self._settings(data)._replace(max_iter=1))
-        counts = np.bincount(fit["labels"], data.weights, self.n_clusters).tolist()
-        self._adopt_learned(fit, (counts, len(data.matrix), 1), data)
+    def _sweeper(self, data: Prepared, largest_k: int) -> KMeansSweeper:
+        return _Sweeper(self, data)
 
     def _adopt_learned(self, fit: _native.Fit, learned: _native.Learned, data: Prepared) -> None:
         self._adopt(fit, data)
@@ -150,3 +120,12 @@ class MiniBatchKMeans(BaseKMeans):
 
     def _takes_sparse(self) -> bool:
         return True
+
+
+class _Sweeper(KMeansSweeper):
+    def extend(self, model: MiniBatchKMeans, smaller: MiniBatchKMeans) -> None:
+        # Batches could end above their start, and one whole iteration cannot.
+        data = self.data
+        fit = _native.fit(data.matrix, data.weights, model._settings(data)._replace(max_iter=1))
+        counts = np.bincount(fit["labels"], data.weights, model.n_clusters).tolist()
+        model._adopt_learned(fit, (counts, len(data.matrix), 1), data)

@@ -5,32 +5,29 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
-from centroidal._base.clusterer import BaseClusterer, Judge
-from centroidal._base.kmeans import FeatureWeights, Scale
-from centroidal._base.mixed_space import MixedSpace
-from centroidal._base.spaces import Codes
-from centroidal._common import parameters as _parameters
-from centroidal._input import mixed as _mixed
-from centroidal._input import scaling as _scaling
-from centroidal._input.arrays import Floats, checked_weights
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.spaces import MixedSpace
+from centroidal._base.sweeper import Sweeper
+from centroidal._common import parameters
+from centroidal._input import mixed
+from centroidal._input.arrays import Codes, Floats, checked_weights
 from centroidal._input.frames import column_of
 from centroidal._input.mixed import MISSING, Encoded, Schema
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
+from centroidal._input.scaling import Scale, column_weights, root
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
 _LARGEST_EXPONENT = 280
 
 
-class Settings(NamedTuple):
+class MixedParameters(NamedTuple):
     n_clusters: int
     distance: _native.MinkovDm
     init: str
@@ -47,7 +44,7 @@ class Input(NamedTuple):
     has_values: NDArray[np.bool_]
     """For each row of ``X``, whether it is among them."""
     schema: Schema
-    spreads: Floats
+    spreads: Floats | None
     distance: _native.MinkovDm
     classes: Codes | None = None
 
@@ -56,6 +53,7 @@ class Input(NamedTuple):
         return len(self.table.numbers)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MixedKMeans(BaseClusterer):
     """k-means for a table of numbers and categories, with gaps, under the distance MinkovDM.
 
@@ -89,37 +87,14 @@ class MixedKMeans(BaseClusterer):
         What each numeric column is divided by; 1 for a categorical one.
     """
 
-    categories_: dict[Hashable, NDArray[np.object_]]
-    category_profiles_: dict[Hashable, Floats]
-    scale_: Floats
-    _kind_name = "mixed-k-means"
+    categorical: str | Iterable[Hashable] = "auto"
+    p: float = 1
+    scale: Scale = "standard"
+    max_iter: int = 100
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        categorical: str | Iterable[Hashable] = "auto",
-        p: float = 1,
-        scale: Scale = "standard",
-        feature_weights: FeatureWeights = None,
-        init: str = "k-means++",
-        n_init: int | Literal["auto"] = "auto",
-        max_iter: int = 100,
-        random_state: Seed = None,
-        n_threads: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.categorical = categorical
-        self.p = p
-        self.scale = scale
-        self.feature_weights = feature_weights
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_threads = n_threads
-        self.verbose = verbose
+    categories_: dict[Hashable, NDArray[np.object_]] = field(init=False)
+    category_profiles_: dict[Hashable, Floats] = field(init=False)
+    _kind_name = "mixed-k-means"
 
     def fit(
         self,
@@ -187,21 +162,24 @@ class MixedKMeans(BaseClusterer):
         return sum(terms, np.zeros((len(wanted), len(wanted))))
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
-        p = _parameters.number("p", self.p, "a number from 1 to 16")
-        schema, numbers, codes = _mixed.learn(X, self.categorical)
+        p = parameters.number("p", self.p, "a number from 1 to 16")
+        schema, numbers, codes = mixed.learn(X, self.categorical)
         weights, kinds = (
             checked_weights(sample_weight, len(numbers)),
             np.array(schema.is_categorical),
         )
-        spreads, column_weights = np.ones(len(kinds)), np.ones(len(kinds))
-        if self.scale is not None:
-            spreads[~kinds] = _scaling.spreads_with_gaps(self.scale, numbers, weights)
+        spreads, of_columns = np.ones(len(kinds)), np.ones(len(kinds))
+        # Without a scale, the ranges show whether the numbers can be used as they are.
+        scale = "minmax" if self.scale is None else str(self.scale)
+        rows = numbers if numbers.size else np.zeros((len(numbers), 1))
+        found = _native.fit_scale(scale, rows, weights, self._threads())[1][: numbers.shape[1]]
+        spreads[~kinds] = 1 if self.scale is None else found
         if self.feature_weights is not None:
-            column_weights = _scaling.column_weights(self.feature_weights, schema.names, len(kinds))
-        factors = _scaling.root(column_weights, "minkowski", p) / spreads
+            of_columns = column_weights(self.feature_weights, schema.names, len(kinds))
+        factors = root(of_columns, "minkowski", p) / spreads
         if self.scale is None:
-            _check_range(numbers, weights, factors[~kinds], p, any(kinds))
-        distance = p, factors[~kinds].tolist(), column_weights[kinds].tolist()
+            _check_range(found * factors[~kinds], p, any(kinds))
+        distance = p, factors[~kinds].tolist(), of_columns[kinds].tolist()
         table = Encoded(numbers, codes, weights)
         if not (has_values := table.has_values()).any():
             raise ValueError("X holds nothing but missing values; pass rows that have some")
@@ -214,31 +192,31 @@ class MixedKMeans(BaseClusterer):
 
     def _encoded(self, X: Any, sample_weight: ArrayLike | None = None) -> Encoded:
         self._require_fitted()
-        numbers, codes = _mixed.encode(X, self._schema)
+        numbers, codes = mixed.encode(X, self._schema)
         return Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
 
-    def _settings(self, data: Input) -> Settings:
+    def _core_parameters(self, data: Input) -> MixedParameters:
         if not isinstance(self.init, str):
             raise TypeError(
                 "init must be the name of a start; for known groups, pass class_labels to fit"
             )
-        return Settings(
-            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+        return MixedParameters(
+            n_clusters=parameters.count("n_clusters", self.n_clusters),
             distance=data.distance,
             init=self.init,
-            n_init=_parameters.starts(self.n_init, 10),
-            max_iter=_parameters.count("max_iter", self.max_iter),
-            seed=_parameters.seed(self.random_state),
+            n_init=parameters.starts(self.n_init, 10),
+            max_iter=parameters.count("max_iter", self.max_iter),
+            seed=parameters.seed(self.random_state),
             threads=self._threads(),
             report=self._reporter(),
         )
 
     def _fit(self, data: Input) -> None:
-        fit = _native.fit_mixed(data.table, data.classes, self._settings(data))
+        fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data))
         self.labels_ = _of_all_rows(fit["labels"].view(np.int32), data.has_values)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
-        self._log_inertia = _log_objective(fit, data)
+        self._log_inertia = fit["log_objective"]
         self._adopt(data.schema, Encoded(fit["numbers"], fit["codes"], None), fit["profiles"])
 
     def _adopt(self, schema: Schema, centers: Encoded, profiles: list[Floats]) -> None:
@@ -294,22 +272,25 @@ class MixedKMeans(BaseClusterer):
             distances.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else distances
         )
 
-    def _space(self, data: Input) -> Judge:
-        settings = Settings(
-            self._cluster_count(), self._distance, "k-means++", 2, 30, 0, self._threads(), None
-        )
-        return MixedSpace(data.table, data.has_values, self._predictor(), self._centers, settings)
+    def _space(self, data: Input) -> MixedSpace:
+        return MixedSpace(data.table, data.has_values, self._predictor(), self._distance[0])
 
-    def _objective(self) -> tuple[float, float]:
-        return 2**self._log_inertia if self.categories_ else self.inertia_, self._log_inertia
-
-    def _has_one_distance(self) -> bool:
-        return not self.categories_
+    def _sweeper(self, data: Input, largest_k: int) -> Sweeper[MixedKMeans]:
+        return (_CategorySweeper if data.schema.categories else Sweeper)(self, data)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+class _CategorySweeper(Sweeper[MixedKMeans]):
+    """Distances between categories are learned anew at each k, so a likelihood is compared."""
+
+    has_one_distance = False
+
+    def objective(self, model: MixedKMeans) -> tuple[float, float]:
+        return 2**model._log_inertia, model._log_inertia
 
 
 def _of_all_rows(labels: NDArray[np.int32], has_values: NDArray[np.bool_]) -> NDArray[np.int32]:
@@ -318,30 +299,11 @@ def _of_all_rows(labels: NDArray[np.int32], has_values: NDArray[np.bool_]) -> ND
     return padded
 
 
-def _check_range(
-    numbers: Floats, weights: Floats | None, factors: Floats, p: float, has_categories: bool
-) -> None:
+def _check_range(spans: Floats, p: float, has_categories: bool) -> None:
     """Unscaled numbers must have powers that a float holds, unless categories drown them anyway."""
-    spans = _scaling.spreads_with_gaps("minmax", numbers, weights) * factors
     exponent = p * math.log10(spans.max(initial=0) or 1)
     if exponent > _LARGEST_EXPONENT or (exponent < -_LARGEST_EXPONENT and not has_categories):
         raise ValueError(
             f"the differences in X, to the power p={p:g}, are near 1e{exponent:.0f}, beyond the "
             f"limit of 1e±{_LARGEST_EXPONENT}; pass scale='standard'"
         )
-
-
-def _log_objective(fit: _native.MixedFit, data: Input) -> float:
-    """What a sweep compares. Value differences grow with k, so with categories it is no inertia.
-
-    It is then the integrated completed likelihood (Biernacki, Celeux and Govaert, 2000), as the
-    binary logarithm of the variance that would give each cell as much.
-    """
-    if not data.schema.categories:
-        return math.log2(fit["inertia"]) if fit["inertia"] > 0 else -math.inf
-    shares = np.bincount(fit["labels"]) / data.rows
-    of_labels = float(shares @ np.log(shares, where=shares > 0, out=np.zeros(len(shares))))
-    levels = sum(max(0, len(each) - 1) for each in data.schema.categories)
-    parameters = len(fit["numbers"]) * (1 + 2 * data.table.numbers.shape[1] + levels)
-    merit = fit["log_likelihood"] + of_labels - parameters * math.log(data.rows) / (2 * data.rows)
-    return float(-2 * merit / len(data.spreads) / math.log(2))

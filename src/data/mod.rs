@@ -4,6 +4,8 @@ mod checks;
 mod directions;
 mod excerpt;
 mod levels;
+mod scaling;
+mod statistics;
 mod units;
 
 use std::ops::Range;
@@ -13,6 +15,8 @@ use ndarray::ArrayView2;
 pub(crate) use self::checks::{check_values, check_weights, widen_extents};
 pub(crate) use self::directions::length;
 pub(crate) use self::excerpt::Excerpt;
+pub use self::scaling::{Scale, Scaling};
+pub use self::statistics::{ColumnMoments, weight_of_one_copy};
 pub(crate) use self::units::Units;
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
 use crate::kernel::{Points, Rows, Scalar, Values, power_of_two, with_rows};

@@ -20,6 +20,7 @@ use crate::{Error, Exec, Poll, Result};
 
 /// The most distances that wait to be visited, unless the threads need more.
 const WAVE_VALUES: usize = 1 << 21;
+const NEAREST_BLOCK: usize = 1024;
 
 /// A distance between any two of some objects, which are known by their indices.
 pub trait Dissimilarity: Sync {
@@ -114,15 +115,50 @@ pub fn table(
     targets: &[u32],
     exec: &Exec,
 ) -> Result<Array2<f64>> {
-    if let Some(&index) =
-        from.iter().chain(targets).find(|&&index| index as usize >= objects.objects())
-    {
-        return Err(Error::NoSuchObject { index: index as usize, objects: objects.objects() });
-    }
+    check_indices(objects, from.iter().chain(targets))?;
     exec.require(table_bytes(from.len(), targets.len(), 8) + column_bytes(objects, exec))?;
     let mut table = Array2::zeros((from.len(), targets.len()));
     each_column(objects, from, targets, exec, |at, column| {
         table.column_mut(at).assign(&aview1(column))
     })?;
     Ok(table)
+}
+
+/// For each of `from`, the position of the nearest of `targets` and the distance to it. A tie goes
+/// to the first.
+pub fn nearest(
+    objects: &dyn Dissimilarity,
+    from: &[u32],
+    targets: &[u32],
+    exec: &Exec,
+) -> Result<(Vec<u32>, Vec<f64>)> {
+    check_indices(objects, from.iter().chain(targets))?;
+    exec.require(table_bytes(from.len(), 1, 12) + column_bytes(objects, exec))?;
+    let (mut labels, mut least) = (vec![0; from.len()], vec![f64::INFINITY; from.len()]);
+    // A block of objects stays in the cache while every target is compared with it.
+    let size = batch(objects).max(NEAREST_BLOCK);
+    for ((from, labels), least) in
+        from.chunks(size).zip(labels.chunks_mut(size)).zip(least.chunks_mut(size))
+    {
+        each_column(objects, from, targets, exec, |at, column| {
+            for ((label, least), &distance) in labels.iter_mut().zip(&mut *least).zip(column) {
+                if distance < *least {
+                    (*label, *least) = (at as u32, distance);
+                }
+            }
+        })?;
+    }
+    Ok((labels, least))
+}
+
+fn check_indices<'i>(
+    objects: &dyn Dissimilarity,
+    mut indices: impl Iterator<Item = &'i u32>,
+) -> Result<()> {
+    match indices.find(|&&index| index as usize >= objects.objects()) {
+        Some(&index) => {
+            Err(Error::NoSuchObject { index: index as usize, objects: objects.objects() })
+        }
+        None => Ok(()),
+    }
 }

@@ -8,18 +8,21 @@ use crate::kernel::norm::Norm;
 use crate::kernel::{shift_exponent, simd, with_rows};
 use crate::{Dataset, Exec, Kernel, Metric, Result};
 
-/// Dense rows under a metric, by float64 direct differences.
+/// Checked rows under a metric, by float64 direct differences.
+///
+/// Sparse rows can be [scored](crate::validity), but are no [`Dissimilarity`].
 pub struct Vectors<'a> {
     unscaled: Dataset<'a>,
     /// For the cosine, what gives each row length 1.
     scales: Vec<f64>,
-    norm: Norm,
-    units: Units,
-    kernel: Kernel,
+    pub(crate) norm: Norm,
+    pub(crate) units: Units,
+    pub(crate) kernel: Kernel,
 }
 
 impl<'a> Vectors<'a> {
-    /// `column_factors` multiply each column before any distance is taken.
+    /// `column_factors` multiply each column before any distance is taken. Weights play no part,
+    /// except that the distances of a row of weight 0 may overflow.
     pub fn new(
         data: Dataset<'a>,
         metric: Metric,
@@ -27,13 +30,24 @@ impl<'a> Vectors<'a> {
         exec: &Exec,
     ) -> Result<Self> {
         let norm = metric.norm()?;
-        data.require_dense("KMedoids")?;
+        if norm != Norm::Two {
+            data.require_dense("this metric")?;
+        }
         if let Some(factors) = column_factors {
             check_weights(factors, data.columns(), "column_factors", "column")?;
         }
         let spec = Spec { data, metric, column_factors, known: None, labels_only: false };
         let (units, scales) = spec.measure(exec)?;
-        Ok(Self { unscaled: data, scales, norm, units, kernel: exec.kernel() })
+        Ok(Self { unscaled: data.unweighted(), scales, norm, units, kernel: exec.kernel() })
+    }
+
+    /// The rows, of length 1 under the cosine.
+    pub(crate) fn data(&self) -> Dataset<'_> {
+        self.unscaled.scaled(&self.scales)
+    }
+
+    pub(crate) fn is_cosine(&self) -> bool {
+        !self.scales.is_empty()
     }
 }
 
@@ -49,24 +63,25 @@ impl Dissimilarity for Vectors<'_> {
     }
 
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
-        let data = self.unscaled.scaled(&self.scales);
+        let data = self.data();
+        data.require_dense("KMedoids")?;
         let (target, unit) = (data.row(to), shift_exponent(1.0, -self.units.exponent));
         with_rows!(data.values(), rows => simd!(self.kernel, simd => {
             for (out, &row) in out.iter_mut().zip(from) {
                 *out = self.norm.distance(simd, rows.get(row as usize), &target, &self.units.factors) * unit;
             }
         }));
-        if !self.scales.is_empty() {
+        if self.is_cosine() {
             out.iter_mut().for_each(|chord| *chord *= *chord / 2.0);
         }
         Ok(())
     }
 
     fn too_few_distinct(&self, ids: &[u32], count: usize, exec: &Exec) -> Result<Option<Vec<u32>>> {
-        if self.scales.is_empty() {
+        if !self.is_cosine() {
             return Ok(None);
         }
-        let (data, rows) = (self.unscaled.scaled(&self.scales), ids.iter().map(|&id| id as usize));
+        let (data, rows) = (self.data(), ids.iter().map(|&id| id as usize));
         let found = data.too_few_directions(rows, count, Some(&self.units.factors), exec)?;
         Ok(found.map(|rows| rows.into_iter().map(|row| row as u32).collect()))
     }

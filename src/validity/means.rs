@@ -1,10 +1,11 @@
 //! Each cluster's mean, and how its rows spread about it.
 
-use super::{Partition, Space};
+use super::Partition;
 use crate::exec::table_bytes;
 use crate::kernel::Points;
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::DoubleSum;
+use crate::objects::Vectors;
 use crate::{Exec, Result};
 
 /// Rows are fetched this many ahead.
@@ -30,7 +31,7 @@ pub struct Spread {
 }
 
 impl Means {
-    pub fn new(space: &Space, norm: Norm, partition: &Partition, exec: &Exec) -> Result<Self> {
+    pub fn new(space: &Vectors, norm: Norm, partition: &Partition, exec: &Exec) -> Result<Self> {
         let centers = table_bytes(partition.clusters(), space.data().columns() + 4, 40);
         exec.require(centers + table_bytes(partition.rows(), 1, 16))?;
         let spreads = vec![Spread::default(); partition.clusters()];
@@ -64,7 +65,7 @@ impl Means {
     }
 
     /// The spread of some of a cluster's rows, with sums in place of means.
-    fn sums(&self, space: &Space, cluster: usize, rows: &[u32]) -> Spread {
+    fn sums(&self, space: &Vectors, cluster: usize, rows: &[u32]) -> Spread {
         let mut part = Spread::default();
         let mut add = |distance: f64| {
             part.mean += distance;
@@ -97,7 +98,7 @@ impl Means {
 }
 
 /// The origins and residues of dense rows.
-fn dense_means(space: &Space, partition: &Partition, exec: &Exec) -> Result<(Points, Points)> {
+fn dense_means(space: &Vectors, partition: &Partition, exec: &Exec) -> Result<(Points, Points)> {
     let (clusters, columns) = (partition.clusters(), space.data().columns());
     let mut origins = Points::zeros(clusters, columns);
     for cluster in 0..clusters {
@@ -131,7 +132,7 @@ fn dense_means(space: &Space, partition: &Partition, exec: &Exec) -> Result<(Poi
 }
 
 /// Passes `visit` each row's point less `origin`.
-fn offsets(space: &Space, rows: &[u32], origin: &[f64], mut visit: impl FnMut(&[f64])) {
+fn offsets(space: &Vectors, rows: &[u32], origin: &[f64], mut visit: impl FnMut(&[f64])) {
     let (data, mut point) = (space.data(), vec![0.0; origin.len()]);
     for (index, &row) in rows.iter().enumerate() {
         if let Some(&ahead) = rows.get(index + AHEAD) {

@@ -1,12 +1,13 @@
 //! The scores that compare the spread within clusters with the distances between their means.
 
+use super::Partition;
 use super::means::Means;
-use super::{Partition, Space};
 use crate::exec::{cost_work, ranges};
 use crate::kernel::norm::Norm;
+use crate::objects::Vectors;
 use crate::{Exec, Result};
 
-impl Space<'_> {
+impl Vectors<'_> {
     /// The variance between clusters over that within them, each per degree of freedom (Caliński
     /// and Harabasz, 1974). Higher is better. As in scikit-learn, it is 1 if no cluster has any
     /// spread.
@@ -51,9 +52,11 @@ impl Space<'_> {
             ranges(clusters, ((1 << 26) / (work / clusters)).clamp(1, 16)),
             |block| {
                 let ratios = |one: usize| {
-                    let gaps = self.gaps(self.norm, means, one).zip(&means.spreads);
-                    let apart = gaps.filter(|&(gap, _)| gap > 0.0);
-                    apart.map(move |(gap, other)| (means.spreads[one].mean + other.mean) / gap)
+                    let separations = self.separations(self.norm, means, one).zip(&means.spreads);
+                    let apart = separations.filter(|&(separation, _)| separation > 0.0);
+                    apart.map(move |(separation, other)| {
+                        (means.spreads[one].mean + other.mean) / separation
+                    })
                 };
                 block.map(|one| ratios(one).fold(0.0, f64::max)).sum::<f64>()
             },
@@ -62,7 +65,12 @@ impl Space<'_> {
     }
 
     /// The distances from one mean to each.
-    pub(super) fn gaps(&self, norm: Norm, means: &Means, one: usize) -> impl Iterator<Item = f64> {
+    pub(super) fn separations(
+        &self,
+        norm: Norm,
+        means: &Means,
+        one: usize,
+    ) -> impl Iterator<Item = f64> {
         let zero = vec![0.0; self.data().columns()];
         let mut difference = zero.clone();
         (0..means.spreads.len()).map(move |other| {

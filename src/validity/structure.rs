@@ -13,13 +13,15 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 
+use super::Partition;
 use super::means::Means;
-use super::{Partition, Space};
 use crate::exec::ranges;
 use crate::fit::seeding::Generator;
 use crate::kernel::norm::Norm;
+use crate::objects::Vectors;
 use crate::{Exec, Result};
 
+const SIGNIFICANCE: f64 = 0.05;
 /// The tube holds this share of the two clusters' rows, as judged by this many of each.
 const TUBE_SHARE: f64 = 0.9;
 const TUBE_SAMPLE: usize = 500;
@@ -32,14 +34,14 @@ const ROWS_PER_LEVEL: usize = 4;
 
 /// The distances from blurred rows to the means.
 struct Blur<'b> {
-    space: &'b Space<'b>,
+    space: &'b Vectors<'b>,
     means: &'b Means,
     /// One for each column, or none if all would be 0.
     steps: Vec<f64>,
 }
 
 impl<'b> Blur<'b> {
-    fn new(space: &'b Space<'b>, means: &'b Means, exec: &Exec) -> Result<Self> {
+    fn new(space: &'b Vectors<'b>, means: &'b Means, exec: &Exec) -> Result<Self> {
         let data = space.data();
         let (sample, columns) =
             (data.spaced(LEVEL_SAMPLE), if data.is_sparse() { 0 } else { data.columns() });
@@ -78,7 +80,12 @@ struct Tube {
     squared_radius: f64,
 }
 
-impl Space<'_> {
+impl Vectors<'_> {
+    /// Whether rows thin out between some two clusters, by more than chance would explain.
+    pub fn has_valley(&self, partition: &Partition, exec: &Exec) -> Result<bool> {
+        Ok(self.valley_p_value(partition, exec)? <= SIGNIFICANCE)
+    }
+
     /// At most the chance of a valley as deep as the deepest between these clusters, were there no
     /// clusters. The means and the geometry are Euclidean, whatever the metric.
     pub fn valley_p_value(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
@@ -115,10 +122,12 @@ impl Space<'_> {
         let clusters = partition.clusters();
         let work = clusters * clusters * self.distance_work();
         let nearest = exec.map(work, 0..clusters, |one| {
-            let gaps =
-                self.gaps(Norm::Two, blur.means, one).enumerate().filter(|&(_, gap)| gap > 0.0);
-            let (other, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
-            Some(([one.min(other), one.max(other)], gap))
+            let separations = self
+                .separations(Norm::Two, blur.means, one)
+                .enumerate()
+                .filter(|&(_, separation)| separation > 0.0);
+            let (other, separation) = separations.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some(([one.min(other), one.max(other)], separation))
         })?;
         let mut pairs = Vec::from_iter(nearest.into_iter().flatten());
         pairs.sort_by_key(|&(ends, _)| ends);

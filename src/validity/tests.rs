@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::fit::seeding::Generator;
-use crate::objects::{Dissimilarity, Matrix};
+use crate::objects::{Dissimilarity, Matrix, Vectors};
 use crate::{Dataset, Exec, Kernel, Metric};
 
 fn naive_distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
@@ -82,7 +82,7 @@ proptest! {
         let partition = Partition::new(&labels, rows, &Exec::default()).unwrap();
         for kernel in Kernel::available() {
             let exec = Exec::default().with_kernel(kernel);
-            let space = Space::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
+            let space = Vectors::new(Dataset::new(x.view()).unwrap(), metric, None, &exec).unwrap();
             let matrix = Matrix::square(Dataset::new(distances.view()).unwrap(), &exec).unwrap();
             for found in [
                 Silhouette::new(&space, &partition, None, &exec).unwrap(),

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import centroidal as ct
-from centroidal._persist import archive as _archive
+from centroidal._persist import archive
 from saved_models import CASES, FIXTURES, FRAME, ROWS, STEPS, TABLE, distance
 from support import ESTIMATORS, customers
 
@@ -24,7 +24,7 @@ CONTAINERS = [[], [[1]], {}, np.zeros(3), np.array(1.0)]
 
 
 def document_of(name):
-    return _archive.read(FIXTURES / f"{name}.ctm", 2**31)
+    return archive.read(FIXTURES / f"{name}.ctm", 2**31)
 
 
 def changed(value, path, new):
@@ -40,7 +40,7 @@ def changed(value, path, new):
 
 
 def load(document, name=""):
-    _archive.write(stream := io.BytesIO(), document)
+    archive.write(stream := io.BytesIO(), document)
     return ct.load(stream, metric=distance if "callable" in name else None)
 
 

@@ -24,7 +24,7 @@ def test_watermelon():
     X = np.loadtxt(DATA / entry["file"], delimiter=",", skiprows=1)
     start = X[np.array(expected["init_rows_1_based"]) - 1]
     first = KMeans(3, init=start, max_iter=1).fit(X)
-    assert_allclose(first.cluster_centers_, expected["first_iteration_means"]["value"], rtol=1e-14)
+    assert_allclose(first.cluster_centers_, expected["first_round_means"]["value"], rtol=1e-14)
     last = KMeans(3, init=start).fit(X)
     assert_allclose(last.cluster_centers_, expected["final_means"]["value"], rtol=1e-14)
     assert_array_equal(last.labels_, expected["final_labels"]["value"])

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import centroidal as ct
 from centroidal.table import TableError
-from centroidal.table._read import delimited as _delimited
+from centroidal.table._read import delimited
 from support import DATA, case_file, reference
 
 HEADER = ["id", "Größe", "Preis", "Anteil", "Art"]
@@ -119,12 +119,12 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("block", [_delimited._BLOCK, 97])
+@pytest.mark.parametrize("block", [delimited._BLOCK, 97])
 @pytest.mark.parametrize("way", SAVED)
 def test_any_way_of_saving_gives_the_clean_result(way, block, monkeypatch):
     clean = clustered(CLEAN)
-    monkeypatch.setattr(_delimited, "_BLOCK", block)
-    monkeypatch.setattr(_delimited, "_BLOCK_LINES", 1)
+    monkeypatch.setattr(delimited, "_BLOCK", block)
+    monkeypatch.setattr(delimited, "_BLOCK_LINES", 1)
     found = clustered(SAVED[way])
     assert found.columns == {
         "numeric": HEADER[1:4],
@@ -204,7 +204,7 @@ def test_few_letters_in_a_legacy_encoding(encoding, names):
 
 
 def test_what_only_shows_far_down_a_large_file(monkeypatch):
-    monkeypatch.setattr(_delimited, "_BLOCK", 2000)
+    monkeypatch.setattr(delimited, "_BLOCK", 2000)
     rows = [["a", "b", "c", "d"], *([at % 9, at % 7, "0,5", "x"] for at in range(2000))]
     rows.append(["1.234", "about 5", "2,5", "été à Noël"])
     found = clustered(text_of(rows, ";").encode("latin-1"))
@@ -433,8 +433,8 @@ def test_commas_that_could_be_either(content, first):
 
 
 def test_a_quoted_cell_across_blocks_and_a_very_long_cell(monkeypatch):
-    monkeypatch.setattr(_delimited, "_BLOCK", 50)
-    monkeypatch.setattr(_delimited, "_BLOCK_LINES", 1)
+    monkeypatch.setattr(delimited, "_BLOCK", 50)
+    monkeypatch.setattr(delimited, "_BLOCK_LINES", 1)
     rows = [["x", "note"], *([at % 5, f'{at}\n""\n' * 40] for at in range(9)), [7, "y" * 200_000]]
     clustered(text_of(rows)).write(written := io.BytesIO())
     assert pl.read_csv(written.getvalue())["note"].to_list() == [row[1] for row in rows[1:]]

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import centroidal as ct
-from centroidal.table._columns import totals as _totals
+from centroidal.table._columns import totals
 from support import DATA, reference
 
 
@@ -115,4 +115,4 @@ def test_rows_do_not_add_up_by_chance():
             rng.lognormal(3, 2, shape).round(2),
         ][trial % 6].astype(float)
         nowhere = np.zeros(len(X), bool)
-        assert not _totals.find(list(X.T), nowhere, nowhere).any(), trial
+        assert not totals.find(list(X.T), nowhere, nowhere).any(), trial

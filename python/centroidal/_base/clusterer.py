@@ -1,66 +1,54 @@
-"""What every estimator does, and what ``choose_k`` and the pictures ask of one."""
+"""What every estimator does."""
 
 from __future__ import annotations
 
 import functools
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal._base.persistent import Persistent
-from centroidal._common import parameters as _parameters
+from centroidal._base.spaces import Space
+from centroidal._common import parameters
 from centroidal._common.errors import ConvergenceWarning, compatible
-
-if TYPE_CHECKING:
-    from centroidal._base.spaces import Codes
-    from centroidal._common.parameters import Seed
-    from centroidal._native import Silhouettes
-
-
-class Judge(Protocol):
-    """Some input under the distance in which a clustering of it is judged."""
-
-    @property
-    def rows(self) -> int: ...
-
-    @property
-    def pair_work(self) -> float:
-        """The work of one of a silhouette's pairs, in that of one Euclidean column."""
-
-    def silhouette(self, codes: Codes, size: int | None, seed: int) -> Silhouettes:
-        """The silhouettes of about `size` rows, or of all."""
-
-    def scores(self, codes: Codes) -> tuple[float, float]:
-        """Calinski and Harabasz's, and Davies and Bouldin's."""
-
-    def has_structure(self, codes: Codes) -> bool: ...
+from centroidal._common.parameters import Seed
+from centroidal._input.arrays import Floats
+from centroidal._input.names import Names
+from centroidal._input.scaling import FeatureWeights, Scale, Scaling
+from centroidal._input.sparse import Rows, as_rows
 
 
+class Coordinates(NamedTuple):
+    """Input as points, for a plot."""
+
+    matrix: Rows
+    names: Names
+    centers: Floats | None = None
+    scaling: Scaling = Scaling()
+    is_cosine: bool = False
+
+
+@dataclass(eq=False, repr=False)
 class BaseClusterer(Persistent):
-    """Input is first prepared, so that several fits can share that work. It then has ``rows``."""
+    """The fields are the parameters that all methods have. A method adds or overrides its own.
 
-    n_clusters: int
-    init: Any
-    random_state: Seed
-    n_threads: int | None
-    verbose: bool | int
+    Input is first prepared, so that several fits can share that work. It then has ``rows``.
+    """
 
-    labels_: NDArray[np.int32]
-    inertia_: float
-    n_iter_: int
-    _occupied: int
-    _log_inertia: float
-    _fields: ClassVar[dict[str, str]] = {
-        "labels": "labels_",
-        "inertia": "inertia_",
-        "log_inertia": "_log_inertia",
-        "n_iter": "n_iter_",
-        "occupied_clusters": "_occupied",
-        "scale": "scale_",
-    }
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: str | ArrayLike = "k-means++"
+    n_init: int | Literal["auto"] = "auto"
+    max_iter: int = 300
+    scale: Scale = None
+    feature_weights: FeatureWeights = None
+    random_state: Seed = None
+    n_threads: int | None = None
+    verbose: bool | int = False
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""
@@ -100,32 +88,25 @@ class BaseClusterer(Persistent):
     def _distances(self, X: Any) -> Any:
         raise NotImplementedError
 
-    def _space(self, data: Any) -> Judge:
+    def _space(self, data: Any) -> Space:
         """The input under this fitted model's distance."""
         raise NotImplementedError
 
-    def _for_sweep(self, data: Any, largest_k: int) -> Self:
-        """An estimator whose objectives can be compared up to this many clusters."""
-        return self
+    def _sweeper(self, data: Any, largest_k: int) -> Any:
+        """A `Sweeper`, whose objectives compare up to this many clusters."""
+        raise NotImplementedError
 
-    def _grown(self, data: Any, clusters: int) -> Self | None:
-        """A model with more clusters and no higher an objective, if there is a way to one."""
-        return None
+    def _coordinates(self, X: Any) -> Coordinates:
+        """What is no vector is placed by its distances to the centres."""
+        matrix = as_rows(self._distances(X))
+        return Coordinates(matrix, [f"distance to centre {at}" for at in range(matrix.shape[1])])
 
     def _reorder(self, order: NDArray[np.intp]) -> None:
         """Makes cluster `order[i]` cluster i, in everything but the labels."""
         self.cluster_centers_ = self.cluster_centers_[order]
 
-    def _objective(self) -> tuple[float, float]:
-        """What a sweep compares, and its binary logarithm."""
-        return self.inertia_, self._log_inertia
-
-    def _has_one_distance(self) -> bool:
-        """Whether scores that rest on its distance can be compared between numbers of clusters."""
-        return True
-
     def _threads(self) -> int | None:
-        return _parameters.threads(self.n_threads)
+        return parameters.threads(self.n_threads)
 
     def _reporter(self) -> Callable[[str], object] | None:
         return functools.partial(print, flush=True) if self.verbose else None

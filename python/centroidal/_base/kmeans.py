@@ -3,49 +3,26 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
-from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.spaces import Space
-from centroidal._common import parameters as _parameters
-from centroidal._input import scaling as _scaling
+from centroidal._base.clusterer import BaseClusterer, Coordinates
+from centroidal._base.spaces import VectorSpace
+from centroidal._base.sweeper import Sweeper
+from centroidal._common import parameters
+from centroidal._common.parameters import Refine
 from centroidal._input.arrays import Floats, as_matrix, as_weights
-from centroidal._input.names import Names, in_order, names_of, naming
-from centroidal._input.sparse import Rows, SparseMatrix, as_rows, narrowed
+from centroidal._input.names import in_order, names_of, naming
+from centroidal._input.scaling import Prepared, Scaling, prepare
+from centroidal._input.sparse import Rows, SparseMatrix, narrowed
 
-Scale: TypeAlias = Literal["standard", "minmax", "robust"] | None
-FeatureWeights: TypeAlias = ArrayLike | Mapping[Hashable, float] | None
-Refine: TypeAlias = bool | float | Literal["auto"]
-
-BLIND_STARTS = ("random", "random-partition")
-
-
-class Scaling(NamedTuple):
-    """What a fit learned of the columns."""
-
-    spreads: Floats | None
-    factors: Floats | None
-    """What the core multiplies each column's differences by."""
-    origin: Floats | None
-    """What is taken off the rows first. Only directions depend on it."""
-
-
-class Prepared(NamedTuple):
-    """Input that is converted and has its scaling learned, so that several fits can share it."""
-
-    matrix: Rows
-    names: Names
-    weights: Floats | None
-    scaling: Scaling
-
-    @property
-    def rows(self) -> int:
-        return len(self.matrix)
+# These take no account of where the rows lie, so by default they get several tries.
+_UNINFORMED_INITS = ("random", "random-partition")
 
 
 class Settings(NamedTuple):
@@ -66,22 +43,18 @@ class Settings(NamedTuple):
     report: Callable[[str], object] | None
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseKMeans(BaseClusterer):
-    """A method implements `_fit`. Parameters that it lacks keep the values of this class."""
+    """A method implements `_fit`. It declares again those of the fixed fields that it offers."""
 
-    metric: str = "euclidean"
-    p: float = 2
-    n_init: int | Literal["auto"]
-    refine: Refine
-    max_iter: int
-    tol: float
-    algorithm: str = "auto"
-    scale: Scale
-    feature_weights: FeatureWeights
-    scale_: Floats | None
-    _distance: tuple[str, float] = ("", 2)
+    refine: Refine = "auto"
+    tol: float = 1e-4
+    metric: str = field(default="euclidean", init=False)
+    p: float = field(default=2, init=False)
+    algorithm: str = field(default="auto", init=False)
+    _distance: tuple[str, float] = field(default=("", 2), init=False)
     """The metric and p of the last fit."""
-    _scaling = Scaling(None, None, None)
+    _scaling: Scaling = field(default=Scaling(), init=False)
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
@@ -140,7 +113,7 @@ class BaseKMeans(BaseClusterer):
         return found
 
     def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
-        matrix = centred(self._fitted_matrix(X), self._scaling.origin)
+        matrix = self._scaling.centred(self._fitted_matrix(X))
         return Prepared(
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )
@@ -148,27 +121,27 @@ class BaseKMeans(BaseClusterer):
     def _settings(self, data: Prepared) -> Settings:
         init = self._start(data)
         drawn = isinstance(init, str)
-        refine = _parameters.effort(self.refine, auto=drawn)
+        refine = parameters.effort(self.refine, auto=drawn)
         automatic = self._automatic_starts(init, refine) if isinstance(init, str) else 1
-        n_init = _parameters.starts(self.n_init, automatic)
+        n_init = parameters.starts(self.n_init, automatic)
         return Settings(
-            n_clusters=_parameters.count("n_clusters", self.n_clusters),
+            n_clusters=parameters.count("n_clusters", self.n_clusters),
             metric=str(self.metric),
             p=self._power(),
             init=init,
             n_init=n_init,
             refine=refine,
-            max_iter=_parameters.count("max_iter", self.max_iter),
-            tol=_parameters.number("tol", self.tol),
+            max_iter=parameters.count("max_iter", self.max_iter),
+            tol=parameters.number("tol", self.tol),
             algorithm=str(self.algorithm),
             column_factors=data.scaling.factors,
-            seed=_parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
+            seed=parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
             threads=self._threads(),
             report=self._reporter(),
         )
 
     def _automatic_starts(self, init: str, refine: float) -> int:
-        return 10 if not refine and init in BLIND_STARTS else 1
+        return 10 if not refine and init in _UNINFORMED_INITS else 1
 
     def _draws(self, drawn_start: bool, refine: float) -> bool:
         """Whether a fit needs a seed. If not, the user's generator is left alone."""
@@ -188,7 +161,7 @@ class BaseKMeans(BaseClusterer):
         return np.asarray(centers, np.float64)
 
     def _power(self) -> float:
-        return _parameters.power(self.p)
+        return parameters.power(self.p)
 
     def _adopt_centers(
         self,
@@ -252,52 +225,26 @@ class BaseKMeans(BaseClusterer):
     def _inertia(self, data: Prepared) -> float:
         return self._predictor().inertia(data.matrix, data.weights)
 
-    def _space(self, data: Prepared) -> Space:
-        return Space(
-            data.matrix, data.names, *self._distance, data.scaling.factors, self._threads()
+    def _space(self, data: Prepared) -> VectorSpace:
+        return VectorSpace(
+            data.matrix, *self._distance, data.scaling.factors, data.names, self._threads()
         )
 
-    def _grown(self, data: Prepared, clusters: int) -> Self:
+    def _coordinates(self, X: Any) -> Coordinates:
+        matrix, is_cosine = self._fitted_matrix(X), self._distance[0] == "cosine"
+        return Coordinates(matrix, self._columns, self.cluster_centers_, self._scaling, is_cosine)
+
+    def _sweeper(self, data: Prepared, largest_k: int) -> Sweeper[Any]:
+        return KMeansSweeper(self, data)
+
+
+class KMeansSweeper(Sweeper[BaseKMeans]):
+    def grown(self, smaller: BaseKMeans, k: int) -> BaseKMeans:
         # The repeated centres run empty, and move to the rows that are served worst.
-        centers = np.resize(self.cluster_centers_, (clusters, self.n_features_in_))
-        grown = copy.copy(self).set_params(n_clusters=clusters, init=centers, refine=False)
-        grown._fit_grown(data, self)
-        return grown
+        centers = np.resize(smaller.cluster_centers_, (k, smaller.n_features_in_))
+        model = copy.copy(self.template).set_params(n_clusters=k, init=centers, refine=False)
+        self.extend(model, smaller)
+        return model
 
-    def _fit_grown(self, data: Prepared, smaller: Self) -> None:
-        self._fit(data)
-
-
-def prepare(
-    X: ArrayLike,
-    sample_weight: ArrayLike | None,
-    metric: str,
-    p: float,
-    scale: Scale,
-    feature_weights: FeatureWeights,
-    threads: int | None,
-) -> Prepared:
-    matrix, names = as_rows(X), names_of(X)
-    weights = as_weights(sample_weight, len(matrix))
-    spreads = factors = origin = None
-    if feature_weights is not None:
-        column_weights = _scaling.column_weights(feature_weights, names, matrix.shape[1])
-        factors = _scaling.root(column_weights, metric, p)
-    if scale is not None:
-        naming(names, _native.check, matrix, weights, threads)
-        spreads = _scaling.spreads(scale, matrix, weights)
-        factors = (1.0 if factors is None else factors) / spreads
-        if metric == "cosine" and not isinstance(matrix, SparseMatrix):
-            origin = _scaling.origin(scale, matrix, weights)
-    return Prepared(centred(matrix, origin), names, weights, Scaling(spreads, factors, origin))
-
-
-def centred(matrix: Rows, origin: Floats | None) -> Rows:
-    if origin is None:
-        return matrix
-    if isinstance(matrix, SparseMatrix):
-        raise TypeError(
-            "X is sparse, but this model centres its columns, as it was fitted to dense rows with "
-            "scale and the cosine; pass X.toarray(), or fit it to sparse rows"
-        )
-    return matrix - origin
+    def extend(self, model: Any, smaller: Any) -> None:
+        model._fit(self.data)

@@ -1,31 +1,66 @@
-"""What a model file holds of an estimator."""
+"""What a model file or a pickle holds of an estimator."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from centroidal._base.protocol import SklearnEstimator
+from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
+from centroidal._persist.pickles import VERSION, PublicPickle, migrated
 
 if TYPE_CHECKING:
     from centroidal._common.atomic import Target
 
 
-class Persistent(SklearnEstimator):
+class Persistent(SklearnEstimator, PublicPickle):
     """The names in a file are fixed by its format, so each class maps them to its attributes."""
 
+    labels_: NDArray[np.int32]
+    inertia_: float
+    n_iter_: int
+    scale_: Floats | None
+    _occupied: int
+    _log_inertia: float
+
     _kind_name: ClassVar[str]
-    _fields: ClassVar[dict[str, str]] = {"cluster_centers": "cluster_centers_"}
-    """Those of the base classes are added."""
+    _fields: ClassVar[dict[str, str]] = {
+        "cluster_centers": "cluster_centers_",
+        "labels": "labels_",
+        "inertia": "inertia_",
+        "log_inertia": "_log_inertia",
+        "n_iter": "n_iter_",
+        "occupied_clusters": "_occupied",
+        "scale": "scale_",
+    }
+    """A subclass lists only those that it adds."""
 
     def save(self, path: Target) -> None:
         """Write the fitted model to one file, whole or not at all. ``centroidal.load`` opens it."""
-        from centroidal._persist import archive as _archive
+        from centroidal._persist import archive
 
         self._require_fitted()
-        _archive.write(path, self._document())
+        archive.write(path, self._document())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fitted state as a model file has it, and the parameters with any other attributes."""
+        state, blank = (
+            self._state() if self.__sklearn_is_fitted__() else None,
+            object.__new__(type(self)),
+        )
+        if state is not None:
+            blank._restore(state)
+        attributes = {name: value for name, value in vars(self).items() if name not in vars(blank)}
+        return {"version": VERSION, "attributes": attributes, "state": state}
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        pickled = migrated(pickled)
+        vars(self).update(pickled["attributes"])
+        if pickled["state"] is not None:
+            self._restore(pickled["state"])
 
     def _document(self) -> dict[str, Any]:
         parameters = {name: self._plain(name, value) for name, value in self.get_params().items()}

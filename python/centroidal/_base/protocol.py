@@ -3,6 +3,7 @@
 Its modules are imported only inside the methods that scikit-learn itself calls.
 """
 
+import functools
 import importlib
 import inspect
 import sys
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from centroidal._common.errors import NotFittedError, compatible
 from centroidal._input.arrays import Floats, Matrix
-from centroidal._input.names import Names, in_order, names_of
-from centroidal._input.sparse import Rows, SparseMatrix, as_rows
+from centroidal._input.names import Names
+from centroidal._input.sparse import Rows, as_fitted_rows
 
 _CONTAINERS = ("default", "pandas", "polars")
 
@@ -28,6 +29,7 @@ class SklearnEstimator:
     _columns: Names
 
     @classmethod
+    @functools.cache
     def _defaults(cls) -> dict[str, Any]:
         parameters = inspect.signature(cls).parameters
         return {name: parameter.default for name, parameter in parameters.items()}
@@ -144,15 +146,7 @@ class SklearnEstimator:
     def _fitted_matrix(self, X: Any) -> Rows:
         """`X` with the columns that ``fit`` saw, in their order."""
         self._require_fitted()
-        matrix = as_rows(X)
-        if not isinstance(matrix, SparseMatrix):
-            matrix = in_order(matrix, names_of(X), self._columns, "X")
-        if matrix.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input; pass the columns given to fit"
-            )
-        return matrix
+        return as_fitted_rows(X, self._columns, self.n_features_in_, type(self).__name__)
 
     def _in_container(self, values: Matrix, X: Any) -> Any:
         """The output of ``transform``, as ``set_output`` or scikit-learn's setting asks."""

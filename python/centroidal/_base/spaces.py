@@ -1,32 +1,44 @@
-"""Rows together with the distance in which a clustering of them is judged."""
+"""Input together with the distance in which a clustering of it is scored."""
 
-from typing import Any, NamedTuple, TypeAlias
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._base.clusterer import Judge
-from centroidal._common import parameters as _parameters
-from centroidal._input.arrays import Floats
-from centroidal._input.names import Names, names_of, naming
-from centroidal._input.sparse import Rows, SparseMatrix, as_rows
-
-Codes: TypeAlias = NDArray[np.uint32]
-
-# A silhouette of up to this much work, in pairs times (columns + 6), takes well under a second.
-_SILHOUETTE_WORK = 1.2e10
-_LEAST_SAMPLE = 1000
-_SIGNIFICANCE = 0.05
+from centroidal._input.arrays import Codes, Floats
+from centroidal._input.mixed import Encoded
+from centroidal._input.names import Names, naming
+from centroidal._input.objects import Calls, Condensed, Edges, Objects, Series, Symbols
+from centroidal._input.sparse import Rows, SparseMatrix
 
 
-class Space(NamedTuple):
+class Space(Protocol):
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def pair_work(self) -> float:
+        """The work of one of a silhouette's pairs, in that of one Euclidean column."""
+
+    def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
+        """`sample` is about how many rows to score, and a seed; or None for all."""
+
+    def scores(self, codes: Codes) -> tuple[float, float]:
+        """Calinski and Harabasz's, and Davies and Bouldin's, of a fitted model's labels."""
+
+    def has_structure(self, codes: Codes) -> bool: ...
+
+
+class VectorSpace(NamedTuple):
     matrix: Rows
-    names: Names
-    metric: str
-    p: float
-    column_factors: Floats | None
-    threads: int | None
+    metric: str = "euclidean"
+    p: float = 2
+    column_factors: Floats | None = None
+    names: Names = None
+    threads: int | None = None
 
     @property
     def rows(self) -> int:
@@ -37,33 +49,74 @@ class Space(NamedTuple):
         columns = 100 if isinstance(self.matrix, SparseMatrix) else self.matrix.shape[1]
         return (6 + columns) * (25 if self.metric == "minkowski" else 1)
 
-    def silhouette(self, codes: Codes, size: int | None, seed: int) -> "_native.Silhouettes":
-        sample = None if size is None else (size, seed)
+    def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
         return naming(self.names, _native.silhouette, self, codes, sample)
 
-    def calinski_harabasz(self, codes: Codes) -> float:
-        return naming(self.names, _native.calinski_harabasz, self, codes)
-
     def scores(self, codes: Codes) -> tuple[float, float]:
-        """Calinski and Harabasz's, and Davies and Bouldin's."""
         return naming(self.names, _native.scores, self, codes)
 
     def has_structure(self, codes: Codes) -> bool:
-        return naming(self.names, _native.valley_p_value, self, codes) <= _SIGNIFICANCE
+        return naming(self.names, _native.has_valley, self, codes)
 
 
-def rows_to_score(sample_size: object, judge: Judge) -> int | None:
-    """The size of a silhouette's sample, for a ``sample_size`` that may be "auto". None is all."""
-    if isinstance(sample_size, str) and sample_size == "auto":
-        affordable = _SILHOUETTE_WORK / (judge.rows * judge.pair_work)
-        sample_size = max(_LEAST_SAMPLE, min(judge.rows, int(affordable)))
-    if sample_size is None:
-        return None
-    size = _parameters.count("sample_size", sample_size, "None, 'auto' or ")
-    return size if size < judge.rows else None
+class ObjectSpace(NamedTuple):
+    objects: Objects
+    threads: int | None
+    medoids: Codes | None = None
+
+    @property
+    def rows(self) -> int:
+        return self.objects.rows
+
+    @property
+    def pair_work(self) -> float:
+        if isinstance(self.objects, Series):
+            return 100 + 5 * (len(self.objects.steps) / self.rows) ** 2 / self.objects.channels
+        return {Calls: 1e5, Symbols: 3e3, Edges: 3e3, Condensed: 200}.get(type(self.objects), 100)
+
+    def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
+        if isinstance(self.objects, Calls) and self.objects.memory is None:
+            self.objects.memory = {}
+        return _native.object_silhouette(self.objects, codes, sample, self.threads)
+
+    def scores(self, codes: Codes) -> tuple[float, float]:
+        assert self.medoids is not None
+        return _native.medoid_scores(self.objects, self.medoids, self.threads)
+
+    def has_structure(self, codes: Codes) -> bool:
+        return _native.objects_have_valley(self.objects, codes, self.threads)
 
 
-def space_of(X: Any, metric: object, p: object, n_threads: object) -> Space:
-    """Rows as they are, without scaling."""
-    matrix, threads = as_rows(X), _parameters.threads(n_threads)
-    return Space(matrix, names_of(X), str(metric), _parameters.power(p), None, threads)
+class MixedSpace(NamedTuple):
+    """Labels come for all rows, but only those that have a value are in the `table` and scored."""
+
+    table: Encoded
+    has_values: NDArray[np.bool_]
+    predictor: _native.MixedPredictor
+    p: float
+
+    @property
+    def rows(self) -> int:
+        return len(self.has_values)
+
+    @property
+    def pair_work(self) -> float:
+        # With p = 1 there are no pairs.
+        return (
+            0.1 if self.p == 1 else 400 * (self.table.numbers.shape[1] + self.table.codes.shape[1])
+        )
+
+    def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
+        found = self.predictor.silhouette(self.table, codes[self.has_values], sample)
+        # The other rows show 0, as one alone in its cluster does, but are not in the mean.
+        values = np.where(self.has_values, np.nan, 0)
+        values[np.flatnonzero(self.has_values)[found["rows"]]] = found["values"]
+        found["rows"] = np.flatnonzero(~np.isnan(values)).astype(np.uint32)
+        found["values"] = values[found["rows"]]
+        return found
+
+    def scores(self, codes: Codes) -> tuple[float, float]:
+        return self.predictor.scores(self.table)
+
+    def has_structure(self, codes: Codes) -> bool:
+        return self.predictor.has_structure(self.table)

@@ -5,7 +5,7 @@ import platform
 import numpy as np
 
 from centroidal import _native
-from centroidal._common import parameters as _parameters
+from centroidal._common import parameters
 
 
 def show_config() -> None:
@@ -18,7 +18,7 @@ def show_config() -> None:
     print(f"centroidal: {_native.__version__}")
     print(f"kernel: {kernel}")
     print(f"available: {', '.join(available)} (CENTROIDAL_KERNEL forces one)")
-    print(f"threads: {_parameters.threads(None) or threads}")
+    print(f"threads: {parameters.threads(None) or threads}")
     print(f"platform: {platform.system()} {platform.machine()}")
     print(f"python: {platform.python_version()}")
     print(f"numpy: {np.__version__}")

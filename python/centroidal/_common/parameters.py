@@ -2,13 +2,13 @@
 
 import os
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-if TYPE_CHECKING:
-    # Naming these at run time would import numpy.random.
-    Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+# As text, as naming these at run time would import numpy.random.
+Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
+Refine: TypeAlias = bool | float | Literal["auto"]
 
 THREADS_VARIABLE = "CENTROIDAL_NUM_THREADS"
 MAX_THREADS = 1024

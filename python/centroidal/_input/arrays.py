@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._input import frames as _frames
+from centroidal._input import frames
 from centroidal._input.frames import Column, is_instance
 
 Floats: TypeAlias = NDArray[np.float64]
+Codes: TypeAlias = NDArray[np.uint32]
 Matrix: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
 
 _NUMERIC_KINDS = "biuf"
@@ -83,9 +84,9 @@ def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
 def _as_array(data: Any, name: str) -> NDArray[Any]:
     if is_sparse(data):
         raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
-    if (array := _frames.uniform_numbers(data)) is not None:
+    if (array := frames.uniform_numbers(data)) is not None:
         return array
-    if (columns := _frames.columns_of(data)) is not None:
+    if (columns := frames.columns_of(data)) is not None:
         return _from_columns(columns, len(data), name)
     if is_instance(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
         data = np.where(data.mask, np.nan, data.data)

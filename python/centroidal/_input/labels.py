@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from centroidal._base.spaces import Codes
+from centroidal._input.arrays import Codes
 from centroidal._input.frames import is_missing
 
 

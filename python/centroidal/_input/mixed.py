@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._base.spaces import Codes
-from centroidal._input import frames as _frames
-from centroidal._input.arrays import Floats, check_shape, is_sparse, wrong_column
+from centroidal._input import frames
+from centroidal._input.arrays import Codes, Floats, check_shape, is_sparse, wrong_column
 from centroidal._input.frames import Column
-from centroidal._input.names import Names, comparable, matching, names_of
+from centroidal._input.names import Names, check_count, comparable, matching, names_of
 
 MISSING = np.uint32(2**32 - 1)
 # Words are strays if there are this many times as many distinct texts.
@@ -60,7 +59,7 @@ def columns_of(X: Any) -> tuple[list[Column], Names]:
         raise TypeError("X is sparse, which MixedKMeans does not support; pass X.toarray()")
     if isinstance(X, np.ma.MaskedArray):
         X = np.where(np.ma.getmaskarray(X), np.nan if X.dtype.kind in "iuf" else None, X.data)  # type: ignore[arg-type]
-    if (columns := _frames.columns_of(X)) is not None:
+    if (columns := frames.columns_of(X)) is not None:
         check_shape((len(X), len(columns)), "X")
         return columns, names_of(X)
     # NumPy would turn a list's numbers into text if one entry were text.
@@ -88,11 +87,7 @@ def encode(X: Any, schema: Schema) -> tuple[Floats, Codes]:
     columns, names = columns_of(X)
     if (positions := matching(names, schema.names, "X")) is not None:
         columns = [columns[at] for at in positions]
-    if len(columns) != len(schema.is_categorical):
-        raise ValueError(
-            f"X has {len(columns)} features, but MixedKMeans is expecting "
-            f"{len(schema.is_categorical)} features as input; pass the columns given to fit"
-        )
+    check_count(len(columns), len(schema.is_categorical), "MixedKMeans")
     return _encode(columns, schema, is_learning=False)
 
 
@@ -145,7 +140,7 @@ def _named(categorical: Any, keys: list[Hashable]) -> set[int]:
     return {places[each] for each in wanted}
 
 
-def _factorise(column: Column) -> _frames.Factors:
+def _factorise(column: Column) -> frames.Factors:
     try:
         return column.factorise()
     except TypeError as error:

@@ -48,6 +48,14 @@ def in_order(matrix: Matrix, found: Names, expected: Names, name: str) -> Matrix
     return matrix if positions is None else matrix.take(positions, axis=1)
 
 
+def check_count(found: int, expected: int, owner: str) -> None:
+    if found != expected:
+        raise ValueError(
+            f"X has {found} features, but {owner} is expecting {expected} features as input; pass "
+            "the columns given to fit"
+        )
+
+
 def naming(
     names: Names,
     call: Callable[Arguments, Result],

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._base.spaces import Codes, Space
-from centroidal._common import parameters as _parameters
-from centroidal._input.arrays import Floats, Matrix, as_matrix, is_sparse, plain
+from centroidal._common import parameters
+from centroidal._input.arrays import Codes, Floats, Matrix, as_matrix, is_sparse, plain
 from centroidal._input.names import Names, in_order, names_of
-from centroidal._input.sparse import check_real
+from centroidal._input.sparse import Rows, check_real
 
 OBJECT_METRICS = ("precomputed", "similarity", "edit", "dtw", "graph")
 _VECTOR_METRICS = (
@@ -31,6 +30,19 @@ _VECTOR_METRICS = (
     "cityblock",
 )
 _SYNONYMS = {"levenshtein": "edit", "shortest_path": "graph"}
+
+
+class Vectors(NamedTuple):
+    """Rows under a metric, or a square matrix under "precomputed" or "similarity"."""
+
+    matrix: Rows
+    metric: str
+    p: float = 2
+    column_factors: Floats | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.matrix)
 
 
 class Condensed(NamedTuple):
@@ -114,7 +126,7 @@ class Calls:
         )
 
 
-Objects: TypeAlias = Space | Condensed | Symbols | Series | Edges | Calls
+Objects: TypeAlias = Vectors | Condensed | Symbols | Series | Edges | Calls
 
 
 def kind_of(metric: object) -> str:
@@ -156,7 +168,7 @@ def objects_of(X: Any, metric: Any, window: object = None) -> Objects:
         case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:
             return Condensed(as_matrix(np.asarray(X)[:, None]).ravel())
         case name:
-            return Space(as_matrix(X), None, name, 2, None, None)
+            return Vectors(as_matrix(X), name)
 
 
 def with_channels(items: list[Any], names: Names) -> list[Any]:
@@ -193,7 +205,7 @@ def _symbols(items: list[Any]) -> Symbols:
 def _series(items: list[Any], window: object) -> Series:
     reach = None if window is None else 0
     if window is not None and (isinstance(window, bool) or window != 0):
-        reach = _parameters.count("window", window, "None, 0 or ")
+        reach = parameters.count("window", window, "None, 0 or ")
     try:
         arrays = [np.ma.filled(np.asanyarray(item, np.float64), np.nan) for item in items]
     except (TypeError, ValueError) as error:

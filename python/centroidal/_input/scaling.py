@@ -1,164 +1,81 @@
-"""Column scaling and feature weights.
+"""Rows of numbers, with their weights and the scaling of their columns.
 
 A distance depends on differences alone, so scaling needs no offset and no scaled copy: the core
 multiplies each column's differences by a factor, and centres stay in the user's units. Only the
 cosine depends on where the origin is.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from centroidal._input.arrays import Floats, Matrix, as_vector
-from centroidal._input.names import Names
-from centroidal._input.sparse import Rows, SparseMatrix, narrowed
+from centroidal import _native
+from centroidal._input.arrays import Floats, as_vector, as_weights
+from centroidal._input.names import Names, names_of, naming
+from centroidal._input.sparse import Rows, SparseMatrix, as_rows
 
-# Columns are read this many at a time: about one cache line of each row.
-_COLUMN_BATCH = 8
-# They are turned in blocks that stay in the cache.
-_ROW_BATCH = 4096
-_ROUNDING = 8 * np.finfo(np.float64).eps
-_SMALLEST_SPREAD = 1e-290
-
-Spread = Callable[[Floats, Floats | None], float]
+Scale: TypeAlias = Literal["standard", "minmax", "robust"] | None
+FeatureWeights: TypeAlias = ArrayLike | Mapping[Hashable, float] | None
 
 
-def mean(values: Floats, weights: Floats | None) -> float:
-    return float(values[0] + np.average(values - values[0], weights=weights))
+class Scaling(NamedTuple):
+    """What a fit learned of the columns."""
+
+    spreads: Floats | None = None
+    factors: Floats | None = None
+    """What the core multiplies each column's differences by."""
+    origin: Floats | None = None
+    """What is subtracted from the rows first, under the cosine."""
+
+    def centred(self, matrix: Rows) -> Rows:
+        if self.origin is None:
+            return matrix
+        if isinstance(matrix, SparseMatrix):
+            raise TypeError(
+                "X is sparse, but this model centres its columns, as it was fitted to dense rows "
+                "with scale and the cosine; pass X.toarray(), or fit it to sparse rows"
+            )
+        return matrix - self.origin
 
 
-def standard_deviation(values: Floats, weights: Floats | None) -> float:
-    span = _range(values, weights)
-    if span == 0:
-        return 0.0
-    # In units of the range, no square overflows or underflows.
-    values = (values - values[0]) / span
-    weights = None if weights is None else weights / weights.max()
-    deviations = values - np.average(values, weights=weights)
-    return span * float(np.sqrt(np.average(deviations**2, weights=weights)))
+class Prepared(NamedTuple):
+    """Input that is converted and has its scaling learned, so that several fits can share it."""
+
+    matrix: Rows
+    names: Names
+    weights: Floats | None
+    scaling: Scaling
+
+    @property
+    def rows(self) -> int:
+        return len(self.matrix)
 
 
-def _range(values: Floats, _weights: Floats | None) -> float:
-    return float(values.max() - values.min())
-
-
-def _interquartile_range(values: Floats, weights: Floats | None) -> float:
-    lower, upper = _quantiles(values, weights, [0.25, 0.75])
-    return float(upper - lower)
-
-
-def weight_of_one_copy(least: float, largest: float) -> float:
-    """In a quantile, a row stands for as many copies as its weight, and for at least one."""
-    return min(1.0, max(least, largest * 1e-15))
-
-
-def _quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> Floats:
-    if weights is None:
-        return np.quantile(values, shares)
-    order = np.argsort(values)
-    copies = weights[order] / weight_of_one_copy(weights.min(), weights.max())
-    ends = np.cumsum(copies)
-    ranks = np.column_stack([ends - copies, ends - np.minimum(copies, 1)]).ravel()
-    places: Floats = np.array(shares) * (ends[-1] - 1)
-    return np.interp(places, ranks, np.repeat(values[order], 2))
-
-
-_SPREADS: dict[str, Spread] = {
-    "standard": standard_deviation,
-    "minmax": _range,
-    "robust": _interquartile_range,
-}
-
-
-_ORIGINS: dict[str, Spread] = {
-    "standard": mean,
-    "minmax": lambda values, _: values.min(),
-    "robust": lambda values, weights: _quantiles(values, weights, [0.5])[0],
-}
-
-
-def origin(scale: str, matrix: Matrix, weights: Floats | None) -> Floats:
-    """What scikit-learn's scaler of this kind takes off each column."""
-    return np.array([_ORIGINS[scale](*column) for column in live_columns(matrix, weights)])
-
-
-def spreads(scale: object, matrix: Rows, weights: Floats | None) -> Floats:
-    """What each column is divided by. A column without spread is left as it is."""
-    spread_of, found = spread_function(scale), np.ones(matrix.shape[1])
-    if isinstance(matrix, SparseMatrix):
-        used, matrix = narrowed(matrix)
-    else:
-        used = np.arange(len(found))
-    found[used] = [_divisor(spread_of, *column) for column in live_columns(matrix, weights)]
-    return usable(scale, found)
-
-
-def spreads_with_gaps(scale: object, numbers: Floats, weights: Floats | None) -> Floats:
-    """Like `spreads`, over the values that are not NaN."""
-    spread_of, found = spread_function(scale), np.ones(numbers.shape[1])
-    for at, (column, own) in enumerate(live_columns(numbers, weights)):
-        if (known := ~np.isnan(column)).any():
-            found[at] = _divisor(spread_of, column[known], None if own is None else own[known])
-    return usable(scale, found)
-
-
-def spread_function(scale: object) -> Spread:
-    if not isinstance(scale, str) or scale not in _SPREADS:
-        raise ValueError(
-            f"scale={scale!r} is not valid; pass None, 'standard', 'minmax' or 'robust'"
-        )
-    return _SPREADS[scale]
-
-
-def usable(scale: object, found: Floats) -> Floats:
-    if found.min(initial=1) < _SMALLEST_SPREAD:
-        raise ValueError(
-            f"scale={scale!r} found a spread of {min(found):.1e} in column {np.argmin(found)}, "
-            f"below the limit of {_SMALLEST_SPREAD}; rescale that column"
-        )
-    return found
-
-
-def live_columns(matrix: Rows, weights: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:
-    """Each column's values in the rows of positive weight, with those weights."""
-    live: Any = slice(None) if weights is None else weights > 0
-    weights = None if weights is None else weights[live]
-    if isinstance(matrix, SparseMatrix):
-        yield from _sparse_columns(matrix.source[live].tocsc(), weights)
-        return
-    for first in range(0, matrix.shape[1], _COLUMN_BATCH):
-        rows = matrix[live, first : first + _COLUMN_BATCH]
-        batch = np.empty(rows.shape[::-1], rows.dtype)
-        for at in range(0, len(rows), _ROW_BATCH):
-            batch[:, at : at + _ROW_BATCH] = rows[at : at + _ROW_BATCH].T
-        yield from ((column.astype(np.float64, copy=False), weights) for column in batch)
-
-
-def _sparse_columns(matrix: Any, weights: Floats | None) -> Iterator[tuple[Floats, Floats]]:
-    """One zero stands for all of a column's, with their weight."""
-    weights = np.ones(matrix.shape[0]) if weights is None else weights
-    total = weights.sum()
-    for first, end in zip(matrix.indptr, matrix.indptr[1:], strict=False):
-        values, own = matrix.data[first:end].astype(np.float64), weights[matrix.indices[first:end]]
-        rest = total - own.sum() if len(own) < len(weights) else 0
-        yield (np.append(values, 0), np.append(own, rest)) if rest > 0 else (values, own)
-
-
-def _divisor(spread_of: Spread, column: Floats, weights: Floats | None) -> float:
-    spread, size = spread_of(column, weights), max(column.max(), -column.min())
-    # The median takes a sort, and seldom decides.
-    if 0 < spread <= _ROUNDING * size:
-        size = abs(_quantiles(column, weights, [0.5])[0])
-    return divisor(spread, float(size))
-
-
-def divisor(spread: float, size: float) -> float:
-    """What a column of this spread and typical magnitude is divided by."""
-    if spread == 0:
-        return 1.0
-    # Shares that sum to 1 differ by rounding alone, which must not be blown up into a signal.
-    return spread if spread > _ROUNDING * size else max(1.0, size)
+def prepare(
+    X: ArrayLike,
+    sample_weight: ArrayLike | None,
+    metric: str,
+    p: float,
+    scale: Scale,
+    feature_weights: FeatureWeights,
+    threads: int | None,
+) -> Prepared:
+    matrix, names = as_rows(X), names_of(X)
+    weights = as_weights(sample_weight, len(matrix))
+    spreads = factors = origin = None
+    if feature_weights is not None:
+        of_columns = column_weights(feature_weights, names, matrix.shape[1])
+        factors = root(of_columns, metric, p)
+    if scale is not None:
+        naming(names, _native.check, matrix, weights, threads)
+        offsets, spreads = _native.fit_scale(str(scale), matrix, weights, threads)
+        factors = (1.0 if factors is None else factors) / spreads
+        if metric == "cosine" and not isinstance(matrix, SparseMatrix):
+            origin = offsets
+    scaling = Scaling(spreads, factors, origin)
+    return Prepared(scaling.centred(matrix), names, weights, scaling)
 
 
 def root(weights: Floats, metric: str, p: float) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Matrix, as_matrix, check_shape, is_sparse, plain
+from centroidal._input.names import Names, check_count, in_order, names_of
 
 _MOST_COLUMNS = 2**31 - 1
 
@@ -51,6 +52,15 @@ def as_rows(data: Any) -> Rows:
 def check_real(data: Any) -> None:
     if data.dtype.kind not in "biuf":
         raise ValueError(f"The type {data.dtype} is not supported in X; convert it to real numbers")
+
+
+def as_fitted_rows(X: Any, names: Names, count: int, owner: str) -> Rows:
+    """`X` with the columns that a fit saw, in their order."""
+    matrix = as_rows(X)
+    if not isinstance(matrix, SparseMatrix):
+        matrix = in_order(matrix, names_of(X), names, "X")
+    check_count(matrix.shape[1], count, owner)
+    return matrix
 
 
 def narrowed(matrix: SparseMatrix) -> tuple[NDArray[np.intp], SparseMatrix]:

@@ -9,7 +9,7 @@ from typing import Any
 from centroidal import _native
 from centroidal._common.atomic import Target, writing
 from centroidal._common.errors import ModelFileError
-from centroidal._persist import values as _values
+from centroidal._persist.values import decode, encode
 
 FORMAT, VERSION = "centroidal-model", 1
 _DOCUMENT = "model.json"
@@ -25,7 +25,7 @@ def write(target: Target, model: dict[str, Any]) -> None:
         "format": FORMAT,
         "version": VERSION,
         "written_by": _native.__version__,
-        "model": _values.encode(model, arrays),
+        "model": encode(model, arrays),
     }
     members = {_DOCUMENT: json.dumps(document, allow_nan=False).encode()}
     members |= {f"arrays/{number}": values for number, values in enumerate(arrays)}
@@ -47,7 +47,7 @@ def read(source: Target, max_bytes: int) -> Any:
             _check_size(archive, name, max_bytes)
             document = json.loads(_member(archive, _DOCUMENT))
             _check_version(document, name)
-            return _values.decode(document["model"], lambda at: _member(archive, f"arrays/{at}"))
+            return decode(document["model"], lambda at: _member(archive, f"arrays/{at}"))
     except ModelFileError:
         raise
     except (*_ZIP_DAMAGE, *DAMAGE) as error:

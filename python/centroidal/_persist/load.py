@@ -5,31 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from centroidal._base.clusterer import BaseClusterer
-from centroidal._common import parameters as _parameters
+from centroidal._common import parameters
 from centroidal._common.errors import ModelFileError
-from centroidal._fuzzy import FuzzyKMeans
-from centroidal._kmeans import KMeans, KMedians
-from centroidal._mahalanobis import MahalanobisKMeans
-from centroidal._medoids import KMedoids
-from centroidal._minibatch import MiniBatchKMeans
-from centroidal._mixed import MixedKMeans
+from centroidal._persist.pickles import public_class
 
 if TYPE_CHECKING:
     from centroidal._common.atomic import Target
 
-_ESTIMATORS: dict[str, type[BaseClusterer]] = {
-    estimator._kind_name: estimator
-    for estimator in (
-        KMeans,
-        KMedians,
-        MiniBatchKMeans,
-        MahalanobisKMeans,
-        FuzzyKMeans,
-        KMedoids,
-        MixedKMeans,
-    )
+_CLASSES = {
+    "k-means": "KMeans",
+    "k-medians": "KMedians",
+    "mini-batch-k-means": "MiniBatchKMeans",
+    "mahalanobis-k-means": "MahalanobisKMeans",
+    "fuzzy-k-means": "FuzzyKMeans",
+    "k-medoids": "KMedoids",
+    "mixed-k-means": "MixedKMeans",
 }
+"""For each kind of estimator in a file, the public class that opens it."""
 
 
 def load(
@@ -50,29 +42,29 @@ def load(
     ModelFileError
         If the file is truncated, damaged, inconsistent, foreign, too large or from a newer format.
     """
-    from centroidal._persist import archive as _archive
-    from centroidal._persist import format as _format
+    from centroidal._persist import archive
+    from centroidal._persist.format import check
 
-    document = _archive.read(path, _parameters.count("max_bytes", max_bytes, most=2**63))
+    document = archive.read(path, parameters.count("max_bytes", max_bytes, most=2**63))
     try:
         estimator = document["estimator"] if document["kind"] == "table" else document
-        if (kind := estimator["kind"]) not in _ESTIMATORS:
+        if (kind := estimator["kind"]) not in _CLASSES:
             raise ModelFileError(
                 f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
             )
-        _format.check(document)
+        check(document)
         if estimator is document:
             return _estimator(estimator, metric)
-        from centroidal.table import TableModel
-
-        return TableModel._from_document(document, _estimator(estimator, metric))
+        return public_class("centroidal.table", "TableModel")._from_document(
+            document, _estimator(estimator, metric)
+        )
     except ModelFileError:
         raise
-    except _archive.DAMAGE as error:
-        raise _archive.damaged(_archive.name_of(path), error) from error
+    except archive.DAMAGE as error:
+        raise archive.damaged(archive.name_of(path), error) from error
 
 
-def _estimator(document: dict[str, Any], metric: object) -> BaseClusterer:
+def _estimator(document: dict[str, Any], metric: object) -> Any:
     # After `set_params`, the parameter and the fitted metric may differ.
     parts = document["parameters"], document["state"]
     with_function = [part for part in parts if str(part.get("metric")) == "callable"]
@@ -85,4 +77,4 @@ def _estimator(document: dict[str, Any], metric: object) -> BaseClusterer:
         raise ModelFileError("this model has a metric of its own; leave metric out")
     for part in with_function:
         part["metric"] = metric
-    return _ESTIMATORS[document["kind"]]._from_document(document)
+    return public_class("centroidal", _CLASSES[document["kind"]])._from_document(document)

@@ -6,20 +6,19 @@ import copy
 import math
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.spaces import rows_to_score
-from centroidal._common import parameters as _parameters
+from centroidal._base.sweeper import Sweeper
+from centroidal._common import parameters
 from centroidal._common.errors import ConvergenceWarning, compatible
+from centroidal._common.parameters import Seed
 from centroidal._common.progress import ProgressLine, Watcher
 from centroidal._kmeans import KMeans
+from centroidal._selection.scores import sample_of
 from centroidal._selection.sweep import KSweep
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
 
 
 def choose_k(
@@ -74,7 +73,8 @@ class _Sweep:
     def __init__(
         self, template: BaseClusterer, data: Any, ks: list[int], sample_size: object
     ) -> None:
-        self.template, self.data, self.ks = template._for_sweep(data, ks[-1]), data, ks
+        self.sweeper: Sweeper[BaseClusterer] = template._sweeper(data, ks[-1])
+        self.data, self.ks = self.sweeper.data, ks
         self.asked_size = sample_size
         self.sample_size: int | None = None
         # An elbow at either end of the range needs a fit beyond it.
@@ -92,12 +92,13 @@ class _Sweep:
         self.distinct_rows: int | None = None
 
     def add(self, k: int) -> None:
-        model = copy.copy(self.template).set_params(n_clusters=k)
-        model._fit(self.data)
-        previous = max(self.models, default=None)
-        if previous is not None and model._objective()[1] > self.log_inertia[previous]:
-            model = self.models[previous]._grown(self.data, k) or model
-        self.models[k], (self.inertia[k], self.log_inertia[k]) = model, model._objective()
+        model, previous = self.sweeper.fit(k), max(self.models, default=None)
+        if previous is not None and self.sweeper.objective(model)[1] > self.log_inertia[previous]:
+            model = self.sweeper.grown(self.models[previous], k) or model
+        self.models[k], (self.inertia[k], self.log_inertia[k]) = (
+            model,
+            self.sweeper.objective(model),
+        )
         if previous is not None and self.log_inertia[k] > self.log_inertia[previous]:
             self.inertia[k], self.log_inertia[k] = (
                 self.inertia[previous],
@@ -120,9 +121,9 @@ class _Sweep:
         if not self.silhouette:
             raise ValueError("every fit put all rows in one cluster; try other parameters")
         elbow_k, silhouette_k, _ = picks = self._picks()
-        by_vote = self.models[elbow_k]._has_one_distance()
+        by_vote = self.sweeper.has_one_distance
         model = self.models[sorted(picks)[1] if by_vote else elbow_k]
-        # A pick that merges clusters may put a mean in a valley, so each pick gets its say.
+        # Too small a k can place a centre in the valley itself, so all three picks are tested.
         has_valley = any(
             pick._space(self.data).has_structure(pick.labels_.view(np.uint32))
             for pick in map(self.models.__getitem__, set(picks))
@@ -153,10 +154,9 @@ class _Sweep:
         )
 
     def _score(self, model: BaseClusterer, k: int) -> None:
-        codes, seed = model.labels_.view(np.uint32), _parameters.seed(model.random_state)
-        space = model._space(self.data)
-        self.sample_size = rows_to_score(self.asked_size, space)
-        found = space.silhouette(codes, self.sample_size, seed)
+        codes, space = model.labels_.view(np.uint32), model._space(self.data)
+        sample = sample_of(space, self.asked_size, model.random_state)
+        found, self.sample_size = space.silhouette(codes, sample), sample[0] if sample else None
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
         self.calinski_harabasz[k], self.davies_bouldin[k] = space.scores(codes)
 
@@ -202,7 +202,7 @@ def _template(estimator: object, random_state: Seed) -> BaseClusterer:
         raise ValueError(
             "the estimator's init holds centres, which suit one k only; pass the name of a start"
         )
-    seed = _parameters.seed(estimator.random_state if random_state is None else random_state)
+    seed = parameters.seed(estimator.random_state if random_state is None else random_state)
     return copy.copy(estimator).set_params(random_state=seed)
 
 
@@ -213,7 +213,7 @@ def _checked(ks: object, rows: int) -> list[int]:
         raise ValueError(f"X has {rows} rows, too few to compare clusterings; pass at least 3")
     checked = set()
     for k in ks:
-        if (k := _parameters.count("a k in ks", k)) >= rows:
+        if (k := parameters.count("a k in ks", k)) >= rows:
             raise ValueError(
                 f"ks holds {k}, but the {rows} rows of X allow scores for at most {rows - 1} "
                 f"clusters; pass ks=range(2, {rows}) or supply more rows"

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from centroidal._base.clusterer import BaseClusterer, Judge
-from centroidal._base.judges import ObjectSpace
-from centroidal._base.spaces import Codes, rows_to_score, space_of
-from centroidal._common import parameters as _parameters
-from centroidal._input.arrays import Floats
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.spaces import ObjectSpace, Space, VectorSpace
+from centroidal._common import parameters
+from centroidal._common.parameters import Seed
+from centroidal._input.arrays import Codes, Floats
 from centroidal._input.labels import encode
+from centroidal._input.names import names_of, naming
 from centroidal._input.objects import kind_of, objects_of
+from centroidal._input.sparse import as_rows
 
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
+# A silhouette of up to this much work, in pairs times (columns + 6), takes well under a second.
+_SILHOUETTE_WORK = 1.2e10
+_LEAST_SAMPLE = 1000
 
 
 def silhouette_samples(
@@ -48,8 +52,8 @@ def silhouette_samples(
     >>> silhouette_samples([[0], [1], [4], [6]], ["a", "a", "b", "b"]).round(2).tolist()
     [0.8, 0.75, 0.43, 0.64]
     """
-    space = judge_of(X, metric, p, n_threads)
-    return space.silhouette(_codes(labels, space.rows), None, 0)["values"]
+    space = space_of(X, metric, p, n_threads)
+    return space.silhouette(_codes(labels, space.rows), None)["values"]
 
 
 def silhouette_score(
@@ -73,10 +77,9 @@ def silhouette_score(
     random_state : int, numpy Generator or RandomState, optional
         Draws the sample.
     """
-    space = judge_of(X, metric, p, n_threads)
-    size = rows_to_score(sample_size, space)
-    seed = 0 if size is None else _parameters.seed(random_state)
-    return space.silhouette(_codes(labels, space.rows), size, seed)["mean"]
+    space = space_of(X, metric, p, n_threads)
+    sample = sample_of(space, sample_size, random_state)
+    return space.silhouette(_codes(labels, space.rows), sample)["mean"]
 
 
 def calinski_harabasz_score(
@@ -86,8 +89,8 @@ def calinski_harabasz_score(
 
     Higher is better. As in scikit-learn, it is 1 if no cluster has any spread.
     """
-    space = space_of(X, "euclidean", 2, n_threads)
-    return space.calinski_harabasz(_codes(labels, space.rows))
+    space = _vectors(X, "euclidean", 2, n_threads)
+    return naming(space.names, _native.calinski_harabasz, space, _codes(labels, space.rows))
 
 
 def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None = None) -> float:
@@ -95,7 +98,7 @@ def davies_bouldin_score(X: ArrayLike, labels: ArrayLike, *, n_threads: int | No
 
     Lower is better. As in scikit-learn, clusters whose means coincide are not compared.
     """
-    space = space_of(X, "euclidean", 2, n_threads)
+    space = _vectors(X, "euclidean", 2, n_threads)
     return space.scores(_codes(labels, space.rows))[1]
 
 
@@ -110,9 +113,25 @@ def _codes(labels: ArrayLike, rows: int) -> Codes:
     return codes
 
 
-def judge_of(X: Any, metric: Any, p: object, n_threads: object) -> Judge:
+def space_of(X: Any, metric: Any, p: object, n_threads: object) -> Space:
     if isinstance(metric, BaseClusterer):
         return metric._space(metric._prepare_as_fitted(X))
     if kind_of(metric) == "vectors":
-        return space_of(X, metric, p, n_threads)
-    return ObjectSpace(objects_of(X, metric), _parameters.threads(n_threads))
+        return _vectors(X, metric, p, n_threads)
+    return ObjectSpace(objects_of(X, metric), parameters.threads(n_threads))
+
+
+def sample_of(space: Space, sample_size: object, random_state: Seed) -> _native.Sample:
+    """The size and seed of a silhouette's sample, or None for all rows."""
+    if isinstance(sample_size, str) and sample_size == "auto":
+        affordable = _SILHOUETTE_WORK / (space.rows * space.pair_work)
+        sample_size = max(_LEAST_SAMPLE, min(space.rows, int(affordable)))
+    if sample_size is None:
+        return None
+    size = parameters.count("sample_size", sample_size, "None, 'auto' or ")
+    return (size, parameters.seed(random_state)) if size < space.rows else None
+
+
+def _vectors(X: Any, metric: object, p: object, n_threads: object) -> VectorSpace:
+    power, threads = parameters.power(p), parameters.threads(n_threads)
+    return VectorSpace(as_rows(X), str(metric), power, None, names_of(X), threads)

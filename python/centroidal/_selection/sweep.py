@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import importlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
+from centroidal._persist.pickles import PublicPickle, alias
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -23,7 +25,7 @@ _BY_ELBOW = "the elbow of the penalised likelihood, as distances between categor
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class KSweep:
+class KSweep(PublicPickle):
     """Scores for each number of clusters, and the pick. It prints as a table.
 
     Attributes
@@ -82,9 +84,9 @@ class KSweep:
 
     def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
         """Draw the elbow and the silhouette against k, on two Axes, and return those."""
-        from centroidal import plot
-
-        return plot.sweep(self, ax=ax)
+        # matplotlib is optional, so the plot is looked up only now.
+        axes: NDArray[Any] = importlib.import_module("centroidal.plot").sweep(self, ax=ax)
+        return axes
 
     def __repr__(self) -> str:
         table = self._table()
@@ -158,3 +160,6 @@ def _cells(values: Floats, style: str | None = None) -> list[str]:
         decimals = max(0, 3 - int(np.floor(np.log10(smallest))))
         style = f",.{decimals}f" if decimals <= 7 and largest < 1e10 else ".4e"
     return ["-" if np.isnan(value) else format(value, style) for value in values]
+
+
+alias("centroidal._sweep", KSweep=KSweep)

@@ -1,4 +1,4 @@
-"""k-means|| (Bahmani et al., 2012), and the core's iterations with a pass over the chunks in each."""
+"""k-means|| (Bahmani et al., 2012), and the core's iterations, each a pass over the chunks."""
 
 from typing import NamedTuple
 

@@ -8,11 +8,12 @@ from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
 from centroidal import _kmeans, _native
-from centroidal._base.kmeans import Prepared, Scaling, Settings
-from centroidal._common import parameters as _parameters
-from centroidal._input import scaling as _scaling
+from centroidal._base.kmeans import Settings
+from centroidal._common import parameters
+from centroidal._input import scaling
 from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
+from centroidal._input.scaling import Prepared, Scaling
 from centroidal.dask import _frames, _iterations
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
 from centroidal.dask._passes import Passes
@@ -119,11 +120,11 @@ class KMeans(_kmeans.KMeans):
     def _factors(self, chunks: Chunks, spreads: Floats | None) -> Floats | None:
         if self.feature_weights is None:
             return None if spreads is None else 1 / spreads
-        roots = np.sqrt(_scaling.column_weights(self.feature_weights, chunks.names, chunks.columns))
+        roots = np.sqrt(scaling.column_weights(self.feature_weights, chunks.names, chunks.columns))
         return roots if spreads is None else roots / spreads
 
     def _task_threads(self) -> int:
-        return 1 if self.n_threads is None else _parameters.threads(self.n_threads) or 1
+        return 1 if self.n_threads is None else parameters.threads(self.n_threads) or 1
 
     def _for_tasks(self, X: Any) -> _kmeans.KMeans:
         """An ordinary model with no tie to the fitted rows. It is checked against X's columns."""
@@ -151,15 +152,13 @@ class KMeans(_kmeans.KMeans):
             task, meta = _apply_indexed, _apply_indexed(X._meta, method, model, empty)
         return X.map_partitions(task, method, model, empty, meta=meta, enforce_metadata=False)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         # Lazy labels would take the whole graph of the rows along.
-        is_lazy = is_dask_collection(getattr(self, "labels_", None))
-        return vars(self) | ({"labels_": np.empty(0, np.int32)} if is_lazy else {})
+        is_lazy = is_dask_collection(self.labels_)
+        return super()._state() | ({"labels": np.empty(0, np.int32)} if is_lazy else {})
 
     def _document(self) -> dict[str, Any]:
         document = super()._document()
-        if is_dask_collection(self.labels_):
-            document["state"]["labels"] = np.empty(0, np.int32)
         if isinstance(self.init, str) and self.init == "k-means||":
             document["parameters"]["init"] = "k-means++"
         return document

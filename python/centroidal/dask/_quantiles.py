@@ -5,7 +5,6 @@ import operator
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._input import scaling as _scaling
 from centroidal._input.arrays import Floats
 from centroidal.dask._chunks import Chunk, Chunks
 
@@ -41,8 +40,9 @@ def quantiles(
 
 
 def _weights_up_to(chunk: Chunk, marks: Floats) -> Floats:
-    found = np.empty(marks.shape)
-    for at, (values, weights) in enumerate(_scaling.live_columns(chunk.matrix, chunk.weights)):
+    found, weights = np.empty(marks.shape), chunk.weights
+    for at, column in enumerate(chunk.matrix.T):
+        values = column.astype(np.float64)
         if weights is None:
             found[:, at] = np.searchsorted(np.sort(values), marks[:, at], "right")
         else:

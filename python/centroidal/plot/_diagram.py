@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from centroidal._base.spaces import rows_to_score
-from centroidal._common import parameters as _parameters
+from centroidal._common.parameters import Seed
 from centroidal._input.labels import encode
-from centroidal._selection.scores import judge_of
+from centroidal._selection.scores import sample_of, space_of
 from centroidal.plot._clustering import model_of
 from centroidal.plot._style import COLOURS, axes_or_new
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
 
 # More steps than this in one cluster's outline would not show.
 _STEPS = 400
@@ -41,14 +37,14 @@ def silhouette(
     its size, but is never too thin to see. For the rest, see :func:`centroidal.silhouette_score`.
     """
     if (model := model_of(X, clustering)) is None:
-        space, labels = judge_of(X, metric or "euclidean", p, None), clustering
+        space, labels = space_of(X, metric or "euclidean", p, None), clustering
     elif metric is None:
-        labels, space = model.predict(X), judge_of(X, model, p, None)
+        labels, space = model.predict(X), space_of(X, model, p, None)
     else:
         raise ValueError("a model brings its own metric; leave metric out, or pass model.labels_")
     codes, names = encode(labels, space.rows)
-    size = rows_to_score(sample_size, space)
-    found = space.silhouette(codes, size, _parameters.seed(random_state))
+    sample = sample_of(space, sample_size, random_state)
+    found = space.silhouette(codes, sample)
     values, sampled = found["values"], codes[found["rows"]]
     order = np.lexsort((-values, sampled))
     by_cluster = np.split(values[order], np.cumsum(np.bincount(sampled))[:-1])
@@ -72,7 +68,7 @@ def silhouette(
     ax.axvline(0, color="0.4", linewidth=0.8)
     ax.axvline(found["mean"], color="black", linestyle="--", linewidth=1)
     title = f"Mean silhouette {found['mean']:.3f}"
-    if size is not None:
+    if sample is not None:
         title += f" ± {found['standard_error']:.3f}, from {len(values):,} sampled rows"
     ax.set(title=title, xlabel="silhouette (the dashed line is the mean)", ylabel="cluster (rows)")
     return ax

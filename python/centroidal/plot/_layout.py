@@ -6,15 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.kmeans import BaseKMeans
-from centroidal._base.spaces import Codes
-from centroidal._input.arrays import Floats
+from centroidal._base.clusterer import BaseClusterer, Coordinates
+from centroidal._input.arrays import Codes, Floats
 from centroidal._input.labels import encode
-from centroidal._input.names import Names, names_of, naming
+from centroidal._input.names import names_of, naming
 from centroidal._input.sparse import Rows, SparseMatrix, as_rows
-from centroidal._mahalanobis import MahalanobisKMeans
-from centroidal._medoids import KMedoids
 from centroidal.plot._projection import Plane, project
 
 # Even a tiny cluster shows this many rows, if it has them and there is room.
@@ -32,56 +28,33 @@ class Layout(NamedTuple):
 
 
 def lay_out(X: Any, model: BaseClusterer | None, given: Any, most: int) -> Layout:
-    """For a model, or else the `given` labels. What is no vector is placed by its distances."""
-    vectors = (
-        model
-        if isinstance(model, BaseKMeans)
-        or (isinstance(model, KMedoids) and getattr(model, "_kind", None) == "vectors")
-        else None
-    )
-    if model is None:
-        matrix, names = as_rows(X), names_of(X)
-    elif vectors is None:
-        matrix = as_rows(model._distances(X))
-        names = [f"distance to centre {at}" for at in range(matrix.shape[1])]
-    else:
-        matrix, names = vectors._fitted_matrix(X), vectors._columns
-    naming(names, _native.check, matrix, None, None)
-    codes, labels = encode(given if model is None else model.predict(X), len(matrix))
+    """For a model, or else the `given` labels."""
+    points = Coordinates(as_rows(X), names_of(X)) if model is None else model._coordinates(X)
+    naming(points.names, _native.check, points.matrix, None, None)
+    codes, labels = encode(given if model is None else model.predict(X), len(points.matrix))
     shown, weights = _sample(codes, most)
-    plane = _plane(matrix, shown, weights, names, vectors)
-    if vectors is None:
-        centers = _mean_places(matrix, codes, plane)
-    elif vectors._distance[0] == "cosine":
+    plane = project(_rows(points, shown), weights, points.names, points.scaling.factors)
+    if points.centers is None:
+        centers = _mean_places(points.matrix, codes, plane)
+    elif points.is_cosine:
         # A direction has no one place among the rows, so it is marked amid those shown.
         centers = _means(plane.rows, codes[shown])
     else:
-        centers = (vectors.cluster_centers_[labels] - plane.origin) @ plane.axes
+        centers = (points.centers[labels] - plane.origin) @ plane.axes
     return Layout(plane, shown, centers, codes, labels)
 
 
-def _plane(
-    matrix: Rows,
-    shown: NDArray[np.intp],
-    weights: Floats,
-    names: Names,
-    model: BaseKMeans | KMedoids | None,
-) -> Plane:
-    sparse = isinstance(matrix, SparseMatrix)
-    rows: Any = (matrix.source if isinstance(matrix, SparseMatrix) else matrix)[shown].astype(
-        np.float64
-    )
-    if isinstance(model, MahalanobisKMeans):
-        return project(rows, weights, names, model._standard_factors)
-    if model is None:
-        return project(rows, weights, names, None)
-    _, factors, origin = model._scaling
-    if model._distance[0] == "cosine" and matrix.shape[1] > 2:
-        rows = rows if origin is None else rows - origin
-        squares = rows.power(2) if sparse else rows**2
-        lengths = np.sqrt(squares @ (np.ones(matrix.shape[1]) if factors is None else factors**2))
-        rows = rows.multiply(1 / lengths[:, None]).tocsr() if sparse else rows / lengths[:, None]
-    return project(rows, weights, names, factors)
+def _rows(points: Coordinates, shown: NDArray[np.intp]) -> Any:
+    """Under the cosine they have length 1, unless they can be drawn as they are."""
+    matrix, (_, factors, origin) = points.matrix, points.scaling
+    source: Any = matrix.source if isinstance(matrix, SparseMatrix) else matrix
+    rows, sparse = source[shown].astype(np.float64), source is not matrix
+    if not points.is_cosine or matrix.shape[1] <= 2:
+        return rows
+    rows = rows if origin is None else rows - origin
+    squares = rows.power(2) if sparse else rows**2
+    lengths = np.sqrt(squares @ (np.ones(matrix.shape[1]) if factors is None else factors**2))
+    return rows.multiply(1 / lengths[:, None]).tocsr() if sparse else rows / lengths[:, None]
 
 
 def _mean_places(matrix: Rows, codes: Codes, plane: Plane) -> Floats:

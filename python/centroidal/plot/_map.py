@@ -11,7 +11,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
 
-from centroidal._common import parameters as _parameters
+from centroidal._common import parameters
 from centroidal._input.arrays import Floats
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal.plot._clustering import model_of
@@ -34,7 +34,7 @@ def clusters(
     ``max_rows`` rows, a sample is drawn in which every cluster appears. Mahalanobis clusters get
     the ellipses that should hold 95% of their rows.
     """
-    model, most = model_of(X, clustering), _parameters.count("max_rows", max_rows)
+    model, most = model_of(X, clustering), parameters.count("max_rows", max_rows)
     plane, shown, centers, codes, labels = lay_out(X, model, clustering, most)
     names, is_line = list(map(str, labels)), len(plane.axes) == 1
     ax = axes_or_new(ax, height=5.2)
@@ -80,7 +80,7 @@ def _ellipse(center: Floats, covariance: Floats, colour: Floats) -> Ellipse:
 
 
 def _colouring(centers: Floats) -> NDArray[np.intp]:
-    """A colour for each cluster: with too few to go iteration, the one that is in use farthest away."""
+    """A colour for each cluster: with too few to go round, the one whose cluster is farthest."""
     colours = np.arange(len(centers)) % len(COLOURS)
     spans = np.ptp(centers, axis=0)
     points = (centers - centers[0]) / np.where(spans > 0, spans, 1)

@@ -4,32 +4,29 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.kmeans import Scale
-from centroidal._common import parameters as _parameters
+from centroidal._common import parameters
 from centroidal._common.atomic import Target
 from centroidal._common.errors import ConvergenceWarning
+from centroidal._common.parameters import Seed
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
+from centroidal._input.scaling import Scale
 from centroidal._selection.choose import choose_k
 from centroidal._selection.sweep import KSweep
-from centroidal.table._columns import features as _features
+from centroidal.table._columns import features
 from centroidal.table._columns.features import Choice
 from centroidal.table._columns.schema import Schema
 from centroidal.table._model import TableModel
 from centroidal.table._read.sources import open_table
-from centroidal.table._segment import methods as _methods
-from centroidal.table._segment import summary as _summary
+from centroidal.table._segment import methods, summary
 from centroidal.table._segment.profile import profiles
 from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, counted, ignore_progress
 from centroidal.table._write.output import LabelledTable
-
-if TYPE_CHECKING:
-    from centroidal._common.parameters import Seed
 
 _LARGEST_K = 10
 # By default, the clusters of the largest k have at least this many rows on average.
@@ -55,7 +52,7 @@ class TableClustering(TableModel):
         matrix: Floats,
         sweep: KSweep | None,
     ) -> None:
-        self.labels_, self.sweep = _methods.number_by_size(estimator, matrix), sweep
+        self.labels_, self.sweep = methods.number_by_size(estimator, matrix), sweep
         found = profiles(schema.columns, matrix, self.labels_, estimator.n_clusters)
         super().__init__(estimator, schema, np.arange(len(found), dtype=np.int32), found)
         self._table, self._matrix = LabelledTable(sheet, self.labels_), matrix
@@ -71,15 +68,18 @@ class TableClustering(TableModel):
 
     def write_report(self, path: Target) -> None:
         """Write one self-contained HTML page that explains the clusters."""
-        from centroidal.table._write import report as _report
+        from centroidal.table._write import report
 
         self._table.protect(path)
-        _report.write(path, self)
+        report.write(path, self)
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
         self._table.protect(path)
         super().save(path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        raise TypeError("a result is tied to its table; save it, or pickle what load then gives")
 
     def to_dict(self) -> dict[str, Any]:
         """The description, in the types of JSON."""
@@ -100,11 +100,11 @@ class TableClustering(TableModel):
         }
 
     def __repr__(self) -> str:
-        return _summary.paragraphs(
+        return summary.paragraphs(
             [f"{self._table.name}: {counted(len(self.labels_), 'row')}"],
-            _summary.of_columns(self.columns),
-            _summary.of_choice(self.n_clusters, type(self.estimator).__name__, self.sweep),
-            *_summary.of_profiles(self.profiles),
+            summary.of_columns(self.columns),
+            summary.of_choice(self.n_clusters, type(self.estimator).__name__, self.sweep),
+            *summary.of_profiles(self.profiles),
             [f"Note: {note}" for note in self.notes],
         )
 
@@ -162,17 +162,17 @@ def cluster_table(
         Is called with the name of each step and the share of it that is done.
     """
     is_automatic = isinstance(n_clusters, str) and n_clusters == "auto"
-    k = None if is_automatic else _parameters.count("n_clusters", n_clusters, "'auto' or ")
+    k = None if is_automatic else parameters.count("n_clusters", n_clusters, "'auto' or ")
     if k is not None and k_range is not None:
         raise TableError("`n_clusters` and `k_range` are both given; leave one out")
-    numbers_only = _methods.numbers_only(method, metric)
+    numbers_only = methods.numbers_only(method, metric)
     options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
     source = open_table(table, reading := Reading(*options, keep_totals))
     choice = Choice(columns, exclude, categorical)
-    schema, matrix = _features.learn(source, choice, reading, numbers_only, progress)
+    schema, matrix = features.learn(source, choice, reading, numbers_only, progress)
 
-    estimator = _methods.estimator_for(method, metric, scale, schema.is_categorical, matrix)
-    estimator.set_params(random_state=_parameters.seed(random_state))
+    estimator = methods.estimator_for(method, metric, scale, schema.is_categorical, matrix)
+    estimator.set_params(random_state=parameters.seed(random_state))
     rows = _rows_to_fit(estimator, matrix, source)
     if k is None:
         sweep = _sweep(estimator, rows, k_range, source, progress)
@@ -192,7 +192,7 @@ def cluster_table(
 
 
 def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floats:
-    is_fitted = _methods.fitted_rows(estimator, matrix)
+    is_fitted = methods.fitted_rows(estimator, matrix)
     blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
     partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
     if partial > np.count_nonzero(is_fitted):
@@ -205,7 +205,7 @@ def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floa
             f"{name} learned from the full rows; {counted(partial, 'row')} with gaps "
             "joined the nearest cluster."
         )
-    return _methods.selected(matrix, is_fitted)
+    return methods.selected(matrix, is_fitted)
 
 
 def _sweep(
@@ -234,6 +234,6 @@ def _sweep(
             rows,
             ks,
             estimator=estimator,
-            sample_size=_methods.silhouette_rows(estimator, len(rows)),
+            sample_size=methods.silhouette_rows(estimator, len(rows)),
             progress=lambda _, share: progress("Choosing k", share),
         )

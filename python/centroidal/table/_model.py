@@ -11,18 +11,17 @@ from numpy.typing import NDArray
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.atomic import Target
 from centroidal._common.progress import Watcher
-from centroidal._persist import archive as _archive
-from centroidal.table._columns import schema as _schema
-from centroidal.table._columns.schema import Column, Schema
+from centroidal._persist import archive
+from centroidal._persist.pickles import VERSION, PublicPickle, alias
+from centroidal.table._columns.schema import Column, Schema, apply
 from centroidal.table._read.sources import open_table
-from centroidal.table._segment import methods as _methods
-from centroidal.table._segment import summary as _summary
+from centroidal.table._segment import methods, summary
 from centroidal.table._segment.profile import Profile, Trait
 from centroidal.table._sheet import Reading, codes_of, ignore_progress
 from centroidal.table._write.output import LabelledTable
 
 
-class TableModel:
+class TableModel(PublicPickle):
     """Labels further tables as the fitted one was. ``centroidal.load`` gives one.
 
     Attributes
@@ -90,23 +89,22 @@ class TableModel:
         fitted = [column.name for column in self._schema.columns], self._schema.encoding
         options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
         source = open_table(table, reading := Reading(*options, keep_totals, *fitted))
-        matrix = _schema.apply(self._schema, source, reading, progress)
-        labels = np.append(self.numbering, np.int32(-1))[_methods.predict(self.estimator, matrix)]
+        matrix = apply(self._schema, source, reading, progress)
+        labels = np.append(self.numbering, np.int32(-1))[methods.predict(self.estimator, matrix)]
         return LabelledTable(source, labels)
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
+        archive.write(path, self._document() | {"estimator": self.estimator._document()})
+
+    def _document(self) -> dict[str, Any]:
         columns = [column._asdict() for column in self._schema.columns]
-        for column in columns:
-            if column["missing_codes"] is None:
-                del column["missing_codes"]
         profiles = [
             {"size": profile.size, "traits": [trait._asdict() for trait in profile.traits]}
             for profile in self.profiles
         ]
         document = {"kind": "table", **self._schema._asdict(), "columns": columns}
-        document |= {"numbering": self.numbering, "profiles": profiles}
-        _archive.write(path, document | {"estimator": self.estimator._document()})
+        return document | {"numbering": self.numbering, "profiles": profiles}
 
     @staticmethod
     def _from_document(document: dict[str, Any], estimator: BaseClusterer) -> TableModel:
@@ -118,7 +116,21 @@ class TableModel:
         ]
         return TableModel(estimator, schema, document["numbering"], profiles)
 
-    def __repr__(self) -> str:
-        return _summary.paragraphs(
-            _summary.of_columns(self.columns), *_summary.of_profiles(self.profiles)
+    def __getstate__(self) -> dict[str, Any]:
+        return self._document() | {"version": VERSION, "estimator": self.estimator}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1 pickled the attributes as they were.
+        is_document = "version" in state
+        vars(self).update(
+            vars(self._from_document(state, state["estimator"])) if is_document else state
         )
+
+    def __repr__(self) -> str:
+        return summary.paragraphs(
+            summary.of_columns(self.columns), *summary.of_profiles(self.profiles)
+        )
+
+
+alias("centroidal.table._schema", Column=Column, Schema=Schema)
+alias("centroidal.table._profile", Profile=Profile, Trait=Trait)

@@ -9,6 +9,7 @@ mod mahalanobis;
 mod mixed;
 mod objects;
 mod shutdown;
+mod statistics;
 mod validity;
 
 use pyo3::prelude::*;
@@ -30,9 +31,16 @@ mod _native {
     #[pymodule_export]
     use crate::mixed::{MixedPredictor, fit_mixed};
     #[pymodule_export]
-    use crate::objects::{distance_table, fit_medoids, object_silhouette, pairwise};
+    use crate::objects::{
+        distance_table, fit_medoids, medoid_scores, nearest_objects, object_silhouette,
+        objects_have_valley, pairwise,
+    };
     #[pymodule_export]
-    use crate::validity::{calinski_harabasz, scores, silhouette, valley_p_value};
+    use crate::statistics::{
+        column_moments, fit_scale, merge_moments, spreads_of, weight_of_one_copy,
+    };
+    #[pymodule_export]
+    use crate::validity::{calinski_harabasz, has_valley, scores, silhouette};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -77,6 +77,12 @@ impl ShapedPredictor {
         detached(py, self.threads, None, |exec| self.model.inertia(&data, exec))
     }
 
+    fn whiten<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let data = x.dataset(&None)?;
+        Ok(detached(py, self.threads, None, |exec| self.model.whiten(&data, exec))?
+            .into_pyarray(py))
+    }
+
     fn transform<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyAny>> {
         let (data, model) = (x.dataset(&None)?, &self.model);
         if x.is_single() {

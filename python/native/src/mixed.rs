@@ -10,7 +10,7 @@ use crate::convert::{Threads, Weights};
 use crate::kmeans::array;
 use crate::validity::{Labels, Silhouettes};
 
-/// The attributes of `centroidal._table.Encoded`.
+/// The attributes of `centroidal._input.mixed.Encoded`.
 #[derive(FromPyObject)]
 pub struct Encoded<'py> {
     numbers: PyReadonlyArray2<'py, f64>,
@@ -28,9 +28,9 @@ impl Encoded<'_> {
 /// The p, factors and weights of [`MinkovDm`].
 type Distance = (f64, Vec<f64>, Vec<f64>);
 
-/// The attributes of `centroidal._mixed.Settings`.
+/// The attributes of `centroidal._mixed.MixedParameters`.
 #[derive(FromPyObject)]
-pub struct Settings {
+pub struct MixedParameters {
     n_clusters: usize,
     distance: Distance,
     init: String,
@@ -48,7 +48,7 @@ pub struct MixedFit<'py> {
     profiles: Vec<Bound<'py, PyArray2<f64>>>,
     labels: Bound<'py, PyArray1<u32>>,
     inertia: f64,
-    log_likelihood: f64,
+    log_objective: f64,
     n_iter: usize,
     occupied_clusters: usize,
 }
@@ -58,9 +58,9 @@ pub fn fit_mixed<'py>(
     py: Python<'py>,
     rows: Encoded<'py>,
     classes: Option<Labels<'py>>,
-    settings: Settings,
+    parameters: MixedParameters,
 ) -> PyResult<MixedFit<'py>> {
-    let Settings {
+    let MixedParameters {
         n_clusters,
         distance: (p, factors, weights),
         init,
@@ -69,7 +69,7 @@ pub fn fit_mixed<'py>(
         seed,
         threads,
         report,
-    } = settings;
+    } = parameters;
     let (distance, init) = (MinkovDm { p, factors, weights }, init.parse().map_err(to_python)?);
     let method = MixedKMeans { n_clusters, distance, init, n_init, max_iter, seed };
     let (table, classes) =
@@ -81,7 +81,7 @@ pub fn fit_mixed<'py>(
         profiles: fit.model.profiles.into_iter().map(|shares| shares.into_pyarray(py)).collect(),
         labels: fit.labels.into_pyarray(py),
         inertia: fit.inertia,
-        log_likelihood: fit.log_likelihood,
+        log_objective: fit.log_objective,
         n_iter: fit.n_iter,
         occupied_clusters: fit.occupied_clusters,
     })
@@ -133,6 +133,16 @@ impl MixedPredictor {
     fn transform<'py>(&self, py: Python<'py>, rows: Encoded<'py>) -> PyResult<Bound<'py, PyAny>> {
         let table = rows.table()?;
         array(py, self.threads, |exec| self.model.transform(&table, exec))
+    }
+
+    fn scores(&self, py: Python<'_>, rows: Encoded<'_>) -> PyResult<(f64, f64)> {
+        let table = rows.table()?;
+        detached(py, self.threads, None, |exec| self.model.scores(&table, exec))
+    }
+
+    fn has_structure(&self, py: Python<'_>, rows: Encoded<'_>) -> PyResult<bool> {
+        let table = rows.table()?;
+        detached(py, self.threads, None, |exec| self.model.has_structure(&table, exec))
     }
 
     fn silhouette<'py>(

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use centroidal::medoids::{KMedoids, Start};
 use centroidal::objects::{self, Dissimilarity, EditDistance, Graph, Sequences, Vectors, Warping};
-use centroidal::validity::{Partition, Sample, Silhouette};
+use centroidal::validity::{self, Partition, Sample, Silhouette};
 use centroidal::{Error, Exec};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
@@ -15,7 +15,7 @@ use crate::convert::{Entries, Matrix, Threads, Weights, metric};
 use crate::shutdown;
 use crate::validity::{Labels, METRICS, Silhouettes};
 
-/// The attributes of the classes in `centroidal._objects`.
+/// The attributes of the classes in `centroidal._input.objects`.
 #[derive(FromPyObject)]
 pub enum Objects<'py> {
     Rows {
@@ -150,9 +150,9 @@ enum Init {
     Indices(Vec<u32>),
 }
 
-/// The attributes of `centroidal._medoids.Settings`.
+/// The attributes of `centroidal._medoids.MedoidParameters`.
 #[derive(FromPyObject)]
-pub struct Settings {
+pub struct MedoidParameters {
     n_clusters: usize,
     method: String,
     init: Init,
@@ -179,10 +179,19 @@ pub fn fit_medoids<'py>(
     py: Python<'py>,
     objects: Objects<'py>,
     weights: Weights<'py>,
-    settings: Settings,
+    parameters: MedoidParameters,
 ) -> PyResult<MedoidFit<'py>> {
-    let Settings { n_clusters, method, init, n_init, refine, max_iter, seed, threads, report } =
-        settings;
+    let MedoidParameters {
+        n_clusters,
+        method,
+        init,
+        n_init,
+        refine,
+        max_iter,
+        seed,
+        threads,
+        report,
+    } = parameters;
     let init = match init {
         Init::Named(name) => name.parse().map_err(to_python)?,
         Init::Indices(indices) => Start::Indices(indices),
@@ -217,17 +226,58 @@ pub fn distance_table<'py>(
     Ok(table.into_pyarray(py).into_any())
 }
 
-/// The condensed matrix.
+/// For each of `rows`, the position of the nearest of `targets` and the distance to it.
+#[pyfunction]
+pub fn nearest_objects<'py>(
+    py: Python<'py>,
+    objects: Objects<'py>,
+    rows: Labels<'py>,
+    targets: Labels<'py>,
+    threads: Threads,
+) -> PyResult<impl IntoPyObject<'py> + use<'py>> {
+    let (rows, targets) = (rows.as_slice()?, targets.as_slice()?);
+    let (labels, distances) = objects
+        .run(py, &None, threads, None, |all, exec| objects::nearest(all, rows, targets, exec))?;
+    Ok((labels.into_pyarray(py), distances.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn medoid_scores(
+    objects: Objects<'_>,
+    medoids: Labels<'_>,
+    threads: Threads,
+) -> PyResult<(f64, f64)> {
+    let (py, medoids) = (medoids.py(), medoids.as_slice()?);
+    objects.run(py, &None, threads, None, |all, exec| validity::medoid_scores(all, medoids, exec))
+}
+
+#[pyfunction]
+pub fn objects_have_valley(
+    objects: Objects<'_>,
+    labels: Labels<'_>,
+    threads: Threads,
+) -> PyResult<bool> {
+    let (py, labels) = (labels.py(), labels.as_slice()?);
+    objects.run(py, &None, threads, None, |all, exec| {
+        validity::objects_have_valley(all, &Partition::new(labels, all.objects(), exec)?, exec)
+    })
+}
+
+/// The condensed matrix, or None if it would tell apart objects that differ by rounding alone,
+/// of which there are fewer than `clusters` kinds.
 #[pyfunction]
 pub fn pairwise<'py>(
     py: Python<'py>,
     objects: Objects<'py>,
+    clusters: usize,
     threads: Threads,
-) -> PyResult<Bound<'py, PyArray1<f64>>> {
+) -> PyResult<Option<Bound<'py, PyArray1<f64>>>> {
     let values = objects.run(py, &None, threads, None, |all, exec| {
-        objects::pairwise(all, &Vec::from_iter(0..all.objects() as u32), exec)
+        let ids = Vec::from_iter(0..all.objects() as u32);
+        let is_varied = all.too_few_distinct(&ids, clusters, exec)?.is_none();
+        is_varied.then(|| objects::pairwise(all, &ids, exec)).transpose()
     })?;
-    Ok(values.into_pyarray(py))
+    Ok(values.map(|values| values.into_pyarray(py)))
 }
 
 #[pyfunction]

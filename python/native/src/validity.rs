@@ -1,7 +1,8 @@
 //! Scoring a partition.
 
 use centroidal::Exec;
-use centroidal::validity::{Partition, Sample, Silhouette, Space};
+use centroidal::objects::Vectors;
+use centroidal::validity::{Partition, Sample, Silhouette};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -13,7 +14,7 @@ pub type Labels<'py> = PyReadonlyArray1<'py, u32>;
 pub const METRICS: &str = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', \
                            'precomputed', 'similarity', 'edit', 'dtw', 'graph' or a function";
 
-/// The attributes of `centroidal._base.spaces.Space`.
+/// The attributes of `centroidal._base.spaces.VectorSpace`.
 #[derive(FromPyObject)]
 pub struct Rows<'py> {
     matrix: Matrix<'py>,
@@ -28,14 +29,14 @@ impl Rows<'_> {
     fn score<R: Send>(
         &self,
         labels: &Labels<'_>,
-        score: impl FnOnce(&Space, &Partition, &Exec) -> centroidal::Result<R> + Send,
+        score: impl FnOnce(&Vectors, &Partition, &Exec) -> centroidal::Result<R> + Send,
     ) -> PyResult<R> {
         let metric = metric(&self.metric, self.p, METRICS)?;
         let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
         let (py, labels) = (labels.py(), labels.as_slice()?);
         detached(py, self.threads, None, |exec| {
             let partition = Partition::new(labels, data.rows(), exec)?;
-            score(&Space::new(data, metric, factors, exec)?, &partition, exec)
+            score(&Vectors::new(data, metric, factors, exec)?, &partition, exec)
         })
     }
 }
@@ -83,6 +84,6 @@ pub fn calinski_harabasz(space: Rows<'_>, labels: Labels<'_>) -> PyResult<f64> {
 }
 
 #[pyfunction]
-pub fn valley_p_value(space: Rows<'_>, labels: Labels<'_>) -> PyResult<f64> {
-    space.score(&labels, |space, partition, exec| space.valley_p_value(partition, exec))
+pub fn has_valley(space: Rows<'_>, labels: Labels<'_>) -> PyResult<bool> {
+    space.score(&labels, |space, partition, exec| space.has_valley(partition, exec))
 }

@@ -1,6 +1,5 @@
 //! What standardises each column, and how finely it was measured.
 
-use super::estimate::Moments;
 use crate::{Dataset, Exec, Result};
 
 /// A column's step is judged from its first this many distinct values.
@@ -21,17 +20,12 @@ pub struct Columns {
 
 impl Columns {
     pub fn of(data: &Dataset, user_factors: Option<&[f64]>, exec: &Exec) -> Result<Self> {
-        let units = Vec::from_iter(
-            data.extents(true, exec)?.iter().map(|extent| extent.max(1e-290).recip()),
-        );
-        let live = Vec::from_iter(data.live().map(|row| row as u32));
-        let first = data.row(live[0] as usize);
-        let moments =
-            Moments::of::<false>(data, &units, &live, &|row| data.weight(row), first, exec)?;
+        data.check(exec)?;
+        let moments = data.column_moments(exec)?;
         let user = |column: usize| user_factors.map_or(1.0, |factors| factors[column]);
-        let found = exec.map(100 * live.len() * units.len(), 0..units.len(), |column| {
+        let found = exec.map(100 * data.rows() * moments.len(), 0..moments.len(), |column| {
             let levels = data.levels(data.live(), column, DISTINCT);
-            let factor = units[column] / (moments.scatter[column] / moments.weight).sqrt();
+            let factor = moments[column].deviation.recip();
             if !factor.is_finite() || user(column) == 0.0 || levels.count() == Some(1) {
                 return (0.0, 0.0);
             }
@@ -45,6 +39,11 @@ impl Columns {
         let (factors, floors): (Vec<f64>, Vec<f64>) = found.into_iter().unzip();
         let kept = factors.iter().enumerate().filter(|&(_, &factor)| factor > 0.0);
         let log_volume = kept.map(|(at, factor)| 2.0 * (user(at).ln() - factor.ln())).sum();
-        Ok(Self { means: moments.mean, factors, floors, log_volume })
+        Ok(Self {
+            means: moments.iter().map(|own| own.mean).collect(),
+            factors,
+            floors,
+            log_volume,
+        })
     }
 }

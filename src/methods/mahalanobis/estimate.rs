@@ -33,7 +33,7 @@ pub struct Estimator<'e> {
 pub struct Moments {
     pub weight: f64,
     pub mean: Vec<f64>,
-    /// The weighted products of the scaled offsets from the mean: a matrix, or its diagonal.
+    /// The weighted products of the scaled offsets from the mean, as a matrix.
     pub scatter: Vec<f64>,
 }
 
@@ -51,7 +51,7 @@ impl Estimator<'_> {
         anchor: &[f64],
         exec: &Exec,
     ) -> Result<Moments> {
-        Moments::of::<true>(&self.data, &self.columns.factors, rows, weight, anchor.to_vec(), exec)
+        Moments::of(&self.data, &self.columns.factors, rows, weight, anchor.to_vec(), exec)
     }
 
     pub fn model(&self, clusters: &[Moments], exec: &Exec) -> Result<Ellipsoids> {
@@ -91,13 +91,12 @@ impl Estimator<'_> {
     }
 }
 
-fn row_work(columns: usize) -> usize {
+pub fn row_work(columns: usize) -> usize {
     3 * (columns + 4) * (columns + 30)
 }
 
 impl Moments {
-    /// With the whole matrix if `FULL`, and otherwise its diagonal.
-    pub fn of<const FULL: bool>(
+    fn of(
         data: &Dataset,
         factors: &[f64],
         rows: &[u32],
@@ -106,12 +105,11 @@ impl Moments {
         exec: &Exec,
     ) -> Result<Self> {
         let (columns, kernel) = (mean.len(), exec.kernel());
-        let (width, work) =
-            (columns.next_multiple_of(4), if FULL { row_work(columns) } else { 100 * columns });
+        let (width, work) = (columns.next_multiple_of(4), row_work(columns));
         let size = block_rows(1 << 16, work).max(2 * ROWS).next_multiple_of(ROWS);
         for pass in 1.. {
-            let mut sums = vec![0.0; 4 + width * (1 + if FULL { columns } else { 1 })];
-            let task = |rows: &[u32]| simd!(kernel, simd => piece::<_, FULL>(simd, data, factors, rows, weight, &mean));
+            let mut sums = vec![0.0; 4 + width * (1 + columns)];
+            let task = |rows: &[u32]| simd!(kernel, simd => piece(simd, data, factors, rows, weight, &mean));
             exec.fold(rows.len() * work, rows.chunks(size), task, |part| {
                 sums.iter_mut().zip(part.as_flattened()).for_each(|(sum, part)| *sum += part);
             })?;
@@ -123,20 +121,14 @@ impl Moments {
             let shifts =
                 Vec::from_iter(shifts.iter().zip(factors).map(|(shift, factor)| shift * factor));
             let entry = |i: usize, j: usize| {
-                let product =
-                    if FULL { products[i.max(j) * width + i.min(j)] } else { products[i] };
-                let entry = product - weight * shifts[i] * shifts[j];
+                let entry = products[i.max(j) * width + i.min(j)] - weight * shifts[i] * shifts[j];
                 if i == j { entry.max(0.0) } else { entry }
             };
             let is_near =
                 (0..columns).all(|at| weight * shifts[at].powi(2) <= FAR_ANCHOR * entry(at, at));
             if is_near || pass == MAX_PASSES {
-                let scatter = match FULL {
-                    true => {
-                        (0..columns * columns).map(|at| entry(at / columns, at % columns)).collect()
-                    }
-                    false => (0..columns).map(|at| entry(at, at)).collect(),
-                };
+                let scatter =
+                    (0..columns * columns).map(|at| entry(at / columns, at % columns)).collect();
                 return Ok(Self { weight, mean, scatter });
             }
         }
@@ -146,7 +138,7 @@ impl Moments {
 
 /// In padded fours: the weight, the offsets from `anchor`, and the products of the scaled ones.
 #[inline(always)]
-fn piece<S: Simd, const FULL: bool>(
+fn piece<S: Simd>(
     simd: S,
     data: &Dataset,
     factors: &[f64],
@@ -155,7 +147,7 @@ fn piece<S: Simd, const FULL: bool>(
     anchor: &[f64],
 ) -> Vec<[f64; 4]> {
     let (columns, fours) = (anchor.len(), anchor.len().div_ceil(4));
-    let mut sums = vec![[0.0; 4]; 1 + fours * (1 + if FULL { columns } else { 1 })];
+    let mut sums = vec![[0.0; 4]; 1 + fours * (1 + columns)];
     let (mut batch, mut scaled) = (Batch::new(columns), Batch::new(columns));
     for ids in rows.chunks(ROWS) {
         let weights = weights_of(ids, weight);
@@ -168,22 +160,15 @@ fn piece<S: Simd, const FULL: bool>(
             *sum += total(&zip(values, &weights, |value, weight| (value - anchor) * weight));
         }
         scaled.offsets_of(simd, &batch, anchor, factors);
-        if FULL {
-            scaled.transpose();
-        }
+        scaled.transpose();
         for (column, offsets) in scaled.columns.iter().enumerate() {
             let weighted = zip(offsets, &weights, |offset, weight| offset * weight);
-            if FULL {
-                scaled.add_weighted(
-                    simd,
-                    &weighted,
-                    None,
-                    &mut products[column * fours..][..=column / 4],
-                );
-            } else {
-                products.as_flattened_mut()[column] +=
-                    total(&zip(&weighted, offsets, |a, b| a * b));
-            }
+            scaled.add_weighted(
+                simd,
+                &weighted,
+                None,
+                &mut products[column * fours..][..=column / 4],
+            );
         }
     }
     sums

@@ -7,6 +7,7 @@ mod ellipsoids;
 mod estimate;
 mod iterations;
 mod starts;
+mod whitening;
 
 use self::columns::Columns;
 pub use self::ellipsoids::{Distance, Ellipsoids};

@@ -1,13 +1,13 @@
 //! Where the iterations begin.
 //!
-//! Long clusters mislead k-means on standardised columns, and iteration ones mislead it on whitened
+//! Long clusters mislead k-means on standardised columns, and round ones mislead it on whitened
 //! ones, so starts take turns. Two more are for tight clusters that the spread of all the data
 //! hides: they whiten by the best shapes so far, and by those of half as many clusters. On a large
 //! input they all run on a coreset.
 
 use rand::{Rng, RngExt, SeedableRng};
 
-use super::ellipsoids::{Distance, Ellipsoids, Shape};
+use super::ellipsoids::{Distance, Ellipsoids};
 use super::estimate::Estimator;
 use super::iterations::{Clustering, Iterations};
 use crate::fit::coreset;
@@ -15,8 +15,7 @@ use crate::fit::driver::best_of;
 use crate::fit::lloyd::Lloyd;
 use crate::fit::seeding::Generator;
 use crate::geometry::{Euclidean, Geometry, Spec};
-use crate::kernel::batch::{Batch, ROWS};
-use crate::kernel::{Points, simd};
+use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Metric, Result};
 
 const SOFT_STEPS: f64 = 50.0;
@@ -153,46 +152,11 @@ impl Starts<'_> {
             seed: generator.next_u64(),
             ..KMeans::new(self.iterations.clusters)
         };
-        let whitened = shapes.map(|shapes| self.whitened(shapes, exec)).transpose()?;
+        let whitened = shapes.map(|shapes| shapes.whiten(&data, exec)).transpose()?;
         let space = match &whitened {
             Some(values) => standardised(data.with_values(values), &[], None, exec)?,
             None => standardised(data, &columns.factors, None, exec)?,
         };
         Ok(kmeans.solve(&space.accelerated(kmeans.n_clusters, kmeans.algorithm), exec)?.labels)
-    }
-
-    fn whitened(&self, shapes: &Ellipsoids, exec: &Exec) -> Result<Vec<f64>> {
-        let (Estimator { data, columns, .. }, kernel) = (self.iterations.estimator, exec.kernel());
-        let width = data.columns();
-        let mut pooled = vec![0.0; width * width];
-        for (covariance, share) in
-            shapes.covariances.chunks_exact(width * width).zip(&shapes.shares)
-        {
-            pooled.iter_mut().zip(covariance).for_each(|(sum, entry)| *sum += share * entry);
-        }
-        // The heaviest cluster's centre is near many rows, whatever outliers do to the mean.
-        let heaviest =
-            (0..shapes.shares.len()).max_by(|&a, &b| shapes.shares[a].total_cmp(&shapes.shares[b]));
-        let (shape, origin) =
-            (Shape::new(&pooled, width, exec)?, &shapes.centers[heaviest.unwrap_or(0)]);
-        let mut values = vec![0.0; data.rows() * width];
-        let blocks = values.chunks_mut(8 * ROWS * width).enumerate();
-        exec.map(self.iterations.estimator.work(data.rows()), blocks, |(block, values)| {
-            let (mut batch, mut offsets) = (Batch::new(width), Batch::new(width));
-            for (first, values) in (8 * ROWS * block..).step_by(ROWS).zip(values.chunks_mut(ROWS * width)) {
-                let ids = Vec::from_iter((first as u32..).take(values.len() / width));
-                simd!(kernel, simd => {
-                    batch.load(simd, data.values(), &ids);
-                    offsets.offsets_of(simd, &batch, origin, &columns.factors);
-                    for coordinate in 0..width {
-                        let found = shape.whiten(simd, &offsets, coordinate);
-                        for (slot, row) in values.chunks_exact_mut(width).enumerate() {
-                            row[coordinate] = if data.weight(first + slot) > 0.0 { found[slot] } else { 0.0 };
-                        }
-                    }
-                });
-            }
-        })?;
-        Ok(values)
     }
 }

@@ -171,7 +171,7 @@ impl Live {
         let largest = weights
             .map_or(Ok(1.0), |weights| check_weights(weights, objects, "sample_weight", "row"))?;
         // A power of two leaves whole weights exact.
-        let largest = largest.log2().floor().max(-1022.0).exp2();
+        let largest = largest.log2().floor().clamp(-1022.0, 1023.0).exp2();
         let weighted = (0..objects)
             .map(|at| (at as u32, weights.map_or(1.0, |weights| weights[at] / largest)));
         let (ids, weights) = weighted.filter(|&(_, weight)| weight > 0.0).unzip();

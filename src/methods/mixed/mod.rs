@@ -10,6 +10,7 @@ mod model;
 mod silhouette;
 mod starts;
 mod table;
+mod validity;
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -61,6 +62,9 @@ pub struct MixedFit {
     pub inertia: f64,
     /// A row's mean log-likelihood given its cluster, if columns are independent within clusters.
     pub log_likelihood: f64,
+    /// The binary logarithm of what to compare between numbers of clusters: the inertia, or with
+    /// categories, whose distances grow with that number, a variance from a penalised likelihood.
+    pub log_objective: f64,
     /// The iterations of the kept start.
     pub n_iter: usize,
     /// The clusters that hold a row.
@@ -73,6 +77,8 @@ struct Clustering {
     /// What starts are ranked by; higher is better.
     merit: f64,
     log_likelihood: f64,
+    /// A row's mean log-likelihood of being in its cluster.
+    log_likelihood_of_labels: f64,
     iterations: usize,
 }
 
@@ -97,6 +103,7 @@ impl MixedKMeans {
             self.converge(&estimator, best.model.assign(table, exec)?.labels, exec)?
         };
         Ok(MixedFit {
+            log_objective: self.log_objective(table, &best),
             inertia: best.found.inertia(table),
             occupied_clusters: self.n_clusters
                 - best.found.empty_clusters(table, self.n_clusters).len(),
@@ -105,6 +112,20 @@ impl MixedKMeans {
             log_likelihood: best.log_likelihood,
             n_iter: best.iterations,
         })
+    }
+
+    /// With categories, the variance that would give each cell as much as the integrated completed
+    /// likelihood does (Biernacki, Celeux and Govaert, 2000).
+    fn log_objective(&self, table: &Table, best: &Clustering) -> f64 {
+        if table.categorical == 0 {
+            return best.found.inertia(table).log2();
+        }
+        let shares: usize = table.levels().iter().map(|levels| levels.saturating_sub(1)).sum();
+        let (parameters, rows) =
+            (self.n_clusters * (1 + 2 * table.numeric + shares), table.rows as f64);
+        let penalty = parameters as f64 * rows.ln() / (2.0 * rows);
+        let merit = best.log_likelihood + best.log_likelihood_of_labels - penalty;
+        -2.0 * merit / (table.numeric + table.categorical) as f64 / std::f64::consts::LN_2
     }
 
     fn best_start(&self, estimator: &Estimator, exec: &Exec) -> Result<Clustering> {
@@ -151,7 +172,14 @@ impl MixedKMeans {
         // With fixed profiles or none, the inertia is an objective like any other.
         let is_fixed = estimator.fixed.is_some() || table.categorical == 0;
         let merit = if is_fixed { -inertia } else { log_likelihood + of_labels };
-        Ok(Clustering { model, found, merit, log_likelihood, iterations })
+        Ok(Clustering {
+            model,
+            found,
+            merit,
+            log_likelihood,
+            log_likelihood_of_labels: of_labels,
+            iterations,
+        })
     }
 
     /// Labels and copies of columns, the categories' profiles, and the starts' one-hot rows.

@@ -1,4 +1,4 @@
-//! A table of numbers and categories, with gaps.
+//! A table of numbers and categories, with missing values.
 
 use ndarray::ArrayView2;
 
@@ -29,7 +29,8 @@ pub struct Sample {
 }
 
 impl<'a> Table<'a> {
-    /// Both arrays are row-major. A gap is NaN among `numbers`, and [`MISSING`] among `codes`.
+    /// Both arrays are row-major. A missing value is NaN among `numbers`, and [`MISSING`] among
+    /// `codes`.
     pub fn new(
         numbers: ArrayView2<'a, f64>,
         codes: ArrayView2<'a, u32>,
@@ -60,7 +61,7 @@ impl<'a> Table<'a> {
             numbers,
             codes,
             weights,
-            unit: largest.log2().floor().max(-1022.0).exp2(),
+            unit: largest.log2().floor().clamp(-1022.0, 1023.0).exp2(),
             rows,
             numeric,
             categorical,

@@ -34,9 +34,10 @@ impl Mirrored {
         for &one in &large {
             let members = partition.members(one);
             let probes = Vec::from_iter((0..PROBES).map(|at| members[at * members.len() / PROBES]));
-            for gaps in pairs.gaps(&probes, exec)?.chunks_exact(partition.clusters()) {
-                let (_, next) = pairs.likeliest(gaps, one);
-                for &other in large.iter().filter(|&&other| other == one || gaps[other] <= next) {
+            for to_means in pairs.to_means(&probes, exec)?.chunks_exact(partition.clusters()) {
+                let (_, next) = pairs.likeliest(to_means, one);
+                for &other in large.iter().filter(|&&other| other == one || to_means[other] <= next)
+                {
                     let count = if other == one { 2 } else { 1 };
                     *needs.entry([one.min(other), one.max(other)]).or_insert(0) += count;
                 }
@@ -80,8 +81,8 @@ impl Mirrored {
 fn sums(pairs: &Pairs, one: usize, other: usize, exec: &Exec) -> Result<[Vec<f64>; 2]> {
     let (rows, members) = (pairs.partition.members(one), pairs.partition.members(other));
     let origins = &pairs.means.origins;
-    let gap = pairs.space.distance(pairs.space.norm, &origins[one], &origins[other]);
-    let normalizer = pairs.normalizer(other, gap + pairs.radius(one) + pairs.radius(other));
+    let separation = pairs.space.distance(pairs.space.norm, &origins[one], &origins[other]);
+    let normalizer = pairs.normalizer(other, separation + pairs.radius(one) + pairs.radius(other));
 
     let height = (rows.len() / 8).next_multiple_of(LANES).min(TASK_ROWS);
     let mut tasks = (0..rows.len()).step_by(height).flat_map(|top| {

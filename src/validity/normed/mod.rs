@@ -17,10 +17,11 @@ use fearless_simd::{f32x16, f64x8};
 
 use self::mirrored::Mirrored;
 use super::means::Means;
-use super::{MeanDistances, Partition, Space};
+use super::{MeanDistances, Partition};
 use crate::exec::table_bytes;
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::{LANES, Lanes, simd, with_columns, with_rows};
+use crate::objects::Vectors;
 use crate::{Exec, Result};
 
 /// The most rows in a task, and the work of one: a few milliseconds.
@@ -32,14 +33,14 @@ const TASK_VALUES: usize = 1 << 16;
 const RUN: usize = 32;
 
 pub fn mean_distances(
-    space: &Space,
+    space: &Vectors,
     partition: &Partition,
     rows: &[u32],
     exec: &Exec,
 ) -> Result<Vec<MeanDistances>> {
     let (means, columns) =
         (Means::new(space, space.norm, partition, exec)?, space.data().columns());
-    // A task has its members placed, a panel, and gaps to every cluster.
+    // A task has its members placed, a panel, and distances to every mean.
     let task = 12 * TASK_VALUES + 256 * columns + 8 * TASK_ROWS * partition.clusters();
     exec.require(table_bytes(exec.threads(), task, 1))?;
     let zero = vec![0.0; columns];
@@ -60,7 +61,7 @@ pub fn mean_distances(
 }
 
 struct Pairs<'p> {
-    space: &'p Space<'p>,
+    space: &'p Vectors<'p>,
     partition: &'p Partition,
     means: &'p Means,
     /// How far each cluster's origin lies from its true mean.
@@ -82,22 +83,30 @@ impl Pairs<'_> {
     }
 
     /// The distances from each row to every cluster's origin.
-    fn gaps(&self, rows: &[u32], exec: &Exec) -> Result<Vec<f64>> {
+    fn to_means(&self, rows: &[u32], exec: &Exec) -> Result<Vec<f64>> {
         let (space, clusters) = (self.space, self.partition.clusters());
         let size = space.block_rows(clusters).min(rows.len().div_ceil(16));
-        let mut gaps = vec![0.0; rows.len() * clusters];
-        let work = gaps.len() * space.distance_work();
-        exec.map(work, rows.chunks(size).zip(gaps.chunks_mut(size * clusters)), |(rows, gaps)| {
-            for (&row, gaps) in rows.iter().zip(gaps.chunks_exact_mut(clusters)) {
-                space.to_means(row as usize, self.means, 0..clusters, gaps);
-            }
-        })?;
-        Ok(gaps)
+        let mut to_means = vec![0.0; rows.len() * clusters];
+        let work = to_means.len() * space.distance_work();
+        exec.map(
+            work,
+            rows.chunks(size).zip(to_means.chunks_mut(size * clusters)),
+            |(rows, to_means)| {
+                for (&row, to_means) in rows.iter().zip(to_means.chunks_exact_mut(clusters)) {
+                    space.to_means(row as usize, self.means, 0..clusters, to_means);
+                }
+            },
+        )?;
+        Ok(to_means)
     }
 
-    /// From a row's gaps, the other cluster that seems nearest, and a guess at its mean distance.
-    fn likeliest(&self, gaps: &[f64], own: usize) -> (usize, f64) {
-        let squares = gaps.iter().zip(&self.means.spreads).map(|(gap, to)| gap * gap + to.variance);
+    /// From a row's distances to the means, the other cluster that seems nearest, and a guess at
+    /// its mean distance.
+    fn likeliest(&self, to_means: &[f64], own: usize) -> (usize, f64) {
+        let squares = to_means
+            .iter()
+            .zip(&self.means.spreads)
+            .map(|(distance, to)| distance * distance + to.variance);
         let others = squares.enumerate().filter(|&(cluster, _)| cluster != own);
         let (cluster, square) = others.min_by(|a, b| a.1.total_cmp(&b.1)).expect("two clusters");
         (cluster, square.sqrt())
@@ -110,7 +119,7 @@ impl Pairs<'_> {
         rows: &[u32],
         members: &[u32],
     ) -> [Vec<f64>; 2] {
-        let (Space { kernel, norm, .. }, data) = (self.space, self.space.data());
+        let (Vectors { kernel, norm, .. }, data) = (self.space, self.space.data());
         let mut placed = vec![0.0; members.len() * data.columns()];
         with_rows!(data.values(), values => simd!(kernel, _simd => {
             for (index, placed) in placed.chunks_exact_mut(data.columns()).enumerate() {

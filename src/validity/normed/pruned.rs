@@ -26,30 +26,31 @@ pub fn measure(
     let values_per_row = partition.clusters() + partition.rows() / pairs.task_members;
     for places in order.chunks((BATCH_VALUES / values_per_row).clamp(LANES, 1 << 16)) {
         let mut batch = Batch { pairs, rows, found };
-        let gaps = pairs.gaps(&batch.rows_at(places), exec)?;
-        let gaps = || places.iter().zip(gaps.chunks_exact(partition.clusters()));
-        let firsts = Vec::from_iter(
-            gaps().map(|(&at, gaps)| [batch.own(at), pairs.likeliest(gaps, batch.own(at)).0]),
-        );
+        let to_means = pairs.to_means(&batch.rows_at(places), exec)?;
+        let to_means = || places.iter().zip(to_means.chunks_exact(partition.clusters()));
+        let firsts =
+            Vec::from_iter(to_means().map(|(&at, to_means)| {
+                [batch.own(at), pairs.likeliest(to_means, batch.own(at)).0]
+            }));
         for is_first in [true, false] {
             // For each cluster, the places of the rows to compare with it.
             let mut wanted = vec![Vec::new(); partition.clusters()];
-            for ((&at, gaps), first) in gaps().zip(&firsts) {
+            for ((&at, to_means), first) in to_means().zip(&firsts) {
                 let next = batch.found[at as usize].next;
                 let is_due = |&cluster: &usize| {
-                    gaps[cluster] - pairs.slack[cluster] < next && !first.contains(&cluster)
+                    to_means[cluster] - pairs.slack[cluster] < next && !first.contains(&cluster)
                 };
                 let mut ask = |cluster: usize| match mirrored.covers(first[0], cluster) {
                     true => {}
-                    false if gaps[cluster] < FAR * pairs.radius(cluster) => {
+                    false if to_means[cluster] < FAR * pairs.radius(cluster) => {
                         wanted[cluster].push(at)
                     }
-                    false => batch.learn(at, cluster, gaps[cluster]),
+                    false => batch.learn(at, cluster, to_means[cluster]),
                 };
                 if is_first {
                     first.iter().for_each(|&cluster| ask(cluster));
                 } else {
-                    (0..gaps.len()).filter(is_due).for_each(ask);
+                    (0..to_means.len()).filter(is_due).for_each(ask);
                 }
             }
             batch.compare(&wanted, exec)?;

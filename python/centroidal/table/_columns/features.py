@@ -7,12 +7,10 @@ import numpy as np
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import identifiers as _identifiers
-from centroidal.table._columns import missing_codes as _missing_codes
-from centroidal.table._columns import records as _records
-from centroidal.table._columns import roles as _roles
+from centroidal.table._columns import identifiers, missing_codes, roles
 from centroidal.table._columns.amounts import Numbers, size_of
 from centroidal.table._columns.categories import categories
+from centroidal.table._columns.records import read
 from centroidal.table._columns.schema import Column, Schema
 from centroidal.table._sheet import Reading, Sheet, TableError, quoted
 
@@ -30,7 +28,7 @@ def learn(
 ) -> tuple[Schema, Floats]:
     """Categories become codes. `numbers_only` names a method that takes none."""
     wanted, excluded, categorical = (_keys(sheet, *pair) for pair in choice._asdict().items())
-    records = _records.read(sheet, categorical, reading, progress)
+    records = read(sheet, categorical, reading, progress)
     reader, columns, values, ignored = records.reader, [], [], {}
     for key, name in sheet.names.items():
         is_asked = key in wanted or key in categorical
@@ -38,11 +36,11 @@ def learn(
         if key in excluded or (wanted and not is_asked):
             found = "excluded" if key in excluded else "not among the columns asked for"
         elif key in categorical:
-            found = _roles.bareness(reader, key)
+            found = roles.bareness(reader, key)
         elif not is_asked and key in sheet.index:
             found = "the index"
         else:
-            found = _roles.interpret(reader, key, is_asked)
+            found = roles.interpret(reader, key, is_asked)
         if not is_asked and not isinstance(found, str) and _is_margin(sheet, key, found):
             found = "it has no title"
         if found is None and numbers_only:
@@ -53,8 +51,8 @@ def learn(
                 )
             found = f"categorical, and {numbers_only} takes only numbers"
         if isinstance(found, Numbers):
-            codes = _missing_codes.remove(reader, key, found, reading.missing)
-            found = (codes and _roles.bareness_of_numbers(found.values)) or found
+            codes = missing_codes.remove(reader, key, found, reading.missing)
+            found = (codes and roles.bareness_of_numbers(found.values)) or found
         if isinstance(found, str):
             ignored[name] = found
         elif found is None:
@@ -73,8 +71,8 @@ def learn(
             "name the right `delimiter` or `header_row`"
         )
     for is_doubtful, advice in (
-        (_roles.has_few_codes, "If the numbers are codes, name them as `categorical`."),
-        (_identifiers.may_count_time, "If the numbers are dates, `exclude` them."),
+        (roles.has_few_codes, "If the numbers are codes, name them as `categorical`."),
+        (identifiers.may_count_time, "If the numbers are dates, `exclude` them."),
     ):
         pairs = zip(columns, values, strict=True)
         if names := [column.name for column, own in pairs if not column.keys and is_doubtful(own)]:

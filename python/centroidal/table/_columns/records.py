@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import totals as _totals
 from centroidal.table._columns.amounts import Reader
 from centroidal.table._columns.cells import collect
+from centroidal.table._columns.totals import MENTION, NAME, find
 from centroidal.table._sheet import Reading, Sheet, counted, quoted
 
 # The matrix is filled in blocks that stay in the cache.
@@ -63,19 +63,19 @@ def _find_totals(reader: Reader) -> NDArray[np.bool_]:
     mentions, names = np.zeros((2, len(reader.cells.rows)), bool)
     for codes, distinct, counts in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS):
         is_short = distinct.keys.str.len_chars() <= _LONGEST_LABEL
-        is_mention = (distinct.keys.str.contains(_totals.MENTION) & is_short).to_numpy()
+        is_mention = (distinct.keys.str.contains(MENTION) & is_short).to_numpy()
         if 0 < counts[is_mention].sum() <= len(codes) / 2:
             mentions |= is_mention[codes]
-            names |= (distinct.keys.str.contains(_totals.NAME).to_numpy() & (counts == 1))[codes]
+            names |= (distinct.keys.str.contains(NAME).to_numpy() & (counts == 1))[codes]
     found = map(reader.numbers, itertools.islice(reader.cells.columns, _JUDGED_COLUMNS))
     amounts = [own.values for own in found if own and 2 * len(own.stray_rows) < len(own.values)]
-    return _totals.find(amounts, mentions, names & mentions)
+    return find(amounts, mentions, names & mentions)
 
 
 def _label(reader: Reader, row: int) -> str:
     """A row's first words, or those that call it a total."""
     words = [
-        (not re.search(_totals.MENTION, distinct.keys[at]), distinct.texts[at].strip())
+        (not re.search(MENTION, distinct.keys[at]), distinct.texts[at].strip())
         for codes, distinct, _ in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS)
         if not distinct.is_missing[at := int(codes[row])]
         and np.isnan(distinct.point[at])

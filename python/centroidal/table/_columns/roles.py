@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import identifiers as _identifiers
+from centroidal.table._columns import identifiers
 from centroidal.table._columns.amounts import Numbers, Reader
 from centroidal.table._columns.categories import is_category
 from centroidal.table._sheet import TableError, is_opaque, quoted
@@ -37,7 +37,7 @@ def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
     """
     name, column = reader.sheet.names[key], reader.cells.columns[key]
     dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
-    if not is_asked and _identifiers.is_cluster(name):
+    if not is_asked and identifiers.is_cluster(name):
         return "clusters from an earlier run"
     if dtype.is_temporal():
         return _unless_asked(
@@ -46,7 +46,7 @@ def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
     if is_opaque(dtype):
         return "neither numbers nor text"
     is_typed = dtype in (pl.Categorical, pl.Enum)
-    is_code = not is_asked and key in reader.texts and _identifiers.is_padded(reader.texts[key])
+    is_code = not is_asked and key in reader.texts and identifiers.is_padded(reader.texts[key])
     numbers = None if is_code or is_typed else reader.numbers(key)
     if numbers is not None and _is_numeric(numbers):
         flaw = _flaw_of_numbers(name, numbers.values)
@@ -124,9 +124,9 @@ def _flaw_of_numbers(name: str, values: Floats) -> str | None:
         return flaw
     if (values[:_SAMPLE] % 1 > 0).any() or ((known := values[~np.isnan(values)]) % 1).any():
         return None
-    if _identifiers.is_date(name, known):
+    if identifiers.is_date(name, known):
         return "dates or times"
-    return "identifier" if _identifiers.is_identifier(name, known) else None
+    return "identifier" if identifiers.is_identifier(name, known) else None
 
 
 def _flaw_of_categories(reader: Reader, key: str, most: int | None) -> str | None:

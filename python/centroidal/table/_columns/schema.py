@@ -6,10 +6,10 @@ import numpy as np
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import missing_codes as _missing_codes
-from centroidal.table._columns import records as _records
 from centroidal.table._columns.amounts import Reader, same_unit, size_of
 from centroidal.table._columns.categories import categories
+from centroidal.table._columns.missing_codes import remove
+from centroidal.table._columns.records import read
 from centroidal.table._sheet import Reading, Sheet, TableError, counted, quoted
 
 
@@ -51,7 +51,7 @@ def apply(schema: Schema, sheet: Sheet, reading: Reading, progress: Watcher) -> 
         )
     found = dict(zip(filter(None, keys), schema.columns, strict=True))
     as_text = [key for key, column in found.items() if column.keys is not None]
-    records = _records.read(sheet, as_text, reading, progress)
+    records = read(sheet, as_text, reading, progress)
     values = [
         _known_numbers(records.reader, key, column, reading)
         if column.keys is None
@@ -85,7 +85,7 @@ def _known_numbers(reader: Reader, key: str, column: Column, reading: Reading) -
             "there; correct the column"
         )
     given = column.missing_codes if reading.missing is None else reading.missing
-    _missing_codes.remove(reader, key, found, given, column.size)
+    remove(reader, key, found, given, column.size)
     # A spreadsheet holds 0.12 where its CSV says 12%.
     factor, size = 100 if column.unit == "%" else 0.01, size_of(found.values)
     is_nearer = size < column.size / 10 if factor > 1 else size > column.size * 10

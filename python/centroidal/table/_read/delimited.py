@@ -16,7 +16,7 @@ import polars as pl
 import webencodings
 
 from centroidal._common.progress import Watcher
-from centroidal.table._read import layout as _layout
+from centroidal.table._read import layout
 from centroidal.table._sheet import ROW, Reading, Sheet, TableError, ignore_progress
 
 # A block has this many characters, and this many lines more, so that a wide table has few.
@@ -49,9 +49,9 @@ class _Text:
         """The first records, each with as many cells as it has."""
         records: list[str] = []
         for text in self._texts(records.__len__):
-            found = itertools.islice(_RECORD.finditer(text), _layout.HEAD_ROWS - len(records))
+            found = itertools.islice(_RECORD.finditer(text), layout.HEAD_ROWS - len(records))
             records += (match[0] for match in found)
-            if len(records) == _layout.HEAD_ROWS:
+            if len(records) == layout.HEAD_ROWS:
                 break
         counts = list(map(self._count, records))
         rows = self._parsed("".join(records), max(counts, default=1) + 1).rows()
@@ -138,7 +138,7 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
             "or name its `encoding`"
         )
     text.delimiter = _delimiter(lines, reading.delimiter)
-    sheet = _layout.sheet_of(name, head := text.head(), text.blocks, reading)
+    sheet = layout.sheet_of(name, head := text.head(), text.blocks, reading)
     sheet.delimiter, sheet.needs_mark = text.delimiter, has_mark or encoding != "utf-8"
     sheet.encoding = None if encoding.startswith("utf") else encoding
     if reading.encoding is None and sheet.encoding is not None:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from centroidal.table._read import numbers as _numbers
+from centroidal.table._read import numbers
 
 JUDGED_COLUMNS = 200
 """The layout of a wider table shows in its first columns."""
@@ -18,7 +18,7 @@ class Grid:
         width = min(max(map(len, rows)), JUDGED_COLUMNS)
         cells = [[*row[:width], *[""] * (width - len(row))] for row in rows]
         texts = pl.Series([cell for row in cells for cell in row], dtype=pl.String).fill_null("")
-        parsed, shape = _numbers.parse(texts := texts.str.strip_chars()), (len(rows), width)
+        parsed, shape = numbers.parse(texts := texts.str.strip_chars()), (len(rows), width)
         self.cells = texts.to_numpy().reshape(shape)
         self.values = np.where(parsed.has_suffix, np.nan, parsed.values(".")).reshape(shape)
         self.is_filled, self.is_number = self.cells != "", ~np.isnan(self.values)

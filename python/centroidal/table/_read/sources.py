@@ -12,9 +12,8 @@ import numpy as np
 import polars as pl
 
 from centroidal._common.progress import Watcher
-from centroidal._input import frames as _frames
-from centroidal.table._read import delimited as _delimited
-from centroidal.table._read import workbook as _workbook
+from centroidal._input import frames
+from centroidal.table._read import delimited, workbook
 from centroidal.table._sheet import (
     ROW,
     Reading,
@@ -79,7 +78,7 @@ def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) ->
         magic = stream.read(256)
         stream.seek(0)
         if magic.startswith(_WORKBOOKS):
-            return _workbook.read(name, stream, reading)
+            return workbook.read(name, stream, reading)
         if reading.sheet is not None:
             raise TableError(f"{name} is no workbook, so it has no `sheet`; leave that out")
         if magic.startswith(b"PAR1"):
@@ -93,7 +92,7 @@ def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) ->
         for pattern, what in _UNREAD.items():
             if re.match(pattern, magic):
                 raise TableError(f"{name} is {what}")
-    return _delimited.read(name, reopen, reading)
+    return delimited.read(name, reopen, reading)
 
 
 def _from_typed_file(name: str, format: str, read: Callable[[], Sheet]) -> Sheet:
@@ -116,16 +115,16 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
         frame = frame.collect()
     elif isinstance(frame, dict):
         frame = pl.DataFrame(frame, strict=False)
-    if (columns := _frames.columns_of(frame)) is None:
+    if (columns := frames.columns_of(frame)) is None:
         raise TypeError(
             f"the table is a {type(frame).__name__}; pass a path, a stream, or a pandas, polars or "
             "Arrow table. For an array, use choose_k or KMeans"
         )
-    categorical = _frames.stored_categories(pandas_metadata)
-    columns = [*(index := _frames.index_of(frame)), *columns]
+    categorical = frames.stored_categories(pandas_metadata)
+    columns = [*(index := frames.index_of(frame)), *columns]
     header = {str(at): str(column.name) for at, column in enumerate(columns)}
     sheet = Sheet(name, header, unique_names(header))
-    stored = _frames.stored_index(list(header.values()), pandas_metadata)
+    stored = frames.stored_index(list(header.values()), pandas_metadata)
     sheet.index = {key for key in header if int(key) < len(index) or header[key] in stored}
     series = {key: _series(column, key, sheet) for key, column in zip(header, columns, strict=True)}
     # Parquet itself keeps only those categories that are text.
@@ -145,11 +144,11 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
     return sheet
 
 
-def _series(column: _frames.Column, key: str, sheet: Sheet) -> pl.Series:
+def _series(column: frames.Column, key: str, sheet: Sheet) -> pl.Series:
     """Polars' own conversion needs pyarrow, and refuses numbers with a word among them."""
-    if isinstance(column, _frames.PolarsColumn):
+    if isinstance(column, frames.PolarsColumn):
         return pl.Series(column.values)
-    if isinstance(column, _frames.ArrowColumn) and column.kind in ("number", "boolean", "time"):
+    if isinstance(column, frames.ArrowColumn) and column.kind in ("number", "boolean", "time"):
         return pl.Series(column.values)
     if isinstance(column.dtype, np.dtype) and column.kind != "objects":
         values = np.asarray(column.values)

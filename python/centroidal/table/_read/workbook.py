@@ -9,7 +9,7 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from centroidal._common.progress import Watcher
-from centroidal.table._read import layout as _layout
+from centroidal.table._read import layout
 from centroidal.table._sheet import ROW, Reading, Sheet, TableError, fractions_among, quoted
 
 MAX_BYTES = 2**31
@@ -34,7 +34,7 @@ def read(name: str, stream: IO[bytes], reading: Reading) -> Sheet:
         frame = pl.DataFrame(texts, schema, orient="row").select(pl.all().replace("", None))
         yield frame.with_columns(pl.lit(None, pl.String).alias(str(width))).with_row_index(ROW, 1)
 
-    sheet = _layout.sheet_of(name, texts[: _layout.HEAD_ROWS], blocks, reading)
+    sheet = layout.sheet_of(name, texts[: layout.HEAD_ROWS], blocks, reading)
     sheet.cells, sheet.needs_mark = cells, not all("".join(row).isascii() for row in texts)
     for key in sheet.header:
         if own := fractions_among(row[int(key)] for row in cells):

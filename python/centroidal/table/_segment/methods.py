@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.kmeans import Scale
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import Encoded
+from centroidal._input.scaling import Scale
 from centroidal._kmeans import KMeans, KMedians
 from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._medoids import KMedoids

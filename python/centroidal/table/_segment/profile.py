@@ -1,13 +1,13 @@
 """What sets each cluster apart, in the table's own units."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
-from centroidal._input.scaling import live_columns
 from centroidal.table._columns.schema import Column
 
 
@@ -51,7 +51,7 @@ def profiles(
     columns: list[Column], matrix: Floats, labels: NDArray[np.int32], count: int
 ) -> list[Profile]:
     by_column = []
-    for column, (values, _) in zip(columns, live_columns(matrix, None), strict=True):
+    for column, values in zip(columns, _columns_of(matrix), strict=True):
         known = ~np.isnan(values)
         describe = _means if column.labels is None else _shares
         by_column.append(describe(column, values[known], labels[known], count))
@@ -60,6 +60,14 @@ def profiles(
         Profile(cluster, sizes[cluster], sorted(traits, key=lambda trait: -abs(trait.difference)))
         for cluster, traits in enumerate(zip(*by_column, strict=True))
     ]
+
+
+def _columns_of(matrix: Floats) -> Iterator[Floats]:
+    """Contiguous copies, turned in blocks that stay in the cache."""
+    for first in range(0, matrix.shape[1], 8):
+        blocks = np.array_split(matrix[:, first : first + 8], len(matrix) // 4096 + 1)
+        batch = np.empty((blocks[0].shape[1], len(matrix)))
+        yield from np.concatenate([block.T for block in blocks], axis=1, out=batch)
 
 
 def _means(column: Column, values: Floats, labels: NDArray[np.int32], count: int) -> list[Trait]:

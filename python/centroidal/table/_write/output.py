@@ -78,9 +78,9 @@ class LabelledTable:
         batches = self._batches(lambda _, share: progress("Writing", share))
         with writing(path) as stream:
             if format == "xlsx":
-                from centroidal.table._write import xlsx as _xlsx
+                from centroidal.table._write import xlsx
 
-                _xlsx.write(stream, self._sheet, header, batches, len(self.labels))
+                xlsx.write(stream, self._sheet, header, batches, len(self.labels))
             elif format == "parquet":
                 table = pl.concat(batches)
                 frame = pl.DataFrame(

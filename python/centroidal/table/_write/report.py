@@ -25,8 +25,7 @@ from centroidal import plot
 from centroidal._common.atomic import Target, writing
 from centroidal._input.arrays import Floats
 from centroidal.plot._style import COLOURS
-from centroidal.table._segment import methods as _methods
-from centroidal.table._segment import summary as _summary
+from centroidal.table._segment import methods, summary
 
 if TYPE_CHECKING:
     from centroidal.table._clustering import TableClustering
@@ -40,10 +39,10 @@ _MAPPED_ROWS = 5000
 
 def write(target: Target, result: TableClustering) -> None:
     estimator, sweep = result.estimator, result.sweep
-    is_fitted = _methods.fitted_rows(estimator, result._matrix)
-    rows, labels = _methods.selected(result._matrix, is_fitted), result.labels_[is_fitted]
+    is_fitted = methods.fitted_rows(estimator, result._matrix)
+    rows, labels = methods.selected(result._matrix, is_fitted), result.labels_[is_fitted]
     size, height = (
-        _methods.silhouette_rows(estimator, len(rows)),
+        methods.silhouette_rows(estimator, len(rows)),
         4.6 + 0.1 * min(result.n_clusters, 40),
     )
 
@@ -64,9 +63,9 @@ def write(target: Target, result: TableClustering) -> None:
     page = environment.from_string(template).render(
         result=result,
         name=result._table.name,
-        choice=_summary.of_choice(result.n_clusters, type(estimator).__name__, sweep),
-        columns=_summary.of_columns(result.columns),
-        level=_summary.level,
+        choice=summary.of_choice(result.n_clusters, type(estimator).__name__, sweep),
+        columns=summary.of_columns(result.columns),
+        level=summary.level,
         traits=_TRAITS,
         colours=COLOURS,
         typical=_typical(result, rows, np.flatnonzero(is_fitted)),
@@ -115,7 +114,7 @@ def _placed(result: TableClustering, rows: Floats) -> Any:
             parts += [(values == code).astype(np.float32) for code in usual]
     if is_direct:
         names = (
-            f"{_summary.printable(column.name)[:70]}{' ' * at}" for at, column in enumerate(columns)
+            f"{summary.printable(column.name)[:70]}{' ' * at}" for at, column in enumerate(columns)
         )
         return pl.DataFrame(dict(zip(names, parts, strict=True)))
     return np.column_stack([*parts, np.zeros(len(rows), np.float32)])

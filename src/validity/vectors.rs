@@ -1,59 +1,25 @@
-//! Rows as vectors under a metric.
+//! Distances from vectors to the means of their clusters, and to each other.
 
 use std::ops::Range;
 
 use super::inverted::Inverted;
 use super::means::Means;
 use super::{Distances, MeanDistances, Partition, normed};
-use crate::data::{Units, check_weights};
 use crate::exec::{block_rows, cost_work, table_bytes};
-use crate::geometry::{Sparse, Spec};
+use crate::geometry::Sparse;
 use crate::kernel::norm::Norm;
 use crate::kernel::sparse::with_sparse;
 use crate::kernel::{Row, shift_exponent, simd, with_rows};
-use crate::objects::Dissimilarity;
-use crate::{Dataset, Exec, Kernel, Metric, Result};
+use crate::objects::{Dissimilarity, Vectors};
+use crate::{Exec, Result};
 
 /// A cosine distance under this is the rounding of rows that point the same way.
 const PARALLEL: f64 = 1e-28;
 
-/// Checked rows, with the distance between them. Their weights play no part.
-pub struct Space<'a> {
-    unscaled: Dataset<'a>,
-    /// For the cosine, what gives each row length 1.
-    scales: Vec<f64>,
-    pub(super) kernel: Kernel,
-    pub(super) norm: Norm,
-    pub(super) units: Units,
-}
-
-impl<'a> Space<'a> {
-    /// `column_factors` multiply each column before any distance is taken.
-    pub fn new(
-        data: Dataset<'a>,
-        metric: Metric,
-        column_factors: Option<&[f64]>,
-        exec: &Exec,
-    ) -> Result<Self> {
-        let (norm, data) = (metric.norm()?, data.unweighted());
-        if norm != Norm::Two {
-            data.require_dense("this metric")?;
-        }
-        if let Some(factors) = column_factors {
-            check_weights(factors, data.columns(), "column_factors", "column")?;
-        }
-        let spec = Spec { data, metric, column_factors, known: None, labels_only: false };
-        let (units, scales) = spec.measure(exec)?;
-        Ok(Self { unscaled: data, scales, kernel: exec.kernel(), norm, units })
-    }
-
-    pub(super) fn data(&self) -> Dataset<'_> {
-        self.unscaled.scaled(&self.scales)
-    }
-
+impl Vectors<'_> {
     /// The geometry of the rows, if they are sparse.
     pub(super) fn sparse(&self) -> Option<Sparse<'_>> {
-        self.unscaled.is_sparse().then(|| Sparse::new(self.data(), self.units.clone(), self.kernel))
+        self.data().is_sparse().then(|| Sparse::new(self.data(), self.units.clone(), self.kernel))
     }
 
     /// Writes the distances in the norm of `means` from a row to some of their origins.
@@ -65,7 +31,7 @@ impl<'a> Space<'a> {
         out: &mut [f64],
     ) {
         let (origins, factors) = (&means.origins, &self.units.factors);
-        if self.unscaled.is_sparse() {
+        if self.data().is_sparse() {
             with_sparse!(self.data().sparse_values(), rows => for (at, out) in clusters.zip(out) {
                 *out = rows.get(row).squared_distance(&origins[at], factors, means.lengths[at]).sqrt();
             });
@@ -84,13 +50,13 @@ impl<'a> Space<'a> {
 
     /// The work of one float64 distance from a row.
     pub(super) fn distance_work(&self) -> usize {
-        let slow = matches!(self.norm, Norm::Power(_)) || self.unscaled.is_sparse();
-        cost_work(self.unscaled.row_length()) * if slow { 16 } else { 2 }
+        let slow = matches!(self.norm, Norm::Power(_)) || self.data().is_sparse();
+        cost_work(self.data().row_length()) * if slow { 16 } else { 2 }
     }
 
     /// The rows in a block, when each takes this many distances.
     pub(super) fn block_rows(&self, distances: usize) -> usize {
-        block_rows(self.unscaled.rows(), distances * self.distance_work())
+        block_rows(self.data().rows(), distances * self.distance_work())
     }
 
     /// Between unit rows, the cosine distance is half the squared distance. Its mean over a
@@ -120,19 +86,18 @@ impl<'a> Space<'a> {
     }
 }
 
-impl Distances for Space<'_> {
+impl Distances for Vectors<'_> {
     fn mean_distances(
         &self,
         partition: &Partition,
         rows: &[u32],
         exec: &Exec,
     ) -> Result<Vec<MeanDistances>> {
-        if !self.scales.is_empty() {
+        if self.is_cosine() {
             self.by_variances(partition, rows, exec)
-        } else if self.unscaled.is_sparse() {
-            exec.require(table_bytes(self.unscaled.rows(), self.unscaled.row_length() + 8, 32))?;
-            let pairs: &dyn Dissimilarity =
-                &Inverted::new(self.unscaled, &self.units.factors, exec)?;
+        } else if self.data().is_sparse() {
+            exec.require(table_bytes(self.data().rows(), self.data().row_length() + 8, 32))?;
+            let pairs: &dyn Dissimilarity = &Inverted::new(self.data(), &self.units.factors, exec)?;
             pairs.mean_distances(partition, rows, exec)
         } else {
             normed::mean_distances(self, partition, rows, exec)

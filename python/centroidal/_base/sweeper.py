@@ -1,0 +1,33 @@
+"""What ``choose_k`` asks of a method."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any, Generic, TypeVar
+
+from centroidal._base.clusterer import BaseClusterer
+
+Model = TypeVar("Model", bound=BaseClusterer)
+
+
+class Sweeper(Generic[Model]):
+    """Fits copies of one estimator to one prepared input."""
+
+    has_one_distance = True
+    """Whether scores that rest on the model's distance compare between numbers of clusters."""
+
+    def __init__(self, template: Model, data: Any) -> None:
+        self.template, self.data = template, data
+
+    def fit(self, k: int, **parameters: Any) -> Model:
+        model = copy.copy(self.template).set_params(n_clusters=k, **parameters)
+        model._fit(self.data)
+        return model
+
+    def grown(self, smaller: Model, k: int) -> Model | None:
+        """A model with k clusters and no higher an objective, if there is a way to one."""
+        return None
+
+    def objective(self, model: Model) -> tuple[float, float]:
+        """What a sweep compares, and its binary logarithm."""
+        return model.inertia_, model._log_inertia

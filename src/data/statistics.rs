@@ -1,0 +1,233 @@
+//! Statistics of each column, over the rows of positive weight. NaN is a missing value.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Dataset;
+use crate::exec::{ranges, table_bytes};
+use crate::kernel::sparse::with_sparse;
+use crate::kernel::{shift_exponent, simd, with_rows};
+use crate::{Exec, Result};
+
+/// Moments come from tiles of this many rows and columns, which stay in the cache.
+const TILE: (usize, usize) = (1024, 32);
+/// Quantiles need whole columns, of which this many are copied at a time.
+const WHOLE_COLUMNS: usize = 4;
+const PARTIAL_SUMS: usize = 8;
+
+/// What some rows hold in one column. Those of separate rows [merge](Self::merge).
+#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct ColumnMoments {
+    /// The weight of the values. If it is 0, so is everything else.
+    pub weight: f64,
+    /// The least value.
+    pub least: f64,
+    /// The largest value.
+    pub largest: f64,
+    /// The weighted mean.
+    pub mean: f64,
+    /// The weighted standard deviation.
+    pub deviation: f64,
+}
+
+impl ColumnMoments {
+    /// Those of both sets of rows. Nothing is squared, so any magnitude and offset will do.
+    pub fn merge(self, other: Self) -> Self {
+        if self.weight == 0.0 || other.weight == 0.0 {
+            return if other.weight == 0.0 { self } else { other };
+        }
+        let (weight, difference) = (self.weight + other.weight, other.mean - self.mean);
+        let (ours, theirs) = (self.weight / weight, other.weight / weight);
+        let within = (ours.sqrt() * self.deviation).hypot(theirs.sqrt() * other.deviation);
+        Self {
+            weight,
+            least: self.least.min(other.least),
+            largest: self.largest.max(other.largest),
+            mean: self.mean + theirs * difference,
+            deviation: within.hypot((ours * theirs).sqrt() * difference),
+        }
+    }
+}
+
+/// A column's known values, with their weights unless all are 1.
+#[derive(Clone, Default)]
+struct Column {
+    values: Vec<f64>,
+    weights: Vec<f64>,
+}
+
+impl Column {
+    #[inline(always)]
+    fn moments(&self) -> ColumnMoments {
+        if self.values.is_empty() {
+            return ColumnMoments::default();
+        }
+        let least = self.values.iter().copied().fold(f64::INFINITY, f64::min);
+        let largest = self.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        // In units of the range, no square overflows or underflows.
+        let (range, weight) = ((largest - least).max(1e-300), self.sum(|_| 1.0));
+        let (first, inverse) = (self.values[0], range.recip());
+        let mean = self.sum(|value| (value - first) * inverse) / weight;
+        let variance = self.sum(|value| ((value - first) * inverse - mean).powi(2)) / weight;
+        let (mean, deviation) = (first + range * mean, range * variance.sqrt());
+        ColumnMoments { weight, least, largest, mean, deviation }
+    }
+
+    #[inline(always)]
+    fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
+        let (mut sums, (whole, rest)) =
+            ([0.0; PARTIAL_SUMS], self.values.as_chunks::<PARTIAL_SUMS>());
+        let weights =
+            self.weights.chunks(PARTIAL_SUMS).chain(std::iter::repeat(&[1.0; PARTIAL_SUMS][..]));
+        for (values, weights) in whole.iter().map(|values| &values[..]).chain([rest]).zip(weights) {
+            for ((sum, &value), weight) in sums.iter_mut().zip(values).zip(weights) {
+                *sum += weight * term(value);
+            }
+        }
+        sums.iter().sum()
+    }
+
+    /// As NumPy interpolates them. `one` is the weight that the user calls 1.
+    fn quartiles(mut self, one: f64) -> [f64; 3] {
+        if self.values.is_empty() {
+            return [0.0; 3];
+        }
+        if self.weights.is_empty() {
+            let (last, mut sorted) = (self.values.len() - 1, 0);
+            return [0.25, 0.5, 0.75].map(|share| {
+                let (rest, place) = (&mut self.values[sorted..], share * last as f64);
+                let (_, &mut value, above) =
+                    rest.select_nth_unstable_by(place as usize - sorted, f64::total_cmp);
+                sorted = place as usize;
+                let next = above.iter().copied().reduce(f64::min).unwrap_or(value);
+                value + place.fract() * (next - value)
+            });
+        }
+        let least = self.weights.iter().copied().fold(f64::INFINITY, f64::min);
+        let largest = self.weights.iter().copied().fold(0.0, f64::max);
+        let copy = weight_of_one_copy(least / one, largest / one) * one;
+        let mut ranked = Vec::from_iter(self.values.into_iter().zip(self.weights));
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // Each weight becomes the rank at which its value's copies end.
+        let count = ranked.iter_mut().fold(0.0, |before, (_, weight)| {
+            *weight = before + *weight / copy;
+            *weight
+        });
+        [0.25, 0.5, 0.75].map(|share| {
+            let place = share * (count - 1.0);
+            let at = ranked.partition_point(|&(_, end)| end <= place).min(ranked.len() - 1);
+            let ((value, end), (next, _)) = (ranked[at], ranked[(at + 1).min(ranked.len() - 1)]);
+            value + (place - (end - 1.0)).max(0.0) * (next - value)
+        })
+    }
+}
+
+/// In a quantile, a row stands for as many copies as its weight, and for at least one.
+pub fn weight_of_one_copy(least_weight: f64, largest_weight: f64) -> f64 {
+    least_weight.max(largest_weight * 1e-15).min(1.0)
+}
+
+impl Dataset<'_> {
+    /// Each column's moments.
+    pub fn column_moments(&self, exec: &Exec) -> Result<Vec<ColumnMoments>> {
+        exec.require(table_bytes(self.columns(), 1, size_of::<ColumnMoments>()))?;
+        let kernel = exec.kernel();
+        let moments = |column: Column| simd!(kernel, _simd => column.moments());
+        let mut found = vec![ColumnMoments::default(); self.columns()];
+        self.for_columns(TILE, exec, moments, |at, part| found[at] = found[at].merge(part))?;
+        found
+            .iter_mut()
+            .for_each(|own| own.weight = shift_exponent(own.weight, -self.unit_exponent()));
+        Ok(found)
+    }
+
+    /// Each column's first quartile, median and third quartile.
+    pub fn column_quartiles(&self, exec: &Exec) -> Result<Vec<[f64; 3]>> {
+        let copies = table_bytes(self.rows(), exec.threads() * (WHOLE_COLUMNS + 1), 16);
+        exec.require(copies + table_bytes(self.columns(), 3, 8))?;
+        let (mut found, one) =
+            (vec![[0.0; 3]; self.columns()], shift_exponent(1.0, self.unit_exponent()));
+        let tile = (self.rows(), WHOLE_COLUMNS.min(self.columns().div_ceil(exec.threads())));
+        self.for_columns(tile, exec, |column| column.quartiles(one), |at, own| found[at] = own)?;
+        Ok(found)
+    }
+
+    /// Passes `merge` what `task` finds in each column of each tile, from the first rows on. Sparse
+    /// columns come whole, and only those that hold an entry.
+    fn for_columns<R: Send>(
+        &self,
+        (height, width): (usize, usize),
+        exec: &Exec,
+        task: impl Fn(Column) -> R + Sync,
+        mut merge: impl FnMut(usize, R),
+    ) -> Result<()> {
+        let work = 100 * self.rows() * self.row_length();
+        if self.is_sparse() {
+            let columns = self.sparse_columns(exec)?.into_iter();
+            return exec.fold(
+                work,
+                columns,
+                |(at, own)| (at, task(own)),
+                |(at, own)| merge(at, own),
+            );
+        }
+        let tiles = ranges(self.rows(), height).flat_map(|rows| {
+            ranges(self.columns(), width).map(move |columns| (rows.clone(), columns))
+        });
+        let of_tile = |(rows, columns): (_, Range<usize>)| {
+            Vec::from_iter(
+                columns.clone().zip(self.dense_columns(rows, columns).into_iter().map(&task)),
+            )
+        };
+        let tiles = Vec::from_iter(tiles).into_iter();
+        exec.fold(work, tiles, of_tile, |found| {
+            found.into_iter().for_each(|(at, own)| merge(at, own))
+        })
+    }
+
+    fn dense_columns(&self, rows: Range<usize>, columns: Range<usize>) -> Vec<Column> {
+        let blank = |_| Column { values: Vec::with_capacity(rows.len()), weights: Vec::new() };
+        let mut found = Vec::from_iter(columns.clone().map(blank));
+        for rows in
+            ranges(rows.len(), TILE.0).map(|part| rows.start + part.start..rows.start + part.end)
+        {
+            let live = Vec::from_iter(rows.filter(|&row| self.weight(row) > 0.0));
+            with_rows!(self.values(), all => {
+                let values = Vec::from_iter(live.iter().map(|&row| all.get(row)));
+                for (at, column) in columns.clone().zip(&mut found) {
+                    let known = values.iter().zip(&live).filter(|(values, _)| !values.at(at).is_nan());
+                    column.values.extend(known.clone().map(|(values, _)| values.at(at)));
+                    if self.is_weighted() {
+                        column.weights.extend(known.map(|(_, &row)| self.weight(row)));
+                    }
+                }
+            });
+        }
+        found
+    }
+
+    /// One zero stands for all of a column's, with their weight.
+    fn sparse_columns(&self, exec: &Exec) -> Result<Vec<(usize, Column)>> {
+        let entries = self.rows() * self.row_length();
+        exec.require(
+            table_bytes(entries, 1, 32) + table_bytes(entries.min(self.columns()), 1, 192),
+        )?;
+        let mut found = HashMap::<_, Column>::new();
+        with_sparse!(self.sparse_values(), all => for row in self.live() {
+            exec.check_interrupt()?;
+            for (at, value) in all.get(row).entries() {
+                let column = found.entry(at).or_default();
+                column.values.push(value);
+                column.weights.push(self.weight(row));
+            }
+        });
+        let total = self.total_weight(0..self.rows());
+        for column in found.values_mut().filter(|column| column.values.len() < self.live_rows()) {
+            let rest = total - column.weights.iter().sum::<f64>();
+            column.values.extend((rest > 0.0).then_some(0.0));
+            column.weights.extend((rest > 0.0).then_some(rest));
+        }
+        Ok(Vec::from_iter(found))
+    }
+}
