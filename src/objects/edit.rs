@@ -1,13 +1,14 @@
-//! Levenshtein's distance.
+//! The Levenshtein distance.
 
 use rapidfuzz::distance::levenshtein::BatchComparator;
 
 use super::{Dissimilarity, Sequences};
 use crate::{Poll, Result};
 
+/// Ctrl-C is checked before each distance that involves a sequence longer than this.
 const POLLED_LENGTH: usize = 1000;
 
-/// The fewest insertions, deletions and substitutions between sequences of symbols.
+/// The fewest insertions, deletions and substitutions that turn one sequence into another.
 #[derive(Debug, Clone, Copy)]
 pub struct EditDistance<'a>(pub Sequences<'a, u32>);
 
@@ -21,7 +22,7 @@ impl Dissimilarity for EditDistance<'_> {
         (count + 10) * (500 + 150 * length * length.div_ceil(64))
     }
 
-    /// The bit masks of each symbol's places.
+    /// The comparator keeps a bit mask of the positions of each symbol.
     fn scratch_bytes(&self) -> usize {
         96 * self.0.longest()
     }

@@ -7,7 +7,7 @@ use super::Dissimilarity;
 use crate::exec::table_bytes;
 use crate::{Error, Exec, Result};
 
-/// The nodes of a connected graph.
+/// A connected graph. Its nodes are the objects, and a distance is a shortest path's length.
 #[derive(Debug, Clone)]
 pub struct Graph {
     /// For each node, its neighbours and the lengths of the edges to them.
@@ -16,7 +16,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Every edge has two ends and a length, and can be walked both ways.
+    /// Builds a graph from undirected edges, each given as (node, node, length).
     pub fn new(
         nodes: usize,
         edges: impl ExactSizeIterator<Item = (u32, u32, f64)>,
@@ -36,20 +36,21 @@ impl Graph {
             graph.edges[other].push((one as u32, length));
             graph.edge_count += 1;
         }
-        let reached = if nodes > 0 { graph.paths(0) } else { Vec::new() };
-        match reached.iter().position(|length| length.is_infinite()) {
+        let lengths = if nodes > 0 { graph.shortest_paths(0) } else { Vec::new() };
+        match lengths.iter().position(|length| length.is_infinite()) {
             Some(node) => Err(Error::Disconnected {
                 node,
-                count: reached.iter().filter(|x| x.is_infinite()).count(),
+                count: lengths.iter().filter(|x| x.is_infinite()).count(),
             }),
             None => Ok(graph),
         }
     }
 
-    fn paths(&self, source: usize) -> Vec<f64> {
+    /// The length of the shortest path from `source` to each node; infinite if there is none.
+    fn shortest_paths(&self, source: usize) -> Vec<f64> {
         let mut lengths = vec![f64::INFINITY; self.edges.len()];
         lengths[source] = 0.0;
-        // Lengths order as their bits do.
+        // Non-negative floats sort in the same order as their bits, which serve as the heap's keys.
         let mut queue = BinaryHeap::from([Reverse((0, source as u32))]);
         while let Some(Reverse((bits, node))) = queue.pop() {
             let length = f64::from_bits(bits);
@@ -72,13 +73,13 @@ impl Dissimilarity for Graph {
         self.edges.len()
     }
 
-    /// One search finds them all.
+    /// One search gives the distances to all nodes, so the count does not matter.
     fn work(&self, _count: usize) -> usize {
         3000 * self.edges.len() + 200 * self.edge_count
     }
 
     fn distances_to(&self, from: &[u32], to: usize, out: &mut [f64]) -> Result<()> {
-        let lengths = self.paths(to);
+        let lengths = self.shortest_paths(to);
         out.iter_mut().zip(from).for_each(|(out, &node)| *out = lengths[node as usize]);
         Ok(())
     }

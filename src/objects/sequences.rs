@@ -1,4 +1,4 @@
-//! Sequences of unequal length, laid end to end.
+//! Sequences of unequal length, concatenated in one slice.
 
 use crate::{Error, Result};
 
@@ -28,6 +28,7 @@ impl<'a, T> Sequences<'a, T> {
         self.starts.len() - 1
     }
 
+    /// Rounded to the next integer above, so that estimates of work are never 0.
     pub(super) fn mean_length(&self) -> usize {
         self.values.len() / self.count().max(1) + 1
     }

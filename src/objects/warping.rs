@@ -8,10 +8,12 @@ use crate::data::Units;
 use crate::kernel::{Scalar, shift_exponent, simd};
 use crate::{Error, Exec, Kernel, Poll, Result};
 
+/// The number of series that are compared at once, one in each SIMD lane.
 const WIDTH: usize = 8;
+/// Ctrl-C is checked after this many cells of the cost matrix.
 const POLLED_CELLS: usize = 1 << 18;
 
-/// The root of the least summed squared differences along a path that matches two series.
+/// The DTW distance: the square root of the least sum of squared differences along a warping path.
 #[derive(Debug, Clone)]
 pub struct Warping<'a> {
     series: Sequences<'a, f64>,
@@ -22,8 +24,8 @@ pub struct Warping<'a> {
 }
 
 impl<'a> Warping<'a> {
-    /// Each step of a series has `channels` values. A path strays at most `window` steps from the
-    /// diagonal, beyond the difference between the two lengths.
+    /// Each step of a series has `channels` values. A path stays within `window` steps of the
+    /// diagonal. For series of unequal length, the band is widened by the difference in length.
     pub fn new(
         series: Sequences<'a, f64>,
         channels: usize,
@@ -52,7 +54,7 @@ impl<'a> Warping<'a> {
 
     /// The squared distances between `one` and each of `others`.
     #[inline(always)]
-    fn squares<S: Simd>(
+    fn squared_distances<S: Simd>(
         &self,
         simd: S,
         one: &[f64],
@@ -67,7 +69,7 @@ impl<'a> Warping<'a> {
         for (lane, other) in others.into_iter().enumerate() {
             lanes.iter_mut().zip(other).for_each(|(lanes, value)| lanes[lane] = value * factor);
         }
-        // The least and the most by which a step of the other series may run ahead.
+        // Each lane's band: step i of `one` may match step j of the other if low <= j - i <= high.
         let lows = lengths.map(|length| (length as isize - steps as isize).min(0) - window);
         let highs = lengths.map(|length| (length as isize - steps as isize).max(0) + window);
         let (low, high) =
@@ -77,7 +79,7 @@ impl<'a> Warping<'a> {
             f64x8::from_fn(simd, |at| highs[at] as f64),
         );
 
-        // Entry j + 1 is the cost of the best path to step j of the other series.
+        // One row of the cost matrix: entry j + 1 is the best path's cost to step j of the other.
         let infinity = f64x8::splat(simd, f64::INFINITY);
         let mut costs = vec![infinity.to_array(); longest + 1];
         costs[0] = [0.0; WIDTH];
@@ -99,8 +101,9 @@ impl<'a> Warping<'a> {
                     let difference = f64x8::load_array_ref(simd, lanes) - value * factor;
                     square += difference * difference;
                 }
-                let ahead = (other as isize - step) as f64;
-                let square = (lows.simd_le(ahead) & highs.simd_ge(ahead)).select(square, infinity);
+                let offset = (other as isize - step) as f64;
+                let square =
+                    (lows.simd_le(offset) & highs.simd_ge(offset)).select(square, infinity);
                 let above = f64x8::load_array_ref(simd, cost);
                 left = square + left.min(above.min(diagonal));
                 left.store_array(cost);
@@ -122,7 +125,7 @@ impl Dissimilarity for Warping<'_> {
             * (300 + 12 * (self.channels + 2) * steps * steps.min(2 * self.window + steps / 4 + 1))
     }
 
-    /// Eight series side by side, and a row of their costs.
+    /// Eight interleaved series, and one row of their cost matrices.
     fn scratch_bytes(&self) -> usize {
         2 * size_of::<[f64; WIDTH]>() * self.series.longest()
     }
@@ -139,9 +142,8 @@ impl Dissimilarity for Warping<'_> {
         for (out, ids) in out.chunks_mut(WIDTH).zip(from.chunks(WIDTH)) {
             let others =
                 std::array::from_fn(|lane| self.series.get(ids[lane.min(ids.len() - 1)] as usize));
-            let squares =
-                simd!(self.kernel, simd => self.squares(simd, self.series.get(to), others, poll))?;
-            out.iter_mut().zip(squares).for_each(|(out, square)| {
+            let squared_distances = simd!(self.kernel, simd => self.squared_distances(simd, self.series.get(to), others, poll))?;
+            out.iter_mut().zip(squared_distances).for_each(|(out, square)| {
                 *out = shift_exponent(square.sqrt(), -self.units.exponent)
             });
         }

@@ -1,7 +1,8 @@
-//! k-medoids without the matrix of all objects.
+//! k-medoids without the full distance matrix.
 //!
-//! Swaps on a weighted sample place the medoids. Iterations on all objects then let each cluster
-//! try the members near its medoid: first against a few of its members, and the best against all.
+//! FasterPAM on a coreset gives the initial medoids. Each iteration then assigns all objects, and
+//! looks for a better medoid among the members near the current one. These candidates are ranked
+//! on a sample of the cluster, and the best few are evaluated on all of it.
 
 use rand::SeedableRng;
 
@@ -13,31 +14,42 @@ use crate::fit::seeding::Generator;
 use crate::objects::{Dissimilarity, each_column};
 use crate::{Exec, Result};
 
-const SAMPLE: usize = 4096;
-const SAMPLE_PER_CLUSTER: usize = 8;
-/// The centres that guide the drawing of the sample.
-const GUIDES: usize = 32;
+const CORESET_SIZE: usize = 4096;
+const CORESET_SIZE_PER_CLUSTER: usize = 8;
+/// The most centres in the rough clustering that sets the coreset's sampling probabilities.
+const ROUGH_CENTERS: usize = 32;
+/// The most members of a cluster that are tried as its medoid in one iteration.
 const CANDIDATES: usize = 48;
-const JUDGES: usize = 512;
-const FINALISTS: usize = 4;
-/// Iterations end when one gains less than this share of the loss.
+/// The most members on which the candidates are ranked.
+const RANKING_SAMPLE: usize = 512;
+/// The number of top-ranked candidates that are evaluated on the whole cluster.
+const SHORTLIST: usize = 4;
+/// Iterations stop when one lowers the loss by less than this fraction.
 const TOLERANCE: f64 = 2e-4;
 
-/// Returns the medoids, and the iterations on all objects.
+/// Returns the medoids, and the number of iterations on all objects.
 pub fn solve(
     settings: &KMedoids,
     objects: &dyn Dissimilarity,
     live: &Live,
     exec: &Exec,
 ) -> Result<(Vec<u32>, usize)> {
-    let size = SAMPLE.max(SAMPLE_PER_CLUSTER * settings.n_clusters);
-    let swaps = KMedoids { method: Method::FasterPam, ..settings.clone() };
+    let size = CORESET_SIZE.max(CORESET_SIZE_PER_CLUSTER * settings.n_clusters);
+    let fasterpam = KMedoids { method: Method::FasterPam, ..settings.clone() };
     if live.ids.len() <= size {
-        return full::solve(&swaps, objects, live, exec);
+        return full::solve(&fasterpam, objects, live, exec);
     }
     let mut medoids = match &settings.init {
         Start::Indices(indices) if settings.refine == 0.0 => indices.clone(),
-        _ => full::solve(&swaps, objects, &sample(settings, objects, live, size, exec)?, exec)?.0,
+        _ => {
+            full::solve(
+                &fasterpam,
+                objects,
+                &draw_coreset(settings, objects, live, size, exec)?,
+                exec,
+            )?
+            .0
+        }
     };
     let mut before = f64::INFINITY;
     let (iterations, _) = repeat(settings.max_iter, exec, || {
@@ -46,10 +58,10 @@ pub fn solve(
         let mut members = vec![Vec::new(); medoids.len()];
         labels.iter().enumerate().for_each(|(at, &label)| members[label as usize].push(at));
         let work = |members: &Vec<usize>| {
-            CANDIDATES * objects.work(JUDGES) + FINALISTS * objects.work(members.len())
+            CANDIDATES * objects.work(RANKING_SAMPLE) + SHORTLIST * objects.work(members.len())
         };
         let found = exec.map_jobs(&Vec::from_iter(members.iter().map(work)), |cluster, exec| {
-            better(objects, live, &members[cluster], &distances, exec)
+            better_medoid(objects, live, &members[cluster], &distances, exec)
         })?;
         let old = medoids.clone();
         medoids
@@ -61,34 +73,34 @@ pub fn solve(
                 (0..distances.len()).min_by(|&a, &b| distances[b].total_cmp(&distances[a]));
             if let Some(at) = farthest.filter(|&at| distances[at] > 0.0) {
                 medoids[cluster] = live.ids[at];
-                cover(objects, live, live.ids[at], &mut distances, exec)?;
+                add_medoid(objects, live, live.ids[at], &mut distances, exec)?;
             }
         }
         let moved = medoids.iter().zip(old).filter(|&(new, old)| *new != old).count();
-        let is_settled = std::mem::replace(&mut before, loss) - loss <= TOLERANCE * loss;
-        Ok(Step { moved, inertia: loss * live.largest, is_last: moved == 0 || is_settled })
+        let has_converged = std::mem::replace(&mut before, loss) - loss <= TOLERANCE * loss;
+        Ok(Step { moved, inertia: loss * live.largest, is_last: moved == 0 || has_converged })
     })?;
     Ok((medoids, iterations))
 }
 
-/// Lowers the distances of the objects that are nearer to `medoid`, and returns their positions.
-fn cover(
+/// Updates `least` for the objects that are nearer to a new `medoid`, and returns their positions.
+fn add_medoid(
     objects: &dyn Dissimilarity,
     live: &Live,
     medoid: u32,
     least: &mut [f64],
     exec: &Exec,
 ) -> Result<Vec<usize>> {
-    let mut won = Vec::new();
+    let mut nearer = Vec::new();
     each_column(objects, &live.ids, &[medoid], exec, |_, distances| {
-        won.extend((0..least.len()).filter(|&at| distances[at] < least[at]));
-        won.iter().for_each(|&at| least[at] = distances[at]);
+        nearer.extend((0..least.len()).filter(|&at| distances[at] < least[at]));
+        nearer.iter().for_each(|&at| least[at] = distances[at]);
     })?;
-    Ok(won)
+    Ok(nearer)
 }
 
-/// About `size` objects, far ones and any known medoids among them, weighted to stand for all.
-fn sample(
+/// A coreset of about `size` objects. It favours distant ones, and includes any given medoids.
+fn draw_coreset(
     settings: &KMedoids,
     objects: &dyn Dissimilarity,
     live: &Live,
@@ -98,20 +110,20 @@ fn sample(
     let generator = &mut Generator::seed_from_u64(!settings.seed);
     let (mut labels, mut distances) =
         (vec![0; live.ids.len()], vec![f64::INFINITY; live.ids.len()]);
-    let guides = settings.n_clusters.min(GUIDES);
-    for guide in 0..guides {
+    let centers = settings.n_clusters.min(ROUGH_CENTERS);
+    for center in 0..centers {
         let masses = live
             .weights
             .iter()
             .zip(&distances)
-            .map(|(weight, at)| if guide == 0 { *weight } else { weight * at });
+            .map(|(weight, distance)| if center == 0 { *weight } else { weight * distance });
         let medoid = live.ids[draw(masses, generator)];
-        cover(objects, live, medoid, &mut distances, exec)?
+        add_medoid(objects, live, medoid, &mut distances, exec)?
             .into_iter()
-            .for_each(|at| labels[at] = guide as u32);
+            .for_each(|at| labels[at] = center as u32);
     }
     let mut expected =
-        coreset::importance(|at| live.weights[at], &labels, &distances, guides, size);
+        coreset::importance(|at| live.weights[at], &labels, &distances, centers, size);
     if let Start::Indices(indices) = &settings.init {
         indices.iter().for_each(|index| expected[live.ids.partition_point(|id| id < index)] = 1.0);
     }
@@ -121,20 +133,24 @@ fn sample(
     Ok(Live { ids, weights, largest: live.largest })
 }
 
-/// A member with a smaller summed distance from the others than their medoid, if one is found.
-fn better(
+/// A member with a lower weighted sum of distances from the cluster than its medoid, if any is found.
+fn better_medoid(
     objects: &dyn Dissimilarity,
     live: &Live,
     members: &[usize],
     distances: &[f64],
     exec: &Exec,
 ) -> Result<Option<u32>> {
-    // The summed distances from `judges` to each of `candidates`, least first.
-    let ranked = |judges: &[usize], candidates: &[u32]| -> Result<Vec<(f64, u32)>> {
-        let (ids, mut sums) = (Vec::from_iter(judges.iter().map(|&at| live.ids[at])), Vec::new());
+    // Each candidate's weighted sum of distances from `sample`, in ascending order.
+    let ranked = |sample: &[usize], candidates: &[u32]| -> Result<Vec<(f64, u32)>> {
+        let (ids, mut sums) = (Vec::from_iter(sample.iter().map(|&at| live.ids[at])), Vec::new());
         each_column(objects, &ids, candidates, exec, |at, column| {
             sums.push((
-                judges.iter().zip(column).map(|(&judge, to)| live.weights[judge] * to).sum::<f64>(),
+                sample
+                    .iter()
+                    .zip(column)
+                    .map(|(&at, distance)| live.weights[at] * distance)
+                    .sum::<f64>(),
                 candidates[at],
             ));
         })?;
@@ -143,20 +159,20 @@ fn better(
     };
     let mut near = Vec::from_iter(members.iter().copied().filter(|&at| distances[at] > 0.0));
     near.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-    // Half are the very nearest, and the rest are spread over the nearer quarter.
+    // Half the candidates are the nearest members; the rest are spread over the nearest quarter.
     let (nearest, rest) = near.split_at(near.len().min(CANDIDATES / 2));
     let spread =
         rest.iter().step_by(rest.len().div_ceil(2 * CANDIDATES).max(1)).take(CANDIDATES / 2);
     let mut candidates = Vec::from_iter(nearest.iter().chain(spread).map(|&at| live.ids[at]));
-    if members.len() > JUDGES {
-        let judges =
-            Vec::from_iter(members.iter().copied().step_by(members.len().div_ceil(JUDGES)));
+    if members.len() > RANKING_SAMPLE {
+        let sample =
+            Vec::from_iter(members.iter().copied().step_by(members.len().div_ceil(RANKING_SAMPLE)));
         candidates =
-            ranked(&judges, &candidates)?.into_iter().take(FINALISTS).map(|(_, id)| id).collect();
+            ranked(&sample, &candidates)?.into_iter().take(SHORTLIST).map(|(_, id)| id).collect();
     }
-    let now: f64 = members.iter().map(|&at| live.weights[at] * distances[at]).sum();
+    let current: f64 = members.iter().map(|&at| live.weights[at] * distances[at]).sum();
     Ok(ranked(members, &candidates)?
         .first()
-        .filter(|best| best.0 < now * (1.0 - 1e-12))
+        .filter(|best| best.0 < current * (1.0 - 1e-12))
         .map(|best| best.1))
 }

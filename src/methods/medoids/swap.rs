@@ -1,10 +1,12 @@
-//! Eager swaps (Schubert and Rousseeuw, "Fast and eager k-medoids clustering", 2021).
+//! FasterPAM (Schubert and Rousseeuw, "Fast and eager k-medoids clustering", 2021).
 //!
-//! If an object at distance d from a row replaces a medoid, the row pays min(d, d1), or min(d, d2)
-//! if that medoid was its own. So one reading of a candidate's distances prices its swap with every
-//! medoid. Here a wave of candidates is priced at once, a candidate to a lane, which reads the
-//! matrix along its rows and needs no symmetry. The best are then priced afresh one by one, and
-//! swapped in at once if they still pay.
+//! Let an object be at distances d1 and d2 from its two nearest medoids, and at d from a candidate.
+//! After a swap its cost is min(d, d2) if its own medoid was removed, and otherwise min(d, d1). So
+//! one pass over a candidate's distances evaluates its swap with every medoid.
+//!
+//! Candidates are evaluated in batches, one in each SIMD lane. This reads the matrix row by row and
+//! does not assume symmetry. Each swap makes the batch's other results stale, so the best
+//! candidates are evaluated again, one at a time, and swapped in if they still lower the loss.
 
 use super::state::{Problem, State};
 use crate::exec::table_bytes;
@@ -12,63 +14,73 @@ use crate::fit::driver::{Step, repeat};
 use crate::kernel::simd;
 use crate::{Exec, Result};
 
-/// The candidates in a task, and in a wave.
+/// The number of candidates in one thread's task, and in one batch.
 const WIDTH: usize = 256;
-const WAVE: usize = 4 * WIDTH;
-/// With this many rows to a task, the sums that must be merged are few beside the reading.
+const BATCH: usize = 4 * WIDTH;
+/// A task reads at least this many rows, in all and per cluster, so that merging sums costs little.
 const STRIPE_ROWS: usize = 2560;
 const ROWS_PER_CLUSTER: usize = 16;
-const AHEAD: usize = 6;
-/// The most candidates of a wave that are tried for one medoid.
-const TRIES: usize = 2;
-/// A swap must gain this share of the loss, which rounding cannot fake.
-const LEAST_GAIN: f64 = 1e-12;
+/// How many rows ahead to prefetch.
+const PREFETCH_ROWS: usize = 6;
+/// The most candidates in a batch that are evaluated again for one medoid.
+const MAX_TRIES: usize = 2;
+/// A swap must lower the loss by this fraction, so that rounding errors cannot cause one.
+const MIN_GAIN: f64 = 1e-12;
 
-/// Swaps until none pays. Returns the passes over the candidates, and whether they were enough.
+/// Swaps until no swap lowers the loss. Returns the number of passes, and whether they converged.
 pub fn descend(
     problem: &Problem,
     state: &mut State,
     max_passes: usize,
-    unit: f64,
+    weight_scale: f64,
     exec: &Exec,
 ) -> Result<(usize, bool)> {
     // Each stripe of rows has a sum for each cluster and candidate.
     let (rows, clusters) = (problem.ids.len(), state.medoids.len());
-    exec.require(table_bytes(rows / ROWS_PER_CLUSTER + 2 * clusters, rows.min(WAVE), 8))?;
-    let (waves, mut idle) = (problem.ids.len().div_ceil(WAVE), 0);
+    exec.require(table_bytes(rows / ROWS_PER_CLUSTER + 2 * clusters, rows.min(BATCH), 8))?;
+    let (batches, mut unchanged) = (problem.ids.len().div_ceil(BATCH), 0);
     repeat(max_passes, exec, || {
         let mut moved = 0;
-        for candidates in problem.ids.chunks(WAVE) {
-            if idle < waves {
-                let swaps = wave(problem, state, candidates, exec)?;
-                (moved, idle) = (moved + swaps, if swaps > 0 { 0 } else { idle + 1 });
+        for candidates in problem.ids.chunks(BATCH) {
+            if unchanged < batches {
+                let swaps = swap_batch(problem, state, candidates, exec)?;
+                (moved, unchanged) = (moved + swaps, if swaps > 0 { 0 } else { unchanged + 1 });
             }
         }
-        Ok(Step { moved, inertia: state.loss(problem) * unit, is_last: idle >= waves })
+        Ok(Step {
+            moved,
+            inertia: state.loss(problem) * weight_scale,
+            is_last: unchanged >= batches,
+        })
     })
 }
 
-/// Returns the number of swaps.
-fn wave(problem: &Problem, state: &mut State, candidates: &[u32], exec: &Exec) -> Result<usize> {
-    let limit = -LEAST_GAIN * state.loss(problem);
-    let mut offers = price(problem, state, candidates, exec)?;
-    offers.retain(|&(change, ..)| change < limit);
-    offers.sort_by(|a, b| a.0.total_cmp(&b.0));
+/// Makes the best swaps among `candidates`, and returns their number.
+fn swap_batch(
+    problem: &Problem,
+    state: &mut State,
+    candidates: &[u32],
+    exec: &Exec,
+) -> Result<usize> {
+    let limit = -MIN_GAIN * state.loss(problem);
+    let mut proposals = evaluate(problem, state, candidates, exec)?;
+    proposals.retain(|&(change, ..)| change < limit);
+    proposals.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut tries, mut swaps) = (vec![0; state.medoids.len()], 0);
-    for (_, cluster, candidate) in offers {
+    for (_, cluster, candidate) in proposals {
         tries[cluster] += 1;
-        if tries[cluster] > TRIES {
+        if tries[cluster] > MAX_TRIES {
             continue;
         }
         exec.check_interrupt()?;
         let column = problem.column(candidate)?;
         let (mut shared, mut own) = (0.0, vec![0.0; tries.len()]);
-        for ((near, weight), &distance) in state.nears.iter().zip(problem.weights).zip(&column) {
-            let (always, if_own) = changes(distance, near.distances);
-            shared += weight * always;
-            own[near.clusters[0] as usize] += weight * if_own;
+        for ((near, weight), &distance) in state.nearest.iter().zip(problem.weights).zip(&column) {
+            let (on_adding, on_removing) = changes(distance, near.distances);
+            shared += weight * on_adding;
+            own[near.clusters[0] as usize] += weight * on_removing;
         }
-        let (least, cluster) = least_of(own.into_iter());
+        let (least, cluster) = min_and_index(own.into_iter());
         if shared + least < limit {
             state.replace(problem, cluster, candidate, &column)?;
             swaps += 1;
@@ -77,19 +89,19 @@ fn wave(problem: &Problem, state: &mut State, candidates: &[u32], exec: &Exec) -
     Ok(swaps)
 }
 
-/// What a row's cost changes by in any swap, and what more if its own medoid leaves.
+/// The change in an object's cost from adding the candidate, and then from removing its own medoid.
 #[inline(always)]
 fn changes(distance: f64, [first, second]: [f64; 2]) -> (f64, f64) {
     let min = |other: f64| if distance < other { distance } else { other };
     (min(first) - first, min(second) - min(first))
 }
 
-fn least_of(values: impl Iterator<Item = f64>) -> (f64, usize) {
+fn min_and_index(values: impl Iterator<Item = f64>) -> (f64, usize) {
     values.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).expect("at least one cluster")
 }
 
-/// For each candidate: the change in the loss from its best swap, that cluster, and itself.
-fn price(
+/// Each candidate's best swap, as (change in the loss, cluster, candidate).
+fn evaluate(
     problem: &Problem,
     state: &State,
     candidates: &[u32],
@@ -102,23 +114,23 @@ fn price(
     let sums = exec.map(16 * rows * candidates.len(), 0..groups.len() * stripes, |task| {
         let (candidates, first) = (groups[task / stripes], task % stripes * size);
         let width = candidates.len();
-        // The shared changes, then those of each cluster.
+        // One row of changes from adding each candidate, then one row for removing each medoid.
         let (mut sums, mut distances) = (vec![0.0; (1 + clusters) * width], vec![0.0; width]);
         let (shared, own) = sums.split_at_mut(width);
         simd!(kernel, _simd => for at in first..rows.min(first + size) {
-            let (near, weight) = (state.nears[at], problem.weights[at]);
-            let next = problem.ids[(at + AHEAD).min(rows - 1)];
+            let (near, weight) = (state.nearest[at], problem.weights[at]);
+            let next = problem.ids[(at + PREFETCH_ROWS).min(rows - 1)];
             problem.matrix.read(problem.ids[at] as usize, next as usize, candidates, &mut distances);
             let own = &mut own[near.clusters[0] as usize * width..][..width];
             for ((shared, own), &distance) in shared.iter_mut().zip(own).zip(&distances) {
-                let (always, if_own) = changes(distance, near.distances);
-                *shared += weight * always;
-                *own += weight * if_own;
+                let (on_adding, on_removing) = changes(distance, near.distances);
+                *shared += weight * on_adding;
+                *own += weight * on_removing;
             }
         });
         sums
     })?;
-    let offers = exec.map(
+    let proposals = exec.map(
         30 * stripes * clusters * candidates.len(),
         groups.into_iter().zip(sums.chunks(stripes)),
         |(group, parts)| {
@@ -126,13 +138,13 @@ fn price(
             for part in &parts[1..] {
                 sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
             }
-            let offer = |(lane, &candidate): (usize, &u32)| {
+            let best_swap = |(lane, &candidate): (usize, &u32)| {
                 let (least, cluster) =
-                    least_of(sums[group.len() + lane..].iter().step_by(group.len()).copied());
+                    min_and_index(sums[group.len() + lane..].iter().step_by(group.len()).copied());
                 (sums[lane] + least, cluster, candidate)
             };
-            Vec::from_iter(group.iter().enumerate().map(offer))
+            Vec::from_iter(group.iter().enumerate().map(best_swap))
         },
     )?;
-    Ok(offers.concat())
+    Ok(proposals.concat())
 }
