@@ -54,7 +54,7 @@ impl<'a> Warping<'a> {
 
     /// The squared distances between `one` and each of `others`.
     #[inline(always)]
-    fn squared_distances<S: Simd>(
+    fn squares<S: Simd>(
         &self,
         simd: S,
         one: &[f64],
@@ -142,8 +142,9 @@ impl Dissimilarity for Warping<'_> {
         for (out, ids) in out.chunks_mut(WIDTH).zip(from.chunks(WIDTH)) {
             let others =
                 std::array::from_fn(|lane| self.series.get(ids[lane.min(ids.len() - 1)] as usize));
-            let squared_distances = simd!(self.kernel, simd => self.squared_distances(simd, self.series.get(to), others, poll))?;
-            out.iter_mut().zip(squared_distances).for_each(|(out, square)| {
+            let squares =
+                simd!(self.kernel, simd => self.squares(simd, self.series.get(to), others, poll))?;
+            out.iter_mut().zip(squares).for_each(|(out, square)| {
                 *out = shift_exponent(square.sqrt(), -self.units.exponent)
             });
         }
