@@ -5,7 +5,7 @@
 
 use rand::RngExt;
 
-use super::state::{Problem, State};
+use super::state::{Problem, State, check_distances};
 use super::{KMedoids, Live, Method, Start, alternate, swap};
 use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
@@ -38,6 +38,7 @@ pub fn solve(
         return best_start(settings, &problem, live.largest, exec);
     }
     let (count, mut values) = (live.ids.len(), pairwise(objects, &live.ids, exec)?);
+    check_distances(&values, exec)?;
     if count <= MAX_SQUARE_OBJECTS {
         values = to_square(&Matrix::trusted(&values, count, true), exec)?;
     }
@@ -71,7 +72,7 @@ fn to_square(condensed: &Matrix, exec: &Exec) -> Result<Vec<f64>> {
     done.into_iter().collect::<Result<()>>().map(|()| values)
 }
 
-/// Runs every initialisation and keeps the best. A loss times `weight_scale` is the reported inertia.
+/// Runs every initialisation and keeps the best. The inertia is the loss times `weight_scale`.
 fn best_start(
     settings: &KMedoids,
     problem: &Problem,

@@ -6,7 +6,7 @@
 
 use rand::SeedableRng;
 
-use super::state::draw;
+use super::state::{check_distances, draw};
 use super::{KMedoids, Live, Method, Start, full, nearest};
 use crate::fit::coreset;
 use crate::fit::driver::{Step, repeat};
@@ -54,6 +54,7 @@ pub fn solve(
     let mut before = f64::INFINITY;
     let (iterations, _) = repeat(settings.max_iter, exec, || {
         let (labels, mut distances) = nearest(objects, &live.ids, &medoids, exec)?;
+        check_distances(&distances, exec)?;
         let loss = live.loss(&distances);
         let mut members = vec![Vec::new(); medoids.len()];
         labels.iter().enumerate().for_each(|(at, &label)| members[label as usize].push(at));
@@ -122,6 +123,7 @@ fn draw_coreset(
             .into_iter()
             .for_each(|at| labels[at] = center as u32);
     }
+    check_distances(&distances, exec)?;
     let mut expected =
         coreset::importance(|at| live.weights[at], &labels, &distances, centers, size);
     if let Start::Indices(indices) = &settings.init {
@@ -133,7 +135,7 @@ fn draw_coreset(
     Ok(Live { ids, weights, largest: live.largest })
 }
 
-/// A member with a lower weighted sum of distances from the cluster than its medoid, if any is found.
+/// Looks for a member whose weighted sum of distances from the cluster is below the medoid's.
 fn better_medoid(
     objects: &dyn Dissimilarity,
     live: &Live,
