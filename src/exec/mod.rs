@@ -5,6 +5,8 @@
 
 mod free_memory;
 mod progress;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 use std::cell::Cell;
