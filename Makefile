@@ -4,8 +4,6 @@ PYTHON ?= python3
 WHEEL ?=
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find src python/native -name '*.rs' -o -name '*.toml')
 EXTRAS := .venv/.extra-plot .venv/.extra-cli .venv/.extra-dask
-# Small examples need no optimisation, which would take a minute more.
-UNOPTIMISED := --config profile.dev.package.centroidal.opt-level=0
 INSTALLED := $(if $(WHEEL),install-wheel,.venv/.built)
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
 
@@ -22,9 +20,9 @@ demo: $(INSTALLED) .venv/.extra-cli
 packages: $(EXTRAS) .venv/.group-test .venv/.group-lint .venv/.group-docs
 
 test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
-	cargo test --locked --lib
-	cargo test --locked $(UNOPTIMISED) --doc
-	cargo run --locked $(UNOPTIMISED) --example cluster
+	cargo test --locked --lib --test core
+	cargo test --locked --doc
+	cargo run --locked --example cluster
 	.venv/bin/pytest --quiet --doctest-modules --pyargs centroidal
 	CENTROIDAL_WHEEL="$(abspath $(WHEEL))" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	.venv/bin/pytest --numprocesses 2 --dist loadfile
