@@ -35,6 +35,9 @@ pub enum Error {
     )]
     TinySpread { column: usize, spread: f64 },
 
+    #[error("a distance is beyond the limit of 1e298; pass smaller values in X or feature_weights")]
+    DistanceOverflow,
+
     #[error("{name} has {found} entries but X has {expected} {unit}s; pass one for each {unit}")]
     EntryCount { name: &'static str, unit: &'static str, found: usize, expected: usize },
 

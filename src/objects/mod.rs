@@ -21,6 +21,8 @@ use crate::{Error, Exec, Poll, Result};
 /// The most distances that wait to be visited, unless the threads need more.
 const WAVE_VALUES: usize = 1 << 21;
 const NEAREST_BLOCK: usize = 1024;
+/// Weights are below 2 and there are fewer than 2³² objects, so no sum of such distances overflows.
+const MAX_DISTANCE: f64 = 1e298;
 
 /// A distance between any two of some objects, which are known by their indices.
 pub trait Dissimilarity: Sync {
@@ -148,7 +150,16 @@ pub fn nearest(
             }
         })?;
     }
+    check_distances(&least, exec)?;
     Ok((labels, least))
+}
+
+/// Fails if a computed distance has overflowed, or is so large that a sum of them could.
+pub(crate) fn check_distances(distances: &[f64], exec: &Exec) -> Result<()> {
+    let are_valid = exec.map(16 * distances.len(), distances.chunks(1 << 20), |block| {
+        block.iter().all(|&distance| distance <= MAX_DISTANCE)
+    })?;
+    if are_valid.contains(&false) { Err(Error::DistanceOverflow) } else { Ok(()) }
 }
 
 fn check_indices<'i>(

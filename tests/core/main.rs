@@ -5,6 +5,7 @@ mod mahalanobis;
 mod medoids;
 mod mixed;
 mod objects;
+mod statistics;
 
 use std::num::NonZero;
 

@@ -119,7 +119,7 @@ fn distances_that_overflow_are_an_error() {
             for init in [Start::Spread, Start::Indices(vec![0])] {
                 let model = KMedoids { method: *method, init, refine: 0.0, ..KMedoids::new(1) };
                 let error = model.fit(&vectors, None, &exec).unwrap_err();
-                assert!(matches!(error, Error::Parameter { name: "distance", .. }), "{error}");
+                assert_eq!(error, Error::DistanceOverflow);
             }
         }
     }

@@ -59,6 +59,9 @@ def test_a_stored_index_is_not_clustered_on(name):
     assert_array_equal(found._matrix, ct.cluster_table(frame, 3)._matrix)
     assert found.columns["categorical"] == ["plan", "city", "member", "store"]
     assert list(found.columns["ignored"].values()) == ["the index"]
+    if name is None:
+        stored = pl.read_parquet(frame[["spend"]].to_parquet())
+        assert (stored.width, ct.KMeans(2).fit(stored).n_features_in_) == (2, 1)
 
 
 def test_numbers_as_text_are_numbers_or_an_error():
@@ -67,7 +70,7 @@ def test_numbers_as_text_are_numbers_or_an_error():
     texts = X.astype(str).astype(object)
     for same in (texts, pd.DataFrame(texts), pl.DataFrame(texts.tolist(), orient="row")):
         assert_same_fit(ct.MixedKMeans(3, random_state=0).fit(same), expected)
-    for style in ("{}", "{},5", "${}", "{}%"):
+    for style in ("{}", "{},5", "${}", "{}%", "{}.5 kg"):
         frame = pd.DataFrame({"x": X[:, 0], "age": [style.format(20 + at) for at in range(60)]})
         with pytest.raises(ValueError, match=r"numbers as text.*'age'"):
             ct.MixedKMeans(3).fit(frame)

@@ -1,7 +1,9 @@
-"""Pickles of the first release open whole."""
+"""Pickles of the first release open whole, and new ones name nothing private."""
 
+import copy
 import json
 import pickle
+import re
 
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
@@ -54,3 +56,36 @@ def test_an_unfitted_estimator():
     model = opened("unfitted")
     assert repr(model) == "KMeans(n_clusters=5, metric='cosine')"
     assert list(model.fit_transform(ROWS).columns) == [f"kmeans{at}" for at in range(5)]
+
+
+class Subclass(ct.KMeans):
+    def __init__(self, n_clusters=2, note=""):
+        super().__init__(n_clusters)
+        self.note = note
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+@pytest.mark.parametrize("name", [*CASES, "dask", "sweep", "unfitted"])
+def test_a_new_pickle_names_no_private_module(name, protocol):
+    model = opened(name)
+    content = pickle.dumps(model, protocol)
+    assert not re.search(rb"centroidal[.\w]*\._", content)
+    for same in (pickle.loads(content), copy.deepcopy(model)):
+        assert (type(same), repr(same)) == (type(model), repr(model))
+        assert vars(same).keys() == vars(model).keys()
+        if name in CASES:
+            assert same.predict(CASES[name][1]).tolist() == EXPECTED[name]["labels"]
+
+
+def test_a_subclass_keeps_its_type_and_attributes():
+    model = Subclass(3, "mine").fit(ROWS)
+    model._private = 5
+    same = pickle.loads(pickle.dumps(model))
+    assert (type(same), same.get_params(), same._private) == (Subclass, model.get_params(), 5)
+    assert_array_equal(same.predict(ROWS), model.labels_)
+
+
+def test_a_newer_pickle_is_refused(monkeypatch):
+    monkeypatch.setattr("centroidal._base.persistent.VERSION", 2)
+    with pytest.raises(ct.ModelFileError, match="upgrade centroidal"):
+        pickle.loads(pickle.dumps(ct.KMeans()))

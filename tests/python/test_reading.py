@@ -440,21 +440,53 @@ def test_a_quoted_cell_across_blocks_and_a_very_long_cell(monkeypatch):
     assert pl.read_csv(written.getvalue())["note"].to_list() == [row[1] for row in rows[1:]]
 
 
-def test_a_header_amid_the_rows_is_a_question_unless_it_stands_apart():
-    content = text_of([*people(), ["kind", "units", "price"], *people()[1:]])
-    with pytest.raises(TableError, match=r"row 32 .* column 'age'.* `last_row`, name 31"):
-        clustered(content)
-    assert len(clustered(content, last_row=31).labels_) == 30
-    assert len(clustered(text_of([*people(), [], *people()])).labels_) == 60
-    assert (
-        len(clustered(text_of([*people(), [], ["kind", 2023, 2024], *people()[1:]])).labels_) == 30
-    )
-    assert len(clustered(text_of([*people(), [], ["p", "", ""], *people()[1:]])).labels_) == 61
+OTHER_TABLE = [["kind", "units", "price"], *([f"k{at}", 900 + at, at] for at in range(9))]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        [[], *OTHER_TABLE],
+        [[], ["B"], ["Sales"], *OTHER_TABLE],
+        [["B"], ["kind", 2023, 2024], *people()[1:]],
+    ],
+)
+def test_a_second_table_that_stands_apart_is_left_out(more):
+    assert np.count_nonzero(clustered(text_of(people(*more))).labels_ >= 0) == 30
+
+
+@pytest.mark.parametrize("more", [OTHER_TABLE, [[], OTHER_TABLE[0], *people()[1:]]])
+def test_a_row_that_may_be_a_header_is_a_question(more):
+    with pytest.raises(TableError, match=r"row 3[23] .* column 'age'.* `last_row`, name 3"):
+        clustered(text_of(people(*more)))
+    assert len(clustered(text_of(people(*more)), last_row=31).labels_) == 30
+
+
+@pytest.mark.parametrize(
+    "odd", [["p", "", ""], ["p", "x", ":"], ["p", "dry", "ND"], ["p", 2085, 1800]]
+)
+@pytest.mark.parametrize("end", ["\n", "\r\r\n"])
+def test_an_odd_row_of_data_is_no_header(odd, end):
+    rows = people()
+    found = clustered(text_of([*rows[:5], odd, *rows[5:]], lineterminator=end))
+    assert (len(found.labels_), found.columns["numeric"]) == (31, ["age", "spend"])
+
+
+@pytest.mark.parametrize("top", [[["# a comment"]] * 100, [["A title"]] * 70])
+def test_a_long_preamble(top):
+    assert len(clustered(text_of(top + people())).labels_) == 30
+
+
+def test_long_units_below_codes_are_no_names():
+    rows = [["T1", "P_2"], ["degrees Celsius", "hectopascal"], *(row[1:] for row in people()[1:])]
+    assert clustered(text_of(rows)).columns["numeric"] == ["T1", "P_2"]
 
 
 def test_the_sheet_with_the_most_values_is_read():
     book = openpyxl.load_workbook(io.BytesIO(workbook(people(), cover=True)))
     book.worksheets[0]["AZ900"] = "checked"
+    for at in range(20):
+        book.worksheets[0].append([f"column {at}", "what it means"])
     book.save(stream := io.BytesIO())
     assert clustered(stream.getvalue()).columns["numeric"] == ["age", "spend"]
 

@@ -86,6 +86,28 @@ def test_a_total_of_more_than_is_shown(label):
     assert clustered(table, keep_totals=True).sizes[-1] == 1
 
 
+def test_a_small_total_without_a_name_a_mean_and_a_total_beside_a_code():
+    steps = np.arange(12)
+    plain = pd.DataFrame({"shop": list("abcdefghijkl"), "x": steps % 5, "y": steps % 3})
+    for last in ([None, 21, 12], ["Class average", 1.75, 1]):
+        table = pd.concat([plain, pd.DataFrame([last], [-1], plain.columns)])
+        assert_totals_are_set_aside(table, plain)
+    plain = shops()[0][["shop", "sales"]]
+    more = pd.DataFrame({"shop": ["x", "y"], "sales": [-9999, plain["sales"].sum()]})
+    assert clustered(pd.concat([plain, more])).labels_[-1] == -1
+
+
+def test_proportional_columns_and_large_shops_are_no_evidence():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        quantities, nowhere = rng.geometric(0.25, 20).astype(float), np.zeros(20, bool)
+        orders = [quantities, *((quantities * price).round(2) for price in (19.99, 3.8, 0.45))]
+        assert not totals.find_totals(orders, nowhere, nowhere).any()
+    frame = shops((40,))[0]
+    frame.loc[3, ["shop", "units", "sales"]] = "All Purpose Flour", 90_000, 90_000
+    assert clustered(frame[["shop", "units", "sales"]]).labels_.min() == 0
+
+
 def test_the_german_constituencies():
     about = reference()["files"]["german_constituencies_bom.csv"]
     numbers = pd.read_csv(DATA / about["file"], **about["pandas_kwargs"])["Wahlkreis-Nr."]
@@ -115,4 +137,4 @@ def test_rows_do_not_add_up_by_chance():
             rng.lognormal(3, 2, shape).round(2),
         ][trial % 6].astype(float)
         nowhere = np.zeros(len(X), bool)
-        assert not totals.find(list(X.T), nowhere, nowhere).any(), trial
+        assert not totals.find_totals(list(X.T), nowhere, nowhere).any(), trial

@@ -48,10 +48,25 @@ def test_far_nines_are_missing_values(code, others):
 
 @pytest.mark.parametrize(
     "cells",
-    [spread(0, 99), spread(-99, 99), [9, 19, 29, 999], [*spread(10, 400), 999], [10, 12, 99]],
+    [
+        spread(0, 99),
+        spread(-99, 99),
+        [9, 19, 29, 999],
+        [*spread(10, 400), 999],
+        [10, 12, 99],
+        [0, 99, 999],
+        [0, 9.99, 99.99],
+    ],
 )
 def test_other_nines_are_amounts(cells):
     assert not np.isnan(read(cells)._matrix).any()
+
+
+@pytest.mark.parametrize("codes", [[-9999, -8888], [98, 99], [77, 88, 99], [-999.25]])
+def test_several_codes_do_not_hide_each_other(codes):
+    found = read([*codes, *spread(1, 7)])
+    assert np.isnan(found._matrix[: len(codes), 0]).all()
+    assert found.predict({"x": [-999], "other": [None]}).tolist() == [-1]
 
 
 def test_a_lone_minus_one_is_pointed_out_and_can_be_named():
@@ -80,8 +95,8 @@ def test_the_flags_for_codes_and_totals(tmp_path, capsys):
 
 
 def test_bare_numbers_among_percentages():
-    found = read(["12%", "14", "0.13", "52%", "0"])
-    assert found._matrix[:5, 0].tolist() == [12, 14, 13, 52, 0]
+    found = read(["12%", "14", "0.13", "52%", "0", "2"])
+    assert found._matrix[:6, 0].tolist() == [12, 14, 13, 52, 0, 2]
     with pytest.raises(TableError, match=r"'0.6' in column 'x', row 4, could be 0.6% or 60%"):
         read(["0.2%", "90%", "0.6"])
 

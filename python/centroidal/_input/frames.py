@@ -175,26 +175,25 @@ def columns_of(frame: Any) -> list[Column] | None:
     """A frame's columns without its index, or None for what is no frame."""
     if is_instance(frame, "pandas", "DataFrame"):
         return [column_of(values, name) for name, values in frame.items()]
-    if is_instance(frame, "polars", "DataFrame"):
-        return [column_of(values, values.name) for values in frame.get_columns()]
-    return _arrow_columns(frame, of_index=False) if _is_arrow(frame) else None
+    return _stored_columns(frame, of_index=False) if _stores_index(frame) else None
 
 
 def index_of(frame: Any) -> list[Column]:
-    """The levels of a pandas index that have names, or all that an Arrow table has stored."""
+    """The levels of a pandas index that have names, or all that another table has stored."""
     if not is_instance(frame, "pandas", "DataFrame"):
-        return _arrow_columns(frame, of_index=True) if _is_arrow(frame) else []
+        return _stored_columns(frame, of_index=True) if _stores_index(frame) else []
     levels = [(at, name) for at, name in enumerate(frame.index.names) if name is not None]
     return [column_of(frame.index.get_level_values(at).to_series(), name) for at, name in levels]
 
 
 def names_of(data: Any) -> list[Hashable] | None:
     """The names of the columns of a frame, a lazy one included."""
-    if _is_arrow(data):
-        return [column.name for column in _arrow_columns(data, of_index=False)]
     # Where there are `column_names`, `columns` are the values themselves.
     has_names = hasattr(type(data), "column_names")
     names = getattr(data, "column_names" if has_names else "columns", None)
+    if names is not None and _stores_index(data):
+        index = stored_index(names, _pandas_metadata(data))
+        return [name for name in names if name not in index]
     return None if names is None else names.tolist() if hasattr(names, "tolist") else list(names)
 
 
@@ -206,14 +205,15 @@ def uniform_numbers(frame: Any) -> NDArray[Any] | None:
             return np.asarray(frame.to_numpy(None if len(dtypes) == 1 else np.float64))
     elif is_instance(frame, "polars", "DataFrame"):
         polars = sys.modules["polars"]
-        if set(frame.dtypes) in ({polars.Float32}, {polars.Float64}):
+        is_uniform = set(frame.dtypes) in ({polars.Float32}, {polars.Float64})
+        if is_uniform and not stored_index(frame.columns, None):
             return np.asarray(frame.to_numpy(order="c"))
     return None
 
 
 def stored_index(names: list[str], pandas_metadata: str | bytes | None) -> set[str]:
     """The columns of an Arrow or Parquet table in which pandas has stored its index."""
-    listed = json.loads(pandas_metadata or "{}").get("index_columns", ())
+    listed = json.loads(pandas_metadata).get("index_columns", ()) if pandas_metadata else ()
     return {name for name in names if name in listed or _UNNAMED_INDEX.fullmatch(name)}
 
 
@@ -223,11 +223,18 @@ def stored_categories(pandas_metadata: str | None) -> set[str]:
     return {own.get("field_name") for own in columns if own.get("pandas_type") == "categorical"}
 
 
-def _is_arrow(data: object) -> bool:
-    return is_instance(data, "pyarrow", "Table", "RecordBatch")
+def _stores_index(data: object) -> bool:
+    """Whether it is a table that holds any index from pandas as a column."""
+    is_arrow = is_instance(data, "pyarrow", "Table", "RecordBatch")
+    return is_arrow or is_instance(data, "polars", "DataFrame")
 
 
-def _arrow_columns(table: Any, of_index: bool) -> list[Column]:
-    index = stored_index(table.column_names, (table.schema.metadata or {}).get(b"pandas"))
-    pairs = zip(table.columns, table.column_names, strict=True)
+def _pandas_metadata(table: Any) -> bytes | None:
+    return (table.schema.metadata or {}).get(b"pandas") if hasattr(table, "column_names") else None
+
+
+def _stored_columns(table: Any, of_index: bool) -> list[Column]:
+    is_arrow = hasattr(table, "column_names")
+    columns, names = (table.columns, table.column_names) if is_arrow else (table, table.columns)
+    index, pairs = stored_index(names, _pandas_metadata(table)), zip(columns, names, strict=True)
     return [column_of(values, name) for values, name in pairs if (name in index) == of_index]

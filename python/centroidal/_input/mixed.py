@@ -20,7 +20,8 @@ _STRAY_SHARE = 10
 # Up to this many whole numbers that are written as text are codes for categories. So are more
 # than this many that count from 1.
 _FEW_CODES, _MANY_CODES = 12, 200
-_AMOUNT = re.compile(r"[-+( ]*[^\w\s<>]?[-+ ]*[0-9][0-9.,' ]*[^\w\s+]?\s*")
+# Money, percentages, groups of thousands, decimal commas and measures, but not codes such as 12A.
+_AMOUNT = re.compile(r"[-+( ]*[^\w\s<>]?[-+ ]*[0-9][0-9.,' ]*([^\w\s+]| [^\W\d]{1,3})?\s*")
 _PADDED = re.compile(r"0[0-9]+")
 
 

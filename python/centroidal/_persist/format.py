@@ -330,6 +330,6 @@ _TABLE = every(
 _MODEL = depending_on("kind", _ESTIMATORS | {"table": _TABLE})
 
 
-def check(document: object) -> None:
+def check_format(document: object) -> None:
     """Raises a ValueError that names the first field which breaks the format."""
     _MODEL(document, {})

@@ -43,7 +43,7 @@ def load(
         If the file is truncated, damaged, inconsistent, foreign, too large or from a newer format.
     """
     from centroidal._persist import archive
-    from centroidal._persist.format import check
+    from centroidal._persist.format import check_format
 
     document = archive.read(path, parameters.count("max_bytes", max_bytes, most=2**63))
     try:
@@ -52,7 +52,7 @@ def load(
             raise ModelFileError(
                 f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
             )
-        check(document)
+        check_format(document)
         if estimator is document:
             return _estimator(estimator, metric)
         return public_class("centroidal.table", "TableModel")._from_document(

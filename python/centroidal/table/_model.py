@@ -13,7 +13,7 @@ from centroidal._common.atomic import Target
 from centroidal._common.progress import Watcher
 from centroidal._persist import archive
 from centroidal._persist.pickles import VERSION, PublicPickle, alias
-from centroidal.table._columns.schema import Column, Schema, apply
+from centroidal.table._columns.schema import Column, Schema, read_as_fitted
 from centroidal.table._read.sources import open_table
 from centroidal.table._segment import methods, summary
 from centroidal.table._segment.profile import Profile, Trait
@@ -89,7 +89,7 @@ class TableModel(PublicPickle):
         fitted = [column.name for column in self._schema.columns], self._schema.encoding
         options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
         source = open_table(table, reading := Reading(*options, keep_totals, *fitted))
-        matrix = apply(self._schema, source, reading, progress)
+        matrix = read_as_fitted(self._schema, source, reading, progress)
         labels = np.append(self.numbering, np.int32(-1))[methods.predict(self.estimator, matrix)]
         return LabelledTable(source, labels)
 

@@ -5,7 +5,7 @@ import contextlib
 import datetime
 import functools
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, SupportsInt
@@ -137,12 +137,13 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def unique_names(titles: dict[str, str]) -> dict[str, str]:
-    names: dict[str, str] = {}
+def unique_names(titles: dict[str, str], last: Collection[str] = ()) -> dict[str, str]:
+    """Of columns with one title, the first keeps it, and those in `last` have the last claim."""
+    names = dict(titles)
     taken = {title.strip() for title in titles.values()}
     used, copies = set(), collections.Counter[str]()
-    for key, title in titles.items():
-        name = stem = unicodedata.normalize("NFC", title.strip())
+    for key in sorted(titles, key=lambda key: key in last):
+        name = stem = unicodedata.normalize("NFC", titles[key].strip())
         while name in used or (name != stem and name in taken):
             copies[stem] += 1
             name = f"{stem} ({copies[stem] + 1})".lstrip()

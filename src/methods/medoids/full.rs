@@ -5,14 +5,14 @@
 
 use rand::RngExt;
 
-use super::state::{Problem, State, check_distances};
+use super::state::{Problem, State};
 use super::{KMedoids, Live, Method, Start, alternate, swap};
 use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
 use crate::fit::lloyd::improves;
 use crate::fit::seeding::Generator;
 use crate::kernel::memory;
-use crate::objects::{Dissimilarity, Matrix, pairwise};
+use crate::objects::{Dissimilarity, Matrix, check_distances, pairwise};
 use crate::{Exec, Progress, Result};
 
 /// Up to this many objects, a computed matrix is stored square, which is faster to read.

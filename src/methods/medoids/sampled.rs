@@ -6,12 +6,12 @@
 
 use rand::SeedableRng;
 
-use super::state::{check_distances, draw};
+use super::state::draw;
 use super::{KMedoids, Live, Method, Start, full, nearest};
 use crate::fit::coreset;
 use crate::fit::driver::{Step, repeat};
 use crate::fit::seeding::Generator;
-use crate::objects::{Dissimilarity, each_column};
+use crate::objects::{Dissimilarity, check_distances, each_column};
 use crate::{Exec, Result};
 
 const CORESET_SIZE: usize = 4096;

@@ -5,10 +5,7 @@ use rand::RngExt;
 use super::Start;
 use crate::fit::seeding::Generator;
 use crate::objects::{Dissimilarity, Matrix};
-use crate::{Error, Exec, Result};
-
-/// Weights are below 2 and there are fewer than 2³² objects, so no sum of such distances overflows.
-const MAX_DISTANCE: f64 = 1e298;
+use crate::{Exec, Result};
 
 /// The objects to cluster. `weights` and [`State::nearest`] are in the order of `ids`.
 #[derive(Clone, Copy)]
@@ -158,17 +155,6 @@ impl State {
         }
         Ok(())
     }
-}
-
-/// Fails if a computed distance has overflowed, or is so large that the loss could.
-pub fn check_distances(distances: &[f64], exec: &Exec) -> Result<()> {
-    let invalid = exec.map(16 * distances.len(), distances.chunks(1 << 20), |block| {
-        block.iter().copied().find(|distance| distance.is_nan() || *distance > MAX_DISTANCE)
-    })?;
-    let Some(distance) = invalid.into_iter().flatten().next() else { return Ok(()) };
-    let rule = "smaller values in X or feature_weights, so that distances do not overflow \
-                (the limit is 1e298)";
-    Err(Error::Parameter { name: "distance", value: format!("{distance:e}"), rule })
 }
 
 /// Draws a position with probability proportional to its mass, or 0 if every mass is 0.

@@ -17,6 +17,8 @@ _SAMPLE = 400
 _LEAST_MEASURES = 6
 # With this many, it is no chance that all have three digits after their point.
 _MANY_MARKED = 10
+# Percentages are alike within this factor.
+_ALIKE = 3
 _SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "Ł": "£", "RMB": "CNY", "元": "CNY"}
 _DECIMAL = "If wrongly, name the `decimal` mark."
 
@@ -202,29 +204,16 @@ class Reader:
     def _settle_percent(
         self, found: Numbers, key: str, is_marked: NDArray[np.bool_], is_bare: NDArray[np.bool_]
     ) -> None:
-        """Among percentages, a bare 14 is 14% and 0.13 is 13%: whichever lies nearer to those."""
-        sizes = np.log(
-            np.abs(found.values), where=found.values != 0, out=np.full(len(is_bare), np.nan)
-        )
-        if not is_bare.any() or np.isnan(sizes[is_marked]).all():
-            return
-        least, largest = np.nanmin(sizes[is_marked]), np.nanmax(sizes[is_marked])
-        plain, scaled = (
-            np.abs(np.clip(own, least, largest) - own) for own in (sizes, sizes + np.log(100))
-        )
-        # A reading counts as better only if the other is at least twice as far out.
-        is_fraction, is_plain = (
-            is_bare & (plain > scaled + np.log(2)),
-            is_bare & (scaled > plain + np.log(2)),
-        )
-        if (is_open := is_bare & ~is_fraction & ~is_plain).any():
-            if is_fraction.any() == is_plain.any():
-                value = found.values[is_open.argmax()]
-                found.doubt = (
-                    f"{self.place(key, is_open)} could be {value:g}% or {100 * value:g}%; write it "
-                    "with a percent sign, or `exclude` the column"
-                )
-            is_fraction |= is_open & is_fraction.any()
+        """Among percentages, a bare 14 is 14% and 0.13 is 13%, if only that is like the others."""
+        sizes = np.abs(found.values)
+        marked = sizes[is_marked & (sizes > 0)] if sizes[is_marked].any() else np.array([100])
+        is_fraction = is_bare & (100 * sizes <= min(max(100, marked.max()), _ALIKE * marked.max()))
+        if (is_open := is_fraction & (_ALIKE * sizes >= marked.min())).any():
+            value = found.values[is_open.argmax()]
+            found.doubt = (
+                f"{self.place(key, is_open)} could be {value:g}% or {100 * value:g}%; write it "
+                "with a percent sign, or `exclude` the column"
+            )
         found.values = np.where(is_fraction, (found.values * 100).round(12), found.values)
         self._guess(found, key, "fraction", is_fraction)
         self._guess(found, key, "percent", is_bare & ~is_fraction)

@@ -40,13 +40,14 @@ def categories(reader: Reader, key: str, known: Collection[str] | None = None) -
         text.strip() not in ("", labels.get(own)) for text, own in zip(texts, keys, strict=True)
     ]
     is_guess = (keys != "none") & (known is None)
-    for is_guessed, guess in (
-        (is_merged, f"counts as {labels.get(keys[is_merged.argmax()])!r}"),
-        (is_kept & distinct.is_missing & is_guess, "is a category"),
-        (~is_kept & (keys != ""), "was taken as missing"),
-    ):
+    guesses = {
+        "merged": (is_merged, f"counts as {labels.get(keys[is_merged.argmax()])!r}"),
+        "meant": (is_kept & distinct.is_missing & is_guess, "is a category"),
+        "placeholder": (~is_kept & (keys != ""), "was taken as missing"),
+    }
+    for topic, (is_guessed, guess) in guesses.items():
         if is_guessed.any():
-            reader.sheet.note(f"{reader.place(key, is_guessed)} {guess}.", guess[:9], name)
+            reader.sheet.note(f"{reader.place(key, is_guessed)} {guess}.", topic, name)
     code_of = dict(zip(labels, range(len(labels)), strict=True))
     values = np.where(is_kept, [code_of.get(own, np.nan) for own in keys], np.nan)
     return Categories(values[codes], list(labels), list(labels.values()))

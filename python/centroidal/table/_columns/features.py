@@ -1,16 +1,17 @@
 """Choosing the columns to cluster on, and making one matrix of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import identifiers, missing_codes, roles
-from centroidal.table._columns.amounts import Numbers, size_of
+from centroidal.table._columns import identifiers, roles
+from centroidal.table._columns.amounts import Numbers, Reader, size_of
 from centroidal.table._columns.categories import categories
-from centroidal.table._columns.records import read
+from centroidal.table._columns.missing_codes import guess_codes, remove_codes
+from centroidal.table._columns.records import read_records
 from centroidal.table._columns.schema import Column, Schema
 from centroidal.table._sheet import Reading, Sheet, TableError, quoted
 
@@ -28,7 +29,7 @@ def learn(
 ) -> tuple[Schema, Floats]:
     """Categories become codes. `numbers_only` names a method that takes none."""
     wanted, excluded, categorical = (_keys(sheet, *pair) for pair in choice._asdict().items())
-    records = read(sheet, categorical, reading, progress)
+    records = read_records(sheet, categorical, reading, progress)
     reader, columns, values, ignored = records.reader, [], [], {}
     for key, name in sheet.names.items():
         is_asked = key in wanted or key in categorical
@@ -50,25 +51,24 @@ def learn(
                     "leave it out, or pass the `method` 'mixed'"
                 )
             found = f"categorical, and {numbers_only} takes only numbers"
-        if isinstance(found, Numbers):
-            codes = missing_codes.remove(reader, key, found, reading.missing)
-            found = (codes and roles.bareness_of_numbers(found.values)) or found
         if isinstance(found, str):
             ignored[name] = found
         elif found is None:
-            codes_of_rows, keys, labels = categories(reader, key)
+            codes, keys, labels = categories(reader, key)
             columns.append(Column(name, keys=keys, labels=labels))
-            values.append(codes_of_rows)
+            values.append(codes)
         else:
-            reader.accept(key, found)
-            size = size_of(found.values)
-            columns.append(Column(name, found.unit, size, found.is_grouped, missing_codes=codes))
-            values.append(found.values)
+            column = _amounts(reader, key, found, reading.missing)
+            if column.missing_codes and (flaw := roles.bareness_of_numbers(found.values)):
+                ignored[name] = flaw
+            else:
+                columns.append(column)
+                values.append(found.values)
     if not columns:
         reasons = "; ".join(f"{quoted([name])}: {why}" for name, why in list(ignored.items())[:8])
         raise TableError(
             f"{sheet.name} has no column to cluster on ({reasons}); name some as `columns`, or "
-            "name the right `delimiter` or `header_row`"
+            f"name the right {'`delimiter`' if sheet.cells is None else '`sheet`'} or `header_row`"
         )
     for is_doubtful, advice in (
         (roles.has_few_codes, "If the numbers are codes, name them as `categorical`."),
@@ -78,6 +78,20 @@ def learn(
         if names := [column.name for column, own in pairs if not column.keys and is_doubtful(own)]:
             sheet.note(f"Taken as amounts: {quoted(names)}. {advice}")
     return Schema(columns, ignored, sheet.encoding), records.matrix(values)
+
+
+def _amounts(reader: Reader, key: str, found: Numbers, missing: Sequence[float] | None) -> Column:
+    codes, suspects = guess_codes(found.values) if missing is None else (list(missing), [])
+    remove_codes(reader, key, found, codes, suspects)
+    reader.accept(key, found)
+    kept = None if missing is None and not codes else codes
+    return Column(
+        reader.sheet.names[key],
+        found.unit,
+        size_of(found.values),
+        found.is_grouped,
+        missing_codes=kept,
+    )
 
 
 def _is_margin(sheet: Sheet, key: str, found: Numbers | None) -> bool:

@@ -12,7 +12,8 @@ from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
 from centroidal.table._columns.amounts import Reader
 from centroidal.table._columns.cells import collect
-from centroidal.table._columns.totals import MENTION, NAME, find
+from centroidal.table._columns.missing_codes import guess_codes, without
+from centroidal.table._columns.totals import MENTION, NAME, find_totals
 from centroidal.table._sheet import Reading, Sheet, counted, quoted
 
 # The matrix is filled in blocks that stay in the cache.
@@ -32,9 +33,8 @@ class Records(NamedTuple):
         """The columns side by side, with a row of NaN for each total."""
         matrix = np.empty((len(columns[0]), len(columns)))
         for at in range(0, len(matrix), _BLOCK_ROWS):
-            matrix[at : at + _BLOCK_ROWS] = np.array(
-                [own[at : at + _BLOCK_ROWS] for own in columns]
-            ).T
+            block = slice(at, at + _BLOCK_ROWS)
+            matrix[block] = np.array([own[block] for own in columns]).T
         if empty := np.isnan(matrix[np.isnan(columns[0])]).all(axis=1).sum():
             self.reader.sheet.note(
                 f"No cluster for {counted(empty, 'row')} without a usable value."
@@ -44,9 +44,11 @@ class Records(NamedTuple):
         return matrix
 
 
-def read(sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Watcher) -> Records:
+def read_records(
+    sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Watcher
+) -> Records:
     reader = Reader(sheet, cells := collect(sheet, as_text, progress), reading.decimal)
-    if reading.keep_totals or not (is_total := _find_totals(reader)).any() or is_total.all():
+    if reading.keep_totals or not (is_total := _is_total(reader)).any() or is_total.all():
         return Records(reader, np.empty(0, np.intp))
     rows = np.flatnonzero(is_total)
     named = [f"{cells.rows[row]}{_label(reader, row)}" for row in rows[:_NAMED_TOTALS]]
@@ -58,7 +60,7 @@ def read(sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Wat
     return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), rows)
 
 
-def _find_totals(reader: Reader) -> NDArray[np.bool_]:
+def _is_total(reader: Reader) -> NDArray[np.bool_]:
     """Every column has a say, whether or not it is used."""
     mentions, names = np.zeros((2, len(reader.cells.rows)), bool)
     for codes, distinct, counts in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS):
@@ -66,10 +68,15 @@ def _find_totals(reader: Reader) -> NDArray[np.bool_]:
         is_mention = (distinct.keys.str.contains(MENTION) & is_short).to_numpy()
         if 0 < counts[is_mention].sum() <= len(codes) / 2:
             mentions |= is_mention[codes]
-            names |= (distinct.keys.str.contains(NAME).to_numpy() & (counts == 1))[codes]
+            is_name = distinct.keys.str.contains(NAME).to_numpy() & (counts == 1)
+            names |= is_name[codes] & (len(counts) > len(codes) / 2)
+        # A blank at either end of a column of names hints at a total too.
+        if 0 < counts[distinct.is_missing].sum() <= 2 and not distinct.is_number.any():
+            mentions[[0, -1]] |= distinct.is_missing[codes[[0, -1]]]
     found = map(reader.numbers, itertools.islice(reader.cells.columns, _JUDGED_COLUMNS))
     amounts = [own.values for own in found if own and 2 * len(own.stray_rows) < len(own.values)]
-    return find(amounts, mentions, names & mentions)
+    amounts = [without(values, guess_codes(values)[0]) for values in amounts]
+    return find_totals(amounts, mentions, names & mentions)
 
 
 def _label(reader: Reader, row: int) -> str:
@@ -77,8 +84,6 @@ def _label(reader: Reader, row: int) -> str:
     words = [
         (not re.search(MENTION, distinct.keys[at]), distinct.texts[at].strip())
         for codes, distinct, _ in itertools.islice(reader.texts.values(), _JUDGED_COLUMNS)
-        if not distinct.is_missing[at := int(codes[row])]
-        and np.isnan(distinct.point[at])
-        and np.isnan(distinct.comma[at])
+        if not (distinct.is_missing[at := int(codes[row])] or distinct.is_number[at])
     ]
     return f" ({quoted([min(words, key=lambda word: word[0])[1]])})" if words else ""

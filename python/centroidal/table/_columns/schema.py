@@ -8,8 +8,8 @@ from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
 from centroidal.table._columns.amounts import Reader, same_unit, size_of
 from centroidal.table._columns.categories import categories
-from centroidal.table._columns.missing_codes import remove
-from centroidal.table._columns.records import read
+from centroidal.table._columns.missing_codes import guess_again, remove_codes
+from centroidal.table._columns.records import read_records
 from centroidal.table._sheet import Reading, Sheet, TableError, counted, quoted
 
 
@@ -24,7 +24,7 @@ class Column(NamedTuple):
     """If it is categorical, what its codes stand for."""
     labels: list[str] | None = None
     missing_codes: list[float] | None = None
-    """The numbers that stand for a missing value, if the fit had to decide that."""
+    """The fit's codes for a missing value. Empty if the user said that there are none."""
 
 
 class Schema(NamedTuple):
@@ -39,7 +39,7 @@ class Schema(NamedTuple):
         return [column.keys is not None for column in self.columns]
 
 
-def apply(schema: Schema, sheet: Sheet, reading: Reading, progress: Watcher) -> Floats:
+def read_as_fitted(schema: Schema, sheet: Sheet, reading: Reading, progress: Watcher) -> Floats:
     keys = [sheet.key_of(column.name) for column in schema.columns]
     if missing := [
         column.name for column, key in zip(schema.columns, keys, strict=True) if key is None
@@ -51,7 +51,7 @@ def apply(schema: Schema, sheet: Sheet, reading: Reading, progress: Watcher) -> 
         )
     found = dict(zip(filter(None, keys), schema.columns, strict=True))
     as_text = [key for key, column in found.items() if column.keys is not None]
-    records = read(sheet, as_text, reading, progress)
+    records = read_records(sheet, as_text, reading, progress)
     values = [
         _known_numbers(records.reader, key, column, reading)
         if column.keys is None
@@ -84,8 +84,12 @@ def _known_numbers(reader: Reader, key: str, column: Column, reading: Reading) -
             f"{place} of {reader.sheet.name} holds words, but the model was fitted to numbers "
             "there; correct the column"
         )
-    given = column.missing_codes if reading.missing is None else reading.missing
-    remove(reader, key, found, given, column.size)
+    if reading.missing is None and column.missing_codes != []:
+        remove_codes(
+            reader, key, found, *guess_again(found.values, column.missing_codes or [], column.size)
+        )
+    else:
+        remove_codes(reader, key, found, reading.missing or [], [])
     # A spreadsheet holds 0.12 where its CSV says 12%.
     factor, size = 100 if column.unit == "%" else 0.01, size_of(found.values)
     is_nearer = size < column.size / 10 if factor > 1 else size > column.size * 10

@@ -4,7 +4,8 @@ A total adds up the rows between it and the next total or the table's edge, abov
 must hold beyond chance, and a label such as "Total" counts towards it.
 """
 
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,18 +24,17 @@ NAME = rf"^\W*(?:{_TOTAL})\W*$"
 """A label, in lower case, that is no other row's name."""
 MENTION = (
     rf"\b(?:{_TOTAL}|sum+a?|somme|ergebnis)\b|[合总小總総][计計]|[합소총]계|^all\b"
-    r"|^\W*(?:min|max|minimum|maximum|count|std|sd|world|ensemble|全国)\W*$"
+    r"|^\W*(?:min|max|minimum|maximum|count|n|std|sd|world|ensemble|全国)\W*$"
 )
 """One that may be: Total Wine is a shop, and Max a person."""
 
-_CHUNK, _COMPARED = 1 << 15, 1000
-# Evidence is in bits. A row needs the first amount, and all unlabelled ones together the second.
+# Evidence is in bits. A row needs the first amount, and unlabelled ones together the second.
 _ROW_BITS, _TABLE_BITS = 6, 18
-_LABEL_BITS = 5
 # Unlabelled totals must cover this many rows, and half of the table or this many.
 _LEAST_COVERED = 6, 50
 # A run may begin this many rows late, after totals of totals.
 _SKIPPED = 2
+_SAMPLE, _CHUNK = 1000, 1 << 15
 
 
 class _Columns(NamedTuple):
@@ -62,63 +62,75 @@ class _Columns(NamedTuple):
         return np.asarray(np.log2(odds).sum(axis=1) + length.sum(axis=1) / matched - choices)
 
 
-def find(amounts: list[Floats], mentions: Rows, names: Rows) -> Rows:
+def find_totals(amounts: list[Floats], mentions: Rows, names: Rows) -> Rows:
     """`mentions` and `names` are the rows with a label that matches the pattern of that name."""
     is_total = np.zeros(len(mentions), bool)
     if not amounts:
         return is_total
+    amounts, steps = _independent(amounts)
     least, largest = (np.array([end.reduce(own) for own in amounts]) for end in (np.fmin, np.fmax))
-    down = _Columns(amounts, np.array(list(map(_step, amounts))), ~(np.sign(least) * largest < 0))
+    down = _Columns(amounts, steps, ~(np.sign(least) * largest < 0))
     ways = (down, slice(None)), (down.reversed(), slice(None, None, -1))
     for columns, way in ways if mentions.any() else ():
         is_total[way] |= _labelled(columns, mentions[way], names[way])
     # Each pass may uncover the totals of the next level.
-    count, ceilings = -1, np.nan_to_num(np.maximum(-least, largest))
-    while count < (count := int(is_total.sum())):
+    known, ceilings = -1, np.nan_to_num(np.maximum(-least, largest))
+    while known < is_total.sum():
+        known = is_total.sum()
         for columns, way in ways:
             is_total[way][_unlabelled(columns, is_total[way], ceilings)] = True
     return is_total
+
+
+def _independent(amounts: list[Floats]) -> tuple[list[Floats], Floats]:
+    """Columns, each with the largest power of ten of which its values are multiples, or 0.
+
+    Of proportional ones, such as a quantity and its price, only the coarsest is evidence.
+    """
+    sample = np.nan_to_num([own[:: len(own) // 200 + 1] for own in amounts])
+    powers = 10.0 ** np.arange(-6, 7)[:, None]
+    multiples = sample / powers[..., None]
+    is_whole = (np.abs(multiples - multiples.round()) <= 1e-12 * np.abs(multiples)).all(axis=2)
+    steps, sizes = (powers * is_whole).max(axis=0), np.abs(sample).sum(axis=1) + 1e-300
+    shares, kept = sample / sizes[:, None], list[int]()
+    for at in np.argsort(-steps / sizes, kind="stable"):
+        if not (np.abs(shares[kept] - shares[at]).sum(axis=1) < 0.005).any():
+            kept.append(at)
+    return [amounts[at] for at in kept], steps[kept]
 
 
 def _labelled(columns: _Columns, mentions: Rows, names: Rows) -> Rows:
     """Adjacent labelled rows, such as a total and a mean, stand or fall with the first of them."""
     is_first = mentions & ~np.append(False, mentions[:-1])
     firsts, groups = np.flatnonzero(is_first), np.maximum(np.cumsum(is_first) - 1, 0)
-    starts, rows = np.append(0, firsts[:-1]), columns.block(firsts)
+    ends_table = (np.arange(len(firsts)) == groups[-1]) & mentions[-1]
 
-    def over_runs(values: Floats) -> Floats:
-        return np.add.reduceat(np.where(mentions, 0, values)[: firsts[-1] + 1], starts)
+    def over_runs(term: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        terms = (np.where(mentions | np.isnan(own), 0, term(own)) for own in columns.values)
+        starts = np.append(0, firsts[:-1])
+        return np.column_stack([np.add.reduceat(own[: firsts[-1] + 1], starts) for own in terms])
 
-    known = [np.nan_to_num(column) for column in columns.values]
-    sums = np.column_stack([over_runs(column) for column in known])
-    terms = np.column_stack([over_runs(column != 0) for column in known]).astype(np.intp)
-    lengths = np.maximum(np.column_stack([over_runs(~np.isnan(own)) for own in columns.values]), 1)
     with np.errstate(all="ignore"):
-        squares = np.column_stack([over_runs(column**2) for column in known])
-        spreads = np.sqrt(np.maximum(squares / lengths - (sums / lengths) ** 2, 0))
-        ratios, is_filled = rows / sums, (rows != 0) & (terms > 0)
-    is_last = np.bincount(groups[-1:], mentions[-1:], len(firsts)) > 0
+        rows, sums, terms = columns.block(firsts), over_runs(np.array), over_runs(lambda x: x != 0)
+        counts = over_runs(np.ones_like)
+        ratios, from_mean = rows / sums, np.abs(rows - sums / counts) - columns.steps
+        spreads = np.sqrt(np.abs(over_runs(np.square) / counts - (sums / counts) ** 2))
+    is_filled = (rows != 0) & (terms > 0)
 
-    def mostly(holds: Rows, share: float = 0.5) -> Rows:
-        return np.asarray(
-            ((holds & is_filled).sum(axis=1) >= share * is_filled.sum(axis=1))
-            & is_filled.any(axis=1)
-        )
+    def mostly(holds: Rows) -> Rows:
+        return np.asarray((holds & is_filled).sum(axis=1) > is_filled.sum(axis=1) / 2)
 
-    # A published total may include rows that are not shown.
-    most = np.inf if len(firsts) == 1 and terms.max() > 2 else 1.1
-    is_sum = (columns.evidence(rows, sums, terms) + _LABEL_BITS >= _ROW_BITS + 1) | mostly(
+    # A grand total may include rows that are not shown.
+    most = np.inf if len(firsts) == 1 and mentions[-1] else 1.1
+    is_total = (columns.evidence(rows, sums, terms) >= _ROW_BITS) | mostly(
         (ratios >= 0.95) & (ratios <= most)
     )
-    is_mean = mostly(np.abs(rows - sums / lengths) <= spreads / 2 + columns.steps, 0.75)
+    if mentions[-1]:
+        # A total of rates is a weighted mean, which only shows if several lie near the plain one.
+        is_total |= mostly(from_mean <= spreads * (0.5 if len(firsts) > 2 else 0.01))
     # A word such as "total loss" may be a category, so all rows that have one are judged together.
-    has_run = is_filled.any(axis=1)
-    is_total = is_sum | (is_mean & is_last[-1] & (has_run.sum() > 1))
-    if (is_total.sum() > has_run.sum() / 2) and not is_sum.sum() > has_run.sum() / 2:
-        is_total[:] = True
-    elif is_total.sum() <= has_run.sum() / 2:
-        is_total[:] = False
-    is_total |= is_last & (np.bincount(groups, names) > 0)
+    is_total &= is_total.sum() > is_filled.any(axis=1).sum() / 2
+    is_total |= ends_table & (np.bincount(groups, names) > 0)
     return np.asarray(mentions & is_total[groups])
 
 
@@ -135,7 +147,7 @@ def _unlabelled(columns: _Columns, is_total: Rows, ceilings: Floats) -> list[int
             break
         if bits + _ROW_BITS >= _TABLE_BITS and start >= enough:
             # Orders of one, two and three items add up too, but then the same rows recur.
-            others = columns.block(np.setdiff1d(range(min(len(is_total), _COMPARED)), chain))
+            others = columns.block(np.setdiff1d(range(min(len(is_total), _SAMPLE)), chain))
             if not (columns.block(np.array(chain[:1])) == others).all(axis=1).any():
                 return chain
     return []
@@ -150,12 +162,8 @@ def _next_total(
         return columns.block(slice(first, first + size)) * ~is_total[first : first + size, None]
 
     skipped = [block(start, count) for count in range(_SKIPPED + 1)]
-    first, size, sums, terms = (
-        start,
-        32,
-        np.zeros((1, len(ceilings))),
-        np.zeros((1, len(ceilings)), np.intp),
-    )
+    first, size = start, 32
+    sums, terms = np.zeros((1, len(ceilings))), np.zeros((1, len(ceilings)), np.intp)
     # Once every sum is far beyond its column's largest value, no row can match it.
     while first < len(is_total) and (np.abs(sums[-1]) < 3 * ceilings).any():
         rows = block(first, size)
@@ -167,25 +175,9 @@ def _next_total(
             near = near[first + near >= start + len(left_out) + least_run]
             own = sums[near] - left_out.sum(axis=0), terms[near] - (left_out != 0).sum(axis=0)
             bits = columns.evidence(rows[near], *own)
-            found += [
-                (first + int(near[at]), float(bits[at]))
-                for at in np.flatnonzero(bits >= _ROW_BITS)[:1]
-            ]
+            is_enough = bits >= _ROW_BITS
+            found += zip((first + near[is_enough]).tolist(), bits[is_enough], strict=True)
         if found:
             return min(found)
         first, size = first + size, min(4 * size, _CHUNK)
     return None
-
-
-def _step(values: Floats) -> float:
-    """The largest power of ten of which some of the values are all multiples, or 0."""
-    sample = np.nan_to_num(values[:: len(values) // 200 + 1])
-    steps = 10.0 ** np.arange(6, -7, -1)
-    multiples = sample / steps[:, None]
-    return float(
-        np.max(
-            steps,
-            initial=0,
-            where=(np.abs(multiples - multiples.round()) <= 1e-12 * np.abs(multiples)).all(axis=1),
-        )
-    )

@@ -16,9 +16,10 @@ from centroidal.table._sheet import ROW, Sheet, TableError, quoted
 Blocks: TypeAlias = Callable[[int, Watcher], Iterator[pl.DataFrame]]
 """All rows at a given width, with one more cell for whatever lies beyond."""
 
-_FOOTER_ROWS = 100
+_FOOTER_ROWS, _CONTEXT = 100, 30
 _REMARK = re.compile(
     r"[#*]+\s|©|```|[-=_]{3}|\(?\d+ rows\b|end of (report|file|data|table)|page \d"
+    r"|(rows|records) exported"
     r"|(data )?(sources?|notes?|quelle|exported|generated|created|printed|注|数据来源|来源)"
     r"\s*([:\uff1a]|(by|on|at)\b)",
     re.IGNORECASE,
@@ -79,34 +80,43 @@ class Body:
         """The number of its rows that come before `last_row` is passed or another table begins."""
         if self.last_row is not None:
             return int((block[ROW] <= self.last_row).sum())
-        # A header has no amounts, which rules out nearly all rows at the first column.
-        rows = pl.Series(np.arange(len(block) if len(self._numeric) else 0))
-        for at in self._numeric.tolist():
-            cells = block.to_series(at + 1).gather(rows).fill_null("")
-            rows = rows.filter(~cells.str.contains(r"^\W*\d") | cells.str.contains(r"^\d{4}$"))
-            if rows.is_empty():
-                return len(block)
-        near = np.unique(np.clip(rows.to_numpy()[:, None] + [-1, 0, 1], 0, len(block) - 1))
-        if len(near) == 0:
-            return len(block)
-        grid = _grid(block[near])
-        sure, possible = grid.new_tables(_follows_empty(block)[near], self.head.width)
-        if not (found := sorted(sure + possible)):
-            return len(block)
-        number, titles = block[ROW][int(near[found[0]])], grid.cells[found[0]]
-        shown = quoted(list(filter(None, titles)), 3)
-        if found[0] in possible:
-            column = int(np.argmax(grid.is_word[found[0]] & grid.is_number[found[0] + 1]))
-            raise TableError(
-                f"row {number} of {self.sheet.name} has {shown} among the numbers of column "
-                f"{self.sheet.names.get(str(column), '')!r}, and may head another table; as "
-                f"`last_row`, name {number - 1} if it does, and else the file's last"
+        for row in self._wordy_rows(block) if len(self._numeric) else ():
+            first = max(0, row - _CONTEXT)
+            grid = _grid(near := block[first : row + _CONTEXT])
+            if (verdict := grid.heads_table(row - first, _follows_empty(near))) is None:
+                continue
+            number, shown = block[ROW][row], quoted(list(filter(None, grid.cells[row - first])), 3)
+            if verdict == "perhaps":
+                column = self.sheet.names[
+                    str(self._numeric[grid.is_word[row - first, self._numeric].argmax()])
+                ]
+                raise TableError(
+                    f"row {number} of {self.sheet.name} has {shown} among the numbers of column "
+                    f"{column!r}, and may head another table; as `last_row`, name {number - 1} if "
+                    "it does, and else the file's last"
+                )
+            self.sheet.note(
+                f"Left out from row {number} on: a second table, of {shown}. To read that one, "
+                "name its `header_row`; if it is no other table, name the `last_row`."
             )
-        self.sheet.note(
-            f"Left out from row {number} on: a second table, of {shown}. To read that one, name "
-            "its `header_row`; if it is no other table, name the `last_row`."
+            return row
+        return len(block)
+
+    def _wordy_rows(self, block: pl.DataFrame) -> list[int]:
+        """The first few rows that have no amounts and may be a header, found quickly."""
+        rows = pl.Series(np.arange(len(block)))
+        for key in map(str, self._numeric):
+            cells = block[key].gather(rows).fill_null("")
+            rows = rows.filter(
+                ~cells.str.contains(r"^\W*\d") | cells.str.contains(r"^(19|20)\d\d$")
+            )
+            if rows.is_empty():
+                return []
+        # Placeholders recur, and a header does not.
+        is_single = block[rows].select(map(str, self._numeric)).is_unique()
+        return (
+            rows.filter(is_single.to_numpy() | _follows_empty(block)[rows]).head(_CONTEXT).to_list()
         )
-        return int(near[found[0]])
 
     def _without_footer(self, tail: pl.DataFrame) -> pl.DataFrame:
         """Up to the first remark that has no data after it. In doubt a row is data."""

@@ -17,7 +17,7 @@ import webencodings
 
 from centroidal._common.progress import Watcher
 from centroidal.table._read import layout
-from centroidal.table._sheet import ROW, Reading, Sheet, TableError, ignore_progress
+from centroidal.table._sheet import ROW, Reading, Sheet, TableError, ignore_progress, quoted
 
 # A block has this many characters, and this many lines more, so that a wide table has few.
 _BLOCK, _BLOCK_LINES = 1 << 22, 500
@@ -118,11 +118,11 @@ class _Text:
         pieces, done = [], 0
         quotes = f'{start}(?: *+({_QUOTED}) *?{end}|([^{ends}"]++"[^{ends}]*+)|("))|\\r\\n?'
         for match in re.finditer(quotes, text):
-            quoted, inches, unclosed = match.groups()
+            cell, inches, unclosed = match.groups()
             pieces.append(text[done : match.start()])
             if unclosed:
                 return "".join(pieces), text[match.start() :]
-            pieces.append('"{}"'.format(inches.replace('"', '""')) if inches else quoted or "\n")
+            pieces.append('"{}"'.format(inches.replace('"', '""')) if inches else cell or "\n")
             done = match.end()
         return "".join(pieces) + text[done:], ""
 
@@ -142,11 +142,11 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
     sheet.delimiter, sheet.needs_mark = text.delimiter, has_mark or encoding != "utf-8"
     sheet.encoding = None if encoding.startswith("utf") else encoding
     if reading.encoding is None and sheet.encoding is not None:
-        words = itertools.chain(sheet.names.values(), *head)
-        shown = next((word for word in words if not word.isascii()), sheet.names["0"])
+        cells = itertools.chain(sheet.names.values(), *head)
+        shown = list(dict.fromkeys(cell for cell in cells if not cell.isascii()))
         sheet.note(
-            f"The text was read as {encoding}, as in {shown[:60]!r}. If that looks wrong, name its "
-            "`encoding`."
+            f"The text was read as {encoding}, as in {quoted(shown or [sheet.names['0']], 6)}. "
+            "If that looks wrong, name its `encoding`."
         )
     if (
         reading.delimiter is None
@@ -191,10 +191,11 @@ def _delimiter(lines: list[str], given: str | None) -> str:
             raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, 'tab' or 'space'")
         return given
     lines = [
-        re.sub("[ \0]+", " ", line[:_SNIFFED_WIDTH]).strip(" \r\n\ufeff")
-        for line in lines[:_SNIFFED_LINES]
+        line for line in lines[: layout.HEAD_ROWS] if line.strip() and not line.startswith("# ")
     ]
-    lines = [line for line in lines if line.strip() and not line.startswith("# ")] or [""]
+    lines = [
+        re.sub("[ \0]+", " ", line[:_SNIFFED_WIDTH]).strip(" \r\n\ufeff") for line in lines or [""]
+    ]
     unquoted = [re.sub(_QUOTED, '""', line) for line in lines]
     signs = [sign for sign in ";\t|" if any(sign in line for line in unquoted)]
     # Commas that only ever stand within numbers are decimal marks, unless nothing else is there.
@@ -202,6 +203,8 @@ def _delimiter(lines: list[str], given: str | None) -> str:
     signs += [","] * bool(has_other_commas or _DECIMAL_COMMA.fullmatch(lines[0]))
     # The header has the delimiter too, unlike a sign within a list of tags.
     throughout = [sign for sign in signs or " " if all(sign in line for line in unquoted)]
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=throughout or signs or "\t")
+    # Titles may outnumber the rows.
+    sample = "\n".join(lines[len(lines) // 2 :] if len(lines) > _SNIFFED_LINES else lines)
+    dialect = clevercsv.Detector().detect(sample, delimiters=throughout or signs or "\t")
     # A single column has no delimiter, and any comma in it belongs to its cell.
     return (dialect and dialect.delimiter) or [*throughout, "\t"][0]

@@ -29,8 +29,10 @@ class Head(Grid):
     def __init__(self, rows: list[list[str]]) -> None:
         super().__init__(rows)
         self.rows = rows
-        # The later half of the well-filled rows are taken to be data.
-        body = np.flatnonzero(2 * self.fills > np.quantile(self.fills[self.fills > 0], 0.75))
+        # The later half of the well-filled rows are taken to be data. Comments may outnumber them.
+        fills = self.fills * [not cell.startswith("# ") for cell in self.cells[:, 0]]
+        fills = fills if fills.any() else self.fills
+        body = np.flatnonzero(2 * fills > np.quantile(fills[fills > 0], 0.75))
         body = body[len(body) // 2 :]
         self.width = int(np.median(self.fills[body]))
         self.is_used = self.is_filled[body].any(axis=0)
@@ -89,11 +91,11 @@ class Head(Grid):
     def _explains_codes(self, row: int) -> bool:
         """Whether a second row of titles has names, where the first has codes such as A101."""
         codes, names = self.cells[row - 1 : row + 1, self.is_numeric]
-        return bool(
-            all(names)
-            and len(set(names)) == len(names) < 2 * sum(bool(_CODE.search(code)) for code in codes)
-            and len("".join(names).encode()) > max(len("".join(codes)), _UNIT * len(names))
-        )
+        are_codes = 2 * sum(bool(_CODE.search(code)) for code in codes) > len(codes)
+        # Units and types are short, or in lower case.
+        is_long = len("".join(names).encode()) > _UNIT * len(names)
+        are_names = is_long and 2 * sum(name[:1].islower() for name in names) < len(names)
+        return are_codes and are_names and all(names) and len(set(names)) == len(names)
 
     def _wordy_header(self, wide: list[int]) -> int | None:
         """The row with words above the numbers. Titles may have some too, and come before it."""

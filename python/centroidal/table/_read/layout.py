@@ -24,8 +24,7 @@ def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading)
     header = {str(column): title for column, title in enumerate(titles)}
     # A column with neither title nor values must not take the empty name from one with values.
     idle = set(map(str, np.flatnonzero(~head.is_filled[first:].any(axis=0))))
-    names = unique_names({key: header[key] for key in sorted(header, key=idle.__contains__)})
-    sheet = Sheet(name, header, {key: names[key] for key in header})
+    sheet = Sheet(name, header, unique_names(header, last=idle))
 
     remedy = "If wrongly, name the `header_row`."
     if not found.rows and reading.header_row is None:
@@ -48,13 +47,17 @@ def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading)
 
 def _first_large_table(head: Head) -> Head:
     """Only the rows of the first table that is not much smaller than another, as a summary is."""
-    starts = head.new_tables(np.append(False, head.fills[:-1] == 0), head.width)[0]
-    starts = [0, *(row for row in starts if head.rows[row] not in head.rows[:row])]
-    sizes = np.add.reduceat(head.is_number.sum(axis=1), starts)
+    follows_empty = np.append(False, head.fills[:-1] == 0)
+    is_new = [
+        head.heads_table(row, follows_empty) == "surely" and cells not in head.rows[:row]
+        for row, cells in enumerate(head.rows)
+    ]
+    bounds = [0, *np.flatnonzero(is_new), len(head.rows)]
+    sizes = np.add.reduceat(head.is_number.sum(axis=1), bounds[:-1])
     if np.count_nonzero(sizes) < 2:
         return head
-    start, end = [*starts, len(head.rows)][np.argmax(4 * sizes >= sizes.max()) :][:2]
-    return Head([[]] * start + head.rows[start:end])
+    chosen = np.argmax(4 * sizes >= sizes.max())
+    return Head([[]] * bounds[chosen] + head.rows[bounds[chosen] : bounds[chosen + 1]])
 
 
 def _header(head: Head, reading: Reading) -> Header:

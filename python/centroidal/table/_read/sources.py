@@ -32,6 +32,7 @@ _JSON = _START + rb'(\[\s*)?\{\s*"[^"]*"\s*:'
 _UNREAD = {
     rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ": "compressed; unpack it, or pipe it in through zcat",
     _START + rb"<(?i:\?xml|!doctype|html|table)": "HTML or XML; save it as xlsx or CSV",
+    _START + rb"\[\s*\[": "JSON, but no list of records; save it so, or as CSV",
     rb"%PDF-": "a PDF; save its table as xlsx or CSV",
 }
 
@@ -100,7 +101,8 @@ def _from_typed_file(name: str, format: str, read: Callable[[], Sheet]) -> Sheet
         return read()
     except pl.exceptions.PolarsError as error:
         raise TableError(
-            f"{name} is damaged, or is {format} but no table ({str(error)[:200]}); export it again"
+            f"{name} is damaged, or is {format} but no list of records "
+            f"({str(error).splitlines()[0][:100]}); export it again, or as CSV"
         ) from error
 
 
@@ -123,7 +125,8 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
     categorical = frames.stored_categories(pandas_metadata)
     columns = [*(index := frames.index_of(frame)), *columns]
     header = {str(at): str(column.name) for at, column in enumerate(columns)}
-    sheet = Sheet(name, header, unique_names(header))
+    # A column keeps its name if a level of the index has the same.
+    sheet = Sheet(name, header, unique_names(header, last=list(header)[: len(index)]))
     stored = frames.stored_index(list(header.values()), pandas_metadata)
     sheet.index = {key for key in header if int(key) < len(index) or header[key] in stored}
     series = {key: _series(column, key, sheet) for key, column in zip(header, columns, strict=True)}

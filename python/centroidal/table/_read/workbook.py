@@ -68,15 +68,17 @@ def _choose(name: str, book: CalamineWorkbook, given: str | int | None) -> tuple
         return title, []
     if len(titles) == 1:
         return titles[0], []
-    sizes = {}
+    sizes, has_numbers = {}, {}
     for about in book.sheets_metadata:
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-        rows = (
-            sheet.iter_rows() if sheet.height and about.visible == SheetVisibleEnum.Visible else ()
-        )
+        is_shown = sheet.height and about.visible == SheetVisibleEnum.Visible
+        rows = sheet.iter_rows() if is_shown else ()
         sizes[about.name] = sum(len(row) - row.count("") for row in rows)
-    # A cover or a page of notes is much smaller than the data.
-    title = next(title for title, size in sizes.items() if 4 * size >= max(sizes.values()))
+        first = sheet.to_python(nrows=layout.HEAD_ROWS) if is_shown else []
+        has_numbers[about.name] = any(type(cell) in (int, float) for row in first for cell in row)
+    # A cover is much smaller than the data. A page of notes need not be, but has no numbers.
+    most = max(sizes.values())
+    title = next(own for own in sizes if sizes[own] * (4 if has_numbers[own] else 1) >= most)
     return title, [other for other, size in sizes.items() if size and other != title]
 
 
