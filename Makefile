@@ -34,6 +34,7 @@ lint: $(EXTRAS) .venv/.group-lint
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	PYTHONPATH=python .venv/bin/lint-imports --no-cache
 
 docs: .venv/.group-docs
 	.venv/bin/mkdocs build --strict

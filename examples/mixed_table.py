@@ -1,4 +1,4 @@
-"""Clusters a table of numbers, categories and gaps, and shows which categories are alike."""
+"""Clusters a table of numbers and categories, and shows which categories are alike."""
 
 import numpy as np
 import pandas as pd

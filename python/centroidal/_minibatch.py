@@ -31,7 +31,7 @@ class MiniBatchKMeans(BaseKMeans):
         The rows in each batch of ``fit``.
     metric : {"euclidean", "cosine"}, default "euclidean"
     init, n_init, refine
-        Unless ``init`` is an array, the start is a short k-means fit to a summary of the rows.
+        Unless ``init`` is an array, the start is a short k-means fit to a coreset of the rows.
     max_iter : int, default 100
         The most passes' worth of batches.
     tol : float, default 0

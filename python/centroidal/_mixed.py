@@ -55,7 +55,7 @@ class Input(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MixedKMeans(BaseClusterer):
-    """k-means for a table of numbers and categories, with gaps, under the distance MinkovDM.
+    """k-means for a table of numbers and categories, with missing values, under MinkovDM.
 
     Two categories are near if their rows fall into the clusters in like shares. A row is
     clustered on the columns that it has, and gets the label -1 if it has none. A category first

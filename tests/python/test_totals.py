@@ -56,6 +56,13 @@ def test_totals_anywhere_with_any_label(label, subtotals, grand, seed):
     assert_totals_are_set_aside(pd.concat(parts), plain)
 
 
+@pytest.mark.parametrize("sizes", [(4, 1, 6, 5), (1, 6, 5, 4), (6, 5, 4, 1)])
+def test_the_subtotal_of_a_single_row(sizes):
+    plain, regions = shops(sizes)
+    parts = [part for _, rows in plain.groupby(regions) for part in (rows, summary(rows, "region"))]
+    assert_totals_are_set_aside(pd.concat([*parts, summary(plain, "both")]), plain)
+
+
 def test_three_levels():
     plain, regions = shops((4, 5, 6, 4, 5, 6))
     parts = []

@@ -78,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
         "--method",
         choices=_METHODS,
         default="auto",
-        help="auto is mixed with categories or gaps, and else kmeans",
+        help="auto is mixed with categories or missing values, and else kmeans",
     )
     add("--metric", choices=("euclidean", "manhattan", "chebyshev", "cosine"), help="the distance")
     add(

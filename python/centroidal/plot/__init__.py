@@ -1,4 +1,4 @@
-"""Pictures of clusterings. Every function takes ``ax=`` and returns the Axes."""
+"""Plots of clusterings. Every function takes ``ax=`` and returns the Axes."""
 
 from centroidal._common.extras import require
 

@@ -1,4 +1,4 @@
-"""What a picture of rows is drawn from: a fitted model, a sweep, or plain labels."""
+"""What a plot of rows is drawn from: a fitted model, a sweep, or plain labels."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the pictures share."""
+"""What the plots share."""
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes

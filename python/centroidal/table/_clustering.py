@@ -71,7 +71,8 @@ class TableClustering(TableModel):
         from centroidal.table._write import report
 
         self._table.protect(path)
-        report.write(path, self)
+        parts = self._table, self._schema, self._matrix, self.estimator, self.sweep, self.profiles
+        report.write(path, report.Findings(*parts))
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
@@ -142,8 +143,8 @@ def cluster_table(
         The numbers that ``"auto"`` tries. By default 2 to 10, or to a third of the rows.
     method : str, default "auto"
         ``"kmeans"``, ``"kmedians"``, ``"minibatch"``, ``"fuzzy"``, ``"mahalanobis"``,
-        ``"kmedoids"`` or ``"mixed"``. ``"auto"`` is ``"mixed"`` with categories or gaps, and else
-        ``"kmeans"``.
+        ``"kmedoids"`` or ``"mixed"``. ``"auto"`` is ``"mixed"`` with categories or missing
+        values, and else ``"kmeans"``.
     metric : {"euclidean", "manhattan", "chebyshev", "cosine"}, optional
     scale : {"standard", "minmax", "robust", None}, default "standard"
     columns, exclude, categorical : names, optional
@@ -197,12 +198,12 @@ def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floa
     partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
     if partial > np.count_nonzero(is_fitted):
         raise TableError(
-            f"most rows of {sheet.name} have gaps, from which {name} cannot learn; pass the "
-            "`method` 'mixed', or `exclude` the columns with gaps"
+            f"most rows of {sheet.name} have missing values, from which {name} cannot learn; "
+            "pass the `method` 'mixed', or `exclude` the columns that have them"
         )
     if partial:
         sheet.note(
-            f"{name} learned from the full rows; {counted(partial, 'row')} with gaps "
+            f"{name} learned from the full rows; {counted(partial, 'row')} with missing values "
             "joined the nearest cluster."
         )
     return methods.selected(matrix, is_fitted)

@@ -58,11 +58,7 @@ class TableModel(PublicPickle):
     @property
     def columns(self) -> dict[str, Any]:
         """The ``numeric`` and ``categorical`` columns, and the ``ignored`` ones with why."""
-        return {
-            "numeric": [column.name for column in self._schema.columns if column.keys is None],
-            "categorical": [column.name for column in self._schema.columns if column.keys],
-            "ignored": dict(self._schema.ignored),
-        }
+        return self._schema.roles
 
     def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
         """Each row's cluster, -1 for a total or no value. The options are those of `label`."""

@@ -65,7 +65,7 @@ class Sheet:
     notes: dict[str, dict[str, str]] = field(default_factory=dict)
     """What the user should know of how it was read: by topic, and then by column."""
     plain: set[str] = field(default_factory=set)
-    """The columns that were found to hold nothing but bare numbers and gaps."""
+    """The columns that were found to hold nothing but bare numbers and missing values."""
     fractions: dict[str, set[str]] = field(default_factory=dict)
     """For a column of text, those texts that the source held as numbers with a fraction."""
     index: set[str] = field(default_factory=set)

@@ -1,6 +1,6 @@
 """The columns that a model was fitted to, and how they are found in another table."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,14 @@ class Schema(NamedTuple):
     """The columns that were left out, and why."""
     encoding: str | None
     """That of the fitted file, unless it was Unicode."""
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        return {
+            "numeric": [column.name for column in self.columns if column.keys is None],
+            "categorical": [column.name for column in self.columns if column.keys],
+            "ignored": dict(self.ignored),
+        }
 
     @property
     def is_categorical(self) -> list[bool]:

@@ -37,6 +37,12 @@ _SKIPPED = 2
 _SAMPLE, _CHUNK = 1000, 1 << 15
 
 
+class _Link(NamedTuple):
+    row: int
+    skipped: int
+    bits: float
+
+
 class _Columns(NamedTuple):
     values: list[Floats]
     steps: Floats
@@ -138,10 +144,17 @@ def _unlabelled(columns: _Columns, is_total: Rows, ceilings: Floats) -> list[int
     """A chain of totals from the first row on."""
     # Three rows can add up by chance, and hide a longer run.
     for least_run in (2, _LEAST_COVERED[0]):
-        chain, bits, start = list[int](), 0.0, 0
-        while link := _next_total(columns, is_total, ceilings, start, least_run):
-            chain.append(link[0])
-            bits, start = bits + link[1] - _ROW_BITS, link[0] + 1
+        chain, twins, bits, start = list[int](), list[int](), 0.0, 0
+        while start < len(is_total):
+            link = _next_total(columns, is_total, ceilings, start, least_run)
+            # The subtotal of a single row only repeats it, and is passed over with it.
+            pair = columns.block(slice(start, start + 2))
+            if len(pair) == 2 and np.array_equal(*pair) and (link is None or link.skipped == 2):
+                twins.append(start + 1)
+            if link is None:
+                break
+            chain.append(link.row)
+            bits, start = bits + link.bits - _ROW_BITS, link.row + 1
         enough = max(_LEAST_COVERED[0] + len(chain), min(len(is_total) / 2, _LEAST_COVERED[1]))
         if not chain:
             break
@@ -149,14 +162,14 @@ def _unlabelled(columns: _Columns, is_total: Rows, ceilings: Floats) -> list[int
             # Orders of one, two and three items add up too, but then the same rows recur.
             others = columns.block(np.setdiff1d(range(min(len(is_total), _SAMPLE)), chain))
             if not (columns.block(np.array(chain[:1])) == others).all(axis=1).any():
-                return chain
+                return chain + twins * (len(chain) > 1)
     return []
 
 
 def _next_total(
     columns: _Columns, is_total: Rows, ceilings: Floats, start: int, least_run: int
-) -> tuple[int, float] | None:
-    """The first row that adds up those from about `start` on, with its evidence."""
+) -> _Link | None:
+    """The first row that adds up those from about `start` on."""
 
     def block(first: int, size: int) -> Floats:
         return columns.block(slice(first, first + size)) * ~is_total[first : first + size, None]
@@ -169,14 +182,14 @@ def _next_total(
         rows = block(first, size)
         sums = np.cumsum(np.vstack([sums[-1], rows]), axis=0)
         terms = np.cumsum(np.vstack([terms[-1], rows != 0]), axis=0)
-        errors, slack, found = sums[:-1] - rows, 3e-3 * np.abs(rows), []
+        errors, slack, found = sums[:-1] - rows, 3e-3 * np.abs(rows), list[_Link]()
         for left_out in skipped:
             near = np.flatnonzero((np.abs(errors - left_out.sum(axis=0)) < slack).any(axis=1))
             near = near[first + near >= start + len(left_out) + least_run]
             own = sums[near] - left_out.sum(axis=0), terms[near] - (left_out != 0).sum(axis=0)
             bits = columns.evidence(rows[near], *own)
-            is_enough = bits >= _ROW_BITS
-            found += zip((first + near[is_enough]).tolist(), bits[is_enough], strict=True)
+            for at in np.flatnonzero(bits >= _ROW_BITS)[:1]:
+                found.append(_Link(first + int(near[at]), len(left_out), float(bits[at])))
         if found:
             return min(found)
         first, size = first + size, min(4 * size, _CHUNK)

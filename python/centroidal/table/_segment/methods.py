@@ -1,4 +1,4 @@
-"""The estimator for a table, and how one that takes no gaps copes with them."""
+"""The estimator for a table, and how one that takes no missing values copes with them."""
 
 from typing import Literal
 
@@ -47,13 +47,13 @@ def numbers_only(method: str, metric: str | None) -> str | None:
 def estimator_for(
     method: str, metric: str | None, scale: Scale, is_categorical: list[bool], matrix: Floats
 ) -> BaseClusterer:
-    # A row that is all gaps takes no part, so it does not count.
-    is_gap = np.isnan(matrix)
+    # A row that has no value takes no part, so it does not count.
+    is_missing = np.isnan(matrix)
     is_mixed = any(is_categorical) or (
-        is_gap.any() and (is_gap.sum(axis=1) % matrix.shape[1]).any()
+        is_missing.any() and (is_missing.sum(axis=1) % matrix.shape[1]).any()
     )
     if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
-        # Numbers alone keep their squares, so that a gap does not change what a cluster is.
+        # Numbers alone stay Euclidean, so that one missing value does not change the clusters.
         p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
         # A small table can afford more starts, which steady the choice of k.
         starts = min(60, max(10, 200_000 // matrix.size))
@@ -67,15 +67,15 @@ def estimator_for(
 
 def fitted_rows(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.bool_]:
     """The rows that this estimator can learn from."""
-    if not (is_gap := np.isnan(matrix)).any():
+    if not (is_missing := np.isnan(matrix)).any():
         return np.ones(len(matrix), bool)
     return np.asarray(
-        ~is_gap.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_gap.any(axis=1)
+        ~is_missing.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_missing.any(axis=1)
     )
 
 
 def silhouette_rows(estimator: BaseClusterer, rows: int) -> int | Literal["auto"]:
-    """Pairs of rows with gaps are slow under squares, so a large table samples fewer."""
+    """Pairs of rows with missing values are slow under squares, so a large table samples fewer."""
     is_slow = isinstance(estimator, MixedKMeans) and estimator.p != 1
     return max(200, 10**8 // rows) if is_slow else "auto"
 
@@ -86,10 +86,10 @@ def selected(matrix: Floats, rows: NDArray[np.bool_]) -> Floats:
 
 def predict(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
     """-1 for a row with no value at all."""
-    if isinstance(estimator, MixedKMeans) or not (is_gap := np.isnan(matrix)).any():
+    if isinstance(estimator, MixedKMeans) or not (is_missing := np.isnan(matrix)).any():
         return estimator.predict(matrix)
     labels = np.full(len(matrix), -1, np.int32)
-    if (usable := np.asarray(~is_gap.all(axis=1))).any():
+    if (usable := np.asarray(~is_missing.all(axis=1))).any():
         labels[usable] = estimator.predict(_filled(estimator, selected(matrix, usable)))
     return labels
 
@@ -109,7 +109,7 @@ def number_by_size(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32
 
 
 def _filled(estimator: BaseClusterer, rows: Floats) -> Floats:
-    """Each gap gets the value of the centre that is nearest in the columns that the row has."""
+    """Missing values are taken from the centre that is nearest in the columns that a row has."""
     centers, spreads = estimator.cluster_centers_, getattr(estimator, "scale_", None)
     factors = np.ones(rows.shape[1]) if spreads is None else 1 / spreads
     p = 1 if getattr(estimator, "metric", None) == "manhattan" else 2

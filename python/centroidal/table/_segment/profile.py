@@ -16,7 +16,7 @@ class Trait(NamedTuple):
 
     column: str
     value: float | None
-    """The mean, or the share of the rows in `category`. None if the cluster has only gaps."""
+    """The mean, or the share of the rows in `category`. None if the cluster has no values."""
     overall: float
     """The same over all rows."""
     difference: float

@@ -7,7 +7,7 @@ import itertools
 import warnings
 from collections.abc import Callable
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,13 +22,15 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from centroidal import plot
+from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.atomic import Target, writing
 from centroidal._input.arrays import Floats
+from centroidal._selection.sweep import KSweep
 from centroidal.plot._style import COLOURS
+from centroidal.table._columns.schema import Schema
 from centroidal.table._segment import methods, summary
-
-if TYPE_CHECKING:
-    from centroidal.table._clustering import TableClustering
+from centroidal.table._segment.profile import Profile
+from centroidal.table._write.output import LabelledTable
 
 _TYPICAL_ROWS = 3
 _TRAITS = 8
@@ -37,13 +39,22 @@ _MAPPED_CATEGORIES = 8
 _MAPPED_ROWS = 5000
 
 
-def write(target: Target, result: TableClustering) -> None:
+class Findings(NamedTuple):
+    table: LabelledTable
+    schema: Schema
+    matrix: Floats
+    estimator: BaseClusterer
+    sweep: KSweep | None
+    profiles: list[Profile]
+
+
+def write(target: Target, result: Findings) -> None:
     estimator, sweep = result.estimator, result.sweep
-    is_fitted = methods.fitted_rows(estimator, result._matrix)
-    rows, labels = methods.selected(result._matrix, is_fitted), result.labels_[is_fitted]
+    is_fitted = methods.fitted_rows(estimator, result.matrix)
+    rows, labels = methods.selected(result.matrix, is_fitted), result.table.labels[is_fitted]
     size, height = (
         methods.silhouette_rows(estimator, len(rows)),
-        4.6 + 0.1 * min(result.n_clusters, 40),
+        4.6 + 0.1 * min(len(result.profiles), 40),
     )
 
     def diagram(figure: Figure) -> object:
@@ -62,15 +73,16 @@ def write(target: Target, result: TableClustering) -> None:
     template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         result=result,
-        name=result._table.name,
-        choice=summary.of_choice(result.n_clusters, type(estimator).__name__, sweep),
-        columns=summary.of_columns(result.columns),
+        clusters=len(result.profiles),
+        name=result.table.name,
+        choice=summary.of_choice(len(result.profiles), type(estimator).__name__, sweep),
+        columns=summary.of_columns(result.schema.roles),
         level=summary.level,
         traits=_TRAITS,
         colours=COLOURS,
         typical=_typical(result, rows, np.flatnonzero(is_fitted)),
         curves=sweep and _svg(lambda figure: sweep.plot(list(figure.subplots(1, 2))), 10, 3.6),
-        diagram=result.n_clusters > 1 and _svg(diagram, 5.6, height),
+        diagram=len(result.profiles) > 1 and _svg(diagram, 5.6, height),
         chart=_svg(chart, 5.6, height),
     )
     with writing(target) as stream:
@@ -97,10 +109,10 @@ def _svg(draw: Callable[[Figure], object], width: float, height: float) -> marku
     return markupsafe.Markup(text.getvalue()[text.getvalue().index("<svg") :])
 
 
-def _placed(result: TableClustering, rows: Floats) -> Any:
+def _placed(result: Findings, rows: Floats) -> Any:
     """One or two numeric columns as they are; else all standardised, and categories as 0 or 1."""
-    columns, parts = result._schema.columns, []
-    is_direct = len(columns) <= 2 and not any(result._schema.is_categorical)
+    columns, parts = result.schema.columns, []
+    is_direct = len(columns) <= 2 and not any(result.schema.is_categorical)
     for column, values in zip(columns, rows.T, strict=True):
         is_known = ~np.isnan(values)
         if column.keys is None:
@@ -120,16 +132,18 @@ def _placed(result: TableClustering, rows: Floats) -> Any:
     return np.column_stack([*parts, np.zeros(len(rows), np.float32)])
 
 
-def _typical(result: TableClustering, rows: Floats, positions: Any) -> dict[str, Any]:
-    """For each cluster the rows nearest its centre, of those with fewest gaps."""
-    labels, gaps = result.labels_[positions], np.isnan(rows).sum(axis=1)
+def _typical(result: Findings, rows: Floats, positions: Any) -> dict[str, Any]:
+    """For each cluster the rows nearest its centre, of those with fewest missing values."""
+    labels, missing = result.table.labels[positions], np.isnan(rows).sum(axis=1)
     distances = result.estimator.transform(rows)[np.arange(len(rows)), labels]
-    order = np.lexsort((distances, gaps, labels))
+    order = np.lexsort((distances, missing, labels))
     chosen = [
         own[:_TYPICAL_ROWS]
-        for own in np.split(order, np.cumsum(np.bincount(labels, minlength=result.n_clusters))[:-1])
+        for own in np.split(
+            order, np.cumsum(np.bincount(labels, minlength=len(result.profiles)))[:-1]
+        )
     ]
-    names, found = result._table._excerpt(positions[np.concatenate(chosen)].tolist())
+    names, found = result.table._excerpt(positions[np.concatenate(chosen)].tolist())
     shown = (row[:_ROW_COLUMNS] for row in found)
     return {
         "titles": names[:_ROW_COLUMNS],
