@@ -14,7 +14,7 @@ pub enum Error {
     #[error("X has {rows} rows, above the limit of {}; pass it in parts", u32::MAX - 1)]
     TooManyRows { rows: usize },
 
-    #[error("X is not contiguous in row-major order; pass x.as_standard_layout().view()")]
+    #[error("the rows of X are not each contiguous; pass x.as_standard_layout().view()")]
     Layout,
 
     #[error(
@@ -67,6 +67,18 @@ pub enum Error {
          no direction and no cosine distance; drop that row or use another metric"
     )]
     ZeroRow { name: &'static str, row: usize },
+
+    #[error(
+        "row {row} of X (counted from 0) is so short under feature_weights and scale that its values \
+         would overflow at length 1; raise feature_weights, or drop the columns of least weight"
+    )]
+    ShortRow { row: usize },
+
+    #[error(
+        "sample_weight adds up to more than 1.8e308 over the batches; divide all weights by one \
+         large number, which changes no centre"
+    )]
+    WeightOverflow,
 
     #[error("the labels name one cluster, and a score compares several; pass at least two")]
     OneCluster,

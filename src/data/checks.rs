@@ -1,9 +1,11 @@
 //! Checks of values and weights, and the magnitudes that they find on the way.
 
+use std::ops::Range;
+
 use super::{Dataset, Storage};
 use crate::exec::{block_rows, ranges};
 use crate::kernel::sparse::{SparseRows, with_sparse};
-use crate::kernel::{Scalar, Values, simd, with_rows};
+use crate::kernel::{Rows, Scalar, Values, simd, with_rows};
 use crate::{Error, Exec, Result};
 
 /// The largest magnitude accepted, so that a sum over all rows cannot overflow.
@@ -33,7 +35,7 @@ impl Dataset<'_> {
         let blocks = ranges(self.rows, block_rows(self.rows, 16 * columns));
         let parts = exec.map(16 * self.rows * columns, blocks, |block| {
             with_rows!(values, rows => simd!(kernel, _simd => {
-                let largest = check_values(rows.span(block.clone()), block.start, columns, "X")?;
+                let largest = check_rows(rows, block.clone())?;
                 if !per_column {
                     return Ok(vec![largest; columns]);
                 }
@@ -89,6 +91,20 @@ pub(crate) fn widen_extents<T: Scalar>(extents: &mut [f64], point: &[T]) {
     for (extent, value) in extents.iter_mut().zip(point) {
         *extent = extent.max(value.widen().abs());
     }
+}
+
+/// The largest magnitude in a block of the rows of X, if all values are acceptable.
+#[inline(always)]
+pub(crate) fn check_rows<T: Scalar>(rows: Rows<'_, T>, block: Range<usize>) -> Result<f64> {
+    let (columns, mut largest) = (rows.columns(), 0_f64);
+    if let Some(all) = rows.contiguous() {
+        let values = &all[block.start * columns..block.end * columns];
+        return check_values(values, block.start, columns, "X");
+    }
+    for row in block {
+        largest = largest.max(check_values(rows.get(row).values, row, columns, "X")?);
+    }
+    Ok(largest)
 }
 
 /// The largest magnitude among whole rows that start at `first_row`, if all are acceptable.

@@ -1,22 +1,24 @@
 //! The caller's rows and weights, borrowed and checked.
+//!
+//! A row is *live* if its weight is positive. Other rows get a label and have no further effect.
 
 mod checks;
 mod directions;
-mod excerpt;
 mod levels;
 mod scaling;
 mod statistics;
+mod subset;
 mod units;
 
 use std::ops::Range;
 
 use ndarray::ArrayView2;
 
-pub(crate) use self::checks::{check_values, check_weights, widen_extents};
+pub(crate) use self::checks::{check_rows, check_values, check_weights, widen_extents};
 pub(crate) use self::directions::length;
-pub(crate) use self::excerpt::Excerpt;
 pub use self::scaling::{Scale, Scaling};
 pub use self::statistics::{ColumnMoments, weight_of_one_copy};
+pub use self::subset::Subset;
 pub(crate) use self::units::Units;
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
 use crate::kernel::{Points, Rows, Scalar, Values, power_of_two, with_rows};
@@ -42,15 +44,17 @@ pub struct Dataset<'a> {
     weights: Option<&'a [f64]>,
     /// Weights are multiplied by two to this power, which brings the largest near 1.
     weight_exponent: i32,
+    /// The power of two by which a [`Subset`]'s source had multiplied the weights already.
     inherited_exponent: i32,
     live_rows: usize,
 }
 
 impl<'a> Dataset<'a> {
-    /// Borrows a row-major array. Its values are checked by the call that reads them.
+    /// Borrows an array whose rows are each contiguous, such as a row-major one or a slice of its
+    /// rows or columns. Its values are checked by the call that reads them.
     pub fn new<T: Element>(x: ArrayView2<'a, T>) -> Result<Self> {
         let (rows, columns) = x.dim();
-        let values = T::erase(Rows::new(x.to_slice().ok_or(Error::Layout)?, columns));
+        let values = T::erase(Rows::strided(x).ok_or(Error::Layout)?);
         Self::of(Storage::Dense(values), rows, columns)
     }
 
@@ -135,8 +139,9 @@ impl<'a> Dataset<'a> {
         }
     }
 
-    pub(crate) fn bytes(&self) -> usize {
-        with_rows!(self.values(), rows => size_of_val(rows.span_all()))
+    /// The bytes of one dense row.
+    pub(crate) fn row_bytes(&self) -> usize {
+        with_rows!(self.values(), rows => size_of_val(rows.get(0).values))
     }
 
     #[inline(always)]

@@ -2,43 +2,42 @@
 
 use rand::RngExt;
 
-use crate::data::Excerpt;
 use crate::fit::seeding::Generator;
 use crate::geometry::{Geometry, Search, weighted};
 use crate::kernel::Points;
-use crate::{Dataset, Exec, Init, Result};
+use crate::{Dataset, Exec, Init, Result, Subset};
 
 /// About `size` rows, guided by `clusters` centres that are just good enough to tell which matter.
-pub fn rough(
-    geometry: &impl Geometry,
+pub fn rough<'g>(
+    geometry: &'g impl Geometry,
     clusters: usize,
     size: usize,
     generator: &mut Generator,
     exec: &Exec,
-) -> Result<Excerpt> {
+) -> Result<Subset<'g>> {
     let data = geometry.data();
     let share = (size / 16).max(1) as f64 / data.total_weight(0..data.rows());
-    let few = excerpt(data, (0..data.rows()).map(|row| data.weight(row) * share), generator);
+    let pilot = sample(data, (0..data.rows()).map(|row| data.weight(row) * share), generator)?;
     let centers =
-        Init::KMeansPlusPlus.centers(&geometry.over(few.data()?), clusters, generator, exec)?;
+        Init::KMeansPlusPlus.centers(&geometry.over(pilot.data()?), clusters, generator, exec)?;
     let mut search = geometry.search(exec)?;
     search.assign(&centers, exec)?;
     draw(geometry, &search.into_labels(), &centers, size, generator, exec)
 }
 
 /// About `size` rows, drawn so that whatever matters to the objective is there.
-pub fn draw(
-    geometry: &impl Geometry,
+pub fn draw<'g>(
+    geometry: &'g impl Geometry,
     labels: &[u32],
     centers: &Points,
     size: usize,
     generator: &mut Generator,
     exec: &Exec,
-) -> Result<Excerpt> {
+) -> Result<Subset<'g>> {
     let data = geometry.data();
     let costs = geometry.row_costs(labels, centers, exec)?;
     let expected = importance(|row| data.weight(row), labels, &costs, centers.len(), size);
-    Ok(excerpt(data, expected.into_iter(), generator))
+    sample(data, expected.into_iter(), generator)
 }
 
 /// Each row's expected number of draws in a sample of `size`.
@@ -64,15 +63,15 @@ pub fn importance(
     (0..labels.len()).map(|row| weighted(weight(row), rate(row))).collect()
 }
 
-fn excerpt(
-    data: &Dataset,
+fn sample<'a>(
+    data: &Dataset<'a>,
     expected: impl Iterator<Item = f64>,
     generator: &mut Generator,
-) -> Excerpt {
+) -> Result<Subset<'a>> {
     let drawn = stratified(expected, generator).into_iter();
     let (rows, weights): (Vec<_>, _) =
         drawn.map(|(row, copies)| (row, data.weight(row) * copies)).unzip();
-    data.excerpt(&rows, Some(weights))
+    Ok(data.subset(&rows)?.reweighted(weights).gathered())
 }
 
 /// Stratified sampling: the rows are laid end to end, each as long as its expected number of

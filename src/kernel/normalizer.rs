@@ -153,7 +153,7 @@ impl Normalizer {
         ids: &[u32; LANES],
         panel: &mut [Lanes<f32>],
     ) {
-        let values = rows.pinned(COLUMNS).span_all().as_chunks::<COLUMNS>().0;
+        let rows = rows.pinned(COLUMNS);
         // Each row is placed as one vector of four, which the transposition cuts back.
         let padded = |values: &[f64]| std::array::from_fn(|at| values[at.min(COLUMNS - 1)]);
         let origin = f64x4::load_array(simd, padded(&self.origin));
@@ -162,8 +162,8 @@ impl Normalizer {
         for (quad, ids) in quads.iter_mut().zip(ids.as_chunks::<4>().0) {
             let mut placed = [origin; 4];
             for (placed, &id) in placed.iter_mut().zip(ids) {
-                let row = widen_four(simd, &values[id as usize]) * rows.scale(id as usize);
-                *placed = (row - origin) * factors;
+                let Row { values, scale } = rows.get(id as usize);
+                *placed = (widen_four(simd, values) * scale - origin) * factors;
             }
             *quad = placed[0].narrow(placed[1]).combine(placed[2].narrow(placed[3]));
         }

@@ -1,9 +1,11 @@
 //! Borrowed rows of either float width. Only code that reads them is generic over the width.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
+use ndarray::ArrayView2;
 
 use super::memory::prefetch;
 use super::sparse::{SparseRows, SparseValues};
@@ -108,17 +110,64 @@ impl<'a, T: Scalar> Row<'a, T> {
     }
 }
 
+/// Rows that are each contiguous. They may lie any stride apart, or be picked by a list of indices.
 #[derive(Debug, Clone, Copy)]
 pub struct Rows<'a, T> {
-    values: &'a [T],
+    /// Stored row i is the `columns` values from `first + i * stride` on, for each i < `stored`.
+    /// No slice could hold them all, as the memory between rows may be another's to change.
+    first: *const T,
+    stride: isize,
+    stored: usize,
     columns: usize,
+    borrow: PhantomData<&'a [T]>,
+    indices: Indices<'a>,
     /// One for each row, or none.
     scales: &'a [f64],
 }
 
+// SAFETY: the pointer stands for a shared borrow of the rows.
+#[allow(unsafe_code)]
+unsafe impl<T: Sync> Send for Rows<'_, T> {}
+#[allow(unsafe_code)]
+unsafe impl<T: Sync> Sync for Rows<'_, T> {}
+
+/// For each row, the stored row that it is. `None` takes all stored rows in order.
+pub type Indices<'a> = Option<&'a [u32]>;
+
+#[inline(always)]
+pub fn stored_row(indices: Indices, row: usize) -> usize {
+    indices.map_or(row, |indices| indices[row] as usize)
+}
+
 impl<'a, T> Rows<'a, T> {
+    /// `None` unless the values within a row are adjacent.
+    pub fn strided(array: ArrayView2<'a, T>) -> Option<Self> {
+        let ((stored, columns), first, stride) = (array.dim(), array.as_ptr(), array.strides()[0]);
+        let rows = Self {
+            first,
+            stride,
+            stored,
+            columns,
+            borrow: PhantomData,
+            indices: None,
+            scales: &[],
+        };
+        (array.strides()[1] == 1 || columns == 1 || array.is_empty()).then_some(rows)
+    }
+
+    /// Whole rows, one after another.
     pub fn new(values: &'a [T], columns: usize) -> Self {
-        Self { values, columns, scales: &[] }
+        let array = ArrayView2::from_shape((values.len() / columns.max(1), columns), values);
+        array.ok().and_then(Self::strided).expect("whole rows")
+    }
+
+    /// These of the stored rows.
+    pub fn indexed(self, indices: &'a [u32]) -> Self {
+        Self { indices: Some(indices), ..self }
+    }
+
+    pub fn indices(&self) -> Indices<'a> {
+        self.indices
     }
 
     pub fn scaled(self, scales: &'a [f64]) -> Self {
@@ -143,24 +192,33 @@ impl<'a, T> Rows<'a, T> {
     }
 
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn get(&self, row: usize) -> Row<'a, T> {
-        Row { values: &self.values[row * self.columns..][..self.columns], scale: self.scale(row) }
+        assert!(stored_row(self.indices, row) < self.stored);
+        // SAFETY: this is a stored row, and those are borrowed for 'a.
+        let values = unsafe { std::slice::from_raw_parts(self.address(row), self.columns) };
+        Row { values, scale: self.scale(row) }
     }
 
+    /// All the values as one slice, if they are stored that way.
     #[inline(always)]
-    pub fn span(&self, rows: Range<usize>) -> &'a [T] {
-        &self.values[rows.start * self.columns..rows.end * self.columns]
+    #[allow(unsafe_code)]
+    pub fn contiguous(&self) -> Option<&'a [T]> {
+        // SAFETY: each stored row begins where the one before it ends.
+        (self.indices.is_none() && self.stride == self.columns as isize)
+            .then(|| unsafe { std::slice::from_raw_parts(self.first, self.stored * self.columns) })
     }
 
+    /// Where a row starts.
     #[inline(always)]
-    pub fn span_all(&self) -> &'a [T] {
-        self.values
+    pub fn address(&self, row: usize) -> *const T {
+        self.first.wrapping_offset(stored_row(self.indices, row) as isize * self.stride)
     }
 
     /// Starts loading a row that will be read soon.
     #[inline(always)]
     pub fn prefetch(&self, row: usize) {
-        prefetch(self.values.as_ptr().wrapping_add(row * self.columns), self.columns);
+        prefetch(self.address(row), self.columns);
     }
 }
 

@@ -4,13 +4,16 @@
 //! all other columns. That is its whole squared length less the part under the entries, and where
 //! this would cancel, both are summed in twice the precision.
 
-use super::Scalar;
+use super::rows::{Indices, Scalar, stored_row};
 
 #[derive(Debug, Clone, Copy)]
 pub struct SparseRows<'a, T> {
     starts: &'a [i64],
     columns: &'a [i32],
     values: &'a [T],
+    indices: Indices<'a>,
+    /// The values that these rows store.
+    entries: usize,
     /// One for each row, or none.
     scales: &'a [f64],
 }
@@ -43,9 +46,28 @@ pub(crate) use with_sparse;
 impl<'a, T> SparseRows<'a, T> {
     /// `None` unless `starts` ascend within the entries.
     pub fn new(starts: &'a [i64], columns: &'a [i32], values: &'a [T]) -> Option<Self> {
-        let entries = columns.len().min(values.len()) as i64;
-        (*starts.first()? >= 0 && starts.is_sorted() && *starts.last()? <= entries)
-            .then_some(Self { starts, columns, values, scales: &[] })
+        let (first, last) = (*starts.first()?, *starts.last()?);
+        (first >= 0 && starts.is_sorted() && last <= columns.len().min(values.len()) as i64).then(
+            || Self {
+                starts,
+                columns,
+                values,
+                indices: None,
+                entries: (last - first) as usize,
+                scales: &[],
+            },
+        )
+    }
+
+    /// These of the stored rows.
+    pub fn indexed(self, indices: &'a [u32]) -> Self {
+        let length =
+            |&row: &u32| (self.starts[row as usize + 1] - self.starts[row as usize]) as usize;
+        Self { indices: Some(indices), entries: indices.iter().map(length).sum(), ..self }
+    }
+
+    pub fn indices(&self) -> Indices<'a> {
+        self.indices
     }
 
     pub fn scaled(self, scales: &'a [f64]) -> Self {
@@ -53,12 +75,13 @@ impl<'a, T> SparseRows<'a, T> {
     }
 
     pub fn entries(&self) -> usize {
-        (self.starts[self.starts.len() - 1] - self.starts[0]) as usize
+        self.entries
     }
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> SparseRow<'a, T> {
-        let span = self.starts[row] as usize..self.starts[row + 1] as usize;
+        let stored = stored_row(self.indices, row);
+        let span = self.starts[stored] as usize..self.starts[stored + 1] as usize;
         let scale = self.scales.get(row).copied().unwrap_or(1.0);
         SparseRow { columns: &self.columns[span.clone()], values: &self.values[span], scale }
     }

@@ -182,8 +182,8 @@ impl MiniBatch {
             let (mean_cost, moved) = if size == rows {
                 (learner.step(geometry, 1.0, exec)?, rows)
             } else {
-                let batch =
-                    data.excerpt(&Vec::from_iter((0..size).map(|_| draws.next(generator))), None);
+                let drawn = Vec::from_iter((0..size).map(|_| draws.next(generator)));
+                let batch = data.unweighted().subset(&drawn)?;
                 (learner.step(&geometry.over(batch.data()?), total / rows as f64, exec)?, size)
             };
             let settled = before.is_some_and(|before| {

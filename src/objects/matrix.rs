@@ -59,8 +59,8 @@ impl<'a> Matrix<'a> {
         let this = Self::shaped(matrix, Form::Square)?;
         matrix.check(exec)?;
         let largest = with_rows!(this.values, rows => {
-            exec.map(16 * rows.span_all().len(), rows.span_all().chunks(1 << 20), |values| {
-                values.iter().map(|value| value.widen()).fold(f64::MIN, f64::max)
+            exec.map(16 * this.objects.pow(2), 0..this.objects, |row| {
+                rows.get(row).iter().fold(f64::MIN, f64::max)
             })
         })?;
         let top = largest.into_iter().fold(f64::MIN, f64::max);
@@ -76,7 +76,7 @@ impl<'a> Matrix<'a> {
         }
         let (this, kernel) = (Self::trusted(values, objects, true), exec.kernel());
         let checks = exec.map(8 * values.len(), 0..objects - 1, |row| {
-            let entries = &values[this.index(row, row + 1)..][..objects - row - 1];
+            let entries = &values[this.place(row, row + 1).1..][..objects - row - 1];
             if simd!(kernel, _simd => are_plain(entries)) {
                 return Ok(());
             }
@@ -88,8 +88,9 @@ impl<'a> Matrix<'a> {
     }
 
     pub(crate) fn trusted<T: Scalar>(values: &'a [T], objects: usize, is_condensed: bool) -> Self {
-        let form = if is_condensed { Form::Condensed } else { Form::Square };
-        Self { values: T::erase(Rows::new(values, objects)), objects, form }
+        let (form, columns) =
+            if is_condensed { (Form::Condensed, values.len()) } else { (Form::Square, objects) };
+        Self { values: T::erase(Rows::new(values, columns)), objects, form }
     }
 
     fn shaped(matrix: Dataset<'a>, form: Form) -> Result<Self> {
@@ -107,30 +108,32 @@ impl<'a> Matrix<'a> {
         Some(Self { form: Form::Similar { top: 0.0, own }, ..self })
     }
 
-    /// In a condensed matrix, the diagonal has some other entry's index.
+    /// The row and column in `values`. A condensed matrix is one long row, in which the diagonal
+    /// has some other entry's place.
     #[inline(always)]
-    fn index(&self, row: usize, column: usize) -> usize {
+    fn place(&self, row: usize, column: usize) -> (usize, usize) {
         if self.form != Form::Condensed {
-            return row * self.objects + column;
+            return (row, column);
         }
         let (low, high) = (row.min(column), row.max(column));
-        (low * (2 * self.objects - low).saturating_sub(3) / 2 + high).saturating_sub(1)
+        (0, (low * (2 * self.objects - low).saturating_sub(3) / 2 + high).saturating_sub(1))
     }
 
     /// Writes the distances of some pairs.
     #[inline(always)]
     fn gather(&self, pairs: impl Iterator<Item = (usize, usize)> + Clone, out: &mut [f64]) {
         with_rows!(self.values, rows => {
-            let (values, mut ahead) = (rows.span_all(), pairs.clone().skip(AHEAD));
+            let mut ahead = pairs.clone().skip(AHEAD).map(|(row, column)| self.place(row, column));
+            let entry = |(row, column): (usize, usize)| rows.get(row).values[column].widen();
             for (out, (row, column)) in out.iter_mut().zip(pairs) {
                 if let Some((row, column)) = ahead.next() {
-                    memory::prefetch(values.as_ptr().wrapping_add(self.index(row, column)), 1);
+                    memory::prefetch(rows.address(row).wrapping_add(column), 1);
                 }
                 *out = match self.form {
                     Form::Similar { top, own: Some(own) } if row == column => top - own,
-                    Form::Similar { top, .. } => top - values[self.index(row, column)].widen(),
+                    Form::Similar { top, .. } => top - entry(self.place(row, column)),
                     _ if row == column => 0.0,
-                    _ => values[self.index(row, column)].widen(),
+                    _ => entry(self.place(row, column)),
                 };
             }
         });
@@ -145,9 +148,9 @@ impl<'a> Matrix<'a> {
             return self.gather(columns.iter().map(|&column| (row, column as usize)), out);
         }
         with_rows!(self.values, rows => {
-            let values = rows.span_all();
-            memory::prefetch_all(values.as_ptr().wrapping_add(self.index(next, first)), columns.len());
-            let pairs = out.iter_mut().zip(&values[self.index(row, first)..][..columns.len()]);
+            let (here, next) = (self.place(row, first), self.place(next, first));
+            memory::prefetch_all(rows.address(next.0).wrapping_add(next.1), columns.len());
+            let pairs = out.iter_mut().zip(&rows.get(here.0).values[here.1..][..columns.len()]);
             match self.form {
                 Form::Similar { top, .. } => pairs.for_each(|(out, value)| *out = top - value.widen()),
                 _ => pairs.for_each(|(out, value)| *out = value.widen()),

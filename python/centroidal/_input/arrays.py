@@ -19,7 +19,7 @@ _NUMERIC_KINDS = "biuf"
 
 
 def as_matrix(data: Any, name: str = "X") -> Matrix:
-    """A row-major float32 or float64 matrix; `data` itself, if it is one already."""
+    """A float32 or float64 matrix whose rows are each contiguous; `data` itself, if it is one."""
     array = data if type(data) is np.ndarray else _as_array(data, name)
     if array.ndim == 0:
         raise TypeError(
@@ -29,7 +29,14 @@ def as_matrix(data: Any, name: str = "X") -> Matrix:
     check_shape(array.shape, name)
     if array.dtype.kind not in _NUMERIC_KINDS:
         array = _numbers(array, name)
-    return plain(array, np.float32 if array.dtype.char == "f" else np.float64)
+    dtype = np.float32 if array.dtype.char == "f" else np.float64
+    return array if array.dtype == dtype and _has_contiguous_rows(array) else plain(array, dtype)
+
+
+def _has_contiguous_rows(array: NDArray[Any]) -> bool:
+    (between, within), size = array.strides, array.itemsize
+    are_adjacent = within == size or array.shape[1] == 1
+    return are_adjacent and between != 0 and between % size == 0 and array.flags.aligned
 
 
 def check_shape(shape: tuple[int, ...], name: str) -> None:

@@ -39,7 +39,6 @@ fn in_place<T: numpy::Element, R>(
     array: &Bound<'_, PyAny>,
     read: impl FnOnce(ArrayView2<'_, T>) -> Option<R>,
 ) -> Option<R> {
-    let array = array.cast::<PyArray2<T>>().ok().filter(|array| array.is_c_contiguous())?;
-    let borrowed = array.try_readonly().ok()?;
-    read(ArrayView2::from_shape(array.dims(), borrowed.as_slice().ok()?).ok()?)
+    let array = array.cast::<PyArray2<T>>().ok().filter(|array| array.is_aligned())?;
+    read(array.try_readonly().ok()?.as_array())
 }

@@ -50,7 +50,7 @@ impl Plan {
         if algorithm == Algorithm::Lloyd {
             return Self::PLAIN;
         }
-        let of_input = (data.bytes() / rows * 7 / 8).saturating_sub(BASE_BYTES_PER_ROW);
+        let of_input = (data.row_bytes() * 7 / 8).saturating_sub(BASE_BYTES_PER_ROW);
         let mut spare = of_input.max(MIN_BUDGET / rows);
 
         // Group bounds cost several hundred instructions a row, which only many centres repay.

@@ -6,7 +6,7 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use ndarray::ArrayView2;
 
-use crate::data::check_values;
+use crate::data::check_rows;
 use crate::kernel::{Row, Scalar, exact, simd, with_rows};
 use crate::{Dataset, Kernel, Metric};
 
@@ -40,7 +40,7 @@ pub fn predict_direct(
     let factors = Some(column_factors.unwrap_or(&ones)).filter(|all| all.len() == columns)?;
     let mut labels = Vec::with_capacity(data.rows());
     with_rows!(data.values(), rows => simd!(kernel, simd => {
-        check_values(rows.span_all(), 0, columns, "X").ok()?;
+        check_rows(rows, 0..data.rows()).ok()?;
         for row in 0..data.rows() {
             labels.push(match metric {
                 Metric::Euclidean => nearest(simd, rows.get(row), centers, factors)?,
