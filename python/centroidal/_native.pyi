@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Self, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
@@ -20,11 +21,13 @@ __all__ = [
     "__version__",
     "calinski_harabasz",
     "check",
+    "check_settings",
     "column_moments",
     "config",
     "distance_table",
     "fit",
     "fit_batches",
+    "fit_chunks",
     "fit_fuzzy",
     "fit_mahalanobis",
     "fit_medoids",
@@ -35,12 +38,14 @@ __all__ = [
     "has_valley",
     "medoid_scores",
     "memberships",
+    "merge_chunk_results",
     "merge_moments",
     "nearest_objects",
     "object_silhouette",
     "objects_have_valley",
     "pairwise",
     "predict_direct",
+    "run_chunk_task",
     "scores",
     "silhouette",
     "spreads_of",
@@ -126,8 +131,6 @@ class Predictor:
     def predict(self, x: Rows) -> Codes: ...
     def inertia(self, x: Rows, weights: Weights) -> float: ...
     def transform(self, x: Rows) -> Matrix: ...
-    def tally(self, x: Matrix, weights: Weights) -> tuple[Floats, Floats, float, float, int]: ...
-    def nearest_costs(self, x: Matrix, weights: Weights) -> Floats: ...
 
 @final
 class ShapedPredictor:
@@ -149,6 +152,18 @@ def fit_batches(
 def fit_one_batch(
     x: Rows, weights: Weights, settings: Settings, before: tuple[Predictor, Learned] | None
 ) -> tuple[Fit, Learned]: ...
+def check_settings(settings: Settings, columns: int) -> None: ...
+def fit_chunks(
+    rows: int,
+    extents: Floats,
+    weight_exponent: int,
+    fold: Callable[[bytes], bytes],
+    settings: Settings,
+) -> Fit: ...
+def run_chunk_task(
+    index: int, x: Matrix, weights: Weights, task: bytes, threads: int | None
+) -> bytes: ...
+def merge_chunk_results(earlier: bytes, later: bytes) -> bytes: ...
 def fit_fuzzy(
     x: Rows, weights: Weights, settings: Settings, m: float | None
 ) -> tuple[Fit, Fuzziness]: ...

@@ -10,6 +10,8 @@ use crate::{Error, Exec, Result};
 
 /// A shorter row counts as zeros: the inverse of its length could overflow.
 const SHORTEST: f64 = 1e-300;
+/// The largest value in a row of length 1. Only a column of tiny weight comes near it.
+pub const UNIT_ROW_LIMIT: f64 = 1e300;
 
 impl<'a> Dataset<'a> {
     /// The same rows, each read times its entry in `scales`, if it has one.
@@ -25,8 +27,9 @@ impl<'a> Dataset<'a> {
         Self { storage, ..self }
     }
 
-    /// For checked rows, what gives each length 1 once its columns are multiplied by `factors`.
+    /// Checks the rows. Returns what gives each length 1 once its columns are multiplied by `factors`.
     pub(crate) fn unit_scales(&self, factors: &[f64], exec: &Exec) -> Result<Vec<f64>> {
+        let largest = self.extents(false, exec)?.into_iter().fold(0.0, f64::max);
         let (row_work, kernel) = (2 * cost_work(self.row_length()), exec.kernel());
         let (mut scales, size) = (vec![0.0; self.rows], block_rows(self.rows, row_work));
         exec.map(self.rows * row_work, scales.chunks_mut(size).enumerate(), |(block, scales)| {
@@ -45,8 +48,14 @@ impl<'a> Dataset<'a> {
                 *scale = if length >= SHORTEST { length.recip() } else { 0.0 };
             });
         })?;
-        match self.live().find(|&row| scales[row] == 0.0) {
-            Some(row) => Err(Error::ZeroRow { name: "X", row }),
+        let overflows = |row: usize| {
+            let is_beyond = |value: f64| value.abs() * scales[row] > UNIT_ROW_LIMIT;
+            is_beyond(largest)
+                && self.nonzero_entries(row, None).iter().any(|entry| is_beyond(entry.1))
+        };
+        match self.live().find(|&row| scales[row] == 0.0 || overflows(row)) {
+            Some(row) if scales[row] == 0.0 => Err(Error::ZeroRow { name: "X", row }),
+            Some(row) => Err(Error::ShortRow { row }),
             None => Ok(scales),
         }
     }

@@ -15,11 +15,11 @@ use std::ops::Range;
 use ndarray::ArrayView2;
 
 pub(crate) use self::checks::{check_rows, check_values, check_weights, widen_extents};
-pub(crate) use self::directions::length;
+pub(crate) use self::directions::{UNIT_ROW_LIMIT, length};
 pub use self::scaling::{Scale, Scaling};
 pub use self::statistics::{ColumnMoments, weight_of_one_copy};
 pub use self::subset::Subset;
-pub(crate) use self::units::Units;
+pub(crate) use self::units::{Inertia, ObjectiveUnit, Units};
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
 use crate::kernel::{Points, Rows, Scalar, Values, power_of_two, with_rows};
 use crate::{Error, Result};

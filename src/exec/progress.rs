@@ -8,8 +8,8 @@ use std::fmt;
 pub enum Progress {
     /// Start `number` of `of` begins.
     Start { number: usize, of: usize },
-    /// An iteration relabelled `moved` rows and updated the centres.
-    Iteration { number: usize, moved: usize, inertia: f64 },
+    /// An iteration relabelled `moved` rows, if it counted them, and updated the centres.
+    Iteration { number: usize, moved: Option<usize>, inertia: f64 },
     /// The local search found better centres. On a large input, the inertia is an estimate.
     Improved { inertia: f64 },
     /// The iterations ended, by convergence or at the limit of iterations.
@@ -21,7 +21,8 @@ impl fmt::Display for Progress {
         match *self {
             Self::Start { number, of } => write!(out, "start {number} of {of}"),
             Self::Iteration { number, moved, inertia } => {
-                write!(out, "  iteration {number}: inertia {inertia:.6e}, {moved} rows moved")
+                write!(out, "  iteration {number}: inertia {inertia:.6e}")?;
+                moved.map_or(Ok(()), |moved| write!(out, ", {moved} rows moved"))
             }
             Self::Improved { inertia } => write!(out, "  search: inertia {inertia:.6e}"),
             Self::Finished { iterations, converged, inertia } => {

@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use crate::fit::seeding::Generator;
-use crate::geometry::{Geometry, Search, weighted};
+use crate::geometry::{Geometry, weighted};
 use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, Result, Subset};
 
@@ -20,9 +20,7 @@ pub fn rough<'g>(
     let pilot = sample(data, (0..data.rows()).map(|row| data.weight(row) * share), generator)?;
     let centers =
         Init::KMeansPlusPlus.centers(&geometry.over(pilot.data()?), clusters, generator, exec)?;
-    let mut search = geometry.search(exec)?;
-    search.assign(&centers, exec)?;
-    draw(geometry, &search.into_labels(), &centers, size, generator, exec)
+    draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)
 }
 
 /// About `size` rows, drawn so that whatever matters to the objective is there.

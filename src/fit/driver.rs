@@ -7,7 +7,8 @@ use crate::{Error, Exec, Progress, Result};
 
 /// What one iteration did.
 pub struct Step {
-    pub moved: usize,
+    /// The rows that changed cluster, if they were counted.
+    pub moved: Option<usize>,
     /// In the user's units.
     pub inertia: f64,
     pub is_last: bool,

@@ -1,27 +1,27 @@
-//! The alternating loop: label the rows, move the centres, until neither changes much.
+//! Lloyd's loop: label the rows and move the centres, until neither changes much.
 
-use super::repair::relocate;
-use crate::fit::driver::{Step, repeat};
-use crate::geometry::{CenterRule, Geometry, Search};
+use super::driver::{Step, repeat};
+use super::passes::{InMemory, Passes};
+use super::repair::assign_and_repair;
+use crate::geometry::{CostFunction, Geometry};
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
-/// When a user's iterations end; see [`crate::KMeans::tol`].
+/// The stopping rule; see [`crate::KMeans::tol`].
 #[derive(Debug, Clone, Copy)]
 pub struct Stop {
     pub max_iterations: usize,
     pub tolerance: f64,
-    /// The iterations within the tolerance to run beyond the first, unless the labels stop
-    /// changing.
+    /// Further iterations to run once the tolerance is met, unless the labels stop changing.
     pub grace_iterations: usize,
 }
 
-/// Centres, with every row labelled by its nearest.
+/// Centres, and the labels that they give the rows.
 #[derive(Debug, Clone)]
-pub struct Solution {
+pub struct Solution<Labels = Vec<u32>> {
     pub centers: Points,
-    pub labels: Vec<u32>,
-    /// In the geometry's unit, which cannot overflow.
+    pub labels: Labels,
+    /// In the cost function's unit, in which it cannot overflow.
     pub objective: f64,
     pub iterations: usize,
     /// The clusters that hold a live row.
@@ -31,48 +31,29 @@ pub struct Solution {
 /// What one iteration did.
 #[derive(Debug, Clone, Copy)]
 pub struct Iteration {
-    pub moved: usize,
+    /// See [`Passes::assign`].
+    pub moved: Option<usize>,
     /// The objective of the new labels with the new centres.
     pub objective: f64,
-    /// Nothing changed, so nothing would in another iteration.
-    pub still: bool,
 }
 
-pub struct Lloyd<'g, G: Geometry> {
-    geometry: &'g G,
-    search: G::Search<'g>,
-    rule: G::CenterRule<'g>,
+pub struct Lloyd<P> {
+    pub passes: P,
     /// May be changed between iterations, in number too.
     pub centers: Points,
     /// The centres before the last iteration moved them.
     before: Points,
 }
 
-impl<'g, G: Geometry> Lloyd<'g, G> {
-    pub fn new(geometry: &'g G, centers: Points, exec: &Exec) -> Result<Self> {
-        let (search, rule) = (geometry.search(exec)?, geometry.center_rule());
-        Ok(Self { geometry, search, rule, before: centers.clone(), centers })
+impl<P: Passes> Lloyd<P> {
+    pub fn new(passes: P, centers: Points) -> Self {
+        Self { passes, before: centers.clone(), centers }
     }
 
-    pub fn geometry(&self) -> &'g G {
-        self.geometry
-    }
-
-    pub fn labels(&self) -> &[u32] {
-        self.search.labels()
-    }
-
-    /// The weights and costs of the clusters of [`Self::labels`].
-    pub fn clusters(&self) -> &G::CenterRule<'g> {
-        &self.rule
-    }
-
-    pub fn iteration(&mut self, exec: &Exec) -> Result<Iteration> {
-        let moved = self.relabel(exec)?;
+    pub fn iterate(&mut self, exec: &Exec) -> Result<Iteration> {
+        let moved = self.assign(exec)?;
         self.before.copy_from(&self.centers);
-        self.rule.update(&mut self.centers);
-        let objective = (0..self.centers.len()).map(|cluster| self.rule.cost(cluster)).sum();
-        Ok(Iteration { moved, objective, still: moved == 0 && self.centers == self.before })
+        Ok(Iteration { moved, objective: self.passes.update(&mut self.centers) })
     }
 
     /// Carries each centre on in the direction of its last move, by `share` of that move.
@@ -83,89 +64,73 @@ impl<'g, G: Geometry> Lloyd<'g, G> {
         }
     }
 
-    /// Applies [`Geometry::polish`] to the outcome of the last iteration.
-    pub fn polish(&mut self) -> usize {
-        self.geometry.polish(self.search.labels(), &mut self.centers)
-    }
-
-    /// Runs iterations until `stop`, and reports each.
-    pub fn converge(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
-        let solution = self.run_until(stop, exec)?;
-        Ok(Solution { labels: self.labels().to_vec(), ..solution })
-    }
-
-    /// Like [`Self::converge`], without a copy of the labels.
-    pub fn finish(mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
-        let solution = self.run_until(stop, exec)?;
-        Ok(Solution { labels: self.search.into_labels(), ..solution })
-    }
-
-    /// Labels the rows, and moves only the centres that get none.
-    pub fn label(mut self, exec: &Exec) -> Result<Solution> {
-        self.relabel(exec)?;
-        let solution = self.unlabelled(0, exec)?;
-        Ok(Solution { labels: self.search.into_labels(), ..solution })
-    }
-
-    fn run_until(&mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
-        let (mut still, mut settled) = (false, 0);
+    /// Iterates until `stop`, and reports each iteration. The labels stay with the passes.
+    pub fn converge(&mut self, stop: Stop, exec: &Exec) -> Result<Solution<()>> {
+        let unit = self.passes.cost_function().unit();
+        let (mut is_fixed, mut within_tolerance) = (false, 0);
         let (iterations, _) = repeat(stop.max_iterations, exec, || {
-            let Iteration { moved, objective, still: is_still } = self.iteration(exec)?;
-            still = is_still;
-            settled += usize::from(stop.tolerance > 0.0 && self.settled(objective, stop.tolerance));
-            let inertia = self.geometry.in_user_units(objective);
-            Ok(Step { moved, inertia, is_last: still || settled > stop.grace_iterations })
+            let Iteration { moved, objective } = self.iterate(exec)?;
+            is_fixed = moved == Some(0) && self.centers == self.before;
+            within_tolerance += usize::from(self.meets(stop.tolerance, objective));
+            let is_last = is_fixed || within_tolerance > stop.grace_iterations;
+            Ok(Step { moved, inertia: unit.inertia(objective).value, is_last })
         })?;
-        let converged = still || self.relabel(exec)? == 0 || settled > 0;
-        let solution = self.unlabelled(iterations, exec)?;
-        let inertia = self.geometry.in_user_units(solution.objective);
+        let converged = is_fixed || self.assign(exec)? == Some(0) || within_tolerance > 0;
+        let solution = self.solution(iterations, exec)?;
+        let inertia = unit.inertia(solution.objective).value;
         exec.report(Progress::Finished { iterations, converged, inertia });
         Ok(solution)
     }
 
-    /// The solution for the last labels, still without them.
-    fn unlabelled(&self, iterations: usize, exec: &Exec) -> Result<Solution> {
+    fn assign(&mut self, exec: &Exec) -> Result<Option<usize>> {
+        self.passes.cost_function().constrain(&mut self.centers);
+        assign_and_repair(&mut self.passes, &mut self.centers, |_| true, exec)
+    }
+
+    fn meets(&self, tolerance: f64, objective: f64) -> bool {
+        let weight: f64 = (0..self.centers.len()).map(|cluster| self.passes.weight(cluster)).sum();
+        let (function, columns) = (self.passes.cost_function(), self.passes.row_length());
+        tolerance > 0.0
+            && relative_shift(function, columns, &self.before, &self.centers, objective / weight)
+                <= tolerance
+    }
+
+    fn solution(&self, iterations: usize, exec: &Exec) -> Result<Solution<()>> {
         let (centers, objective) =
-            (self.centers.clone(), self.rule.objective(&self.centers, exec)?);
-        let occupied = centers.len() - self.empty_clusters().len();
-        Ok(Solution { centers, labels: Vec::new(), objective, iterations, occupied })
+            (self.centers.clone(), self.passes.objective(&self.centers, exec)?);
+        let occupied = (0..centers.len()).filter(|&at| self.passes.weight(at) != 0.0).count();
+        Ok(Solution { centers, labels: (), objective, iterations, occupied })
+    }
+}
+
+impl<'g, G: Geometry> Lloyd<InMemory<'g, G>> {
+    pub fn in_memory(geometry: &'g G, centers: Points, exec: &Exec) -> Result<Self> {
+        Ok(Self::new(InMemory::new(geometry, exec)?, centers))
     }
 
-    fn settled(&self, objective: f64, tolerance: f64) -> bool {
-        let weight: f64 = (0..self.centers.len()).map(|cluster| self.rule.weight(cluster)).sum();
-        relative_shift(self.geometry, &self.before, &self.centers, objective / weight) <= tolerance
+    /// Converges, and hands over the labels too.
+    pub fn finish(mut self, stop: Stop, exec: &Exec) -> Result<Solution> {
+        Ok(self.converge(stop, exec)?.with_labels(self.passes.search.into_labels()))
     }
 
-    /// Labels the rows, and refills empty clusters while distinct rows last. Returns the moves.
-    fn relabel(&mut self, exec: &Exec) -> Result<usize> {
-        let mut moved = 0;
-        self.geometry.constrain(&mut self.centers);
-        // A repaired centre sits on a row that no other centre does, and keeps it in later passes.
-        for _ in 0..=self.centers.len() {
-            self.search.assign(&self.centers, exec)?;
-            let labels = self.search.labels();
-            moved += self.rule.adopt(labels, &self.centers, exec)?;
-            let empty = self.empty_clusters();
-            if empty.is_empty()
-                || !relocate(self.geometry, labels, &empty, &mut self.centers, exec)?
-            {
-                break;
-            }
-        }
-        Ok(moved)
+    /// Labels the rows, and moves only the centres that get none.
+    pub fn label(mut self, exec: &Exec) -> Result<Solution> {
+        self.assign(exec)?;
+        Ok(self.solution(0, exec)?.with_labels(self.passes.search.into_labels()))
     }
+}
 
-    fn empty_clusters(&self) -> Vec<usize> {
-        (0..self.centers.len()).filter(|&cluster| self.rule.weight(cluster) == 0.0).collect()
+impl Solution<()> {
+    pub fn with_labels(self, labels: Vec<u32>) -> Solution {
+        let Self { centers, objective, iterations, occupied, .. } = self;
+        Solution { centers, labels, objective, iterations, occupied }
     }
 }
 
 impl Solution {
     /// Labels the rows by centres that stay where they are, which counts as one iteration.
     pub fn labelled(geometry: &impl Geometry, centers: Points, exec: &Exec) -> Result<Self> {
-        let (data, mut search) = (geometry.data(), geometry.search(exec)?);
-        search.assign(&centers, exec)?;
-        let labels = search.into_labels();
+        let (data, labels) = (geometry.data(), geometry.nearest(&centers, exec)?);
         let objective = data.weighted_sum(0, &geometry.row_costs(&labels, &centers, exec)?);
         let mut is_used = vec![false; centers.len()];
         data.live().for_each(|row| is_used[labels[row] as usize] = true);
@@ -173,28 +138,29 @@ impl Solution {
         Ok(Self { centers, labels, objective, iterations: 1, occupied })
     }
 
-    /// Whether this is better by more than rounding could make the same clusters differ.
     pub fn beats(&self, other: &Self) -> bool {
         improves(self.objective, other.objective)
     }
 }
 
-/// The centres' squared moves over a column's mean variance within clusters, where a row costs
-/// `mean_cost`. The spread of all the data would be no yardstick: it grows with the distance
-/// between clusters.
+/// The centres' summed squared moves, relative to a column's mean variance within clusters.
+/// `mean_cost` is a row's. The variance of all the data would not do: it grows with the distance
+/// between clusters, and would stop a fit to well-separated ones too soon.
 pub fn relative_shift(
-    geometry: &impl Geometry,
+    function: &impl CostFunction,
+    columns: usize,
     before: &Points,
     after: &Points,
     mean_cost: f64,
 ) -> f64 {
-    let costs = before.iter().zip(after.iter()).map(|(before, after)| geometry.cost(before, after));
+    let costs = before.iter().zip(after.iter()).map(|(before, after)| function.cost(before, after));
     let squares = costs
         .filter(|&cost| cost > 0.0)
-        .map(|cost| (cost / mean_cost).powf(2.0 / geometry.degree()));
-    squares.sum::<f64>() * geometry.data().row_length() as f64
+        .map(|cost| (cost / mean_cost).powf(2.0 / function.degree()));
+    squares.sum::<f64>() * columns as f64
 }
 
+/// Whether `objective` is lower than `on` by more than rounding could explain.
 pub fn improves(objective: f64, on: f64) -> bool {
     objective < on * (1.0 - 1e-11)
 }

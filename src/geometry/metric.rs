@@ -32,6 +32,11 @@ impl Metric {
         }
     }
 
+    pub(crate) fn require_euclidean(self) -> Result<()> {
+        let (name, value, rule) = ("metric", format!("{self:?}"), "the Euclidean metric");
+        if self == Self::Euclidean { Ok(()) } else { Err(Error::Parameter { name, value, rule }) }
+    }
+
     /// The norm of the differences; for the cosine, of those between unit rows.
     pub(crate) fn norm(self) -> Result<Norm> {
         match self {

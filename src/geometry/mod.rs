@@ -1,9 +1,17 @@
 //! A distance and the centre rule that minimises it, as one type.
 //!
-//! Seeding, the alternating loop and empty-cluster repair know a method only by these traits.
+//! Initialisation, Lloyd's loop and the local search know a distance only by these traits:
+//!
+//! | Trait | Its job |
+//! | --- | --- |
+//! | [`CostFunction`] | The cost between two points, such as their squared distance |
+//! | [`Geometry`] | That cost over the rows of a data set; it hands out the next two |
+//! | [`Search`] | Labels the rows |
+//! | [`CenterRule`] | Gives the best centres for the labels |
+//! | [`Planning`] | Chooses accelerations, and estimates work |
 
 mod euclidean;
-mod margins;
+mod hamerly;
 pub mod members;
 mod metric;
 mod normed;
@@ -22,8 +30,9 @@ pub use spec::Spec;
 pub(crate) use spec::with_geometry;
 pub use spherical::Spherical;
 
+use crate::data::{Inertia, ObjectiveUnit};
 use crate::exec::{block_rows, table_bytes};
-use crate::kernel::{Points, Scalar, memory, set_bits, shift_exponent};
+use crate::kernel::{Points, Scalar, memory, set_bits};
 use crate::{Dataset, Error, Exec, Result};
 
 /// The rows that one `u64` of marks covers.
@@ -58,46 +67,57 @@ impl FromStr for Algorithm {
     }
 }
 
-/// A cost between the rows of one data set and centres.
-///
-/// Costs are in the geometry's own unit, chosen so that sums of them cannot overflow.
-pub trait Geometry: Sync + Sized {
-    type Search<'g>: Search
-    where
-        Self: 'g;
-    type CenterRule<'g>: CenterRule
-    where
-        Self: 'g;
+/// The cost between two points, in a unit in which sums of costs cannot overflow.
+pub trait CostFunction: Sync {
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64;
 
-    fn data(&self) -> &Dataset<'_>;
-
-    /// The same distance, in the same unit, over a weighted sample of these rows.
-    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's;
-
-    /// Plans for many iterations with about this many clusters.
-    fn accelerated(self, _clusters: usize, _algorithm: Algorithm) -> Self {
-        self
-    }
+    /// The unit of a weighted sum of costs.
+    fn unit(&self) -> ObjectiveUnit;
 
     /// The power of a distance that a cost is.
     fn degree(&self) -> f64 {
         2.0
     }
 
-    /// About how many times the work of a Euclidean iteration one iteration takes.
-    fn relative_work(&self) -> f64 {
-        1.0
-    }
-
-    /// Moves each centre to the nearest place where a centre may lie.
+    /// Projects the centres on to the set that they must lie in, such as the unit sphere.
     fn constrain(&self, _centers: &mut Points) {}
-
-    /// The cost between two points.
-    fn cost(&self, a: &[f64], b: &[f64]) -> f64;
 
     /// Writes the cost from a point to each of the first `costs.len()` centres.
     fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
         costs.iter_mut().zip(centers.iter()).for_each(|(cost, to)| *cost = self.cost(point, to));
+    }
+}
+
+/// What a geometry knows about its own speed.
+pub trait Planning: Sized {
+    /// Plans for many iterations with about this many clusters.
+    fn accelerated(self, _clusters: usize, _algorithm: Algorithm) -> Self {
+        self
+    }
+
+    /// The work of one iteration, as a multiple of a Euclidean iteration's.
+    fn relative_work(&self) -> f64 {
+        1.0
+    }
+}
+
+/// A cost function over the rows of one data set.
+pub trait Geometry: CostFunction + Planning {
+    fn data(&self) -> &Dataset<'_>;
+
+    /// The same distance, in the same unit, over a weighted sample of these rows.
+    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's;
+
+    /// The search for nearest centres.
+    fn search(&self, exec: &Exec) -> Result<Box<dyn Search + '_>>;
+
+    fn center_rule(&self) -> Box<dyn CenterRule + '_>;
+
+    /// Each row's nearest centre.
+    fn nearest(&self, centers: &Points, exec: &Exec) -> Result<Vec<u32>> {
+        let mut search = self.search(exec)?;
+        search.assign(centers, exec)?;
+        Ok(search.into_labels())
     }
 
     /// Each row's cost to the centre that its label names.
@@ -121,7 +141,7 @@ pub trait Geometry: Sync + Sized {
         visit: impl FnMut(usize, f64),
     );
 
-    /// Marks, for each candidate centre, at least the rows whose entry in `costs` it undercuts.
+    /// For each candidate centre, marks every row that it could serve for less than `costs[row]`.
     /// `marks` holds one mark a candidate for the first [`RUN`] rows, then for the next, and so on.
     fn challenge(
         &self,
@@ -131,59 +151,26 @@ pub trait Geometry: Sync + Sized {
         exec: &Exec,
     ) -> Result<()>;
 
-    fn search(&self, exec: &Exec) -> Result<Self::Search<'_>>;
-
-    fn center_rule(&self) -> Self::CenterRule<'_>;
-
-    /// Improves the best centres of `labels` by moves that whole iterations miss. Returns the
-    /// number of passes over the rows that it took; after just one, nothing has changed.
-    fn polish(&self, _labels: &[u32], _centers: &mut Points) -> usize {
-        1
-    }
-
-    /// A weighted sum of costs is two to this power times as much in the user's units.
-    fn unit_exponent(&self) -> f64;
-
-    /// A weighted sum of costs, in the user's units.
-    fn in_user_units(&self, objective: f64) -> f64 {
-        let exponent = self.unit_exponent().clamp(-4000.0, 4000.0);
-        shift_exponent(objective * exponent.fract().exp2(), exponent as i32)
-    }
-
     /// The inertia of labelled rows whose weighted costs add up to `objective`.
     fn inertia(&self, objective: f64, _: &[u32], _: &Points, _: &Exec) -> Result<Inertia> {
-        Ok(Inertia::of(self, objective))
+        Ok(self.unit().inertia(objective))
     }
 }
 
-/// An objective in the user's units.
-#[derive(Debug, Clone, Copy)]
-pub struct Inertia {
-    pub value: f64,
-    /// Right even where the value lies outside float64.
-    pub log2: f64,
-}
-
-impl Inertia {
-    pub fn of(geometry: &impl Geometry, objective: f64) -> Self {
-        let log2 = objective.log2() + geometry.unit_exponent();
-        Self { value: geometry.in_user_units(objective), log2 }
-    }
-}
-
-/// Labels rows again and again, and may remember what makes the next time quicker.
+/// Labels the rows in each iteration. It may keep bounds from one call to the next.
 pub trait Search {
-    /// Labels every row with its cheapest centre; a tie goes to the lowest index.
+    /// Labels every row, for any centres. A geometry's own search gives the nearest centre, and
+    /// a tie to the lowest index.
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()>;
 
     fn labels(&self) -> &[u32];
 
-    fn into_labels(self) -> Vec<u32>;
+    fn into_labels(self: Box<Self>) -> Vec<u32>;
 }
 
 /// Follows a partition as it changes, and gives the centres that minimise its cost.
 pub trait CenterRule {
-    /// Adopts `labels`, whose clusters lie near `centers`. Returns how many live rows moved.
+    /// Takes on `labels`, whose clusters lie near `centers`. Returns how many live rows moved.
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize>;
 
     /// The total weight of a cluster: exactly 0 if it has no live row.
@@ -197,6 +184,12 @@ pub trait CenterRule {
 
     /// Moves the centre of every cluster that is not empty to its best place.
     fn update(&self, centers: &mut Points);
+
+    /// Improves updated centres by moving single rows, which whole iterations cannot do. Returns
+    /// the passes over the rows that it took; after just one, nothing has changed.
+    fn polish(&self, _centers: &mut Points) -> usize {
+        1
+    }
 }
 
 /// `width` values for each row, which `fill` writes for a block of rows from a given one on.

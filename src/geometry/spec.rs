@@ -1,6 +1,6 @@
 //! From rows and a metric to the geometry that serves them.
 
-use crate::data::{Units, length, widen_extents};
+use crate::data::{UNIT_ROW_LIMIT, Units, length, widen_extents};
 use crate::exec::table_bytes;
 use crate::kernel::Points;
 use crate::{Dataset, Error, Exec, Metric, Result};
@@ -25,14 +25,14 @@ impl Spec<'_> {
         exec.require(table_bytes(data.columns(), 1, 64))?;
         if self.metric == Metric::Cosine {
             exec.require(table_bytes(data.rows(), 1, 16))?;
-            data.check(exec)?;
             let factors = column_factors.map_or_else(|| vec![1.0; data.columns()], <[_]>::to_vec);
             let scaled =
                 |center: &[f64]| Vec::from_iter(center.iter().zip(&factors).map(|(x, f)| x * f));
             if let Some(row) = known().position(|center| length(&scaled(center)) == 0.0) {
                 return Err(Error::ZeroRow { name: "the centres", row });
             }
-            let extents = Vec::from_iter(factors.iter().map(|factor| factor.recip()));
+            let extents =
+                Vec::from_iter(factors.iter().map(|factor| factor.recip().min(UNIT_ROW_LIMIT)));
             return Ok((
                 Units::spanning(&extents, column_factors),
                 data.unit_scales(&factors, exec)?,

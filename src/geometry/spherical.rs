@@ -4,8 +4,8 @@
 //! Between points of length 1 it is half the squared Euclidean distance, and the best centre is the
 //! mean brought back to length 1. So this wraps a Euclidean geometry whose rows are scaled.
 
-use super::{Algorithm, CenterRule, Geometry, Spec};
-use crate::data::length;
+use super::{Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, Spec};
+use crate::data::{ObjectiveUnit, length};
 use crate::kernel::{Points, Scalar};
 use crate::{Dataset, Exec, Result};
 
@@ -34,26 +34,13 @@ impl<G: Geometry> Spherical<G> {
     }
 }
 
-impl<G: Geometry> Geometry for Spherical<G> {
-    type Search<'g>
-        = G::Search<'g>
-    where
-        Self: 'g;
-    type CenterRule<'g>
-        = Directions<'g, G>
-    where
-        Self: 'g;
-
-    fn data(&self) -> &Dataset<'_> {
-        self.inner.data()
+impl<G: Geometry> CostFunction for Spherical<G> {
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.inner.cost(a, b)
     }
 
-    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
-        Spherical { inner: self.inner.over(sample), factors: self.factors.clone() }
-    }
-
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        Self { inner: self.inner.accelerated(clusters, algorithm), ..self }
+    fn unit(&self) -> ObjectiveUnit {
+        ObjectiveUnit(self.inner.unit().0 - 1.0)
     }
 
     fn constrain(&self, centers: &mut Points) {
@@ -65,12 +52,24 @@ impl<G: Geometry> Geometry for Spherical<G> {
         }
     }
 
-    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        self.inner.cost(a, b)
-    }
-
     fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
         self.inner.costs_between(point, centers, costs);
+    }
+}
+
+impl<G: Geometry> Planning for Spherical<G> {
+    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+        Self { inner: self.inner.accelerated(clusters, algorithm), ..self }
+    }
+}
+
+impl<G: Geometry> Geometry for Spherical<G> {
+    fn data(&self) -> &Dataset<'_> {
+        self.inner.data()
+    }
+
+    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
+        Spherical { inner: self.inner.over(sample), factors: self.factors.clone() }
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
@@ -106,23 +105,25 @@ impl<G: Geometry> Geometry for Spherical<G> {
         self.inner.challenge(candidates, costs, marks, exec)
     }
 
-    fn search(&self, exec: &Exec) -> Result<G::Search<'_>> {
+    fn search(&self, exec: &Exec) -> Result<Box<dyn Search + '_>> {
         self.inner.search(exec)
     }
 
-    fn center_rule(&self) -> Directions<'_, G> {
+    fn center_rule(&self) -> Box<dyn CenterRule + '_> {
         let best = Points::empty(self.factors.len());
-        Directions { sphere: self, means: self.inner.center_rule(), best, costs: Vec::new() }
-    }
-
-    fn unit_exponent(&self) -> f64 {
-        self.inner.unit_exponent() - 1.0
+        Box::new(Directions {
+            sphere: self,
+            means: self.inner.center_rule(),
+            best,
+            costs: Vec::new(),
+        })
     }
 }
 
-pub struct Directions<'g, G: Geometry> {
+/// The means, scaled to length 1.
+struct Directions<'g, G> {
     sphere: &'g Spherical<G>,
-    means: G::CenterRule<'g>,
+    means: Box<dyn CenterRule + 'g>,
     best: Points,
     costs: Vec<f64>,
 }

@@ -105,7 +105,7 @@ fn check_medians(case: &Case, weighted: bool, planned_clusters: usize) -> Result
                     assert_eq!(centers[cluster][column], median);
                 }
                 let cost: f64 = members.iter().map(|row| naive_distance(Metric::Manhattan, row, &centers[cluster])).sum();
-                assert!((geometry.in_user_units(rule.cost(cluster)) - cost).abs() <= 1e-11 * cost);
+                assert!((geometry.unit().inertia(rule.cost(cluster)).value - cost).abs() <= 1e-11 * cost);
             }
         }
     });

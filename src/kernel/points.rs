@@ -6,6 +6,7 @@ use std::slice::{ChunksExact, ChunksExactMut};
 use ndarray::{Array2, ArrayView2};
 
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Points {
     values: Vec<f64>,
     columns: usize,

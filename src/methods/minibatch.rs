@@ -6,11 +6,12 @@ use rand::{RngExt, SeedableRng};
 use super::kmeans::{Fit, KMeans, Model};
 use crate::exec::table_bytes;
 use crate::fit::coreset;
-use crate::fit::driver::{Step, repeat};
+use crate::fit::driver::{Step, check_limits, repeat};
 use crate::fit::lloyd::{Lloyd, Solution, relative_shift};
-use crate::fit::repair::relocate;
+use crate::fit::passes::{InMemory, Passes};
+use crate::fit::repair::assign_and_repair;
 use crate::fit::seeding::Generator;
-use crate::geometry::{CenterRule, Geometry, Search, with_geometry};
+use crate::geometry::{Geometry, Planning, with_geometry};
 use crate::kernel::norm::Norm;
 use crate::kernel::{Points, shift_exponent};
 use crate::{Dataset, Error, Exec, Init, Progress, Result};
@@ -64,7 +65,7 @@ impl MiniBatch {
         with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
             if let Some(found) = self.kmeans.by_direction(&geometry, exec)? {
                 let mut history = History::new(self.kmeans.n_clusters);
-                history.credit(data, &found.labels, 1.0);
+                history.credit(data, &found.labels, 1.0)?;
                 (history.rows, history.steps) = (data.live_rows(), 1);
                 return Ok((self.kmeans.outcome(&geometry, found, exec)?, history));
             }
@@ -72,7 +73,7 @@ impl MiniBatch {
             let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
             let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
             let iterations = history.rows.div_ceil(data.live_rows()).min(self.kmeans.max_iter);
-            let found = Solution { iterations, ..Lloyd::new(&geometry, centers, exec)?.label(exec)? };
+            let found = Solution { iterations, ..Lloyd::in_memory(&geometry, centers, exec)?.label(exec)? };
             Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
         })
     }
@@ -88,7 +89,7 @@ impl MiniBatch {
         let known = match &before {
             Some((model, _)) => model.spec(data)?.known.cloned(),
             None if matches!(self.kmeans.init, Init::Centers(_)) => {
-                self.kmeans.check_but_rows(data)?
+                self.kmeans.check_shape(usize::MAX, data.columns())?
             }
             None => self.kmeans.check(data)?,
         };
@@ -109,20 +110,14 @@ impl MiniBatch {
             learner.history = before.map_or(History::new(clusters), |(_, history)| history);
             learner.step(&geometry, 1.0, exec)?;
             let Learner { centers, history } = learner;
-            let occupied = clusters - history.unused().len();
+            let occupied = history.weights.iter().filter(|&&weight| weight != 0.0).count();
             let found = Solution { occupied, ..Solution::labelled(&geometry, centers, exec)? };
             Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
         })
     }
 
     fn check(&self) -> Result<()> {
-        if self.batch_size == 0 {
-            return Err(Error::Parameter {
-                name: "batch_size",
-                value: "0".into(),
-                rule: "an integer >= 1",
-            });
-        }
+        check_limits(&[("batch_size", self.batch_size)], &[])?;
         if self.kmeans.metric.norm()? != Norm::Two {
             let (name, value) = ("metric", format!("{:?}", self.kmeans.metric).to_lowercase());
             let rule = "'euclidean' or 'cosine', whose centres are running means, or use KMeans";
@@ -161,7 +156,7 @@ impl MiniBatch {
             KMeans { refine, max_iter: START_ITERATIONS, tol: 1e-4, ..self.kmeans.clone() };
         let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);
         let Solution { centers, labels, .. } = kmeans.solve(&smaller, exec)?;
-        history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64);
+        history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64)?;
         Ok(Learner { centers, history })
     }
 
@@ -187,14 +182,15 @@ impl MiniBatch {
                 (learner.step(&geometry.over(batch.data()?), total / rows as f64, exec)?, size)
             };
             let settled = before.is_some_and(|before| {
-                relative_shift(geometry, &before, &learner.centers, mean_cost) <= self.kmeans.tol
+                relative_shift(geometry, data.row_length(), &before, &learner.centers, mean_cost)
+                    <= self.kmeans.tol
             });
             let stalled =
                 watch.idle_after(mean_cost) >= self.max_no_improvement.unwrap_or(usize::MAX);
-            let inertia = geometry.in_user_units(mean_cost * draws.total);
-            Ok(Step { moved, inertia, is_last: settled || stalled })
+            let inertia = geometry.unit().inertia(mean_cost * draws.total).value;
+            Ok(Step { moved: Some(moved), inertia, is_last: settled || stalled })
         })?;
-        let inertia = geometry.in_user_units(watch.smoothed * draws.total);
+        let inertia = geometry.unit().inertia(watch.smoothed * draws.total).value;
         exec.report(Progress::Finished { iterations, converged, inertia });
         Ok(learner)
     }
@@ -206,15 +202,18 @@ impl History {
     }
 
     /// Counts labelled rows as won, each with this share of its weight.
-    fn credit(&mut self, data: &Dataset, labels: &[u32], share: f64) {
-        for (row, &label) in labels.iter().enumerate() {
-            self.weights[label as usize] +=
-                share * shift_exponent(data.weight(row), -data.unit_exponent());
-        }
+    fn credit(&mut self, data: &Dataset, labels: &[u32], share: f64) -> Result<()> {
+        labels.iter().enumerate().try_for_each(|(row, &label)| {
+            self.add(
+                label as usize,
+                share * shift_exponent(data.weight(row), -data.unit_exponent()),
+            )
+        })
     }
 
-    fn unused(&self) -> Vec<usize> {
-        (0..self.weights.len()).filter(|&cluster| self.weights[cluster] == 0.0).collect()
+    fn add(&mut self, cluster: usize, weight: f64) -> Result<()> {
+        self.weights[cluster] += weight;
+        if self.weights[cluster].is_finite() { Ok(()) } else { Err(Error::WeightOverflow) }
     }
 }
 
@@ -222,28 +221,18 @@ impl Learner {
     /// Learns from a batch whose weights count `worth` times. Returns a row's mean cost before.
     fn step(&mut self, batch: &impl Geometry, worth: f64, exec: &Exec) -> Result<f64> {
         let Self { centers, history } = self;
-        let (mut search, mut rule, data) = (batch.search(exec)?, batch.center_rule(), batch.data());
+        let (mut passes, data) = (InMemory::new(batch, exec)?, batch.data());
         history.rows += data.live_rows();
         history.steps += 1;
-        for _ in 0..=centers.len() {
-            search.assign(centers, exec)?;
-            rule.adopt(search.labels(), centers, exec)?;
-            let mut dead = history.unused();
-            dead.retain(|&cluster| rule.weight(cluster) == 0.0);
-            if dead.is_empty()
-                || history.rows < ROWS_BEFORE_REPAIR * centers.len()
-                || !relocate(batch, search.labels(), &dead, centers, exec)?
-            {
-                break;
-            }
-        }
-        let cost = rule.objective(centers, exec)?;
-        let mut means = centers.clone();
-        rule.update(&mut means);
+        let may_repair = history.rows >= ROWS_BEFORE_REPAIR * centers.len();
+        let may_move = |cluster: usize| may_repair && history.weights[cluster] == 0.0;
+        assign_and_repair(&mut passes, centers, may_move, exec)?;
+        let (cost, mut means) = (passes.objective(centers, exec)?, centers.clone());
+        passes.update(&mut means);
         for (cluster, (center, mean)) in centers.iter_mut().zip(means.iter()).enumerate() {
-            let won = worth * shift_exponent(rule.weight(cluster), -data.unit_exponent());
+            let won = worth * shift_exponent(passes.weight(cluster), -data.unit_exponent());
             let earlier = history.weights[cluster];
-            history.weights[cluster] += won;
+            history.add(cluster, won)?;
             if won > 0.0 {
                 let kept = earlier / (earlier + won);
                 center.iter_mut().zip(mean).for_each(|(x, mean)| *x = mean + kept * (*x - mean));

@@ -69,10 +69,8 @@ class Chunks:
         """
         shared: Any = functools.partial(_call, task, arguments)
         # Small arguments travel in each task, which saves a step. Large ones go once to a worker.
-        if (
-            len(self._blocks) * sum(getattr(each, "nbytes", 0) for each in arguments)
-            > _INLINE_BYTES
-        ):
+        size = sum(len(a) if isinstance(a, bytes) else getattr(a, "nbytes", 0) for a in arguments)
+        if len(self._blocks) * size > _INLINE_BYTES:
             shared = delayed(shared, traverse=False)
         run = delayed(functools.partial(_run, self.names, self.weight_exponent), pure=False)
         level = [

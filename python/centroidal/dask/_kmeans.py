@@ -8,15 +8,13 @@ from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
 from centroidal import _kmeans, _native
-from centroidal._base.kmeans import Settings
 from centroidal._common import parameters
 from centroidal._input import scaling
 from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
 from centroidal._input.scaling import Prepared, Scaling
-from centroidal.dask import _frames, _iterations
+from centroidal.dask import _frames
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
-from centroidal.dask._passes import Passes
 from centroidal.dask._survey import survey
 
 
@@ -28,8 +26,9 @@ class KMeans(_kmeans.KMeans):
     Parameters
     ----------
     init, n_init, refine
-        k-means|| draws candidates, and these say how the start is fitted to them. An array with
-        no ``refine`` is the start itself. ``"k-means||"`` is another name for the default.
+        k-means|| draws candidates, and these say how the initial centres are fitted to them.
+        An array with no ``refine`` is used as it is.
+        ``"k-means||"`` is another name for the default.
     n_threads : int, optional
         The threads of each task. By default 1, as a worker runs several tasks at once.
 
@@ -49,24 +48,20 @@ class KMeans(_kmeans.KMeans):
         data = Prepared(
             np.zeros((1, chunks.columns)), chunks.names, None, Scaling(None, None, None)
         )
-        settings = self._checked(self._settings(data), chunks.columns)
-        found, spreads = survey(chunks, self.scale, self._task_threads())
-        if settings.n_clusters > found.rows:
-            raise ValueError(
-                f"n_clusters={settings.n_clusters} exceeds the rows of X (n_samples={found.rows}); "
-                f"pass n_clusters <= {found.rows} or supply more rows"
-            )
+        settings, threads = self._settings(data), self._task_threads()
+        if settings.metric not in ("euclidean", "l2"):
+            raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
+        _native.check_settings(settings, chunks.columns)
+        found, spreads = survey(chunks, self.scale, threads)
         factors = self._factors(chunks, spreads)
-        passes = Passes.spanning(
-            chunks, np.maximum(-found.least, found.largest), factors, self._task_threads()
+        fit = _native.fit_chunks(
+            found.rows,
+            np.maximum(-found.least, found.largest),
+            chunks.weight_exponent,
+            lambda task: chunks.fold(_run_task, _native.merge_chunk_results, task, threads),
+            settings._replace(column_factors=factors),
         )
-        start = _iterations.start(passes, settings._replace(column_factors=factors))
-        centers, tally, iterations = _iterations.converge(passes, start, settings)
-        data = data._replace(scaling=Scaling(spreads, factors, None))
-        occupied = int(np.count_nonzero(tally.weights))
-        self._adopt_centers(
-            centers, data, iterations, occupied, *passes.in_user_units(tally.inertia)
-        )
+        self._adopt(fit, data._replace(scaling=Scaling(spreads, factors, None)))
         self.labels_ = self.predict(X)
         self._warn_of_flaws(stacklevel=3)
         return self
@@ -106,16 +101,6 @@ class KMeans(_kmeans.KMeans):
     def _start(self, data: Prepared) -> str | Floats:
         start = super()._start(data)
         return "k-means++" if isinstance(start, str) and start == "k-means||" else start
-
-    def _checked(self, settings: Settings, columns: int) -> Settings:
-        """Lets the core judge the parameters on blank rows, before any pass over the real ones."""
-        if settings.metric not in ("euclidean", "l2"):
-            raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
-        trial = settings._replace(n_init=1, max_iter=1, refine=min(settings.refine, 0), report=None)
-        if isinstance(settings.init, str):
-            trial = trial._replace(n_clusters=1)
-        _native.fit(np.zeros((trial.n_clusters, columns), np.float32), None, trial)
-        return settings
 
     def _factors(self, chunks: Chunks, spreads: Floats | None) -> Floats | None:
         if self.feature_weights is None:
@@ -173,6 +158,10 @@ def _apply_indexed(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -
     if values.ndim == 1:
         return frame({"cluster": values}, block.index)["cluster"]
     return frame(values, block.index, model.get_feature_names_out())
+
+
+def _run_task(chunk: Chunk, task: bytes, threads: int) -> bytes:
+    return _native.run_chunk_task(*chunk, task, threads)
 
 
 def _score(chunk: Chunk, model: _kmeans.KMeans) -> float:

@@ -30,16 +30,26 @@ pub fn detached<R: Send>(
     report: Option<Py<PyAny>>,
     work: impl FnOnce(&Exec) -> centroidal::Result<R> + Send,
 ) -> PyResult<R> {
+    detached_with_python(py, threads, report, |exec, _| work(exec))
+}
+
+/// Like [`detached`], for work that calls back into Python.
+pub fn detached_with_python<R: Send>(
+    py: Python<'_>,
+    threads: Option<NonZero<usize>>,
+    report: Option<Py<PyAny>>,
+    work: impl FnOnce(&Exec, &Caller) -> centroidal::Result<R> + Send,
+) -> PyResult<R> {
     let kernel = kernel()?;
     let report = report.as_ref();
     let outcome = py.detach(|| {
-        let watcher = Watcher { report, raised: RefCell::new(None) };
-        let mut exec = Exec::default().with_kernel(kernel).with_observer(&watcher);
+        let caller = Caller { report, raised: RefCell::new(None) };
+        let mut exec = Exec::default().with_kernel(kernel).with_observer(&caller);
         if let Some(threads) = threads {
             exec = exec.with_threads(threads);
         }
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(&exec)));
-        watcher.raised.take().map_or(Ok(outcome), Err)
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&exec, &caller)));
+        caller.raised.take().map_or(Ok(outcome), Err)
     })?;
     let result = outcome.map_err(|_| {
         PyRuntimeError::new_err(
@@ -63,21 +73,24 @@ pub fn to_python(error: Error) -> PyErr {
     }
 }
 
-struct Watcher<'a> {
+/// The Python side of a call.
+pub struct Caller<'a> {
     report: Option<&'a Py<PyAny>>,
-    /// The exception of a signal handler or of `report`, which ends the call.
+    /// The exception of a signal handler or a callback, which ends the call.
     raised: RefCell<Option<PyErr>>,
 }
 
-impl Watcher<'_> {
-    fn attempt(&self, action: impl FnOnce(Python<'_>) -> PyResult<()>) {
-        if self.raised.borrow().is_none() {
-            self.raised.replace(Python::try_attach(action).and_then(Result::err));
+impl Caller<'_> {
+    /// Runs `action` with the GIL. `None` if Python has raised an exception, or is shutting down.
+    pub fn attempt<R>(&self, action: impl FnOnce(Python<'_>) -> PyResult<R>) -> Option<R> {
+        if self.raised.borrow().is_some() {
+            return None;
         }
+        Python::try_attach(action)?.map_err(|error| self.raised.replace(Some(error))).ok()
     }
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for Caller<'_> {
     fn interrupted(&self) -> bool {
         self.attempt(|py| py.check_signals());
         self.raised.borrow().is_some()

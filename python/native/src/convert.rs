@@ -58,18 +58,18 @@ impl Matrix<'_> {
 }
 
 #[derive(FromPyObject)]
-enum Start<'py> {
+enum InitArgument<'py> {
     Centers(PyReadonlyArray2<'py, f64>),
     Named(String),
 }
 
 /// The attributes of `centroidal._base.kmeans.Settings`.
 #[derive(FromPyObject)]
-pub struct Settings<'py> {
+pub struct KMeansSettings<'py> {
     n_clusters: usize,
     metric: String,
     p: f64,
-    init: Start<'py>,
+    init: InitArgument<'py>,
     n_init: usize,
     refine: f64,
     max_iter: usize,
@@ -81,14 +81,14 @@ pub struct Settings<'py> {
     pub report: Option<Py<PyAny>>,
 }
 
-impl Settings<'_> {
+impl KMeansSettings<'_> {
     pub fn kmeans(&self) -> PyResult<KMeans> {
         Ok(KMeans {
             n_clusters: self.n_clusters,
             metric: metric_with_centers(&self.metric, self.p)?,
             init: match &self.init {
-                Start::Centers(centers) => Init::Centers(centers.as_array().to_owned()),
-                Start::Named(name) => name.parse().map_err(to_python)?,
+                InitArgument::Centers(centers) => Init::Centers(centers.as_array().to_owned()),
+                InitArgument::Named(name) => name.parse().map_err(to_python)?,
             },
             n_init: self.n_init,
             refine: self.refine,

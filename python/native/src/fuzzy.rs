@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
 use crate::call::detached;
-use crate::convert::{Matrix, Settings, Weights};
+use crate::convert::{KMeansSettings, Matrix, Weights};
 use crate::kmeans::{Fit, Predictor, array};
 
 #[derive(IntoPyObject)]
@@ -21,7 +21,7 @@ pub fn fit_fuzzy<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: Settings<'py>,
+    settings: KMeansSettings<'py>,
     m: Option<f64>,
 ) -> PyResult<(Fit<'py>, Fuzziness<'py>)> {
     let (data, given) = (x.dataset(&weights)?, settings.kmeans()?);

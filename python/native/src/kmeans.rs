@@ -1,11 +1,11 @@
 //! Fitting k-means, whole or by batches, and using its centres.
 
-use centroidal::{Exec, History, MiniBatch, Model, Tally};
+use centroidal::{Exec, History, MiniBatch, Model};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{Matrix, Settings, Threads, Weights, metric_with_centers};
+use crate::convert::{KMeansSettings, Matrix, Threads, Weights, metric_with_centers};
 
 /// What every method's fit gives.
 #[derive(IntoPyObject)]
@@ -36,7 +36,7 @@ pub fn fit<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: Settings<'py>,
+    settings: KMeansSettings<'py>,
 ) -> PyResult<Fit<'py>> {
     let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
     Ok(Fit::new(
@@ -53,7 +53,7 @@ pub fn fit_batches<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: Settings<'py>,
+    settings: KMeansSettings<'py>,
     batch_size: usize,
     max_no_improvement: Option<usize>,
 ) -> PyResult<(Fit<'py>, Learned)> {
@@ -69,7 +69,7 @@ pub fn fit_one_batch<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: Settings<'py>,
+    settings: KMeansSettings<'py>,
     before: Option<(Bound<'py, Predictor>, Learned)>,
 ) -> PyResult<(Fit<'py>, Learned)> {
     let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
@@ -125,30 +125,6 @@ impl Predictor {
     fn inertia(&self, py: Python<'_>, x: Matrix<'_>, weights: Weights<'_>) -> PyResult<f64> {
         let data = x.dataset(&weights)?;
         detached(py, self.threads, None, |exec| self.model.inertia(&data, exec))
-    }
-
-    /// The fields of a [`Tally`].
-    fn tally<'py>(
-        &self,
-        py: Python<'py>,
-        x: Matrix<'py>,
-        weights: Weights<'py>,
-    ) -> PyResult<impl IntoPyObject<'py> + use<'py>> {
-        let data = x.dataset(&weights)?;
-        let Tally { weights, means, scatter, inertia, fingerprint } =
-            detached(py, self.threads, None, |exec| self.model.tally(&data, exec))?;
-        Ok((weights.into_pyarray(py), means.into_pyarray(py), scatter, inertia, fingerprint))
-    }
-
-    fn nearest_costs<'py>(
-        &self,
-        py: Python<'py>,
-        x: Matrix<'py>,
-        weights: Weights<'py>,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let data = x.dataset(&weights)?;
-        let costs = detached(py, self.threads, None, |exec| self.model.nearest_costs(&data, exec))?;
-        Ok(costs.into_pyarray(py))
     }
 
     fn transform<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyAny>> {

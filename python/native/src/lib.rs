@@ -1,6 +1,7 @@
 //! The Python binding: convert the arguments, release the GIL, call the core, map the error.
 
 mod call;
+mod chunks;
 mod convert;
 mod direct;
 mod fuzzy;
@@ -20,6 +21,8 @@ mod _native {
     use pyo3::prelude::*;
 
     use crate::call::kernel;
+    #[pymodule_export]
+    use crate::chunks::{check_settings, fit_chunks, merge_chunk_results, run_chunk_task};
     #[pymodule_export]
     use crate::direct::predict_direct;
     #[pymodule_export]

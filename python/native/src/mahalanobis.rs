@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray3, PyReadonlyArray2, PyReadonlyArray3,
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{Matrix, Settings, Threads, Weights};
+use crate::convert::{KMeansSettings, Matrix, Threads, Weights};
 use crate::kmeans::{Fit, array};
 
 /// The covariances, shares, factors and log-volume of [`Ellipsoids`].
@@ -17,7 +17,7 @@ pub fn fit_mahalanobis<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: Settings<'py>,
+    settings: KMeansSettings<'py>,
     distance: &str,
     shrinkage: f64,
     smaller: Option<&ShapedPredictor>,

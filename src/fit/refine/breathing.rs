@@ -7,8 +7,9 @@ use rand::RngExt;
 use super::budget::Budget;
 use super::merge::{cheapest_merge, merge_down};
 use crate::fit::lloyd::{Lloyd, improves};
+use crate::fit::passes::InMemory;
 use crate::fit::seeding::Generator;
-use crate::geometry::{CenterRule, Geometry};
+use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
@@ -60,7 +61,7 @@ struct Best {
 }
 
 pub struct Breathing<'b, 'g, G: Geometry> {
-    pub lloyd: &'b mut Lloyd<'g, G>,
+    pub lloyd: &'b mut Lloyd<InMemory<'g, G>>,
     pub budget: Budget,
     pub generator: &'b mut Generator,
     pub exec: &'b Exec<'b>,
@@ -77,7 +78,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let objective = self.polish(objective, f64::INFINITY)?;
         let mut best = self.record(objective)?;
         let mut runner_up: Option<(f64, Points)> = None;
-        let mut must_reach = self.lloyd.geometry().degree() < 2.0;
+        let mut must_reach = self.lloyd.passes.geometry.degree() < 2.0;
         while !self.budget.is_spent() && !best.locked {
             let (breath, count) = if std::mem::take(&mut must_reach) {
                 (Breath::Reach, 1)
@@ -91,7 +92,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             self.settle(ROUGH * share * count as f64, f64::INFINITY)?;
             let mergeable =
                 if breath == Breath::Split { self.lloyd.centers.len() } else { clusters };
-            let (geometry, weights) = (self.lloyd.geometry(), self.weights(mergeable));
+            let (geometry, weights) = (self.lloyd.passes.geometry, self.weights(mergeable));
             merge_down(geometry, &mut self.lloyd.centers, weights, clusters, self.exec)?;
             let objective = self.settle(FINE * share * depth.max(1.0), best.objective)?;
             let objective = self.polish(objective, best.objective)?;
@@ -113,7 +114,9 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             }
             if improves(objective, best.objective) {
                 best = self.record(objective)?;
-                self.exec.report(Progress::Improved { inertia: geometry.in_user_units(objective) });
+                self.exec.report(Progress::Improved {
+                    inertia: geometry.unit().inertia(objective).value,
+                });
             }
         }
         self.lloyd.centers = best.centers;
@@ -132,7 +135,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
 
     /// Starts from the best centres, and adds one on the row that is farthest from them.
     fn reach(&mut self, best: &Best) -> Result<()> {
-        let geometry = self.lloyd.geometry();
+        let geometry = self.lloyd.passes.geometry;
         let costs = geometry.row_costs(&best.labels, &best.centers, self.exec)?;
         let farthest = geometry.data().live().min_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         self.lloyd.centers.copy_from(&best.centers);
@@ -152,7 +155,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
         arrivals.truncate(count);
 
-        let data = self.lloyd.geometry().data();
+        let data = self.lloyd.passes.geometry.data();
         let mut members = vec![None; best.costs.len()];
         arrivals.iter().for_each(|&(_, cluster)| members[cluster] = Some(Vec::new()));
         for row in data.live() {
@@ -197,25 +200,25 @@ impl<G: Geometry> Breathing<'_, '_, G> {
     /// Applies single-row moves, if they could take `objective` below `rival`.
     fn polish(&mut self, objective: f64, rival: f64) -> Result<f64> {
         let size =
-            self.lloyd.geometry().data().live_rows() as f64 / self.lloyd.centers.len() as f64;
+            self.lloyd.passes.geometry.data().live_rows() as f64 / self.lloyd.centers.len() as f64;
         let repeats_rival = !improves(objective, rival) && !improves(rival, objective);
         let hopeless = objective > rival * (1.0 + size.recip());
         if size > POLISHED_ROWS || !self.budget.affords_polish() || repeats_rival || hopeless {
             return Ok(objective);
         }
-        let passes = self.lloyd.polish();
+        let passes = self.lloyd.passes.rule.polish(&mut self.lloyd.centers);
         self.budget.spend(passes + 1);
         if passes > 1 { self.iteration() } else { Ok(objective) }
     }
 
     fn iteration(&mut self) -> Result<f64> {
         self.budget.spend(1);
-        Ok(self.lloyd.iteration(self.exec)?.objective)
+        Ok(self.lloyd.iterate(self.exec)?.objective)
     }
 
     /// Whether some centre lies over half a cluster's radius from all of the best.
     fn is_new(&self, best: &Best) -> Result<bool> {
-        let geometry = self.lloyd.geometry();
+        let geometry = self.lloyd.passes.geometry;
         let far = (-geometry.degree()).exp2() * best.objective / best.weight;
         for (center, own) in self.lloyd.centers.iter().zip(best.centers.iter()) {
             // Most centres are still near their old selves, so those are tried first.
@@ -229,18 +232,26 @@ impl<G: Geometry> Breathing<'_, '_, G> {
     }
 
     fn weights(&self, clusters: usize) -> Vec<f64> {
-        (0..clusters).map(|cluster| self.lloyd.clusters().weight(cluster)).collect()
+        (0..clusters).map(|cluster| self.lloyd.passes.rule.weight(cluster)).collect()
     }
 
     fn record(&self, objective: f64) -> Result<Best> {
         let centers = self.lloyd.centers.clone();
-        let costs: Vec<f64> = (0..centers.len()).map(|at| self.lloyd.clusters().cost(at)).collect();
+        let costs: Vec<f64> =
+            (0..centers.len()).map(|at| self.lloyd.passes.rule.cost(at)).collect();
         let (weights, largest) =
             (self.weights(centers.len()), costs.iter().copied().fold(0.0, f64::max));
         let weight = weights.iter().sum();
         let locked = centers.len() == 1
-            || cheapest_merge(self.lloyd.geometry(), &centers, weights, self.exec)?
-                >= LOCKED * largest * ((self.lloyd.geometry().degree() + 1.0) / 3.0);
-        Ok(Best { centers, labels: self.lloyd.labels().to_vec(), costs, weight, objective, locked })
+            || cheapest_merge(self.lloyd.passes.geometry, &centers, weights, self.exec)?
+                >= LOCKED * largest * ((self.lloyd.passes.geometry.degree() + 1.0) / 3.0);
+        Ok(Best {
+            centers,
+            labels: self.lloyd.passes.search.labels().to_vec(),
+            costs,
+            weight,
+            objective,
+            locked,
+        })
     }
 }

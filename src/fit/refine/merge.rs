@@ -5,7 +5,7 @@
 //! of another degree get the price of merging two points of those weights.
 
 use crate::exec::{block_rows, cost_work, ranges};
-use crate::geometry::Geometry;
+use crate::geometry::CostFunction;
 use crate::kernel::Points;
 use crate::{Exec, Result};
 
@@ -18,7 +18,7 @@ struct Offer {
 }
 
 struct Market<'m, G> {
-    geometry: &'m G,
+    function: &'m G,
     weights: Vec<f64>,
     /// The clusters that can still merge.
     open: Vec<usize>,
@@ -27,25 +27,25 @@ struct Market<'m, G> {
 
 /// The price of merging the two clusters that are cheapest to merge.
 pub fn cheapest_merge(
-    geometry: &impl Geometry,
+    function: &impl CostFunction,
     centers: &Points,
     weights: Vec<f64>,
     exec: &Exec,
 ) -> Result<f64> {
-    let offers = Market::new(geometry, weights).offers(centers, exec)?;
+    let offers = Market::new(function, weights).offers(centers, exec)?;
     Ok(offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min))
 }
 
 /// Merges the cheapest pair again and again, until `keep` centres are left. Only the first
 /// clusters, those that have an entry in `weights`, take part.
 pub fn merge_down(
-    geometry: &impl Geometry,
+    function: &impl CostFunction,
     centers: &mut Points,
     weights: Vec<f64>,
     keep: usize,
     exec: &Exec,
 ) -> Result<()> {
-    let mut market = Market::new(geometry, weights);
+    let mut market = Market::new(function, weights);
     let mut offers = market.offers(centers, exec)?;
     let mut changed_at = vec![0; offers.len()];
     let mut gone = Vec::new();
@@ -70,9 +70,9 @@ pub fn merge_down(
     Ok(())
 }
 
-impl<'m, G: Geometry> Market<'m, G> {
-    fn new(geometry: &'m G, weights: Vec<f64>) -> Self {
-        Self { geometry, open: (0..weights.len()).collect(), weights, merges: 0 }
+impl<'m, G: CostFunction> Market<'m, G> {
+    fn new(function: &'m G, weights: Vec<f64>) -> Self {
+        Self { function, open: (0..weights.len()).collect(), weights, merges: 0 }
     }
 
     fn offers(&self, centers: &Points, exec: &Exec) -> Result<Vec<Offer>> {
@@ -87,8 +87,8 @@ impl<'m, G: Geometry> Market<'m, G> {
 
     fn offer(&self, centers: &Points, one: usize) -> Offer {
         let mut costs = vec![0.0; self.weights.len()];
-        self.geometry.costs_between(&centers[one], centers, &mut costs);
-        let degree = self.geometry.degree();
+        self.function.costs_between(&centers[one], centers, &mut costs);
+        let degree = self.function.degree();
         let price = |other: usize| self.joint_weight(one, other, degree) * costs[other];
         let others = self.open.iter().filter(|&&other| other != one);
         let cheapest =

@@ -7,24 +7,21 @@ mod merge;
 use self::breathing::Breathing;
 use self::budget::{Budget, iteration_work};
 use super::lloyd::{Lloyd, Solution, Stop};
+use super::passes::{InMemory, Passes};
 use crate::fit::coreset;
 use crate::fit::seeding::Generator;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
-use crate::{Exec, Init, Result};
+use crate::{Exec, Init, Result, Subset};
 
-/// With iterations of more work than this, the search does not wait for a first optimum on all
-/// rows.
+/// If an iteration takes more work than this, the search starts without first converging.
 const LARGE_ITERATION: f64 = 3e8;
-/// Up to this many columns, iterations skip so much of their nominal work that it always does.
+/// Up to this many columns, bounds make iterations so cheap that a fit always converges first.
 const FEW_COLUMNS: usize = 4;
 const CORESET_ROWS: usize = 1 << 15;
 const CORESET_ROWS_PER_CLUSTER: usize = 192;
 /// Bounds make the last iterations cheap, so a refined fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
-
-/// The best centres on a coreset, and the best of those that differ from them.
-type Finalists = (Points, Option<Points>);
 
 pub struct Refinement<'r, G> {
     pub geometry: &'r G,
@@ -36,85 +33,68 @@ pub struct Refinement<'r, G> {
 }
 
 impl<'r, G: Geometry> Refinement<'r, G> {
-    /// Seeds, searches, and ends with iterations on every row.
+    /// Converges if that is cheap, searches from there, and ends with iterations on every row. The
+    /// result is never worse than that first optimum.
     pub fn run(mut self, init: &Init, stop: Stop) -> Result<Solution> {
-        let data = self.geometry.data();
-        let hurried = iteration_work(data, self.clusters) > LARGE_ITERATION
-            && data.columns() > FEW_COLUMNS
-            && !matches!(init, Init::Centers(_));
-        let last_stop = Stop { grace_iterations: GRACE_ITERATIONS, ..stop };
-        if hurried {
-            self.search_at_once(init)?.finish(last_stop, self.exec)
-        } else {
-            self.search_beyond_optimum(init, stop, last_stop)
+        let Self { geometry, clusters, exec, .. } = self;
+        let mut lloyd = Lloyd::in_memory(geometry, Points::empty(geometry.data().columns()), exec)?;
+        let mut first = None;
+        if self.converges_first(init) {
+            lloyd.centers = init.centers(geometry, clusters, self.generator, exec)?;
+            let found =
+                lloyd.converge(stop, exec)?.with_labels(lloyd.passes.search.labels().to_vec());
+            if found.objective == 0.0 || clusters == 1 {
+                return Ok(found);
+            }
+            first = Some(found);
         }
-    }
-
-    /// Converges on all rows first, and never returns anything worse than that.
-    fn search_beyond_optimum(
-        &mut self,
-        init: &Init,
-        stop: Stop,
-        last_stop: Stop,
-    ) -> Result<Solution> {
-        let Self { geometry, clusters, exec, .. } = *self;
-        let mut lloyd =
-            Lloyd::new(geometry, init.centers(geometry, clusters, self.generator, exec)?, exec)?;
-        let first = lloyd.converge(stop, exec)?;
-        if first.objective == 0.0 || clusters == 1 {
-            return Ok(first);
-        }
-        if let Some(rows) = self.coreset_rows() {
-            let coreset =
-                coreset::draw(geometry, &first.labels, &first.centers, rows, self.generator, exec)?;
-            let finalists =
-                self.search_from(&geometry.over(coreset.data()?), first.centers.clone())?;
-            play_off(&mut lloyd, finalists, exec)?;
-        } else {
-            self.search(&mut lloyd)?;
-        }
-        let last = lloyd.finish(last_stop, exec)?;
-        Ok(if last.beats(&first) { last } else { first })
-    }
-
-    /// Searches from the start itself, on a coreset if that is much smaller than the data.
-    fn search_at_once(&mut self, init: &Init) -> Result<Lloyd<'r, G>> {
-        let Self { geometry, clusters, exec, .. } = *self;
-        let Some(rows) = self.coreset_rows() else {
-            let start = init.centers(geometry, clusters, self.generator, exec)?;
-            let mut lloyd = Lloyd::new(geometry, start, exec)?;
-            self.search(&mut lloyd)?;
-            return Ok(lloyd);
-        };
-        let finalists = {
-            let coreset = coreset::rough(geometry, clusters, rows, self.generator, exec)?;
+        if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);
-            let start = init.centers(&smaller, clusters, self.generator, exec)?;
-            self.search_from(&smaller, start)?
+            let mut trial = Lloyd::in_memory(&smaller, lloyd.centers.clone(), exec)?;
+            let runner_up = self.search(&mut trial, init)?;
+            keep_better(&mut lloyd, trial.centers, runner_up, exec)?;
+        } else {
+            self.search(&mut lloyd, init)?;
+        }
+        let last = lloyd.finish(Stop { grace_iterations: GRACE_ITERATIONS, ..stop }, exec)?;
+        Ok(first.filter(|first| !last.beats(first)).unwrap_or(last))
+    }
+
+    fn converges_first(&self, init: &Init) -> bool {
+        let data = self.geometry.data();
+        iteration_work(data, self.clusters) <= LARGE_ITERATION
+            || data.columns() <= FEW_COLUMNS
+            || matches!(init, Init::Centers(_))
+    }
+
+    /// A coreset, if it would be much smaller than the data. Any first optimum guides the draw.
+    fn coreset(&mut self, first: Option<&Solution>) -> Result<Option<Subset<'r>>> {
+        let Self { geometry, clusters, exec, .. } = *self;
+        let size = coreset_size(clusters, self.effort);
+        let draw = || match first {
+            Some(first) => {
+                coreset::draw(geometry, &first.labels, &first.centers, size, self.generator, exec)
+            }
+            None => coreset::rough(geometry, clusters, size, self.generator, exec),
         };
-        let mut lloyd = Lloyd::new(geometry, finalists.0.clone(), exec)?;
-        play_off(&mut lloyd, finalists, exec)?;
-        Ok(lloyd)
+        (size <= geometry.data().live_rows() / 4).then(draw).transpose()
     }
 
-    /// The size of a coreset, if one would be much smaller than the data.
-    fn coreset_rows(&self) -> Option<usize> {
-        let size = coreset_size(self.clusters, self.effort);
-        (size <= self.geometry.data().live_rows() / 4).then_some(size)
-    }
-
-    fn search_from(&mut self, geometry: &impl Geometry, start: Points) -> Result<Finalists> {
-        let mut lloyd = Lloyd::new(geometry, start, self.exec)?;
-        let runner_up = self.search(&mut lloyd)?;
-        Ok((lloyd.centers, runner_up))
-    }
-
-    fn search(&mut self, lloyd: &mut Lloyd<impl Geometry>) -> Result<Option<Points>> {
-        let data = lloyd.geometry().data();
+    /// Searches from the loop's centres, or from `init` if it has none yet. Leaves the best centres
+    /// in the loop, and returns the best of those that differ from them.
+    fn search(
+        &mut self,
+        lloyd: &mut Lloyd<InMemory<impl Geometry>>,
+        init: &Init,
+    ) -> Result<Option<Points>> {
+        let (geometry, data) = (lloyd.passes.geometry, lloyd.passes.geometry.data());
+        if lloyd.centers.len() == 0 {
+            lloyd.centers = init.centers(geometry, self.clusters, self.generator, self.exec)?;
+        }
         // A small coreset's iterations are cheap beside those on all rows, so it gets more.
         let reduction = self.geometry.data().live_rows() as f64 / data.live_rows() as f64;
         let effort = self.effort * (reduction / 8.0).sqrt().clamp(1.0, 4.0);
-        let budget = Budget::new(lloyd.geometry(), self.clusters, effort);
+        let budget = Budget::new(geometry, self.clusters, effort);
         Breathing { lloyd, budget, generator: self.generator, exec: self.exec }.run()
     }
 }
@@ -125,11 +105,12 @@ pub fn coreset_size(clusters: usize, effort: f64) -> usize {
     (size as f64 * effort.max(1.0).sqrt()) as usize
 }
 
-/// Leaves in the loop whichever finalist does better in an iteration on all rows. A coreset cannot
+/// Leaves in the loop whichever centres do better in an iteration on all rows. A coreset cannot
 /// be trusted to rank optima that differ by a thousandth.
-fn play_off(
-    lloyd: &mut Lloyd<impl Geometry>,
-    (best, runner_up): Finalists,
+fn keep_better(
+    lloyd: &mut Lloyd<impl Passes>,
+    best: Points,
+    runner_up: Option<Points>,
     exec: &Exec,
 ) -> Result<()> {
     let Some(runner_up) = runner_up else {
@@ -137,9 +118,9 @@ fn play_off(
         return Ok(());
     };
     lloyd.centers = runner_up;
-    let to_beat = lloyd.iteration(exec)?.objective;
+    let to_beat = lloyd.iterate(exec)?.objective;
     let runner_up = std::mem::replace(&mut lloyd.centers, best);
-    if lloyd.iteration(exec)?.objective > to_beat {
+    if lloyd.iterate(exec)?.objective > to_beat {
         lloyd.centers = runner_up;
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashSet};
 use rand::RngExt;
 
 use super::Generator;
-use crate::geometry::{CenterRule, Geometry};
+use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Dataset, Exec, Result};
 

@@ -4,6 +4,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::Euclidean;
+use crate::geometry::hamerly::Labeller;
 use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::tile::{Nearest, Packed};
 use crate::kernel::{LANES, Lanes, Points, set_bits, simd, with_columns, with_rows};
@@ -19,22 +20,18 @@ pub struct Dense<'g> {
     space: &'g Euclidean<'g>,
     centers: &'g Points,
     pub packed: Packed,
+    pub panel_cache: Option<&'g PanelCache>,
 }
 
 impl<'g> Dense<'g> {
     pub fn new(space: &'g Euclidean<'g>, centers: &'g Points) -> Self {
         let packed = simd!(space.kernel, _simd => Packed::new(&space.normalizer, centers));
-        Self { space, centers, packed }
-    }
-
-    /// The work of labelling one row.
-    pub fn row_work(&self) -> usize {
-        (self.centers.len() + 12) * (self.centers.columns() + 4)
+        Self { space, centers, packed, panel_cache: None }
     }
 
     /// Labels the rows `ids` of a block that starts at `first_row`. If `margins` is given, each
     /// gets a lower bound on how much farther its second nearest centre is than its nearest.
-    pub fn label(
+    pub fn label_rows(
         &self,
         first_row: usize,
         ids: &[u32],
@@ -59,35 +56,6 @@ impl<'g> Dense<'g> {
             });
         }
         self.settle(&doubts, first_row, labels);
-    }
-
-    /// Labels every cached panel of a block whose mask is not 0, and renews its margins. Leaves in
-    /// each mask the rows that are still in doubt.
-    pub fn label_cached(
-        &self,
-        panel_cache: &PanelCache,
-        first_row: usize,
-        masks: &mut [u16],
-        labels: &mut [u32],
-        margins: &mut [f32],
-    ) {
-        let mut panel = vec![Lanes::default(); self.centers.columns()];
-        simd!(self.space.kernel, simd => with_columns!(panel.len(), columns => {
-            let panels = masks.iter_mut().zip(labels.chunks_mut(LANES)).zip(margins.as_chunks_mut().0);
-            for (index, ((mask, labels), margins)) in (first_row / LANES..).zip(panels) {
-                if *mask != 0 {
-                    let error = panel_cache.unpack(simd, index, &mut panel[..columns]);
-                    let nearest = self.packed.nearest(simd, &panel[..columns], self.packed.all());
-                    let margin = nearest.margin() - (error + error);
-                    margin.store_array(margins);
-                    *mask = margin.simd_le(0.0).to_bitmask() as u16;
-                    match labels.first_chunk_mut() {
-                        Some(whole) => nearest.label.store_array(whole),
-                        None => labels.copy_from_slice(&nearest.label.as_slice()[..labels.len()]),
-                    }
-                }
-            }
-        }));
     }
 
     /// Labels doubtful rows by their exact distances to every centre that could be nearest.
@@ -123,6 +91,60 @@ impl<'g> Dense<'g> {
             scatter(&ids[..batch.len()], first_row, &nearest.map(|(_, center)| center), labels);
         }
     }
+}
+
+impl Labeller for Dense<'_> {
+    fn row_work(&self) -> usize {
+        (self.centers.len() + 12) * (self.centers.columns() + 4)
+    }
+
+    fn drift(&self, before: &[f64], after: &[f64]) -> f32 {
+        self.space.drift(before, after)
+    }
+
+    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], margins: &mut [f32]) {
+        self.label_rows(first_row, ids, labels, Some(margins));
+    }
+
+    fn label_panels(
+        &self,
+        first_row: usize,
+        masks: &mut [u16],
+        labels: &mut [u32],
+        margins: &mut [f32],
+    ) {
+        let Some(panel_cache) = self.panel_cache.filter(|_| whole_panels_pay(masks, self.centers))
+        else {
+            return;
+        };
+        let mut panel = vec![Lanes::default(); self.centers.columns()];
+        simd!(self.space.kernel, simd => with_columns!(panel.len(), columns => {
+            let panels = masks.iter_mut().zip(labels.chunks_mut(LANES)).zip(margins.as_chunks_mut().0);
+            for (index, ((mask, labels), margins)) in (first_row / LANES..).zip(panels) {
+                if *mask != 0 {
+                    let error = panel_cache.unpack(simd, index, &mut panel[..columns]);
+                    let nearest = self.packed.nearest(simd, &panel[..columns], self.packed.all());
+                    let margin = nearest.margin() - (error + error);
+                    margin.store_array(margins);
+                    *mask = margin.simd_le(0.0).to_bitmask() as u16;
+                    match labels.first_chunk_mut() {
+                        Some(whole) => nearest.label.store_array(whole),
+                        None => labels.copy_from_slice(&nearest.label.as_slice()[..labels.len()]),
+                    }
+                }
+            }
+        }));
+    }
+}
+
+/// Whether to screen every panel that holds a marked row, rather than gather the marked rows.
+fn whole_panels_pay(masks: &[u16], centers: &Points) -> bool {
+    let (clusters, columns) = (centers.len(), centers.columns());
+    let tile = (clusters + 2) * (columns + 6);
+    let gather = 400 + 32 * columns;
+    let panels = masks.iter().filter(|&&mask| mask != 0).count();
+    let rows: usize = masks.iter().map(|mask| mask.count_ones() as usize).sum();
+    panels * LANES * tile <= rows * (tile + gather)
 }
 
 /// Stores the labels of a batch of rows, and notes those that are in doubt.

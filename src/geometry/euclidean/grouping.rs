@@ -121,7 +121,8 @@ impl Grouping {
 
     /// Moves the centres, and returns how far each drifted. `row_norm` is a typical row's, squared.
     pub fn follow(&mut self, space: &Euclidean, centers: &Points, row_norm: f32) -> Vec<f32> {
-        let drifts = space.drifts(&self.centers, centers);
+        let moves = self.centers.iter().zip(centers.iter());
+        let drifts = Vec::from_iter(moves.map(|(before, after)| space.drift(before, after)));
         encode(space, centers, (0..centers.len()).filter(|&at| drifts[at] > 0.0), &mut self.codes);
         let error = error_bound(&self.codes, centers, row_norm);
         let retuned = std::mem::replace(&mut self.codes.error, error) != error;

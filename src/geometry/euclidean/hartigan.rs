@@ -47,7 +47,7 @@ impl State<'_> {
     #[inline(always)]
     fn pass<S: Simd, T: Scalar>(&mut self, simd: S, rows: Rows<'_, T>) -> bool {
         let (columns, mut moved) = (rows.columns(), false);
-        let factors = &self.space.factors[..columns];
+        let factors = &self.space.units.factors[..columns];
         for row in 0..self.labels.len() {
             let (point, from) = (rows.get(row), self.labels[row] as usize);
             let weight = self.space.data.weight(row);

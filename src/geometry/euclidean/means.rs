@@ -5,8 +5,8 @@
 //! what the cluster holds, as after an outlier left it, the cluster is summed again from one of
 //! its rows. That also makes the mean of identical rows exact.
 
-use super::Euclidean;
 use super::stripe_sums::{Flow, StripeSums, UNCOUNTED};
+use super::{Euclidean, hartigan};
 use crate::exec::cost_work;
 use crate::geometry::CenterRule;
 use crate::kernel::{Points, memory, simd, with_columns, with_rows};
@@ -119,7 +119,7 @@ impl<'g> Means<'g> {
     fn measure(&mut self, cluster: usize) -> bool {
         let totals = self.totals[cluster];
         let inverse = totals.weight.recip();
-        let columns = self.sums[cluster].iter().zip(&self.space.factors);
+        let columns = self.sums[cluster].iter().zip(&self.space.units.factors);
         let offset: f64 = columns.map(|(sum, factor)| (sum * inverse * factor).powi(2)).sum();
         self.scatters[cluster] = (totals.squares - totals.weight * offset).max(0.0);
         totals.weight > 0.0
@@ -134,7 +134,7 @@ impl<'g> Means<'g> {
         }
         let offsets =
             center.iter().zip(&self.anchors[cluster]).map(|(center, anchor)| center - anchor);
-        let columns = offsets.zip(&self.sums[cluster]).zip(&self.space.factors);
+        let columns = offsets.zip(&self.sums[cluster]).zip(&self.space.units.factors);
         let to_mean =
             columns.map(|((offset, sum), factor)| ((offset - sum / weight) * factor).powi(2));
         self.scatters[cluster] + weight * to_mean.sum::<f64>()
@@ -206,5 +206,9 @@ impl CenterRule for Means<'_> {
                 *center = anchor + sum / totals.weight;
             }
         }
+    }
+
+    fn polish(&self, centers: &mut Points) -> usize {
+        hartigan::polish(self.space, &self.counted, centers)
     }
 }

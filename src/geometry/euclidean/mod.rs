@@ -5,7 +5,6 @@ mod dense;
 mod descent;
 mod grouping;
 mod groups;
-mod hamerly;
 mod hartigan;
 mod means;
 mod plan;
@@ -21,8 +20,10 @@ use fearless_simd::Simd;
 use self::means::Means;
 use self::plan::Plan;
 use self::search::Adaptive;
-use super::{Algorithm, Geometry, by_blocks, marked_rows};
-use crate::data::Units;
+use super::{
+    Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, by_blocks, marked_rows,
+};
+use crate::data::{ObjectiveUnit, Units};
 use crate::exec::{block_rows, cost_work};
 use crate::kernel::codes::Codes;
 use crate::kernel::normalizer::Normalizer;
@@ -35,9 +36,7 @@ use crate::{Dataset, Exec, Kernel, Result};
 pub struct Euclidean<'a> {
     data: Dataset<'a>,
     kernel: Kernel,
-    /// These two are the [`Units`].
-    factors: Vec<f64>,
-    exponent: i32,
+    units: Units,
     normalizer: Normalizer,
     plan: Plan,
     /// The rows as 16-bit codes, made at first use.
@@ -47,14 +46,18 @@ pub struct Euclidean<'a> {
 }
 
 impl<'a> Euclidean<'a> {
-    pub fn new(data: Dataset<'a>, Units { factors, exponent }: Units, kernel: Kernel) -> Self {
+    pub fn new(data: Dataset<'a>, units: Units, kernel: Kernel) -> Self {
         let size = (2 * data.columns()).min(512).min(data.live_rows() / 4).max(31);
         Self {
             data,
             kernel,
-            normalizer: Normalizer::around(kernel, data.values(), &data.spaced(size), &factors),
-            factors,
-            exponent,
+            normalizer: Normalizer::around(
+                kernel,
+                data.values(),
+                &data.spaced(size),
+                &units.factors,
+            ),
+            units,
             plan: Plan::PLAIN,
             codes: OnceLock::new(),
             panel_cache: OnceLock::new(),
@@ -66,8 +69,7 @@ impl<'a> Euclidean<'a> {
         Euclidean {
             data: sample,
             kernel: self.kernel,
-            factors: self.factors.clone(),
-            exponent: self.exponent,
+            units: self.units.clone(),
             normalizer: self.normalizer.clone(),
             plan: self.plan.for_rows(&sample),
             codes: OnceLock::new(),
@@ -78,12 +80,12 @@ impl<'a> Euclidean<'a> {
     /// What each column's differences are multiplied by.
     #[inline(always)]
     pub fn factors(&self) -> &[f64] {
-        &self.factors
+        &self.units.factors
     }
 
     #[inline(always)]
     fn exact<S: Simd, T: Scalar>(&self, simd: S, point: Row<'_, T>, center: &[f64]) -> f64 {
-        exact::squared_distance(simd, point, center, &self.factors)
+        exact::squared_distance(simd, point, center, &self.units.factors)
     }
 
     fn row_cost(&self, row: usize, center: &[f64]) -> f64 {
@@ -157,40 +159,22 @@ impl<'a> Euclidean<'a> {
         Ok(Some(self.panel_cache.get_or_init(|| panel_cache)))
     }
 
-    /// How far each centre moved at most, in the normalizer's units.
-    fn drifts(&self, before: &Points, after: &Points) -> Vec<f32> {
-        let drift = |(before, after): (&[f64], &[f64])| match self.cost(before, after) {
+    /// An upper bound on how far a centre moved, in the normalizer's units.
+    fn drift(&self, before: &[f64], after: &[f64]) -> f32 {
+        match self.cost(before, after) {
             0.0 => 0.0,
             cost => self.normalizer.squared_above(cost).sqrt(),
-        };
-        before.iter().zip(after.iter()).map(drift).collect()
+        }
     }
 }
 
-impl Geometry for Euclidean<'_> {
-    type Search<'g>
-        = Adaptive<'g>
-    where
-        Self: 'g;
-    type CenterRule<'g>
-        = Means<'g>
-    where
-        Self: 'g;
-
-    fn data(&self) -> &Dataset<'_> {
-        &self.data
-    }
-
-    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
-        self.sampled(sample)
-    }
-
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        Self { plan: Plan::new(&self.data, clusters, algorithm), ..self }
-    }
-
+impl CostFunction for Euclidean<'_> {
     fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        simd!(self.kernel, simd => self.exact(simd, Row::of(a), b))
+        self.units.squared_distance(self.kernel, a, b)
+    }
+
+    fn unit(&self) -> ObjectiveUnit {
+        ObjectiveUnit::new(&self.units, 2.0, self.data.unit_exponent())
     }
 
     fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
@@ -199,6 +183,22 @@ impl Geometry for Euclidean<'_> {
                 *cost = self.exact(simd, Row::of(point), center);
             }
         });
+    }
+}
+
+impl Planning for Euclidean<'_> {
+    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+        Self { plan: Plan::new(&self.data, clusters, algorithm), ..self }
+    }
+}
+
+impl Geometry for Euclidean<'_> {
+    fn data(&self) -> &Dataset<'_> {
+        &self.data
+    }
+
+    fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
+        self.sampled(sample)
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
@@ -220,7 +220,7 @@ impl Geometry for Euclidean<'_> {
         finish: impl Fn(f64) -> f64 + Sync,
         exec: &Exec,
     ) -> Result<Vec<T>> {
-        let (unit, count) = (shift_exponent(1.0, -self.exponent), centers.len());
+        let (unit, count) = (shift_exponent(1.0, -self.units.exponent), centers.len());
         by_blocks(
             self.data.rows(),
             count,
@@ -262,20 +262,12 @@ impl Geometry for Euclidean<'_> {
         challenge::mark(self, candidates, costs, marks, exec)
     }
 
-    fn search(&self, exec: &Exec) -> Result<Adaptive<'_>> {
-        Adaptive::new(self, exec)
+    fn search(&self, exec: &Exec) -> Result<Box<dyn Search + '_>> {
+        Ok(Box::new(Adaptive::new(self, exec)?))
     }
 
-    fn center_rule(&self) -> Means<'_> {
-        Means::new(self)
-    }
-
-    fn polish(&self, labels: &[u32], centers: &mut Points) -> usize {
-        hartigan::polish(self, labels, centers)
-    }
-
-    fn unit_exponent(&self) -> f64 {
-        f64::from(-2 * self.exponent - self.data.unit_exponent())
+    fn center_rule(&self) -> Box<dyn CenterRule + '_> {
+        Box::new(Means::new(self))
     }
 }
 

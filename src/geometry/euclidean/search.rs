@@ -3,11 +3,11 @@
 use super::Euclidean;
 use super::dense::Dense;
 use super::groups::Groups;
-use super::hamerly::Hamerly;
 use super::plan::Bounds;
 use super::tree::Tree;
 use crate::exec::block_rows;
 use crate::geometry::Search;
+use crate::geometry::hamerly::{Hamerly, Labeller};
 use crate::kernel::{Points, memory};
 use crate::{Exec, Result};
 
@@ -50,7 +50,11 @@ impl Search for Adaptive<'_> {
         let Self { space, labels, .. } = self;
         match &mut self.method {
             Method::Plain => assign_plainly(space, centers, labels, exec),
-            Method::Hamerly(hamerly) => hamerly.assign(space, centers, labels, exec),
+            Method::Hamerly(hamerly) => {
+                let mut dense = Dense::new(space, centers);
+                dense.panel_cache = space.panel_cache(exec)?;
+                hamerly.assign(&dense, centers, labels, exec)
+            }
             Method::Groups(groups) => groups.assign(space, centers, labels, exec),
             Method::Tree(tree) => {
                 if tree.assign(space, centers, labels, exec)? > POOR_PRUNING {
@@ -65,7 +69,7 @@ impl Search for Adaptive<'_> {
         &self.labels
     }
 
-    fn into_labels(self) -> Vec<u32> {
+    fn into_labels(self: Box<Self>) -> Vec<u32> {
         self.labels
     }
 }
@@ -82,7 +86,7 @@ fn assign_plainly(
     exec.map(work, labels.chunks_mut(size).enumerate(), |(block, labels)| {
         let first = block * size;
         let ids: Vec<u32> = (first as u32..(first + labels.len()) as u32).collect();
-        dense.label(first, &ids, labels, None);
+        dense.label_rows(first, &ids, labels, None);
     })?;
     Ok(())
 }

@@ -119,7 +119,7 @@ impl<T: Scalar> StripeSums<'_, T> {
         counted: &[u32],
     ) {
         let (rows, data, columns) = (self.rows, self.space.data, self.rows.columns());
-        let (anchors, factors) = (self.anchors.as_slice(), &self.space.factors[..columns]);
+        let (anchors, factors) = (self.anchors.as_slice(), &self.space.units.factors[..columns]);
         let (slots, flows, sums) = (&delta.slots[..], &mut delta.flows[..], &mut delta.sums[..]);
         let (counted, fours, mut moved) = (&counted[..labels.len()], columns.div_ceil(4), 0);
         for (index, &at) in moves.iter().enumerate() {

@@ -11,7 +11,7 @@ use super::*;
 use crate::Metric;
 use crate::fit::seeding::Generator;
 use crate::geometry::cases::{Case, Kind, cases, config, naive_cost};
-use crate::geometry::{RUN, Search, Spec};
+use crate::geometry::{RUN, Spec};
 use crate::kernel::coarse;
 
 fn naive_labels(rows: &Points, centers: &Points) -> Vec<u32> {
@@ -92,7 +92,7 @@ proptest! {
         let costs: Vec<f64> = (0..case.rows).map(|row| rival(row) * (1.0 + 1e-15)).collect();
         case.on_every_kernel(&rows, |space, exec| {
             let scaled: Vec<f64> =
-                costs.iter().map(|&cost| shift_exponent(cost, 2 * space.exponent)).collect();
+                costs.iter().map(|&cost| shift_exponent(cost, 2 * space.units.exponent)).collect();
             for plan in [(Bounds::None, false), (Bounds::None, true), (Bounds::Groups(1), false)] {
                 (space.plan.bounds, space.plan.cached) = plan;
                 let mut marks = vec![0; case.rows.div_ceil(RUN) * case.clusters];

@@ -5,7 +5,6 @@ mod descent;
 mod medians;
 mod minkowski;
 mod ranks;
-mod rule;
 mod running_medians;
 mod search;
 
@@ -14,12 +13,14 @@ use std::sync::OnceLock;
 use fearless_simd::Simd;
 
 use self::ranks::Ranks;
-use self::rule::Rule;
 use self::running_medians::RunningMedians;
 use self::search::{Bounded, Tiles};
 use super::refitted::{Cluster, Refit, Refitted};
-use super::{Algorithm, Geometry, Inertia, Spec, by_blocks, marked_rows, weighted};
-use crate::data::Units;
+use super::{
+    Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, Spec, by_blocks, marked_rows,
+    weighted,
+};
+use crate::data::{Inertia, ObjectiveUnit, Units};
 use crate::exec::cost_work;
 use crate::kernel::norm::{Norm, Raised};
 use crate::kernel::normalizer::Normalizer;
@@ -174,16 +175,35 @@ impl Refit for Normed<'_> {
     }
 }
 
-impl Geometry for Normed<'_> {
-    type Search<'g>
-        = Bounded<'g>
-    where
-        Self: 'g;
-    type CenterRule<'g>
-        = Rule<'g>
-    where
-        Self: 'g;
+impl CostFunction for Normed<'_> {
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        simd!(self.kernel, simd => self.exact(simd, Row::of(a), b))
+    }
 
+    fn unit(&self) -> ObjectiveUnit {
+        ObjectiveUnit::new(&self.units, self.degree(), self.data.unit_exponent())
+    }
+
+    fn degree(&self) -> f64 {
+        if let Norm::Power(p) = self.norm { p.min(LARGEST_DEGREE) } else { 1.0 }
+    }
+}
+
+impl Planning for Normed<'_> {
+    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+        // The two ways to a median round its cost differently, so the algorithm has no say.
+        let walked = self.norm == Norm::One
+            && clusters <= WALKED_CLUSTERS
+            && self.data.live_rows() >= WALKED_ROWS * clusters;
+        Self { bounded: algorithm != Algorithm::Lloyd, walked, ..self }
+    }
+
+    fn relative_work(&self) -> f64 {
+        if self.norm == Norm::One { 3.0 } else { 30.0 }
+    }
+}
+
+impl Geometry for Normed<'_> {
     fn data(&self) -> &Dataset<'_> {
         &self.data
     }
@@ -196,26 +216,6 @@ impl Geometry for Normed<'_> {
             ranks: OnceLock::new(),
             ..*self
         }
-    }
-
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        // The two ways to a median round its cost differently, so the algorithm has no say.
-        let walked = self.norm == Norm::One
-            && clusters <= WALKED_CLUSTERS
-            && self.data.live_rows() >= WALKED_ROWS * clusters;
-        Self { bounded: algorithm != Algorithm::Lloyd, walked, ..self }
-    }
-
-    fn relative_work(&self) -> f64 {
-        if self.norm == Norm::One { 3.0 } else { 30.0 }
-    }
-
-    fn degree(&self) -> f64 {
-        if let Norm::Power(p) = self.norm { p.min(LARGEST_DEGREE) } else { 1.0 }
-    }
-
-    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        simd!(self.kernel, simd => self.exact(simd, Row::of(a), b))
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
@@ -263,20 +263,16 @@ impl Geometry for Normed<'_> {
         Tiles::new(self, candidates).mark(costs, marks, exec)
     }
 
-    fn search(&self, _: &Exec) -> Result<Bounded<'_>> {
-        Ok(Bounded::new(self))
+    fn search(&self, _: &Exec) -> Result<Box<dyn Search + '_>> {
+        Ok(Box::new(Bounded::new(self)))
     }
 
-    fn center_rule(&self) -> Rule<'_> {
+    fn center_rule(&self) -> Box<dyn CenterRule + '_> {
         if self.walked {
-            Rule::Walked(RunningMedians::new(self))
+            Box::new(RunningMedians::new(self))
         } else {
-            Rule::Refitted(Refitted::new(self))
+            Box::new(Refitted::new(self))
         }
-    }
-
-    fn unit_exponent(&self) -> f64 {
-        -self.degree() * f64::from(self.units.exponent) - f64::from(self.data.unit_exponent())
     }
 
     fn inertia(
@@ -287,7 +283,7 @@ impl Geometry for Normed<'_> {
         exec: &Exec,
     ) -> Result<Inertia> {
         let Norm::Power(p) = self.norm else {
-            return Ok(Inertia::of(self, objective));
+            return Ok(self.unit().inertia(objective));
         };
         // In units of the largest distance, any power has a sum.
         let distances =

@@ -9,12 +9,11 @@ use fearless_simd::{f32x16, u32x16};
 
 use super::Normed;
 use crate::exec::block_rows;
-use crate::geometry::margins::{expire, losses};
-use crate::geometry::{Geometry, RUN, Search};
+use crate::geometry::hamerly::{Hamerly, Labeller};
+use crate::geometry::{CostFunction, RUN, Search};
 use crate::kernel::exact::{self, Term};
 use crate::kernel::norm::Norm;
 use crate::kernel::normalizer::TAME;
-use crate::kernel::shortlist::{Shortlist, trim};
 use crate::kernel::{LANES, Lanes, Points, ROUNDOFF, Row, memory, simd};
 use crate::{Exec, Result};
 
@@ -26,66 +25,29 @@ const SCALABLE_POWER: f64 = 512.0;
 pub struct Bounded<'g> {
     space: &'g Normed<'g>,
     labels: Vec<u32>,
-    /// Padded to whole vectors; see [`crate::geometry::margins`].
-    margins: Vec<f32>,
-    /// The centres for which the margins hold.
-    centers: Option<Points>,
+    hamerly: Hamerly,
 }
 
 impl<'g> Bounded<'g> {
     pub fn new(space: &'g Normed<'g>) -> Self {
         let rows = space.data.rows();
-        let margins = memory::zeros(rows.next_multiple_of(LANES));
-        Self { space, labels: memory::zeros(rows), margins, centers: None }
-    }
-
-    /// How far each centre moved at most, in the normalizer's units.
-    fn drifts(&self, before: &Points, after: &Points) -> Vec<f32> {
-        let Normed { kernel, norm, units, normalizer, .. } = self.space;
-        let drift = |(before, after)| {
-            let distance =
-                simd!(kernel, simd => norm.distance(simd, Row::of(before), after, &units.factors));
-            if distance > 0.0 {
-                (distance * normalizer.zoom() * (1.0 + 1e-6)) as f32 + UNDERFLOW
-            } else {
-                0.0
-            }
-        };
-        before.iter().zip(after.iter()).map(drift).collect()
+        Self { space, labels: memory::zeros(rows), hamerly: Hamerly::new(rows) }
     }
 }
 
 impl Search for Bounded<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        let (tiles, kernel, rows) =
-            (Tiles::new(self.space, centers), self.space.kernel, self.labels.len());
-        let before = self.centers.take().filter(|before| before.len() == centers.len());
-        let losses = before.map(|before| losses(&self.drifts(&before, centers)));
-        let size = block_rows(rows, tiles.row_work());
-        let blocks = self.labels.chunks_mut(size).zip(self.margins.chunks_mut(size)).enumerate();
-        exec.map(rows * tiles.row_work() / 2, blocks, |(block, (labels, margins))| {
-            let mut masks = vec![u16::MAX; labels.len().div_ceil(LANES)];
-            if let Some(losses) = &losses {
-                simd!(kernel, simd => expire(simd, labels, margins, losses, &mut masks));
-            }
-            trim(&mut masks, labels.len());
-            let mut list = Shortlist::new(labels.len());
-            tiles.label(
-                block * size,
-                simd!(kernel, _simd => list.of(block * size, &masks)),
-                labels,
-                margins,
-            );
-        })?;
-        self.centers = self.space.bounded.then(|| centers.clone());
-        Ok(())
+        if !self.space.bounded {
+            self.hamerly.forget();
+        }
+        self.hamerly.assign(&Tiles::new(self.space, centers), centers, &mut self.labels, exec)
     }
 
     fn labels(&self) -> &[u32] {
         &self.labels
     }
 
-    fn into_labels(self) -> Vec<u32> {
+    fn into_labels(self: Box<Self>) -> Vec<u32> {
         self.labels
     }
 }
@@ -112,10 +74,6 @@ impl<'t> Tiles<'t> {
             space.normalizer.place(Row::of(center), placed);
         }
         Self { space, centers, placed, error: space.norm.tile_error(centers.columns()) }
-    }
-
-    fn row_work(&self) -> usize {
-        (self.centers.len() * self.space.norm.column_work() + 24) * (self.centers.columns() + 4)
     }
 
     fn blank(&self) -> Estimates {
@@ -153,29 +111,6 @@ impl<'t> Tiles<'t> {
     #[inline(always)]
     fn ceiling<S: Simd>(&self, simd: S, found: &Estimates, distance: f32x16<S>) -> f32x16<S> {
         distance * (1.0 + 2.0 * self.error) + Self::slack(simd, found)
-    }
-
-    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], margins: &mut [f32]) {
-        let mut found = self.blank();
-        for (index, batch) in ids.chunks(LANES).enumerate() {
-            let ahead = ids.iter().skip((index + 2) * LANES).take(LANES);
-            ahead.for_each(|&row| self.space.data.prefetch(row as usize));
-            self.estimate(batch, &mut found);
-            let (nearest, leads, ceilings) =
-                simd!(self.space.kernel, simd => self.rank(simd, &found));
-            for ((&row, nearest), lead) in batch.iter().zip(nearest).zip(leads) {
-                (labels[row as usize - first_row], margins[row as usize - first_row]) =
-                    (nearest, lead);
-            }
-            if leads.iter().fold(true, |are_clear, &lead| are_clear & (lead > 0.0)) {
-                continue;
-            }
-            for (lane, &row) in batch.iter().enumerate().filter(|&(lane, _)| leads[lane] <= 0.0) {
-                let rivals = (0..self.centers.len())
-                    .filter(|&at| found.distances[at].0[lane] <= ceilings[lane]);
-                labels[row as usize - first_row] = self.settle(row as usize, rivals.collect());
-            }
-        }
     }
 
     /// For each lane: the centre that seems nearest, its margin, and the ceiling for its rivals.
@@ -240,7 +175,7 @@ impl<'t> Tiles<'t> {
             .map_or(0, |(_, at)| at as u32)
     }
 
-    /// See [`Geometry::challenge`].
+    /// See [`crate::geometry::Geometry::challenge`].
     pub fn mark(&self, costs: &[f64], marks: &mut [u64], exec: &Exec) -> Result<()> {
         let (count, root, zoom) =
             (self.centers.len(), self.space.degree().recip(), self.space.normalizer.zoom());
@@ -265,6 +200,43 @@ impl<'t> Tiles<'t> {
             }
         })?;
         Ok(())
+    }
+}
+
+impl Labeller for Tiles<'_> {
+    fn row_work(&self) -> usize {
+        (self.centers.len() * self.space.norm.column_work() + 24) * (self.centers.columns() + 4)
+    }
+
+    fn drift(&self, before: &[f64], after: &[f64]) -> f32 {
+        let Normed { kernel, norm, units, normalizer, .. } = self.space;
+        match simd!(kernel, simd => norm.distance(simd, Row::of(before), after, &units.factors)) {
+            0.0 => 0.0,
+            distance => (distance * normalizer.zoom() * (1.0 + 1e-6)) as f32 + UNDERFLOW,
+        }
+    }
+
+    fn label(&self, first_row: usize, ids: &[u32], labels: &mut [u32], margins: &mut [f32]) {
+        let mut found = self.blank();
+        for (index, batch) in ids.chunks(LANES).enumerate() {
+            let ahead = ids.iter().skip((index + 2) * LANES).take(LANES);
+            ahead.for_each(|&row| self.space.data.prefetch(row as usize));
+            self.estimate(batch, &mut found);
+            let (nearest, leads, ceilings) =
+                simd!(self.space.kernel, simd => self.rank(simd, &found));
+            for ((&row, nearest), lead) in batch.iter().zip(nearest).zip(leads) {
+                (labels[row as usize - first_row], margins[row as usize - first_row]) =
+                    (nearest, lead);
+            }
+            if leads.iter().fold(true, |are_clear, &lead| are_clear & (lead > 0.0)) {
+                continue;
+            }
+            for (lane, &row) in batch.iter().enumerate().filter(|&(lane, _)| leads[lane] <= 0.0) {
+                let rivals = (0..self.centers.len())
+                    .filter(|&at| found.distances[at].0[lane] <= ceilings[lane]);
+                labels[row as usize - first_row] = self.settle(row as usize, rivals.collect());
+            }
+        }
     }
 }
 

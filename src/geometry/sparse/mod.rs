@@ -4,11 +4,11 @@ mod screen;
 
 use self::screen::{Screen, Screened};
 use super::refitted::{Cluster, Refit, Refitted};
-use super::{Geometry, by_blocks, marked_rows};
-use crate::data::Units;
+use super::{CenterRule, CostFunction, Geometry, Planning, Search, by_blocks, marked_rows};
+use crate::data::{ObjectiveUnit, Units};
 use crate::exec::cost_work;
 use crate::kernel::sparse::{DoubleSum, squared_length, with_sparse};
-use crate::kernel::{Points, Row, Scalar, exact, shift_exponent, simd};
+use crate::kernel::{Points, Scalar, shift_exponent, simd};
 use crate::{Dataset, Exec, Kernel, Result};
 
 /// A cluster's cost is summed row by row if it is under this share of its rows' squared lengths.
@@ -91,26 +91,25 @@ impl Refit for Sparse<'_> {
     }
 }
 
-impl Geometry for Sparse<'_> {
-    type Search<'g>
-        = Screened<'g>
-    where
-        Self: 'g;
-    type CenterRule<'g>
-        = Refitted<'g, Self>
-    where
-        Self: 'g;
+impl CostFunction for Sparse<'_> {
+    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.units.squared_distance(self.kernel, a, b)
+    }
 
+    fn unit(&self) -> ObjectiveUnit {
+        ObjectiveUnit::new(&self.units, 2.0, self.data.unit_exponent())
+    }
+}
+
+impl Planning for Sparse<'_> {}
+
+impl Geometry for Sparse<'_> {
     fn data(&self) -> &Dataset<'_> {
         &self.data
     }
 
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
         Sparse::new(sample, self.units.clone(), self.kernel)
-    }
-
-    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        simd!(self.kernel, simd => exact::squared_distance(simd, Row::of(a), b, &self.units.factors))
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
@@ -165,15 +164,11 @@ impl Geometry for Sparse<'_> {
         screen.mark(costs, marks, exec)
     }
 
-    fn search(&self, _: &Exec) -> Result<Screened<'_>> {
-        Ok(Screened::new(self))
+    fn search(&self, _: &Exec) -> Result<Box<dyn Search + '_>> {
+        Ok(Box::new(Screened::new(self)))
     }
 
-    fn center_rule(&self) -> Refitted<'_, Self> {
-        Refitted::new(self)
-    }
-
-    fn unit_exponent(&self) -> f64 {
-        f64::from(-2 * self.units.exponent - self.data.unit_exponent())
+    fn center_rule(&self) -> Box<dyn CenterRule + '_> {
+        Box::new(Refitted::new(self))
     }
 }

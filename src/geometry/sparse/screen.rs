@@ -206,7 +206,7 @@ impl Search for Screened<'_> {
         &self.labels
     }
 
-    fn into_labels(self) -> Vec<u32> {
+    fn into_labels(self: Box<Self>) -> Vec<u32> {
         self.labels
     }
 }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use crate::data::length;
 use crate::exec::{block_rows, cost_work, ranges};
 use crate::fit::seeding::Generator;
-use crate::geometry::{CenterRule, Euclidean, Geometry};
+use crate::geometry::{CostFunction, Euclidean, Geometry};
 use crate::kernel::batch::{Batch, ROWS, weights_of, zip};
 use crate::kernel::{Points, simd};
 use crate::{Exec, Result};

@@ -13,7 +13,7 @@ use crate::fit::coreset;
 use crate::fit::driver::{Step, repeat};
 use crate::fit::lloyd::{Lloyd, Solution};
 use crate::fit::seeding::Generator;
-use crate::geometry::{Euclidean, Geometry, Inertia};
+use crate::geometry::{CostFunction, Euclidean, Geometry, Planning};
 use crate::kernel::{Points, memory};
 use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Progress, Result};
 
@@ -101,17 +101,9 @@ impl Fuzzy {
             }
         };
         let Outcome { centers, m, iterations, objective, partition_coefficient } = outcome;
-        let inertia = Inertia::of(&space, objective);
-        let column_factors = self.start.column_factors.clone();
-        let model = Model { centers, metric: Metric::Euclidean, column_factors };
-        let fit = Fit {
-            labels: model.predict(data, exec)?,
-            model,
-            inertia: inertia.value,
-            log_inertia: inertia.log2,
-            n_iter: iterations,
-            occupied_clusters: occupied,
-        };
+        let found = Solution { centers, labels: Vec::new(), objective, iterations, occupied };
+        let mut fit = self.start.fitted(found, space.unit().inertia(objective));
+        fit.labels = fit.model.predict(data, exec)?;
         Ok(FuzzyFit {
             fit,
             m,
@@ -136,9 +128,9 @@ impl Fuzzy {
         let (iterations, converged) = repeat(self.max_iter, exec, || {
             sums.update(&mut centers);
             sums = pass.run(&centers, memberships, exec)?;
-            let (moved, inertia) = (sums.changed_rows, space.in_user_units(sums.objective));
+            let (moved, inertia) = (sums.changed_rows, space.unit().inertia(sums.objective).value);
             Ok(Step {
-                moved,
+                moved: Some(moved),
                 inertia,
                 is_last: sums.largest_change <= self.tol || is_hopeless(&centers)?,
             })
@@ -147,7 +139,7 @@ impl Fuzzy {
         exec.report(Progress::Finished {
             iterations,
             converged,
-            inertia: space.in_user_units(objective),
+            inertia: space.unit().inertia(objective).value,
         });
         let partition_coefficient = sums.squares / data.total_weight(0..data.rows());
         Ok(Outcome { centers, m, iterations, objective, partition_coefficient })
@@ -198,7 +190,7 @@ impl Fuzzy {
         let coreset = match data.live_rows() / 2 > size {
             true => {
                 let generator = &mut Generator::seed_from_u64(self.start.seed);
-                let labels = Lloyd::new(space, start.clone(), quiet)?.label(quiet)?.labels;
+                let labels = Lloyd::in_memory(space, start.clone(), quiet)?.label(quiet)?.labels;
                 Some(coreset::draw(space, &labels, start, size, generator, quiet)?)
             }
             false => None,
@@ -233,7 +225,7 @@ impl FuzzyModel {
         let (space, centers) = (&spec.euclidean(exec)?, &self.model.centers);
         let mut memberships = memory::zeros(data.rows() * centers.len());
         let sums = Pass { space, m: self.m, pulls: false }.run(centers, &mut memberships, exec)?;
-        Ok((memberships, space.in_user_units(sums.objective)))
+        Ok((memberships, space.unit().inertia(sums.objective).value))
     }
 }
 
@@ -241,17 +233,14 @@ impl FuzzyModel {
 fn distinct(space: &Euclidean, centers: &Points, exec: &Exec) -> Result<Solution> {
     let repeats = |at: usize| centers.iter().take(at).any(|earlier| *earlier == centers[at]);
     if (0..centers.len()).any(repeats) {
-        return Lloyd::new(space, centers.clone(), exec)?.label(exec);
+        return Lloyd::in_memory(space, centers.clone(), exec)?.label(exec);
     }
     let (centers, occupied) = (centers.clone(), centers.len());
     Ok(Solution { centers, labels: Vec::new(), objective: f64::INFINITY, iterations: 0, occupied })
 }
 
 fn check(data: &Dataset, metric: Metric, m: f64) -> Result<()> {
-    if metric != Metric::Euclidean {
-        let (name, value) = ("metric", format!("{metric:?}"));
-        return Err(Error::Parameter { name, value, rule: "the Euclidean metric" });
-    }
+    metric.require_euclidean()?;
     if !(m > 1.0 && m.is_finite()) {
         return Err(Error::Parameter {
             name: "m",

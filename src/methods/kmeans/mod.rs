@@ -1,18 +1,17 @@
 //! k-means: its parameters, and the restarts around the alternating loop.
 
+mod chunks;
 mod direct;
 mod model;
 mod needs;
-mod tally;
 
 pub use self::direct::predict_direct;
 pub use self::model::Model;
-pub use self::tally::Tally;
-use crate::data::{check_values, check_weights};
+use crate::data::{Inertia, check_values, check_weights};
 use crate::fit::driver::{best_of, check_limits};
 use crate::fit::lloyd::{Lloyd, Solution, Stop};
 use crate::fit::refine::Refinement;
-use crate::geometry::{Geometry, Spec, with_geometry};
+use crate::geometry::{Geometry, Planning, Spec, with_geometry};
 use crate::kernel::Points;
 use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
 
@@ -97,10 +96,13 @@ impl KMeans {
         Spec { data: *data, metric, column_factors, known, labels_only: false }
     }
 
-    /// The best of the starts.
+    fn stop(&self) -> Stop {
+        Stop { max_iterations: self.max_iter, tolerance: self.tol, grace_iterations: 0 }
+    }
+
+    /// The best of the `n_init` runs.
     pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
-        let (init, clusters) = (&self.init, self.n_clusters);
-        let stop = Stop { max_iterations: self.max_iter, tolerance: self.tol, grace_iterations: 0 };
+        let (init, clusters, stop) = (&self.init, self.n_clusters, self.stop());
         let starts = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
         best_of(starts, self.seed, exec, Solution::beats, |_, generator| {
             if self.refine > 0.0 {
@@ -108,7 +110,7 @@ impl KMeans {
                     .run(init, stop);
             }
             let centers = init.centers(geometry, clusters, generator, exec)?;
-            Lloyd::new(geometry, centers, exec)?.finish(stop, exec)
+            Lloyd::in_memory(geometry, centers, exec)?.finish(stop, exec)
         })
     }
 
@@ -138,45 +140,44 @@ impl KMeans {
         found: Solution,
         exec: &Exec,
     ) -> Result<Fit> {
-        let Solution { centers, labels, objective, iterations, occupied } = found;
-        let inertia = geometry.inertia(objective, &labels, &centers, exec)?;
-        Ok(Fit {
-            model: Model {
-                centers,
-                metric: self.metric,
-                column_factors: self.column_factors.clone(),
-            },
-            labels,
+        let inertia = geometry.inertia(found.objective, &found.labels, &found.centers, exec)?;
+        Ok(self.fitted(found, inertia))
+    }
+
+    pub(crate) fn fitted(&self, found: Solution, inertia: Inertia) -> Fit {
+        let (metric, column_factors) = (self.metric, self.column_factors.clone());
+        Fit {
+            model: Model { centers: found.centers, metric, column_factors },
+            labels: found.labels,
             inertia: inertia.value,
             log_inertia: inertia.log2,
-            n_iter: iterations,
-            occupied_clusters: occupied,
-        })
+            n_iter: found.iterations,
+            occupied_clusters: found.occupied,
+        }
     }
 
     /// Checks the parameters against the data's shape, and returns any known centres.
     pub(crate) fn check(&self, data: &Dataset) -> Result<Option<Points>> {
-        let known = self.check_but_rows(data)?;
-        if self.n_clusters > data.rows() {
-            return Err(Error::TooManyClusters { asked: self.n_clusters, rows: data.rows() });
-        }
-        Ok(known)
+        self.check_shape(data.rows(), data.columns())
     }
 
-    pub(crate) fn check_but_rows(&self, data: &Dataset) -> Result<Option<Points>> {
+    pub(crate) fn check_shape(&self, rows: usize, columns: usize) -> Result<Option<Points>> {
         let counts =
             [("n_clusters", self.n_clusters), ("n_init", self.n_init), ("max_iter", self.max_iter)];
         check_limits(&counts, &[("tol", self.tol), ("refine", self.refine)])?;
         if let Some(factors) = &self.column_factors {
-            check_weights(factors, data.columns(), "column_factors", "column")?;
+            check_weights(factors, columns, "column_factors", "column")?;
+        }
+        if self.n_clusters > rows {
+            return Err(Error::TooManyClusters { asked: self.n_clusters, rows });
         }
         let Init::Centers(centers) = &self.init else { return Ok(None) };
-        let expected = (self.n_clusters, data.columns());
+        let expected = (self.n_clusters, columns);
         if centers.dim() != expected {
             return Err(Error::InitShape { found: centers.dim(), expected });
         }
         let centers = Points::from(centers);
-        check_values(centers.as_slice(), 0, data.columns(), "init")?;
+        check_values(centers.as_slice(), 0, columns, "init")?;
         Ok(Some(centers))
     }
 }

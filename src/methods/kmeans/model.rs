@@ -6,7 +6,8 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::data::{check_values, check_weights};
 use crate::exec::table_bytes;
-use crate::geometry::{Geometry, Search, Spec, with_geometry};
+use crate::fit::labelling_bytes;
+use crate::geometry::{Geometry, Spec, with_geometry};
 use crate::kernel::Points;
 use crate::{Dataset, Element, Error, Exec, Metric, Result};
 
@@ -49,15 +50,15 @@ impl Model {
     pub fn predict(&self, data: &Dataset, exec: &Exec) -> Result<Vec<u32>> {
         let spec = Spec { labels_only: true, ..self.spec(data)? };
         self.require_memory(data, 0, exec)?;
-        with_geometry!(spec, exec, geometry => labels(&geometry, &self.placed(&geometry), exec))
+        with_geometry!(spec, exec, geometry => geometry.nearest(&self.constrained(&geometry), exec))
     }
 
     /// The objective of the rows with their nearest centres; see [`crate::Fit::inertia`].
     pub fn inertia(&self, data: &Dataset, exec: &Exec) -> Result<f64> {
         self.require_memory(data, 16, exec)?;
         with_geometry!(self.spec(data)?, exec, geometry => {
-            let centers = self.placed(&geometry);
-            let labels = labels(&geometry, &centers, exec)?;
+            let centers = self.constrained(&geometry);
+            let labels = geometry.nearest(&centers, exec)?;
             let objective = data.weighted_sum(0, &geometry.row_costs(&labels, &centers, exec)?);
             Ok(geometry.inertia(objective, &labels, &centers, exec)?.value)
         })
@@ -67,13 +68,23 @@ impl Model {
     pub fn transform<T: Element>(&self, data: &Dataset, exec: &Exec) -> Result<Array2<T>> {
         self.require_memory(data, size_of::<T>() * self.centers.len(), exec)?;
         let distances = with_geometry!(self.spec(data)?, exec, geometry => {
-            geometry.distances(&self.placed(&geometry), std::convert::identity, exec)
+            geometry.distances(&self.constrained(&geometry), std::convert::identity, exec)
         })?;
         let shape = (data.rows(), self.centers.len());
         Ok(Array2::from_shape_vec(shape, distances).expect("one distance a pair"))
     }
 
-    fn placed(&self, geometry: &impl Geometry) -> Points {
+    /// Fails unless labelling the rows fits beside `row_bytes` more for each.
+    pub(crate) fn require_memory(
+        &self,
+        data: &Dataset,
+        row_bytes: usize,
+        exec: &Exec,
+    ) -> Result<()> {
+        exec.require(labelling_bytes(self.centers.len(), data, row_bytes, exec))
+    }
+
+    fn constrained(&self, geometry: &impl Geometry) -> Points {
         let mut centers = self.centers.clone();
         geometry.constrain(&mut centers);
         centers
@@ -93,10 +104,4 @@ impl Model {
             labels_only: false,
         })
     }
-}
-
-fn labels(geometry: &impl Geometry, centers: &Points, exec: &Exec) -> Result<Vec<u32>> {
-    let mut search = geometry.search(exec)?;
-    search.assign(centers, exec)?;
-    Ok(search.into_labels())
 }

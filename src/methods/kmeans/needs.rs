@@ -1,7 +1,8 @@
 //! The memory that k-means takes, by estimates that a test holds against a cap.
 
-use super::{KMeans, Model};
+use super::KMeans;
 use crate::exec::table_bytes;
+use crate::fit::tile_bytes;
 use crate::{Algorithm, Dataset, Error, Exec, Metric, Result};
 
 /// Labels, costs and their copies; more where a centre is not a mean.
@@ -44,26 +45,4 @@ impl KMeans {
     fn coreset_rows(&self) -> usize {
         crate::fit::refine::coreset_size(self.n_clusters, self.refine)
     }
-}
-
-impl Model {
-    /// Fails unless labelling the rows fits beside `row_bytes` more for each.
-    pub(crate) fn require_memory(
-        &self,
-        data: &Dataset,
-        row_bytes: usize,
-        exec: &Exec,
-    ) -> Result<()> {
-        let centers = table_bytes(self.centers.len() + exec.threads(), data.columns(), 40);
-        exec.require(
-            centers
-                + tile_bytes(self.centers.len(), data, exec)
-                + table_bytes(data.rows(), 1, 8 + row_bytes),
-        )
-    }
-}
-
-/// Each thread has a few vectors of lanes for each centre and column.
-fn tile_bytes(clusters: usize, data: &Dataset, exec: &Exec) -> f64 {
-    table_bytes(clusters + data.row_length(), exec.threads(), 192)
 }

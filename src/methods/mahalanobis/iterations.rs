@@ -91,14 +91,18 @@ impl Iterations<'_> {
                 self.estimate(&mut groups, &found.labels, &found.model.centers, exec)?;
             if moved == 0 {
                 return Ok(Step {
-                    moved,
+                    moved: Some(moved),
                     inertia: model.inertia_of(data, found.objective),
                     is_last: true,
                 });
             }
             let before = std::mem::replace(&mut found, self.label(model, exec)?).deviance;
             let is_last = self.tolerance > 0.0 && (before - found.deviance).abs() <= self.tolerance;
-            Ok(Step { moved, inertia: found.model.inertia_of(data, found.objective), is_last })
+            Ok(Step {
+                moved: Some(moved),
+                inertia: found.model.inertia_of(data, found.objective),
+                is_last,
+            })
         })?;
         let (iterations, inertia) =
             (iterations + done, found.model.inertia_of(data, found.objective));

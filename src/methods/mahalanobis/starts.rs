@@ -14,7 +14,7 @@ use crate::fit::coreset;
 use crate::fit::driver::best_of;
 use crate::fit::lloyd::Lloyd;
 use crate::fit::seeding::Generator;
-use crate::geometry::{Euclidean, Geometry, Spec};
+use crate::geometry::{Euclidean, Planning, Spec};
 use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Metric, Result};
 
@@ -50,7 +50,7 @@ fn best_start(iterations: &Iterations, kmeans: &KMeans, exec: &Exec) -> Result<C
     if let Init::Centers(centers) = &kmeans.init {
         let centers = Points::from(centers);
         let space = standardised(data, &columns.factors, Some(&centers), exec)?;
-        let found = Lloyd::new(&space, centers.clone(), exec)?.label(exec)?;
+        let found = Lloyd::in_memory(&space, centers.clone(), exec)?.label(exec)?;
         return starts.finish(&found.labels, &found.centers, exec);
     }
     let mut best = best_of(kmeans.n_init, kmeans.seed, exec, beats, |index, generator| {

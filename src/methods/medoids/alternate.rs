@@ -41,7 +41,11 @@ pub fn descend(
         }
         state.repair(problem, exec)?;
         previous_members = members;
-        Ok(Step { moved, inertia: state.loss(problem) * weight_scale, is_last: moved == 0 })
+        Ok(Step {
+            moved: Some(moved),
+            inertia: state.loss(problem) * weight_scale,
+            is_last: moved == 0,
+        })
     })
 }
 

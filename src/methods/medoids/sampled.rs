@@ -79,7 +79,11 @@ pub fn solve(
         }
         let moved = medoids.iter().zip(old).filter(|&(new, old)| *new != old).count();
         let has_converged = std::mem::replace(&mut before, loss) - loss <= TOLERANCE * loss;
-        Ok(Step { moved, inertia: loss * live.largest, is_last: moved == 0 || has_converged })
+        Ok(Step {
+            moved: Some(moved),
+            inertia: loss * live.largest,
+            is_last: moved == 0 || has_converged,
+        })
     })?;
     Ok((medoids, iterations))
 }

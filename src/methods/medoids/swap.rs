@@ -48,7 +48,7 @@ pub fn descend(
             }
         }
         Ok(Step {
-            moved,
+            moved: Some(moved),
             inertia: state.loss(problem) * weight_scale,
             is_last: unchanged >= batches,
         })

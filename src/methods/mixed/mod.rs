@@ -157,7 +157,7 @@ impl MixedKMeans {
             let found = model.assign_to_all(table, exec)?;
             let moved = table.live().filter(|&row| labels[row] != found.labels[row]).count();
             let step = Step {
-                moved,
+                moved: Some(moved),
                 inertia: found.inertia(table),
                 is_last: !seen.insert(print(&found.labels)),
             };
