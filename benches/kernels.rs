@@ -92,15 +92,16 @@ fn fit(criterion: &mut Criterion) {
     }
 }
 
-/// One iteration's labels and sums, to compare with `assign`, and twenty iterations of medians.
+/// One iteration of means with its last labels, to compare with `assign`, and twenty of medians.
 fn update(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("update");
     for (rows, columns, k) in SHAPES {
         let (x, shape) = (noise(rows, columns), format!("{rows}x{columns}x{k}"));
         let (data, exec) = (Dataset::new(x.view()).unwrap(), one_thread(Kernel::best()));
-        let model = Model::new(x.slice(s![..k, ..]), None).unwrap();
+        let init = Init::Centers(x.slice(s![..k, ..]).to_owned());
+        let means = KMeans { init, max_iter: 1, refine: 0.0, ..KMeans::new(k) };
         group.bench_function(BenchmarkId::new("means", &shape), |bencher| {
-            bencher.iter(|| model.tally(&data, &exec).unwrap())
+            bencher.iter(|| means.fit(&data, &exec).unwrap())
         });
         let (metric, init) = (Metric::Manhattan, Init::Random);
         let medians = KMeans { metric, init, max_iter: ITERATIONS, refine: 0.0, ..KMeans::new(k) };

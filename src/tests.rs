@@ -3,11 +3,21 @@
 use std::cell::{Cell, RefCell};
 use std::num::NonZero;
 
-use ndarray::{Array2, Axis, array};
+use ndarray::{Array2, Axis, array, s};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{Algorithm, Dataset, Error, Exec, Fit, Init, KMeans, Kernel, Observer, Progress};
+use crate::fit::lloyd::{Lloyd, Stop};
+use crate::fit::passes::InMemory;
+use crate::geometry::Search;
+use crate::kernel::Points;
+use crate::medoids::KMedoids;
+use crate::objects::Matrix;
+use crate::validity::{Partition, Silhouette, Space};
+use crate::{
+    Algorithm, ChunkResult, ChunkTask, Chunks, Dataset, Error, Exec, Fit, Fuzzy, Init, KMeans,
+    Kernel, Metric, MiniBatch, Observer, Progress, Result,
+};
 
 fn overlapping(rows: usize, columns: usize) -> Array2<f64> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(rows as u64);
@@ -77,6 +87,135 @@ fn an_outlier_that_passes_through_a_cluster_leaves_no_trace() {
     let found = fit(&KMeans { init, refine: 0.0, ..KMeans::new(3) }, &x, &Exec::default());
     let center = found.model.centers()[[found.labels[0] as usize, 0]];
     assert!((center - 0.3).abs() < 1e-15, "{center}");
+}
+
+/// For one column and two centres: the half of the rows that most prefers the first goes to it.
+struct EqualHalves<'v> {
+    values: &'v [f64],
+    labels: Vec<u32>,
+}
+
+impl Search for EqualHalves<'_> {
+    fn assign(&mut self, centers: &Points, _: &Exec) -> Result<()> {
+        let preference = |row: usize| self.values[row] * (centers[1][0] - centers[0][0]);
+        let mut order = Vec::from_iter(0..self.values.len());
+        order.sort_by(|&a, &b| preference(a).total_cmp(&preference(b)));
+        self.labels = vec![1; order.len()];
+        order[..order.len() / 2].iter().for_each(|&row| self.labels[row] = 0);
+        Ok(())
+    }
+
+    fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    fn into_labels(self: Box<Self>) -> Vec<u32> {
+        self.labels
+    }
+}
+
+#[test]
+fn the_loop_takes_a_search_that_limits_sizes() -> Result<()> {
+    let (x, exec) = (array![[0.0], [1.0], [2.0], [3.0], [4.0], [50.0]], &Exec::default());
+    let kmeans = KMeans::new(2);
+    let spec = kmeans.spec(&Dataset::new(x.view())?, None);
+    let geometry = spec.euclidean(exec)?;
+    let search = EqualHalves { values: x.as_slice().unwrap(), labels: Vec::new() };
+    let passes = InMemory::with_search(&geometry, Box::new(search));
+    let stop = Stop { max_iterations: 9, tolerance: 0.0, grace_iterations: 0 };
+    let found = Lloyd::new(passes, Points::from(&array![[2.0], [50.0]])).finish(stop, exec)?;
+    assert_eq!(
+        (found.labels, found.centers.as_slice()),
+        (vec![0, 0, 0, 1, 1, 1], &[1.0, 19.0][..])
+    );
+    Ok(())
+}
+
+#[test]
+fn chunks_give_the_fit_in_memory() -> Result<()> {
+    let (x, exec) = (overlapping(700, 5), &Exec::default());
+    let fold = |task: &ChunkTask| {
+        let chunks = x.axis_chunks_iter(Axis(0), 300).enumerate();
+        let results = chunks.map(|(index, chunk)| task.run(index, &Dataset::new(chunk)?, exec));
+        Ok(results.collect::<Result<Vec<_>>>()?.into_iter().reduce(ChunkResult::merge).unwrap())
+    };
+    let chunks = Chunks { rows: 700, extents: vec![2.0; 5], weight_exponent: 0, fold: &fold };
+    // The repeated centres need repair.
+    let init = Init::Centers(x.select(Axis(0), &[0, 0, 0, 1, 2]));
+    for (tol, max_iter) in [(0.0, 300), (0.1, 300), (0.0, 2)] {
+        let kmeans = KMeans { init: init.clone(), refine: 0.0, tol, max_iter, ..KMeans::new(5) };
+        let (found, expected) = (kmeans.fit_chunks(&chunks, exec)?, fit(&kmeans, &x, exec));
+        assert_eq!(found.n_iter, expected.n_iter);
+        assert!(
+            (&found.model.centers() - &expected.model.centers())
+                .iter()
+                .all(|error| error.abs() < 1e-13)
+        );
+    }
+    let kmeans = KMeans::new(11);
+    assert!(kmeans.fit_chunks(&chunks, exec)?.inertia < 1.01 * fit(&kmeans, &x, exec).inertia);
+    Ok(())
+}
+
+/// What several methods and scores make of the rows.
+fn outcomes(data: &Dataset, metric: Metric) -> Result<String> {
+    let (exec, kmeans) = (&Exec::default(), KMeans { metric, refine: 0.1, ..KMeans::new(4) });
+    let found = kmeans.fit(data, exec)?;
+    let partition = Partition::new(&found.labels, data.rows(), exec)?;
+    let silhouette =
+        Silhouette::new(&Space::new(*data, metric, None, exec)?, &partition, None, exec)?;
+    let batches = MiniBatch { kmeans: kmeans.clone(), batch_size: 32, max_no_improvement: Some(3) };
+    let fuzzy = Fuzzy { start: kmeans, m: Some(1.5), max_iter: 3, tol: 0.0 };
+    Ok(format!("{:?}", (found, silhouette.values, batches.fit(data, exec), fuzzy.fit(data, exec))))
+}
+
+#[test]
+fn strided_and_indexed_rows_give_the_bits_of_a_copy() -> Result<()> {
+    let (x, weights) =
+        (overlapping(400, 12), Vec::from_iter((0..200).map(|row| f64::from(row % 3))));
+    let (outer, inner) =
+        (Vec::from_iter((0..200).rev()), Vec::from_iter((0..90).map(|at| at * at % 200)));
+    let picked = Vec::from_iter(inner.iter().map(|&at| outer[at]));
+    let picked_weights = Vec::from_iter(picked.iter().map(|&row| weights[row]));
+    for view in [x.slice(s![..200, 2..9]), x.slice(s![..;2, ..]), x.slice(s![..;-2, 9..])] {
+        let (copy, picked_copy) = (view.as_standard_layout(), view.select(Axis(0), &picked));
+        let data = Dataset::new(view)?.with_weights(&weights)?;
+        let subset = data.subset(&outer)?;
+        let nested = subset.data()?.subset(&inner)?;
+        for metric in [Metric::Euclidean, Metric::Cosine, Metric::Manhattan] {
+            let copy = Dataset::new(copy.view())?.with_weights(&weights)?;
+            assert_eq!(outcomes(&data, metric)?, outcomes(&copy, metric)?);
+            let copy = Dataset::new(picked_copy.view())?.with_weights(&picked_weights)?;
+            assert_eq!(outcomes(&nested.data()?, metric)?, outcomes(&copy, metric)?);
+        }
+        assert!(matches!(data.subset(&[200]), Err(Error::NoSuchObject { index: 200, .. })));
+    }
+    Ok(())
+}
+
+#[test]
+fn indexed_sparse_rows_give_the_bits_of_a_copy() -> Result<()> {
+    let (starts, values) = (Vec::from_iter((0..=60).map(|row| 2 * row)), overlapping(60, 2));
+    let columns = Vec::from_iter((0..60).flat_map(|row| [row % 3, 3 + row % 4]));
+    let data = Dataset::sparse(&starts, &columns, values.as_slice().unwrap(), 7)?;
+    let rows = Vec::from_iter((0..80).map(|at| at * 7 % 60));
+    let (view, copy) = (data.subset(&rows)?, data.subset(&rows)?.gathered());
+    assert_eq!(view.data()?.row(1), data.row(7));
+    assert_eq!(outcomes(&view.data()?, Metric::Cosine)?, outcomes(&copy.data()?, Metric::Cosine)?);
+    Ok(())
+}
+
+#[test]
+fn a_matrix_of_distances_may_be_strided_and_indexed() -> Result<()> {
+    let (exec, order) = (&Exec::default(), Vec::from_iter((0..50).rev()));
+    let wide = Array2::from_shape_fn((50, 60), |(row, column)| {
+        ((49 - row) as f64 - column as f64).abs().sqrt()
+    });
+    let (view, medoids) = (wide.slice(s![.., ..50]), KMedoids::new(3));
+    let (subset, copy) = (Dataset::new(view)?.subset(&order)?, view.select(Axis(0), &order));
+    let fit = |data| medoids.fit(&Matrix::square(data, exec)?, None, exec);
+    assert_eq!(fit(subset.data()?)?, fit(Dataset::new(copy.view())?)?);
+    Ok(())
 }
 
 #[derive(Default)]

@@ -27,7 +27,8 @@ impl<'a> Dataset<'a> {
         Self { storage, ..self }
     }
 
-    /// Checks the rows. Returns what gives each length 1 once its columns are multiplied by `factors`.
+    /// Checks the rows. Returns what gives each length 1 once its columns are multiplied by
+    /// `factors`.
     pub(crate) fn unit_scales(&self, factors: &[f64], exec: &Exec) -> Result<Vec<f64>> {
         let largest = self.extents(false, exec)?.into_iter().fold(0.0, f64::max);
         let (row_work, kernel) = (2 * cost_work(self.row_length()), exec.kernel());
@@ -61,10 +62,10 @@ impl<'a> Dataset<'a> {
     }
 
     /// If `rows` point in fewer than `count` directions: the first row of each, repeated to that
-    /// count. The rows are to have their [`Self::unit_scales`].
+    /// count. The rows must be scaled by their [`Self::unit_scales`].
     ///
-    /// Multiples of one vector are seldom equal at length 1, so a fit would part them by their
-    /// rounding. Other data has `count` directions among its first rows, where this ends.
+    /// Multiples of one vector are seldom equal at length 1, so a fit would separate them by
+    /// rounding error. Ordinary data shows `count` directions in its first rows, so this is quick.
     pub(crate) fn too_few_directions(
         &self,
         rows: impl Iterator<Item = usize>,

@@ -1,18 +1,18 @@
-//! How finely a column was measured.
+//! The distinct values of a column, its levels, which show how finely it was measured.
 
 use std::collections::BTreeMap;
 
 use super::Dataset;
 
-/// Values this near, as a share of their range, differ by rounding alone.
+/// Values are one level if they differ by at most this share of the column's range.
 const SAME_LEVEL: f64 = 1e-13;
-/// So do up to this many values whose range is this share of their size.
+/// A column is constant if it has at most this many values, within this share of their size.
 const ROUNDINGS: (usize, f64) = (16, 1e-14);
-/// A smaller lead is the chance of finely rounded values.
+/// A smaller [`Levels::spike`] can arise by chance.
 const LEAST_SPIKE: f64 = 0.1;
 
 impl Dataset<'_> {
-    /// The levels of a dense column among `rows`, as far as its first `most` distinct values.
+    /// The levels of a dense column among `rows`, up to the first `most` distinct values.
     pub(crate) fn levels(
         &self,
         rows: impl Iterator<Item = usize>,
@@ -56,14 +56,14 @@ impl Levels {
         self.is_whole.then_some(self.levels.len())
     }
 
-    /// The median gap between neighbours; 0 for a single level.
+    /// The median difference between neighbouring levels; 0 for a single level.
     pub fn step(&self) -> f64 {
-        let mut gaps = Vec::from_iter(self.levels.windows(2).map(|pair| pair[1].0 - pair[0].0));
-        gaps.sort_by(f64::total_cmp);
-        gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+        let mut steps = Vec::from_iter(self.levels.windows(2).map(|pair| pair[1].0 - pair[0].0));
+        steps.sort_by(f64::total_cmp);
+        steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
     }
 
-    /// How far the heaviest level's share of the weight exceeds the next one's; 0 if by little.
+    /// How far the heaviest level's share of the weight exceeds the next one's; 0 if slightly.
     pub fn spike(&self) -> f64 {
         let mut weights = Vec::from_iter(self.levels.iter().map(|level| level.1));
         weights.sort_by(|a, b| b.total_cmp(a));

@@ -7,7 +7,7 @@ use crate::geometry::{Geometry, weighted};
 use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, Result, Subset};
 
-/// About `size` rows, guided by `clusters` centres that are just good enough to tell which matter.
+/// About `size` rows, with importances from `clusters` rough centres: k-means++ on a small sample.
 pub fn rough<'g>(
     geometry: &'g impl Geometry,
     clusters: usize,
@@ -23,7 +23,7 @@ pub fn rough<'g>(
     draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)
 }
 
-/// About `size` rows, drawn so that whatever matters to the objective is there.
+/// About `size` rows, drawn by their [`importance`] under these labels and centres.
 pub fn draw<'g>(
     geometry: &'g impl Geometry,
     labels: &[u32],
@@ -40,8 +40,8 @@ pub fn draw<'g>(
 
 /// Each row's expected number of draws in a sample of `size`.
 ///
-/// A third of the draws go by weight. A third go by cost, which finds far rows that have no
-/// centre, and a third are shared equally by the clusters, which finds far rows that have one.
+/// A third of the draws go by weight. A third go by cost, and a third are shared equally by the
+/// clusters, so a small distant group is represented whether or not it has a centre yet.
 pub fn importance(
     weight: impl Fn(usize) -> f64,
     labels: &[u32],
@@ -74,7 +74,7 @@ fn sample<'a>(
 
 /// Stratified sampling: the rows are laid end to end, each as long as its expected number of
 /// draws, and one point is drawn in each unit of length. A row of length 1 or more is certain.
-/// Returns the rows, each with the number that it stands for.
+/// Returns the rows, each with the number of rows that it stands for.
 pub fn stratified(
     expected: impl Iterator<Item = f64>,
     generator: &mut Generator,

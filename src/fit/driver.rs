@@ -14,7 +14,8 @@ pub struct Step {
     pub is_last: bool,
 }
 
-/// Runs iterations, and reports each. Returns their number, and whether they ended of themselves.
+/// Runs iterations, and reports each. Returns their number, and whether they ended before the
+/// limit.
 pub fn repeat(
     max_iterations: usize,
     exec: &Exec,
@@ -31,22 +32,22 @@ pub fn repeat(
     Ok((max_iterations, false))
 }
 
-/// The best outcome of `starts` runs, each of which is told its index.
+/// The best outcome of `runs` runs, each of which is told its index.
 pub fn best_of<T>(
-    starts: usize,
+    runs: usize,
     seed: u64,
     exec: &Exec,
     beats: impl Fn(&T, &T) -> bool,
     mut run: impl FnMut(usize, &mut Generator) -> Result<T>,
 ) -> Result<T> {
-    // Each start has a generator of its own, so that one's search does not change the next.
+    // Each run has its own generator, so that its local search does not change the next run.
     let mut seeds = Generator::seed_from_u64(seed);
     let mut start = |index| {
-        exec.report(Progress::Start { number: index + 1, of: starts });
+        exec.report(Progress::Start { number: index + 1, of: runs });
         run(index, &mut Generator::from_rng(&mut seeds))
     };
     let first = start(0)?;
-    (1..starts).try_fold(first, |best, index| {
+    (1..runs).try_fold(first, |best, index| {
         start(index).map(|next| if beats(&next, &best) { next } else { best })
     })
 }

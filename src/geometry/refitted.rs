@@ -14,7 +14,7 @@ pub trait Refit: Geometry {
 }
 
 pub struct Cluster {
-    /// Live, in ascending order, and never none.
+    /// Live, in ascending order, and never empty.
     pub rows: Vec<u32>,
     pub weight: f64,
     /// The rows that entered or left since the last fit, as a share of `rows`.

@@ -5,15 +5,16 @@ use crate::exec::table_bytes;
 use crate::kernel::Points;
 use crate::{Dataset, Error, Exec, Metric, Result};
 
+/// Everything that a geometry is built from.
 #[derive(Clone, Copy)]
 pub struct Spec<'a> {
     pub data: Dataset<'a>,
     pub metric: Metric,
     pub column_factors: Option<&'a [f64]>,
-    /// Any centres that may lie outside the data's range.
+    /// Given centres, which may lie outside the data's range.
     pub known: Option<&'a Points>,
     /// Whether the rows are only to be labelled. The unit then comes from the centres, so that a
-    /// huge row cannot blur the others; if its own costs overflow, they were tied in any case.
+    /// huge row costs the others no precision. If its own costs overflow, they would tie anyway.
     pub labels_only: bool,
 }
 

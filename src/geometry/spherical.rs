@@ -45,7 +45,7 @@ impl<G: Geometry> CostFunction for Spherical<G> {
 
     fn constrain(&self, centers: &mut Points) {
         for center in centers.iter_mut() {
-            // Opposite centres that merge leave no direction, and any will do.
+            // Merging opposite centres gives zero, which has no direction, so any row replaces it.
             if !self.normalise(center) {
                 self.data().read(self.data().live().next().unwrap_or(0), center);
             }

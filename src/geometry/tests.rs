@@ -144,7 +144,7 @@ proptest! {
 
     #[test]
     fn medians_match_sorting(case in cases(1..10_usize), weighted: bool) {
-        // The plan for one cluster walks, and that for many selects.
+        // The plan for one cluster keeps running medians, and that for many selects them afresh.
         check_medians(&case, weighted, 1).unwrap();
         check_medians(&case, weighted, 1000).unwrap();
     }

@@ -27,7 +27,7 @@ impl Batch {
         }
     }
 
-    /// Reads up to [`ROWS`] unscaled rows into `columns`. The last fills spare places.
+    /// Reads up to [`ROWS`] unscaled rows into `columns`. Spare slots repeat the last row.
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, values: Values, ids: &[u32]) {
         with_rows!(values, rows => {
@@ -55,7 +55,7 @@ impl Batch {
         }
     }
 
-    /// Readies the rows for [`Self::add_weighted`].
+    /// Prepares the rows for [`Self::add_weighted`].
     #[inline(always)]
     pub fn transpose(&mut self) {
         for (four, strips) in self.fours.iter_mut().zip(self.columns.chunks(4)) {
@@ -91,7 +91,7 @@ impl Batch {
         strip(sums)
     }
 
-    /// Adds the weighted rows, less `origin` if there is one, to as many fours as `sums` has.
+    /// Adds the weighted rows, less `origin` if there is one, to `sums`, four columns an entry.
     #[inline(always)]
     pub fn add_weighted<S: Simd>(
         &self,
@@ -155,7 +155,7 @@ fn strip<S: Simd>(parts: [f64x8<S>; ROWS / 8]) -> Strip {
     strip
 }
 
-/// Combines two strips place by place.
+/// Combines two strips element by element.
 #[inline(always)]
 pub fn zip(a: &Strip, b: &Strip, combine: impl Fn(f64, f64) -> f64) -> Strip {
     let mut combined = [0.0; ROWS];

@@ -10,11 +10,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
-use super::normalizer::{TAME, UNDERFLOW};
+use super::normalizer::{UNCLAMPED, UNDERFLOW};
 use super::tile::Packed;
 use super::{LANES, Lanes};
 
-/// Boxes stop paying beyond a few columns.
+/// With more columns, boxes rule out too few centres to be worth their cost.
 pub const MAX_COLUMNS: usize = 6;
 
 /// Up to [`LANES`] boxes.
@@ -24,8 +24,8 @@ pub struct Boxes {
     high: [Lanes<f32>; MAX_COLUMNS],
 }
 
-/// The verdict on each box.
-pub struct Verdict {
+/// What [`Boxes::filter`] finds for each box.
+pub struct Filtered {
     /// The centre nearest its middle.
     pub favourite: [u32; LANES],
     /// A bit for each box in which another centre may win a row.
@@ -58,14 +58,14 @@ impl Boxes {
 
     /// Sets a bit of `masks[i]` for each box that `candidates[i]` may win a row of.
     #[inline(always)]
-    pub fn judge<S: Simd>(
+    pub fn filter<S: Simd>(
         &self,
         simd: S,
         centers: &Packed,
         columns: usize,
         candidates: &[u32],
         masks: &mut [u16],
-    ) -> Verdict {
+    ) -> Filtered {
         let mut middle = [Lanes::default(); MAX_COLUMNS];
         let mut reach = f32x16::splat(simd, 0.0);
         for (column, middle) in middle[..columns].iter_mut().enumerate() {
@@ -82,7 +82,7 @@ impl Boxes {
         }
         let (norm, gamma) = (favourite[0].load(simd), 2.0 * centers.gamma());
         let threshold = (reach + norm)
-            .simd_lt(TAME)
+            .simd_lt(UNCLAMPED)
             .select(norm + (reach + norm) * gamma + UNDERFLOW, f32x16::splat(simd, f32::INFINITY));
 
         let (mut seen, mut contested) = (0, 0);
@@ -99,7 +99,7 @@ impl Boxes {
             contested |= seen & *mask;
             seen |= *mask;
         }
-        Verdict { favourite: nearest.to_array(), contested, reach: reach.to_array() }
+        Filtered { favourite: nearest.to_array(), contested, reach: reach.to_array() }
     }
 }
 
@@ -137,5 +137,5 @@ pub fn clear_winners<S: Simd, const PANELS: usize>(
         lead = lead.min(second[slot] - best[slot]);
     }
     let error = 2.0 * centers.gamma() * (reach + longest) + UNDERFLOW;
-    (reach + longest < TAME && lead.simd_gt(error).all_true()).then_some(labels)
+    (reach + longest < UNCLAMPED && lead.simd_gt(error).all_true()).then_some(labels)
 }

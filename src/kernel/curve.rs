@@ -19,7 +19,7 @@ pub fn curve_order<S: Simd>(
     for (panel, keys) in panels.chunks_exact(columns).zip(keys.as_chunks_mut().0) {
         let mut cells = [i32x16::splat(simd, 0); MAX_COLUMNS];
         for (cell, lanes) in cells.iter_mut().zip(panel) {
-            // Squeezing the line into (0, 1) leaves outliers no say in the size of a cell.
+            // Coordinates are squashed into (0, 1), so that outliers do not enlarge the cells.
             let z = lanes.load(simd);
             *cell =
                 (z / (z.abs() + 1.5)).mul_add(0.4999 * (1 << 30) as f32, (1 << 29) as f32).to_int();

@@ -1,4 +1,12 @@
-//! The arithmetic: exact distances, and narrow screens that only rule centres out.
+//! The arithmetic: exact distances, and screens that only rule centres out.
+//!
+//! | Word | Meaning |
+//! | --- | --- |
+//! | screen | A low-precision estimate of distances, with an error bound |
+//! | lane | One element of a vector |
+//! | panel | Up to [`LANES`] points, transposed so that each is in one lane |
+//! | tile | A panel against a few other points, with all the sums in registers |
+//! | to place | To convert a point to the float32 coordinates of a [`normalizer::Normalizer`] |
 //!
 //! Every kernel is written once, over vectors of [`LANES`] values. A path differs only in the
 //! registers that hold such a vector and in the height of a tile, so the layouts and the logic

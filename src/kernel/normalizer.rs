@@ -1,7 +1,7 @@
 //! The float32 coordinates in which screens work, whatever the input's width, offset and unit.
 //!
-//! A normalizer puts the origin amid the data and makes a typical distance from it about 1. Its
-//! choice affects how much a screen can decide, never a result.
+//! A normalizer shifts the origin to the middle of the data, and scales a typical distance from it
+//! to about 1. That affects how much a screen can decide, never a result.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x4};
@@ -15,9 +15,9 @@ use super::{
 /// two points apart, so a lower bound on their distance stays valid.
 const CLAMP: f32 = power_of_two(50) as f32;
 
-/// An upper bound needs both points unclamped. That is certain while one point's squared norm
-/// plus their squared distance stays below this.
-pub const TAME: f32 = power_of_two(90) as f32;
+/// An upper bound holds only if neither point was clamped. That is certain while one point's
+/// squared norm plus their squared distance stays below this.
+pub const UNCLAMPED: f32 = power_of_two(90) as f32;
 
 /// Covers underflow in a squared distance.
 pub const UNDERFLOW: f32 = power_of_two(-100) as f32;
@@ -33,16 +33,16 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    /// A normalizer amid the rows `sample`, for distances whose columns carry `factors`.
+    /// A normalizer centred on the rows `sample`, for distances whose columns carry `factors`.
     ///
-    /// The origin is the mean of those near a typical row, so outliers have no say. Errors shrink
+    /// The origin is the mean of those near a typical row, so it ignores outliers. Errors shrink
     /// with the centres' norms, so with many columns it pays to find the mean well.
     pub fn around(kernel: Kernel, values: Values, sample: &[usize], factors: &[f64]) -> Self {
-        with_rows!(values, rows => simd!(kernel, simd => Self::amid(simd, rows, sample, factors)))
+        with_rows!(values, rows => simd!(kernel, simd => Self::around_rows(simd, rows, sample, factors)))
     }
 
     #[inline(always)]
-    fn amid<S: Simd, T: Scalar>(
+    fn around_rows<S: Simd, T: Scalar>(
         simd: S,
         rows: Rows<'_, T>,
         sample: &[usize],
@@ -90,7 +90,7 @@ impl Normalizer {
         self.origin.len()
     }
 
-    /// The point that was placed here. Columns of factor 0 have the origin's values.
+    /// The inverse of [`Self::place`]. Columns of factor 0 have the origin's values.
     pub fn recover(&self, placed: &[f64]) -> Vec<f64> {
         let columns = placed.iter().zip(&self.origin).zip(&self.factors);
         columns
@@ -98,7 +98,7 @@ impl Normalizer {
             .collect()
     }
 
-    /// What distances are multiplied by in this normalizer: a power of two.
+    /// What distances are multiplied by when points are placed: a power of two.
     #[inline(always)]
     pub fn zoom(&self) -> f64 {
         self.zoom
@@ -118,7 +118,8 @@ impl Normalizer {
         }
     }
 
-    /// Places up to [`LANES`] rows side by side, one vector a column. The last fills spare lanes.
+    /// Places up to [`LANES`] rows in a panel, one vector a column. Spare lanes repeat the last
+    /// row.
     #[inline(never)]
     pub fn gather(&self, kernel: Kernel, values: Values, ids: &[u32], panel: &mut [Lanes<f32>]) {
         with_rows!(values, rows => simd!(kernel, simd => self.gather_rows(simd, rows, ids, panel)));

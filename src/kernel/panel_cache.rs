@@ -1,6 +1,6 @@
 //! Rows kept as ready-made panels of 16-bit integers, for few columns and few centres.
 //!
-//! There an iteration is bound by reading and transposing rows, not by arithmetic. A cached panel
+//! There an iteration is limited by reading and transposing rows, not by arithmetic. A cached panel
 //! is a half or a quarter of the bytes, and unpacks straight into the form that a tile reads.
 
 use fearless_simd::f32x16;
@@ -21,7 +21,7 @@ pub struct PanelCache {
     error_in_steps: f32,
 }
 
-/// Room for one panel.
+/// The storage of one panel.
 pub struct Slot<'s> {
     values: &'s mut [[i16; LANES]],
     steps: &'s mut [f32; LANES],

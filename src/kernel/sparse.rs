@@ -122,14 +122,14 @@ impl<T: Scalar> SparseRow<'_, T> {
         if inside + outside >= 1e-13 * length.high {
             return inside + outside;
         }
-        // Even twice the precision has cancelled, so the row lies all but on the centre.
+        // Even twice the precision has cancelled, so the row lies almost exactly on the centre.
         let mut stored = self.columns.iter().peekable();
         let others = (0..center.len()).filter(|&at| stored.next_if_eq(&&(at as i32)).is_none());
         inside + others.map(|at| (center[at] * factors[at]).powi(2)).sum::<f64>()
     }
 }
 
-/// A sum, and what rounding took from it (Knuth's two-sum).
+/// A sum with its rounding error (Knuth's two-sum).
 #[derive(Debug, Clone, Copy, Default)]
 pub struct DoubleSum {
     pub high: f64,

@@ -2,7 +2,7 @@
 //!
 //! # Error bound
 //!
-//! Take row z and centre c in a normalizer, D their true distance, u the unit roundoff and d the
+//! Take a placed row z and centre c, D their true distance, u the unit roundoff and d the
 //! number of columns. A tile estimates D² as v = |c|² - 2 z·c + |z|². Its error has two parts.
 //!
 //! - The chain of d multiply-adds has partial sums below P = |c|² + 2|z||c|, so it errs by at most
@@ -23,7 +23,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
-use super::normalizer::{MAX_COLUMNS, Normalizer, TAME, UNDERFLOW};
+use super::normalizer::{MAX_COLUMNS, Normalizer, UNCLAMPED, UNDERFLOW};
 use super::{Lanes, ROUNDOFF, Row};
 use crate::kernel::Points;
 
@@ -53,7 +53,7 @@ pub struct Nearest<S: Simd> {
 }
 
 impl<S: Simd> Nearest<S> {
-    /// At most the distance to any other centre less that to `label`. Never NaN.
+    /// A lower bound on how much nearer `label` is than any other centre. Never NaN.
     #[inline(always)]
     pub fn margin(&self) -> f32x16<S> {
         self.lower.min(f32::MAX).sqrt() * (1.0 - 4.0 * ROUNDOFF)
@@ -136,7 +136,8 @@ impl Packed {
             upper = upper.min((best + slack) * (1.0 + 4.0 * self.beta));
             lower = lower.max((second - slack) * (1.0 - 2.0 * self.beta));
         }
-        let upper = (upper + norm).simd_lt(TAME).select(upper, f32x16::splat(simd, f32::INFINITY));
+        let upper =
+            (upper + norm).simd_lt(UNCLAMPED).select(upper, f32x16::splat(simd, f32::INFINITY));
         Nearest { label, upper, lower }
     }
 

@@ -16,21 +16,22 @@ use crate::kernel::norm::Norm;
 use crate::kernel::{Points, shift_exponent};
 use crate::{Dataset, Error, Exec, Init, Progress, Result};
 
-/// The start is fitted to a coreset of this many rows for each cluster, or of three batches.
-const START_ROWS_PER_CLUSTER: usize = 24;
+/// The initial centres are fitted to a coreset of this many rows for each cluster, or of three
+/// batches.
+const INIT_ROWS_PER_CLUSTER: usize = 24;
 /// The centres that guide the drawing of that coreset, and the most iterations on it.
 const GUIDES: usize = 8;
-const START_ITERATIONS: usize = 10;
-/// The start's search gets the effort 1 up to this many rows times clusters times columns.
-const START_WORK: f64 = 4e6;
-/// A centre that has won no row by the time the stream has this many for each is moved.
+const INIT_ITERATIONS: usize = 10;
+/// That fit's local search gets less than the full effort beyond this rows x clusters x columns.
+const INIT_WORK: f64 = 4e6;
+/// A centre that has never won a row is moved once the stream has had this many rows a centre.
 const ROWS_BEFORE_REPAIR: usize = 10;
 
 /// The parameters of a mini-batch fit.
 #[derive(Debug, Clone, PartialEq)]
 pub struct MiniBatch {
-    /// `init`, `n_init` and `refine` make the start, `max_iter` counts passes over the data, and
-    /// `tol` applies to each batch. The metric is Euclidean or the cosine.
+    /// `init`, `n_init` and `refine` give the initial centres, `max_iter` counts passes over the
+    /// data, and `tol` applies to each batch. The metric is Euclidean or the cosine.
     pub kmeans: KMeans,
     /// The rows in a batch.
     pub batch_size: usize,
@@ -69,7 +70,7 @@ impl MiniBatch {
                 (history.rows, history.steps) = (data.live_rows(), 1);
                 return Ok((self.kmeans.outcome(&geometry, found, exec)?, history));
             }
-            let learner = self.start(&geometry, known.clone(), exec)?;
+            let learner = self.initialise(&geometry, known.clone(), exec)?;
             let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
             let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
             let iterations = history.rows.div_ceil(data.live_rows()).min(self.kmeans.max_iter);
@@ -106,7 +107,7 @@ impl MiniBatch {
         }
         self.kmeans.affordable(data, self.kmeans.side_fit_bytes(data), exec)?;
         with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
-            let mut learner = self.start(&geometry, known.clone(), exec)?;
+            let mut learner = self.initialise(&geometry, known.clone(), exec)?;
             learner.history = before.map_or(History::new(clusters), |(_, history)| history);
             learner.step(&geometry, 1.0, exec)?;
             let Learner { centers, history } = learner;
@@ -126,8 +127,8 @@ impl MiniBatch {
         Ok(())
     }
 
-    /// Known centres as they are, or a short fit to a coreset, whose rows count as won.
-    fn start(
+    /// The known centres, or else a short fit to a coreset, whose rows enter the history.
+    fn initialise(
         &self,
         geometry: &impl Geometry,
         known: Option<Points>,
@@ -140,7 +141,7 @@ impl MiniBatch {
             return Ok(Learner { centers, history });
         }
         let size =
-            (START_ROWS_PER_CLUSTER * clusters).max(self.batch_size.saturating_mul(3).max(3072));
+            (INIT_ROWS_PER_CLUSTER * clusters).max(self.batch_size.saturating_mul(3).max(3072));
         let coreset = match data.live_rows() / 2 > size {
             true => {
                 let generator = &mut Generator::seed_from_u64(!self.kmeans.seed);
@@ -151,9 +152,8 @@ impl MiniBatch {
         let sample = coreset.as_ref().map_or(Ok(*data), |coreset| coreset.data())?;
         let work =
             (clusters * (sample.live_rows() * data.row_length() + 100 * data.columns())) as f64;
-        let refine = self.kmeans.refine * (START_WORK / work).min(1.0);
-        let kmeans =
-            KMeans { refine, max_iter: START_ITERATIONS, tol: 1e-4, ..self.kmeans.clone() };
+        let refine = self.kmeans.refine * (INIT_WORK / work).min(1.0);
+        let kmeans = KMeans { refine, max_iter: INIT_ITERATIONS, tol: 1e-4, ..self.kmeans.clone() };
         let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);
         let Solution { centers, labels, .. } = kmeans.solve(&smaller, exec)?;
         history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64)?;
@@ -170,7 +170,7 @@ impl MiniBatch {
         let (rows, size) = (data.live_rows(), self.batch_size.min(data.live_rows()));
         let draws = Draws::new(data);
         let total = shift_exponent(data.total_weight(0..data.rows()), -data.unit_exponent());
-        let mut watch = Watch::new((2.0 * size as f64 / (rows + 1) as f64).min(1.0));
+        let mut trend = SmoothedCost::new((2.0 * size as f64 / (rows + 1) as f64).min(1.0));
         let steps = self.kmeans.max_iter.saturating_mul(rows) / size;
         let (iterations, converged) = repeat(steps, exec, || {
             let before = (self.kmeans.tol > 0.0).then(|| learner.centers.clone());
@@ -181,16 +181,16 @@ impl MiniBatch {
                 let batch = data.unweighted().subset(&drawn)?;
                 (learner.step(&geometry.over(batch.data()?), total / rows as f64, exec)?, size)
             };
-            let settled = before.is_some_and(|before| {
+            let is_within_tolerance = before.is_some_and(|before| {
                 relative_shift(geometry, data.row_length(), &before, &learner.centers, mean_cost)
                     <= self.kmeans.tol
             });
             let stalled =
-                watch.idle_after(mean_cost) >= self.max_no_improvement.unwrap_or(usize::MAX);
+                trend.idle_after(mean_cost) >= self.max_no_improvement.unwrap_or(usize::MAX);
             let inertia = geometry.unit().inertia(mean_cost * draws.total).value;
-            Ok(Step { moved: Some(moved), inertia, is_last: settled || stalled })
+            Ok(Step { moved: Some(moved), inertia, is_last: is_within_tolerance || stalled })
         })?;
-        let inertia = geometry.unit().inertia(watch.smoothed * draws.total).value;
+        let inertia = geometry.unit().inertia(trend.smoothed * draws.total).value;
         exec.report(Progress::Finished { iterations, converged, inertia });
         Ok(learner)
     }
@@ -270,8 +270,8 @@ impl Draws {
     }
 }
 
-/// Follows an exponentially weighted mean of the batches' costs.
-struct Watch {
+/// An exponentially weighted mean of the batches' costs.
+struct SmoothedCost {
     rate: f64,
     smoothed: f64,
     lowest: f64,
@@ -279,7 +279,7 @@ struct Watch {
     batches: usize,
 }
 
-impl Watch {
+impl SmoothedCost {
     fn new(rate: f64) -> Self {
         Self { rate, smoothed: 0.0, lowest: f64::INFINITY, idle: 0, batches: 0 }
     }
@@ -287,7 +287,7 @@ impl Watch {
     /// The batches since the mean was last at its lowest.
     fn idle_after(&mut self, cost: f64) -> usize {
         self.batches += 1;
-        // The first batch's cost is that of the start, which may be far off.
+        // The first batch's cost is that of the initial centres, which may be far off.
         let rate = if self.batches <= 2 { 1.0 } else { self.rate };
         self.smoothed += rate * (cost - self.smoothed);
         self.idle = if self.smoothed < self.lowest { 0 } else { self.idle + 1 };

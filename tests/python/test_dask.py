@@ -234,6 +234,21 @@ def test_a_worker_that_ends_in_mid_fit_changes_nothing(client, monkeypatch):
     assert victim not in client.run(os.getpid).values()
 
 
+@pytest.mark.parametrize("raised", [KeyboardInterrupt, OSError])
+def test_an_exception_in_a_later_pass_ends_the_fit(raised):
+    reads = []
+
+    def read(block):
+        reads.append(None)
+        if len(reads) > 3:
+            raise raised("the disk is gone")
+        return block
+
+    rows = da.from_array(X, -1).map_blocks(read, meta=X[:0])
+    with dask.config.set(scheduler="synchronous"), pytest.raises(raised, match="disk is gone"):
+        ct.dask.KMeans(5).fit(rows)
+
+
 def test_fewer_distinct_rows_than_clusters():
     with pytest.warns(ct.ConvergenceWarning, match="only 3 distinct"):
         model = ct.dask.KMeans(5).fit(da.from_array(np.tile(X[:3], (50, 1)), (40, 4)))

@@ -119,3 +119,18 @@ def test_a_stream_cannot_change_its_metric():
     model = MiniBatchKMeans(3, random_state=0).partial_fit(noise())
     with pytest.raises(ValueError, match="which the stream began with"):
         model.set_params(metric="cosine").partial_fit(noise())
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_weights_whose_total_overflows_are_refused(method):
+    with pytest.raises(ValueError, match="sample_weight adds up to more than"):
+        getattr(MiniBatchKMeans(1), method)([[1.0], [2.0]], None, [1.7e308, 1])
+
+
+@pytest.mark.parametrize("make", [MiniBatchKMeans, KMeans])
+def test_a_column_weight_too_small_for_the_cosine(make):
+    model = make(2, metric="cosine", scale="standard", feature_weights=[1e-320], random_state=0)
+    with pytest.raises(ValueError, match="would overflow at length 1; raise feature_weights"):
+        model.fit([[5e148], [-3e149]], None, [1e-320] * 2)
+    model.set_params(feature_weights=[1e-320, 1]).fit([[5e148, 1], [-3e149, -1]])
+    assert sorted(model.labels_) == [0, 1]

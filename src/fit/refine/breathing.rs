@@ -1,5 +1,5 @@
-//! The search: add centres where the error is largest, let all settle, merge the pairs that cost
-//! least, settle again, and keep the outcome if it is better. One such cycle is a breath, after
+//! The local search: add centres where the error is largest, iterate, merge the pairs that cost
+//! least, iterate again, and keep the outcome if it is better. One such cycle is a breath, after
 //! Fritzke, "Breathing k-means" (2020).
 
 use rand::RngExt;
@@ -16,26 +16,26 @@ use crate::{Exec, Progress, Result};
 /// The first breaths move this share of the centres; each that gains little shrinks the next.
 const FIRST_DEPTH: f64 = 0.2;
 const SHRINK: f64 = 0.7;
-/// Once shallow, breaths move up to this many centres, and this share of them are jumps.
+/// Once they have shrunk, breaths move up to this many centres, and this share are random swaps.
 const SHALLOW: u32 = 3;
-const JUMPS: f64 = 0.4;
+const SWAPS: f64 = 0.4;
 
 // The next four are in units of one cluster's mean cost.
-/// Settling ends when an iteration gains less than this for each centre moved: before the merges,
+/// Iterating ends when an iteration gains less than this for each centre moved: before the merges,
 /// and after them.
 const ROUGH: f64 = 0.07;
 const FINE: f64 = 0.002;
-/// A breath that gains less than this has gained little.
+/// A breath that gains less than this shrinks the next.
 const LITTLE: f64 = 0.01;
-/// An outcome within this of the best is a near miss, if a centre lies somewhere new.
+/// An outcome within this of the best is a near miss, if one of its centres is in a new place.
 const NEAR: f64 = 0.5;
 
 /// An outcome is abandoned when it trails the best by this many times its last iteration's gain.
-const HOPE: f64 = 8.0;
-/// The search ends once the cheapest merge costs this many times the costliest cluster. An even
-/// tiling of a plane reaches about 3, so the clusters are then separate and each has its centre.
-/// That is for squares; for costs of another degree q, a tiling reaches (q + 1) / 3 times as much.
-const LOCKED: f64 = 5.0;
+const CATCH_UP: f64 = 8.0;
+/// The search ends once the cheapest merge costs this many times the costliest cluster. Evenly
+/// spread rows reach a ratio of about 3, so more means well-separated clusters with a centre each.
+/// That is for squared distances; for a power q, the ratio is (q + 1) / 3 times as much.
+const SEPARATED: f64 = 5.0;
 /// Single-row moves gain about one row's share of a cluster, so only small clusters get them.
 const POLISHED_ROWS: f64 = 100.0;
 
@@ -44,10 +44,10 @@ enum Breath {
     /// Halves costly clusters. Any centres may merge afterwards.
     Split,
     /// Puts centres on rows of almost any cluster, and merges only old ones: a random swap
-    /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a turned boundary.
-    Jump,
-    /// A jump to the row that is served worst. Unless costs are squared, draws seldom find it.
-    Reach,
+    /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a rotated boundary.
+    Swap,
+    /// A swap to the row farthest from its centre. Unless costs are squared, draws seldom find it.
+    Farthest,
 }
 
 /// The best clustering so far.
@@ -57,7 +57,7 @@ struct Best {
     costs: Vec<f64>,
     weight: f64,
     objective: f64,
-    locked: bool,
+    is_separated: bool,
 }
 
 pub struct Breathing<'b, 'g, G: Geometry> {
@@ -74,27 +74,27 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let clusters = self.lloyd.centers.len();
         let share = 1.0 / clusters as f64;
         let mut depth = (FIRST_DEPTH * clusters as f64).max(2.0);
-        let objective = self.settle(FINE * share * depth, f64::INFINITY)?;
+        let objective = self.descend(FINE * share * depth, f64::INFINITY)?;
         let objective = self.polish(objective, f64::INFINITY)?;
         let mut best = self.record(objective)?;
         let mut runner_up: Option<(f64, Points)> = None;
-        let mut must_reach = self.lloyd.passes.geometry.degree() < 2.0;
-        while !self.budget.is_spent() && !best.locked {
-            let (breath, count) = if std::mem::take(&mut must_reach) {
-                (Breath::Reach, 1)
+        let mut tries_farthest = self.lloyd.passes.geometry.degree() < 2.0;
+        while !self.budget.is_spent() && !best.is_separated {
+            let (breath, count) = if std::mem::take(&mut tries_farthest) {
+                (Breath::Farthest, 1)
             } else {
                 self.choose(depth)
             };
             match breath {
-                Breath::Reach => self.reach(&best)?,
-                _ => self.inhale(&best, breath, count),
+                Breath::Farthest => self.add_farthest(&best)?,
+                _ => self.add_centers(&best, breath, count),
             }
-            self.settle(ROUGH * share * count as f64, f64::INFINITY)?;
+            self.descend(ROUGH * share * count as f64, f64::INFINITY)?;
             let mergeable =
                 if breath == Breath::Split { self.lloyd.centers.len() } else { clusters };
             let (geometry, weights) = (self.lloyd.passes.geometry, self.weights(mergeable));
             merge_down(geometry, &mut self.lloyd.centers, weights, clusters, self.exec)?;
-            let objective = self.settle(FINE * share * depth.max(1.0), best.objective)?;
+            let objective = self.descend(FINE * share * depth.max(1.0), best.objective)?;
             let objective = self.polish(objective, best.objective)?;
 
             let change = objective / best.objective - 1.0;
@@ -127,14 +127,14 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         if depth >= 2.0 {
             return (Breath::Split, depth as usize);
         }
-        let breath = if self.generator.random_bool(JUMPS) { Breath::Jump } else { Breath::Split };
+        let breath = if self.generator.random_bool(SWAPS) { Breath::Swap } else { Breath::Split };
         let count = self.generator.random_range(1..=SHALLOW) as usize;
-        // A jump needs an old centre left to merge into.
+        // A swap needs an old centre left to merge into.
         (breath, count.min(self.lloyd.centers.len() - 1))
     }
 
     /// Starts from the best centres, and adds one on the row that is farthest from them.
-    fn reach(&mut self, best: &Best) -> Result<()> {
+    fn add_farthest(&mut self, best: &Best) -> Result<()> {
         let geometry = self.lloyd.passes.geometry;
         let costs = geometry.row_costs(&best.labels, &best.centers, self.exec)?;
         let farthest = geometry.data().live().min_by(|&a, &b| costs[b].total_cmp(&costs[a]));
@@ -144,9 +144,9 @@ impl<G: Geometry> Breathing<'_, '_, G> {
     }
 
     /// Starts from the best centres, and adds one to each of `count` clusters.
-    fn inhale(&mut self, best: &Best, breath: Breath, count: usize) {
+    fn add_centers(&mut self, best: &Best, breath: Breath, count: usize) {
         // Clusters are drawn without replacement, in proportion to a power of their cost.
-        let power = if breath == Breath::Jump { 0.5 } else { 1.5 };
+        let power = if breath == Breath::Swap { 0.5 } else { 1.5 };
         let mut arrivals = Vec::new();
         for (cluster, &cost) in best.costs.iter().enumerate().filter(|&(_, &cost)| cost > 0.0) {
             let wait = -(1.0 - self.generator.random::<f64>()).ln();
@@ -181,14 +181,14 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         }
     }
 
-    /// Runs iterations until one gains less than the share `least_gain`, or `rival` is out of
-    /// reach.
-    fn settle(&mut self, least_gain: f64, rival: f64) -> Result<f64> {
+    /// Iterates until the relative gain is under `least_gain`, or too small to catch up with
+    /// `rival`.
+    fn descend(&mut self, least_gain: f64, rival: f64) -> Result<f64> {
         let mut objective = self.iteration()?;
         loop {
             let before = std::mem::replace(&mut objective, self.iteration()?);
             let gain = before - objective;
-            let promising = gain > least_gain * objective && objective - rival <= HOPE * gain;
+            let promising = gain > least_gain * objective && objective - rival <= CATCH_UP * gain;
             if !promising {
                 return Ok(objective);
             }
@@ -216,12 +216,12 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         Ok(self.lloyd.iterate(self.exec)?.objective)
     }
 
-    /// Whether some centre lies over half a cluster's radius from all of the best.
+    /// Whether some centre is over half a typical cluster's radius from every one of the best.
     fn is_new(&self, best: &Best) -> Result<bool> {
         let geometry = self.lloyd.passes.geometry;
         let far = (-geometry.degree()).exp2() * best.objective / best.weight;
         for (center, own) in self.lloyd.centers.iter().zip(best.centers.iter()) {
-            // Most centres are still near their old selves, so those are tried first.
+            // Most centres are still near the best one of the same index, so that is tried first.
             let mut olds = std::iter::once(own).chain(best.centers.iter());
             if olds.all(|old| geometry.cost(center, old) > far) {
                 return Ok(true);
@@ -242,16 +242,16 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let (weights, largest) =
             (self.weights(centers.len()), costs.iter().copied().fold(0.0, f64::max));
         let weight = weights.iter().sum();
-        let locked = centers.len() == 1
+        let is_separated = centers.len() == 1
             || cheapest_merge(self.lloyd.passes.geometry, &centers, weights, self.exec)?
-                >= LOCKED * largest * ((self.lloyd.passes.geometry.degree() + 1.0) / 3.0);
+                >= SEPARATED * largest * ((self.lloyd.passes.geometry.degree() + 1.0) / 3.0);
         Ok(Best {
             centers,
             labels: self.lloyd.passes.search.labels().to_vec(),
             costs,
             weight,
             objective,
-            locked,
+            is_separated,
         })
     }
 }

@@ -1,11 +1,11 @@
 //! How long the search may run. It is counted in iterations, from the shape of the data alone, so
-//! neither the machine, the threads nor the algorithm has a say in the result.
+//! neither the machine, the threads nor the algorithm affects the result.
 
 use crate::Dataset;
 use crate::geometry::Geometry;
 
 // These are in the units of `iteration_work`.
-/// Every search gets this much on top, which only a small input notices.
+/// Every search gets this much extra, which matters only for a small input.
 const FREE_WORK: f64 = 8e6;
 /// The most that near misses can add.
 const EXTENSION_WORK: f64 = 1.2e9;

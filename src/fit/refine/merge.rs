@@ -1,4 +1,4 @@
-//! Taking centres from where they are least needed.
+//! Removing centres by merging the clusters that are cheapest to merge.
 //!
 //! The price of a merge is Ward's: the cost between the two centres, times ab / (a + b) of their
 //! weights. For means that is exactly the rise in the objective, with no pass over the rows. Costs
@@ -9,15 +9,15 @@ use crate::geometry::CostFunction;
 use crate::kernel::Points;
 use crate::{Exec, Result};
 
-/// A cluster's cheapest partner, as of a number of merges.
+/// A cluster's cheapest merge, as it stood after `made_at` merges.
 #[derive(Debug, Clone, Copy)]
-struct Offer {
+struct Pair {
     price: f64,
     partner: usize,
     made_at: usize,
 }
 
-struct Market<'m, G> {
+struct Merger<'m, G> {
     function: &'m G,
     weights: Vec<f64>,
     /// The clusters that can still merge.
@@ -32,8 +32,8 @@ pub fn cheapest_merge(
     weights: Vec<f64>,
     exec: &Exec,
 ) -> Result<f64> {
-    let offers = Market::new(function, weights).offers(centers, exec)?;
-    Ok(offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min))
+    let pairs = Merger::new(function, weights).pairs(centers, exec)?;
+    Ok(pairs.iter().map(|pair| pair.price).fold(f64::INFINITY, f64::min))
 }
 
 /// Merges the cheapest pair again and again, until `keep` centres are left. Only the first
@@ -45,47 +45,47 @@ pub fn merge_down(
     keep: usize,
     exec: &Exec,
 ) -> Result<()> {
-    let mut market = Market::new(function, weights);
-    let mut offers = market.offers(centers, exec)?;
-    let mut changed_at = vec![0; offers.len()];
+    let mut merger = Merger::new(function, weights);
+    let mut pairs = merger.pairs(centers, exec)?;
+    let mut changed_at = vec![0; pairs.len()];
     let mut gone = Vec::new();
     while centers.len() - gone.len() > keep {
         exec.check_interrupt()?;
         let cheapest =
-            market.open.iter().min_by(|&&a, &&b| offers[a].price.total_cmp(&offers[b].price));
+            merger.open.iter().min_by(|&&a, &&b| pairs[a].price.total_cmp(&pairs[b].price));
         let one = *cheapest.expect("more open clusters than merges");
-        let Offer { partner, made_at, .. } = offers[one];
+        let Pair { partner, made_at, .. } = pairs[one];
         if changed_at[one].max(changed_at[partner]) > made_at {
-            // Merges only raise Ward's prices, so an old offer can wait until it is the cheapest.
-            offers[one] = market.offer(centers, one);
+            // Merges only raise Ward's prices, so a stale pair is updated only once it is cheapest.
+            pairs[one] = merger.pair(centers, one);
         } else {
-            market.merge(centers, one.min(partner), one.max(partner));
-            (changed_at[one], changed_at[partner]) = (market.merges, market.merges);
+            merger.merge(centers, one.min(partner), one.max(partner));
+            (changed_at[one], changed_at[partner]) = (merger.merges, merger.merges);
             gone.push(one.max(partner));
         }
     }
-    // Filling the gaps from the end leaves most clusters their labels.
+    // Moving the last centres into the freed places keeps most labels as they are.
     gone.sort_unstable();
     gone.into_iter().rev().for_each(|cluster| centers.swap_remove(cluster));
     Ok(())
 }
 
-impl<'m, G: CostFunction> Market<'m, G> {
+impl<'m, G: CostFunction> Merger<'m, G> {
     fn new(function: &'m G, weights: Vec<f64>) -> Self {
         Self { function, open: (0..weights.len()).collect(), weights, merges: 0 }
     }
 
-    fn offers(&self, centers: &Points, exec: &Exec) -> Result<Vec<Offer>> {
+    fn pairs(&self, centers: &Points, exec: &Exec) -> Result<Vec<Pair>> {
         let count = self.weights.len();
         let work = count * cost_work(centers.columns());
         let blocks = ranges(count, block_rows(count, work).min(64));
-        let offer_all = |block: std::ops::Range<usize>| {
-            block.map(|one| self.offer(centers, one)).collect::<Vec<_>>()
+        let pair_all = |block: std::ops::Range<usize>| {
+            block.map(|one| self.pair(centers, one)).collect::<Vec<_>>()
         };
-        Ok(exec.map(count * work, blocks, offer_all)?.concat())
+        Ok(exec.map(count * work, blocks, pair_all)?.concat())
     }
 
-    fn offer(&self, centers: &Points, one: usize) -> Offer {
+    fn pair(&self, centers: &Points, one: usize) -> Pair {
         let mut costs = vec![0.0; self.weights.len()];
         self.function.costs_between(&centers[one], centers, &mut costs);
         let degree = self.function.degree();
@@ -94,7 +94,7 @@ impl<'m, G: CostFunction> Market<'m, G> {
         let cheapest =
             others.map(|&other| (price(other), other)).min_by(|a, b| a.0.total_cmp(&b.0));
         let (price, partner) = cheapest.unwrap_or((f64::INFINITY, one));
-        Offer { price, partner, made_at: self.merges }
+        Pair { price, partner, made_at: self.merges }
     }
 
     fn merge(&mut self, centers: &mut Points, kept: usize, gone: usize) {

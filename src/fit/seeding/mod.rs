@@ -1,5 +1,5 @@
-//! The starts, shared by every method. Rows of weight 0 draw no random numbers and are never
-//! chosen, so a start is the one that the data would give without them.
+//! Initialisation, shared by every method. Rows of weight 0 draw no random numbers and are never
+//! chosen, so the centres are those that the data would give without them.
 
 mod coverage;
 mod random;
@@ -17,7 +17,7 @@ use crate::{Error, Exec, Result};
 /// A named generator, so that a seed means the same on every platform.
 pub type Generator = Xoshiro256PlusPlus;
 
-/// Where the centres start.
+/// How the initial centres are chosen.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Init {
     /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of 2 + ln k

@@ -1,4 +1,4 @@
-//! The starts that look at no distance.
+//! The initialisations that use no distances.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};

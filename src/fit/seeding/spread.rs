@@ -1,4 +1,4 @@
-//! The starts that spread centres out: greedy k-means++ and farthest-first.
+//! The initialisations that spread centres out: greedy k-means++ and farthest-first.
 
 use rand::RngExt;
 

@@ -63,7 +63,7 @@ pub fn mark(
 struct Block<'b> {
     /// Consecutive rows.
     ids: &'b [u32],
-    /// Their costs in the normalizer, padded to whole vectors.
+    /// Their costs in the normalizer's units, padded to whole vectors.
     limits: &'b mut [f32],
     marks: &'b mut [u64],
     count: usize,

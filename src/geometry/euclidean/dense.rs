@@ -55,11 +55,11 @@ impl<'g> Dense<'g> {
                 }
             });
         }
-        self.settle(&doubts, first_row, labels);
+        self.recheck(&doubts, first_row, labels);
     }
 
     /// Labels doubtful rows by their exact distances to every centre that could be nearest.
-    pub fn settle(&self, doubts: &[Doubt], first_row: usize, labels: &mut [u32]) {
+    pub fn recheck(&self, doubts: &[Doubt], first_row: usize, labels: &mut [u32]) {
         if doubts.is_empty() {
             return;
         }

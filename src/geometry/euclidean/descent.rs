@@ -1,7 +1,7 @@
 //! One iteration's pass over a segment of a [`super::tree`].
 //!
-//! The centres go down the boxes, which drop those that can win no row in them. A leaf left with
-//! one centre is labelled unread; the others are screened against the few that remain.
+//! Each box rules out the centres that are nearest to none of its rows. A leaf with one centre left
+//! is labelled without reading its rows; the others are screened against the few that remain.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u16x16, u32x16};
@@ -25,7 +25,7 @@ pub fn descend(
     simd!(space.kernel, simd => {
         with_columns!(space.data.columns(), columns => descent.run(simd, columns));
     });
-    dense.settle(&descent.doubts, descent.segment.first_row, descent.labels);
+    dense.recheck(&descent.doubts, descent.segment.first_row, descent.labels);
     descent.screened
 }
 
@@ -48,25 +48,36 @@ impl Descent<'_> {
         let (mut for_node, mut for_leaf) = (vec![0; all.len()], vec![0; all.len()]);
         for node in 0..self.segment.leaves.len() {
             if node % LANES == 0 {
-                self.segment.nodes[node / LANES].judge(simd, packed, columns, all, &mut node_masks);
+                self.segment.nodes[node / LANES].filter(
+                    simd,
+                    packed,
+                    columns,
+                    all,
+                    &mut node_masks,
+                );
             }
             let candidates = survivors(simd, all, &node_masks, node % LANES, &mut for_node);
-            let verdict =
-                self.segment.leaves[node].judge(simd, packed, columns, candidates, &mut leaf_masks);
+            let filtered = self.segment.leaves[node].filter(
+                simd,
+                packed,
+                columns,
+                candidates,
+                &mut leaf_masks,
+            );
             let first = node * LANES;
             let present = (1 << (self.segment.leaf_count() - first).min(LANES)) - 1;
-            let contested = mask32x16::from_bitmask(simd, verdict.contested.into());
+            let contested = mask32x16::from_bitmask(simd, filtered.contested.into());
             let owners = contested.select(
                 u32x16::splat(simd, CONTESTED),
-                u32x16::load_array(simd, verdict.favourite),
+                u32x16::load_array(simd, filtered.favourite),
             );
             let before = std::mem::replace(&mut self.segment.owners[node], owners.to_array());
             let won = owners.simd_ne(u32x16::load_array(simd, before)) & !contested;
             for lane in set_bits(won.to_bitmask() & present) {
-                self.give(first + lane, verdict.favourite[lane]);
+                self.give(first + lane, filtered.favourite[lane]);
             }
-            for lane in set_bits(u64::from(verdict.contested) & present) {
-                let (leaf, reach) = (first + lane, verdict.reach[lane]);
+            for lane in set_bits(u64::from(filtered.contested) & present) {
+                let (leaf, reach) = (first + lane, filtered.reach[lane]);
                 // Few candidates need no list, which saves a loop that is hard to predict.
                 if candidates.len() <= LANES {
                     let alive = alive(simd, &leaf_masks, lane) & ((1 << candidates.len()) - 1);
@@ -94,7 +105,7 @@ impl Descent<'_> {
         }
     }
 
-    /// Labels a whole leaf with a placed copy, if no row of it is in doubt.
+    /// Labels a whole leaf from its stored panels, if no row of it is in doubt.
     #[inline(always)]
     fn decide<S: Simd>(
         &mut self,
@@ -144,7 +155,7 @@ impl Descent<'_> {
                 &panels[index * columns..][..columns]
             };
             let nearest = self.dense.packed.nearest(simd, panel, rivals);
-            // A doubtful row is settled elsewhere, so its entry here must match no label.
+            // A doubtful row is rechecked later, so its entry here must match no label.
             let certain = nearest.upper.simd_lt(nearest.lower);
             let same =
                 nearest.label.simd_eq(u32x16::load_array_ref(simd, &labels[index])) & certain;

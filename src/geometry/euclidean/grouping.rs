@@ -82,12 +82,12 @@ impl Grouping {
         let (centers, coarse) = (centers.clone(), Vec::new());
         let mut grouping =
             Self { centers, codes, panels, coarse, span, places, groups, drifts, axial };
-        grouping.survey(space);
+        grouping.update_bands(space);
         grouping
     }
 
-    /// Finds the centres' profiles and their groups' bands.
-    fn survey(&mut self, space: &Euclidean) {
+    /// Updates the centres' profiles and their groups' bands.
+    fn update_bands(&mut self, space: &Euclidean) {
         let Some(Axial { axis, profiles, bands }) = &mut self.axial else { return };
         profiles.clear();
         *bands = vec![Band::EMPTY; self.drifts.len()];
@@ -105,11 +105,11 @@ impl Grouping {
             self.coarse.clear();
         } else if self.coarse.is_empty() {
             self.coarse.resize_with(self.panels.len(), || CoarsePanel::new(self.centers.columns()));
-            self.cut_down(space, 0..self.centers.len());
+            self.quantise(space, 0..self.centers.len());
         }
     }
 
-    fn cut_down(&mut self, space: &Euclidean, centers: impl Iterator<Item = usize>) {
+    fn quantise(&mut self, space: &Euclidean, centers: impl Iterator<Item = usize>) {
         simd!(space.kernel, simd => {
             for center in centers {
                 let place = self.places[center] as usize;
@@ -135,10 +135,10 @@ impl Grouping {
             *drift = drift.max(drifts[center]);
         }
         if !self.coarse.is_empty() {
-            self.cut_down(space, moved());
+            self.quantise(space, moved());
         }
         self.centers.copy_from(centers);
-        self.survey(space);
+        self.update_bands(space);
         drifts
     }
 

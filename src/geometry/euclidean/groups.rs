@@ -94,6 +94,6 @@ impl Groups {
 
 /// Roughly the cycles that the 8-bit screen saved on panels, less those that it added.
 fn coarse_saving(counts: Counts, columns: usize) -> isize {
-    let added = counts.refined * (40 + columns / 8) + counts.active * (100 + columns / 2);
+    let added = counts.reestimated * (40 + columns / 8) + counts.active * (100 + columns / 2);
     (counts.screened * columns / 3) as isize - added as isize
 }

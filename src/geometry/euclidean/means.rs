@@ -1,7 +1,7 @@
 //! The mean of each cluster, from running sums that only moved rows touch.
 //!
 //! Sums are of differences from an anchor near the cluster, so an offset in the data costs no
-//! precision. Rounding errors grow with all that ever passed through a sum. Once that dwarfs
+//! precision. Rounding errors grow with all that was ever added or removed. Once that dwarfs
 //! what the cluster holds, as after an outlier left it, the cluster is summed again from one of
 //! its rows. That also makes the mean of identical rows exact.
 
@@ -12,8 +12,8 @@ use crate::geometry::CenterRule;
 use crate::kernel::{Points, memory, simd, with_columns, with_rows};
 use crate::{Exec, Result};
 
-/// How many times its content may pass through a sum. It leaves a cluster's cost good to about
-/// 2^-43 of itself, and its mean to 2^-48 of its spread.
+/// A sum is *worn* once all that was added and removed is this many times its value. Until then, a
+/// cluster's cost is good to about 2^-43 of itself, and its mean to 2^-48 of its spread.
 const TURNOVER_LIMIT: f64 = 1024.0;
 const MAX_STRIPES: usize = 64;
 
@@ -65,13 +65,14 @@ impl<'g> Means<'g> {
     fn recount(&mut self, labels: &[u32], exec: &Exec) -> Result<(usize, Vec<usize>)> {
         let (space, anchors) = (self.space, &self.anchors);
         let (clusters, columns) = (anchors.len(), anchors.columns());
-        // A stripe has enough rows to outweigh its own sums.
+        // A stripe is a run of rows with its own sums. It is long enough that merging those is
+        // cheap.
         let stripes =
             (labels.len() / (96 * clusters).max((1 << 17) / (columns + 12))).clamp(1, MAX_STRIPES);
         let size = labels.len().div_ceil(1 << stripes.ilog2());
         let work = labels.len() * cost_work(columns) / 4;
-        // Too few stripes for the threads are shared out by cluster, which changes no sum. Each
-        // share but the first then marks off a copy of `counted`.
+        // If there are more threads than stripes, the clusters are divided too, which changes no
+        // sum. Each share of them but the first then updates a copy of `counted`.
         let parallel = if exec.is_parallel(work) { exec.threads() } else { 1 };
         let shares = (parallel / labels.len().div_ceil(size)).clamp(1, clusters);
         let mut copies = self.counted.repeat(shares - 1);

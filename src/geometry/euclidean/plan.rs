@@ -8,9 +8,9 @@ use crate::{Algorithm, Dataset, Kernel};
 
 /// Bounds and narrow copies may always take this much, which leaves room for scratch under 64 MB.
 const MIN_BUDGET: usize = 60_000_000;
-/// Beyond that, they stay under the input's size together with these: labels and the like.
+/// Beyond that, they and these bytes for labels and the like must not exceed the input's size.
 const BASE_BYTES_PER_ROW: usize = 12;
-/// With fewer products in a row, or fewer rows to a centre, cutting down to 8 bits cannot pay.
+/// With fewer products in a row, or fewer rows to a centre, quantising to 8 bits cannot pay.
 const COARSE_PRODUCTS: usize = 1 << 15;
 const COARSE_ROWS: usize = 4;
 

@@ -14,7 +14,7 @@ use crate::{Exec, Result};
 /// A tree that leaves more than this share of the pairs to screen loses to bounds.
 const POOR_PRUNING: f64 = 0.25;
 
-enum Method {
+enum Strategy {
     Plain,
     Hamerly(Hamerly),
     Groups(Box<Groups>),
@@ -23,42 +23,42 @@ enum Method {
 
 pub struct Adaptive<'g> {
     space: &'g Euclidean<'g>,
-    method: Method,
+    strategy: Strategy,
     labels: Vec<u32>,
 }
 
 impl<'g> Adaptive<'g> {
     pub fn new(space: &'g Euclidean<'g>, exec: &Exec) -> Result<Self> {
-        let method = match space.plan.tree {
-            Some(copied_rows) => Method::Tree(Tree::new(space, copied_rows, exec)?),
+        let strategy = match space.plan.tree {
+            Some(copied_rows) => Strategy::Tree(Tree::new(space, copied_rows, exec)?),
             None => bounded(space),
         };
-        Ok(Self { space, method, labels: memory::zeros(space.data.rows()) })
+        Ok(Self { space, strategy, labels: memory::zeros(space.data.rows()) })
     }
 }
 
-fn bounded(space: &Euclidean) -> Method {
+fn bounded(space: &Euclidean) -> Strategy {
     match space.plan.bounds {
-        Bounds::None => Method::Plain,
-        Bounds::Hamerly => Method::Hamerly(Hamerly::new(space.data.rows())),
-        Bounds::Groups(most) => Method::Groups(Box::new(Groups::new(most))),
+        Bounds::None => Strategy::Plain,
+        Bounds::Hamerly => Strategy::Hamerly(Hamerly::new(space.data.rows())),
+        Bounds::Groups(most) => Strategy::Groups(Box::new(Groups::new(most))),
     }
 }
 
 impl Search for Adaptive<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
         let Self { space, labels, .. } = self;
-        match &mut self.method {
-            Method::Plain => assign_plainly(space, centers, labels, exec),
-            Method::Hamerly(hamerly) => {
+        match &mut self.strategy {
+            Strategy::Plain => assign_plainly(space, centers, labels, exec),
+            Strategy::Hamerly(hamerly) => {
                 let mut dense = Dense::new(space, centers);
                 dense.panel_cache = space.panel_cache(exec)?;
                 hamerly.assign(&dense, centers, labels, exec)
             }
-            Method::Groups(groups) => groups.assign(space, centers, labels, exec),
-            Method::Tree(tree) => {
+            Strategy::Groups(groups) => groups.assign(space, centers, labels, exec),
+            Strategy::Tree(tree) => {
                 if tree.assign(space, centers, labels, exec)? > POOR_PRUNING {
-                    self.method = bounded(space);
+                    self.strategy = bounded(space);
                 }
                 Ok(())
             }

@@ -95,7 +95,7 @@ impl<T: Scalar> StripeSums<'_, T> {
                 used += 1;
             }
         };
-        // With many moves, looking costs more than a few idle slots.
+        // With many moves, it is quicker to give every cluster a slot.
         if moves.len() >= self.clusters.len() {
             self.clusters.clone().for_each(admit);
         } else {

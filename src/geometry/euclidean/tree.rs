@@ -28,8 +28,7 @@ pub struct Segment {
     pub first_row: usize,
     /// The rows in the curve's order, counted from the first.
     pub order: Vec<u16>,
-    /// Those rows, placed in the normalizer. Empty if memory is short: they are then placed when
-    /// needed.
+    /// Those rows, as panels. Empty if memory is short: they are then placed when needed.
     pub panels: Vec<Lanes<f32>>,
     /// The boxes of the nodes, and of each node's leaves.
     pub nodes: Vec<Boxes>,
@@ -112,7 +111,7 @@ impl Segment {
     }
 }
 
-/// The rows at up to [`LANES`] positions of a segment. The last fills spare lanes.
+/// The rows at up to [`LANES`] positions of a segment. Spare lanes repeat the last.
 #[inline(always)]
 pub fn rows_at(first_row: usize, positions: &[u16]) -> [u32; LANES] {
     let padded = || std::array::from_fn(|lane| positions[lane.min(positions.len() - 1)]);

@@ -18,8 +18,8 @@ pub struct Counts {
     pub active: usize,
     /// Pairs of a row and a panel.
     pub screened: usize,
-    /// Pairs of a row and a centre that got a second look.
-    pub refined: usize,
+    /// Pairs of a row and a centre that were estimated again, singly.
+    pub reestimated: usize,
 }
 
 pub struct Block<'b> {
@@ -118,7 +118,7 @@ impl<'b> Block<'b> {
         let doubtful = list.of(self.first, self.crossed(simd, &least, &mut masks));
         self.space.prefetch(doubtful);
         for &row in doubtful {
-            self.settle(simd, row);
+            self.recheck(simd, row);
         }
     }
 
@@ -217,7 +217,7 @@ impl<'b> Block<'b> {
             self.best[at] = codes.estimate(simd, row, centers, self.labels[at] as usize);
             raised[at] = centers.raised(self.labels[at] as usize, self.best[at]);
             if let Some(coarse) = &mut coarse {
-                coarse.cut(simd, codes, row);
+                coarse.quantise(simd, codes, row);
             }
         }
     }
@@ -246,7 +246,7 @@ impl<'b> Block<'b> {
                     if least < self.best[at] {
                         least = simd.vectorize(
                             #[inline(always)]
-                            || self.refine(simd, row, group, panel, others),
+                            || self.reestimate(simd, row, group, panel, others),
                         );
                     }
                     fresh[at] = if step == 0 { least } else { least.min(fresh[at]) };
@@ -262,7 +262,7 @@ impl<'b> Block<'b> {
     /// Estimates each of the panel's centres whose floor is under the row's best, and gives the
     /// row to any that beats it. Returns the least floor or estimate that is left for the group.
     #[inline(always)]
-    fn refine<S: Simd>(
+    fn reestimate<S: Simd>(
         &mut self,
         simd: S,
         row: usize,
@@ -276,7 +276,7 @@ impl<'b> Block<'b> {
         while least < self.best[at] {
             let center = panel.ids()[floors.simd_eq(least).to_bitmask().trailing_zeros() as usize];
             let estimate = self.codes.estimate(simd, row, self.grouping.codes(), center as usize);
-            self.counts.refined += 1;
+            self.counts.reestimated += 1;
             if estimate < self.best[at] {
                 if self.demote(row) == group {
                     rest = rest.min(self.best[at]);
@@ -305,12 +305,12 @@ impl<'b> Block<'b> {
 
     /// Labels a doubtful row by its exact distances to every centre that could be nearest.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, row: u32) {
+    fn recheck<S: Simd>(&mut self, simd: S, row: u32) {
         let (at, centers) = (row as usize - self.first, self.grouping.centers());
         let ceiling = self.error.ceiling(self.uppers[at], self.codes.scale(row as usize));
-        let judge =
+        let exact =
             |center: u32| (self.space.row_cost(row as usize, &centers[center as usize]), center);
-        let mut nearest = judge(self.labels[at]);
+        let mut nearest = exact(self.labels[at]);
         for group in 0..self.grouping.groups() {
             if self.lowers[group * self.uppers.len() + at] > self.uppers[at] {
                 continue;
@@ -319,7 +319,7 @@ impl<'b> Block<'b> {
                 let estimates = self.codes.estimates(simd, row, panel);
                 let rivals = panel.without(simd, self.labels[at], estimates).simd_le(ceiling);
                 for lane in set_bits(rivals.to_bitmask()) {
-                    let rival = judge(panel.ids()[lane]);
+                    let rival = exact(panel.ids()[lane]);
                     nearest = if rival < nearest { rival } else { nearest };
                 }
             }

@@ -2,7 +2,7 @@
 //!
 //! That is a linear program, which would be slow to solve for each cluster in each iteration. The
 //! largest difference is instead smoothed to a p-norm, with p a power of two so that squaring does
-//! for powers, and p grows until the two all but agree. A centre moves only if its exact cost
+//! for powers, and p grows until the two nearly agree. A centre moves only if its exact cost
 //! falls.
 
 use fearless_simd::f32x16;
@@ -17,10 +17,10 @@ use crate::{Exec, Result};
 
 /// The binary logarithms of the powers.
 const SQUARINGS: [u32; 6] = [3, 5, 7, 9, 11, 13];
-/// The smoothing ends once the columns that it attends to lie this near the largest, on average.
+/// p stops growing once [`Measures::attended`] is within this share of the exact cost.
 const TIGHT: f64 = 3e-4;
 const TOLERANCE: f64 = 2e-6;
-/// After this much churn, the old centre may be no guide.
+/// If this share of the members has changed, the descent starts from the medians instead.
 const FRESH_CHURN: f64 = 0.5;
 const PIECE_VALUES: usize = 1 << 15;
 

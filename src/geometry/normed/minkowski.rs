@@ -1,8 +1,8 @@
 //! The point that minimises the weighted sum of |x - c|^p, column by column.
 //!
 //! There the pulls Σ w |x - c|^(p-1) from above and from below are equal. The logarithm of their
-//! ratio falls with c, and is nearly straight for any p, so Newton's method finds its root in a
-//! few steps. A bracket catches the steps that go astray near a value, where p < 2 has a cusp.
+//! ratio falls with c, and is nearly linear for any p, so Newton's method finds its root in a
+//! few steps. A bracket catches the steps that diverge near a value, where p < 2 has a cusp.
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;

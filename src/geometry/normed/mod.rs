@@ -28,14 +28,14 @@ use crate::kernel::{Points, Row, Scalar, exact, shift_exponent, simd, with_rows}
 use crate::{Dataset, Exec, Kernel, Result};
 
 /// Costs of a higher degree would underflow within tight clusters. Beyond it, labels and centres
-/// still follow p, while starts and the search are ranked by this power of the distances.
+/// still follow p, but initialisation and the local search use this power of the distances.
 const LARGEST_DEGREE: f64 = 48.0;
 /// The largest cost is about two to this power.
 const TOP_COST: f64 = 800.0;
-/// With more clusters, a median would walk past too many rows of others; with fewer rows in each,
-/// finding it afresh is as quick.
-const WALKED_CLUSTERS: usize = 128;
-const WALKED_ROWS: usize = 32;
+/// Running medians need at most this many clusters, or they step past too many rows of others, and
+/// at least this many rows in each, or selecting the median afresh is as quick.
+const RUNNING_CLUSTERS: usize = 128;
+const RUNNING_ROWS: usize = 32;
 
 pub struct Normed<'a> {
     data: Dataset<'a>,
@@ -44,8 +44,8 @@ pub struct Normed<'a> {
     units: Units,
     normalizer: Normalizer,
     bounded: bool,
-    /// Whether medians walk along `ranks`, which are sorted at first use.
-    walked: bool,
+    /// Whether to keep [`RunningMedians`] along `ranks`, which are sorted at first use.
+    has_running_medians: bool,
     ranks: OnceLock<Ranks>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Normed<'a> {
             units,
             normalizer,
             bounded: false,
-            walked: false,
+            has_running_medians: false,
             ranks: OnceLock::new(),
         })
     }
@@ -191,11 +191,11 @@ impl CostFunction for Normed<'_> {
 
 impl Planning for Normed<'_> {
     fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        // The two ways to a median round its cost differently, so the algorithm has no say.
-        let walked = self.norm == Norm::One
-            && clusters <= WALKED_CLUSTERS
-            && self.data.live_rows() >= WALKED_ROWS * clusters;
-        Self { bounded: algorithm != Algorithm::Lloyd, walked, ..self }
+        // The two ways to a median round its cost differently, so `algorithm` must not choose.
+        let has_running_medians = self.norm == Norm::One
+            && clusters <= RUNNING_CLUSTERS
+            && self.data.live_rows() >= RUNNING_ROWS * clusters;
+        Self { bounded: algorithm != Algorithm::Lloyd, has_running_medians, ..self }
     }
 
     fn relative_work(&self) -> f64 {
@@ -268,7 +268,7 @@ impl Geometry for Normed<'_> {
     }
 
     fn center_rule(&self) -> Box<dyn CenterRule + '_> {
-        if self.walked {
+        if self.has_running_medians {
             Box::new(RunningMedians::new(self))
         } else {
             Box::new(Refitted::new(self))
@@ -285,7 +285,7 @@ impl Geometry for Normed<'_> {
         let Norm::Power(p) = self.norm else {
             return Ok(self.unit().inertia(objective));
         };
-        // In units of the largest distance, any power has a sum.
+        // In units of the largest distance, no power overflows.
         let distances =
             by_blocks(labels.len(), 1, self.exact_work(), exec, |first, out: &mut [f64]| {
                 for (row, out) in (first..).zip(out) {

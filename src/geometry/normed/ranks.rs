@@ -23,7 +23,7 @@ impl Ranks {
         exec.map(work, rows.chunks_mut(width * live.len()).enumerate(), |(task, orders)| {
             let columns = task * width..task * width + orders.len() / live.len();
             let middles =
-                Vec::from_iter(columns.clone().map(|column| middling(data, &live, column)));
+                Vec::from_iter(columns.clone().map(|column| typical_value(data, &live, column)));
             // Until they are sorted, the orders hold each row's key.
             with_rows!(data.values(), rows => for (at, &row) in live.iter().enumerate() {
                 let values = rows.get(row as usize).part(columns.clone()).iter().zip(&middles);
@@ -51,8 +51,8 @@ impl Ranks {
     }
 }
 
-/// A value amid a column's, from which float32 tells most offsets apart.
-fn middling(data: &Dataset, live: &[u32], column: usize) -> f64 {
+/// A typical value of a column. Offsets from it are mostly distinct even in float32.
+fn typical_value(data: &Dataset, live: &[u32], column: usize) -> f64 {
     let mut few =
         [0, 1, 2, 3, 4].map(|fifth| data.value(live[fifth * live.len() / 5] as usize, column));
     few.sort_by(f64::total_cmp);

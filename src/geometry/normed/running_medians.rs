@@ -1,7 +1,7 @@
 //! Medians that follow their clusters: only moved rows are read, and each median then walks along
 //! its column's order to its new place.
 //!
-//! Rounding errors grow with all that ever passed through a sum. Once that dwarfs what a cluster
+//! Rounding errors grow with all that was ever added or removed. Once that dwarfs what a cluster
 //! holds, as after an outlier left it, the cluster is summed again.
 
 use fearless_simd::f64x4;
@@ -15,7 +15,7 @@ use crate::kernel::{Points, Rows, Scalar, set_bits, simd, widen_four, with_rows}
 use crate::{Exec, Result};
 
 const NONE: u32 = u32::MAX;
-/// How many times its content may pass through a sum.
+/// A sum is recomputed once all that was added and removed is this many times its value.
 const TURNOVER_LIMIT: f64 = 1024.0;
 /// A new cluster's walks begin at the medians of this many of its rows.
 const PROBES: usize = 127;
@@ -28,11 +28,11 @@ pub struct RunningMedians<'g> {
     space: &'g Normed<'g>,
     /// The cluster whose sums include each row.
     counted: Vec<u32>,
-    clusters: Vec<Cluster>,
+    clusters: Vec<ClusterMedians>,
 }
 
 #[derive(Clone, Default)]
-struct Cluster {
+struct ClusterMedians {
     size: usize,
     weight: f64,
     cost: f64,
@@ -41,7 +41,7 @@ struct Cluster {
     running: Vec<RunningMedian>,
 }
 
-/// Stands at one place in a column's order.
+/// One cluster's median in one column, with its position in that column's order.
 #[derive(Clone, Copy)]
 struct RunningMedian {
     place: usize,
@@ -52,7 +52,7 @@ struct RunningMedian {
     median: f64,
 }
 
-impl Cluster {
+impl ClusterMedians {
     fn blank(mut running: Vec<RunningMedian>) -> Self {
         running.iter_mut().for_each(|median| (median.below, median.deviations) = (0.0, 0.0));
         Self { running, ..Self::default() }
@@ -64,36 +64,41 @@ impl<'g> RunningMedians<'g> {
         Self { space, counted: vec![NONE; space.data.rows()], clusters: Vec::new() }
     }
 
-    fn follow(&self, id: usize, [entered, left]: &[Vec<u32>; 2], exec: &Exec) -> Result<Cluster> {
+    fn follow(
+        &self,
+        id: usize,
+        [entered, left]: &[Vec<u32>; 2],
+        exec: &Exec,
+    ) -> Result<ClusterMedians> {
         let old = &self.clusters[id];
         let size = old.size + entered.len() - left.len();
         if size == 0 {
-            return Ok(Cluster::default());
+            return Ok(ClusterMedians::default());
         }
         let mut cluster = match left.len() < old.size {
             true => old.clone(),
-            false => Cluster::blank(self.probed(entered, exec)?),
+            false => ClusterMedians::blank(self.probed(entered, exec)?),
         };
         self.count(&mut cluster, entered, 1.0, exec)?;
         if left.len() < old.size {
             self.count(&mut cluster, left, -1.0, exec)?;
         }
         self.walk(id, &mut cluster, exec)?;
-        // The first recount may start far off, if the weights were lost; the second cannot.
+        // If the weights had cancelled, the first recount is about a poor median and is worn again.
         for _ in 0..2 {
             let is_worn = cluster.weight_turnover > TURNOVER_LIMIT * cluster.weight
                 || cluster.cost_turnover > TURNOVER_LIMIT * cluster.cost;
             if is_worn {
                 let rows = (0..).zip(&self.counted).filter(|&(_, &label)| label as usize == id);
-                cluster = Cluster::blank(cluster.running);
+                cluster = ClusterMedians::blank(cluster.running);
                 self.count(&mut cluster, &Vec::from_iter(rows.map(|(row, _)| row)), 1.0, exec)?;
                 self.walk(id, &mut cluster, exec)?;
             }
         }
-        Ok(Cluster { size, ..cluster })
+        Ok(ClusterMedians { size, ..cluster })
     }
 
-    /// RunningMedians near the medians of `rows`.
+    /// Starting positions near the medians of `rows`.
     fn probed(&self, rows: &[u32], exec: &Exec) -> Result<Vec<RunningMedian>> {
         let (data, ranks) = (&self.space.data, self.space.ranks(exec)?);
         let mut probes = Vec::from_iter(rows.iter().copied().step_by(rows.len().div_ceil(PROBES)));
@@ -110,7 +115,13 @@ impl<'g> RunningMedians<'g> {
     }
 
     /// Adds rows to a cluster if `sign` is 1, and takes them out if it is -1.
-    fn count(&self, cluster: &mut Cluster, ids: &[u32], sign: f64, exec: &Exec) -> Result<()> {
+    fn count(
+        &self,
+        cluster: &mut ClusterMedians,
+        ids: &[u32],
+        sign: f64,
+        exec: &Exec,
+    ) -> Result<()> {
         let (Normed { data, kernel, units, .. }, ranks) = (self.space, self.space.ranks(exec)?);
         let mut pivots = vec![[[0.0; 4]; 2]; data.columns().div_ceil(4)];
         for (column, median) in cluster.running.iter().enumerate() {
@@ -118,7 +129,7 @@ impl<'g> RunningMedians<'g> {
             pivots[column / 4][1][column % 4] = ranks.of(column)[median.place].into();
         }
         let parts = exec.map(ids.len() * 2 * cost_work(data.columns()), ids.chunks(PIECE_ROWS), |ids| {
-            with_rows!(data.values(), rows => simd!(kernel, simd => tally(simd, self.space, rows, ids, &pivots)))
+            with_rows!(data.values(), rows => simd!(kernel, simd => sums_about_pivots(simd, self.space, rows, ids, &pivots)))
         })?;
         for (column, median) in cluster.running.iter_mut().enumerate() {
             let sum = |which: usize| {
@@ -134,7 +145,7 @@ impl<'g> RunningMedians<'g> {
         Ok(())
     }
 
-    fn walk(&self, id: usize, cluster: &mut Cluster, exec: &Exec) -> Result<()> {
+    fn walk(&self, id: usize, cluster: &mut ClusterMedians, exec: &Exec) -> Result<()> {
         let (Normed { data, units, .. }, ranks) = (self.space, self.space.ranks(exec)?);
         let (weight, work) = (cluster.weight, data.live_rows() * data.columns());
         exec.map(work, cluster.running.iter_mut().enumerate(), |(column, median)| {
@@ -153,7 +164,7 @@ impl<'g> RunningMedians<'g> {
 /// For each four columns, the weight before the pivots and the weighted distances to them.
 /// A pivot is a value and, for ties, a row.
 #[inline(always)]
-fn tally<S: Simd, T: Scalar>(
+fn sums_about_pivots<S: Simd, T: Scalar>(
     simd: S,
     space: &Normed,
     rows: Rows<'_, T>,
@@ -206,7 +217,7 @@ impl Track<'_> {
         read: &impl Fn(u32) -> (f64, f64),
         mut visit: impl FnMut(usize, (f64, f64)) -> bool,
     ) {
-        // Members are listed without a branch and read all at once, so that no load waits its turn.
+        // Members are listed without a branch and read all at once, so that the loads overlap.
         let (mut members, mut found) = ([0; STRIDE], [(0.0, 0.0); STRIDE]);
         loop {
             let (mut seen, mut count) = (0, 0);
@@ -245,7 +256,7 @@ impl RunningMedian {
                 self.below >= half - tolerance
             });
         }
-        // The weight of the member that the median stands on, once it stands on one.
+        // The weight of the member at the median's position, once that is a member's.
         let mut passed = 0.0;
         track.follow(self.place..track.order.len(), &read, |place, (value, own)| {
             if passed > 0.0 && self.below + passed >= half - tolerance {
@@ -264,7 +275,7 @@ impl CenterRule for RunningMedians<'_> {
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         let data = &self.space.data;
         self.space.ranks(exec)?;
-        self.clusters.resize(centers.len().max(self.clusters.len()), Cluster::default());
+        self.clusters.resize(centers.len().max(self.clusters.len()), ClusterMedians::default());
         // For each cluster, the rows that entered it and those that left.
         let mut moves = vec![[Vec::new(), Vec::new()]; self.clusters.len()];
         for (first, (old, new)) in

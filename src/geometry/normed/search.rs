@@ -13,7 +13,7 @@ use crate::geometry::hamerly::{Hamerly, Labeller};
 use crate::geometry::{CostFunction, RUN, Search};
 use crate::kernel::exact::{self, Term};
 use crate::kernel::norm::Norm;
-use crate::kernel::normalizer::TAME;
+use crate::kernel::normalizer::UNCLAMPED;
 use crate::kernel::{LANES, Lanes, Points, ROUNDOFF, Row, memory, simd};
 use crate::{Exec, Result};
 
@@ -113,7 +113,8 @@ impl<'t> Tiles<'t> {
         distance * (1.0 + 2.0 * self.error) + Self::slack(simd, found)
     }
 
-    /// For each lane: the centre that seems nearest, its margin, and the ceiling for its rivals.
+    /// For each lane: the centre that seems nearest, its margin, and the largest estimate of a
+    /// rival.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,
@@ -129,15 +130,15 @@ impl<'t> Tiles<'t> {
             best = best.min(distances);
         }
         let slack = Self::slack(simd, found);
-        let is_tame = (best + found.magnitudes.load(simd)).simd_lt(TAME.sqrt());
-        let upper = is_tame.select((best + slack) * (1.0 + self.error), infinity);
+        let is_unclamped = (best + found.magnitudes.load(simd)).simd_lt(UNCLAMPED.sqrt());
+        let upper = is_unclamped.select((best + slack) * (1.0 + self.error), infinity);
         let lower = (second.min(f32::MAX) - slack) * (1.0 - self.error);
         (label.to_array(), (lower - upper).to_array(), self.ceiling(simd, found, upper).to_array())
     }
 
     /// The nearest of `rivals`, which ascend, by float64 direct differences.
     #[cold]
-    fn settle(&self, row: usize, rivals: Vec<usize>) -> u32 {
+    fn recheck(&self, row: usize, rivals: Vec<usize>) -> u32 {
         let Normed { data, kernel, norm, units, .. } = self.space;
         let point = data.row(row);
         let distances = |norm: Norm| {
@@ -222,19 +223,21 @@ impl Labeller for Tiles<'_> {
             let ahead = ids.iter().skip((index + 2) * LANES).take(LANES);
             ahead.for_each(|&row| self.space.data.prefetch(row as usize));
             self.estimate(batch, &mut found);
-            let (nearest, leads, ceilings) =
+            let (nearest, found_margins, ceilings) =
                 simd!(self.space.kernel, simd => self.rank(simd, &found));
-            for ((&row, nearest), lead) in batch.iter().zip(nearest).zip(leads) {
+            for ((&row, nearest), margin) in batch.iter().zip(nearest).zip(found_margins) {
                 (labels[row as usize - first_row], margins[row as usize - first_row]) =
-                    (nearest, lead);
+                    (nearest, margin);
             }
-            if leads.iter().fold(true, |are_clear, &lead| are_clear & (lead > 0.0)) {
+            if found_margins.iter().fold(true, |are_clear, &margin| are_clear & (margin > 0.0)) {
                 continue;
             }
-            for (lane, &row) in batch.iter().enumerate().filter(|&(lane, _)| leads[lane] <= 0.0) {
+            for (lane, &row) in
+                batch.iter().enumerate().filter(|&(lane, _)| found_margins[lane] <= 0.0)
+            {
                 let rivals = (0..self.centers.len())
                     .filter(|&at| found.distances[at].0[lane] <= ceilings[lane]);
-                labels[row as usize - first_row] = self.settle(row as usize, rivals.collect());
+                labels[row as usize - first_row] = self.recheck(row as usize, rivals.collect());
             }
         }
     }

@@ -160,7 +160,7 @@ impl Geometry for Sparse<'_> {
         exec: &Exec,
     ) -> Result<()> {
         let mut screen = Screen::new(self);
-        screen.hold(candidates, exec)?;
+        screen.set_centers(candidates, exec)?;
         screen.mark(costs, marks, exec)
     }
 

@@ -35,9 +35,9 @@ pub struct Screen<'g> {
 #[derive(Default)]
 struct Estimates {
     entries: Vec<(u32, f32)>,
-    /// At most D² - |x|², for each centre.
+    /// A lower bound on D² - |x|², for each centre.
     floors: Vec<Lanes<f32>>,
-    /// At least that of the nearest.
+    /// An upper bound on it for the nearest centre.
     ceiling: f32,
     /// |x|².
     square: f64,
@@ -54,7 +54,7 @@ impl<'g> Screen<'g> {
         }
     }
 
-    pub fn hold(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
+    pub fn set_centers(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
         let (panels, factors) = (centers.len().div_ceil(LANES), &self.space.units.factors);
         self.lengths = self.space.lengths(centers, exec)?;
         self.squares = vec![Lanes([f32::INFINITY; LANES]); panels];
@@ -140,7 +140,7 @@ impl<'g> Screen<'g> {
         }
     }
 
-    /// Lists the centres whose floor is not above `limit`. An overflow counts for the centre.
+    /// A centre is listed if its floor is not above `limit`. So is any whose estimate overflowed.
     #[inline(always)]
     fn within<S: Simd>(&self, simd: S, found: &Estimates, limit: f32, centers: &mut Vec<usize>) {
         centers.clear();
@@ -183,7 +183,7 @@ impl<'g> Screened<'g> {
 
 impl Search for Screened<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        self.screen.hold(centers, exec)?;
+        self.screen.set_centers(centers, exec)?;
         let (screen, rows) = (&self.screen, self.labels.len());
         let size = block_rows(rows, screen.row_work());
         let blocks = self.labels.chunks_mut(size).enumerate();

@@ -1,12 +1,12 @@
-//! The 8-bit screen, for many columns: a cheaper floor under the estimates of [`super::codes`].
+//! The 8-bit screen, for many columns: a cheaper lower bound on the estimates of [`super::codes`].
 //!
-//! A 16-bit code q is cut down to h·p with an integer h, and the residue r = |q - h·p| is measured
+//! A 16-bit code q is quantised to h·p with an integer h, and the residue r = |q - h·p| is measured
 //! exactly. For a row z and a centre c, by Cauchy-Schwarz,
 //!
 //! q_z·q_c <= h_z h_c (p_z·p_c) + r_z |q_c| + (|q_z| + r_z) r_c,
 //!
 //! which bounds the 16-bit estimate from below. Both residues are inflated by 1e-5 |q|, which
-//! covers the float32 rounding of the two estimates. Rows are cut down block by block as they are
+//! covers the float32 rounding of the two estimates. Rows are quantised block by block as they are
 //! needed, so no second copy of the data exists.
 //!
 //! AVX2 adds products in 16 bits. Its unsigned-by-signed multiply saturates unless each pair of
@@ -35,30 +35,30 @@ const BIAS: i32 = 128;
 
 type Run = [i32; RUN_WORDS];
 
-/// The scale of a cut-down point, in the normalizer's units.
+/// The scale of a quantised point, in the normalizer's units.
 #[derive(Debug, Clone, Copy, Default)]
-struct Cut {
+struct ByteScale {
     step: f32,
     residue: f32,
-    /// At least the norm of the point and of its cut-down form.
+    /// At least the norm of the point and of its quantised form.
     length: f32,
     norm: f32,
 }
 
-/// The cut-down rows of one block.
+/// The quantised rows of one block.
 pub struct CoarseRows {
     first: usize,
     runs: Vec<Run>,
-    cuts: Vec<Cut>,
+    scales: Vec<ByteScale>,
     stride: usize,
 }
 
-/// The cut-down centres of one [`Panel`].
+/// The quantised centres of one [`Panel`].
 pub struct CoarsePanel {
     words: Vec<[Lanes<i32>; RUN_WORDS]>,
     /// What takes the rows' bias out of each run's sums: as two 16-bit sums, and as one of 32.
     unbias: Vec<[Lanes<i32>; 2]>,
-    /// The three of these carry the -2 of the expanded distance.
+    /// These three include the -2 of the expanded distance.
     steps: Lanes<f32>,
     residues: Lanes<f32>,
     lengths: Lanes<f32>,
@@ -69,17 +69,17 @@ impl CoarseRows {
     pub fn new(first: usize, rows: usize, columns: usize) -> Self {
         let stride = columns.div_ceil(RUN);
         let runs = bytemuck::zeroed_vec(rows * stride);
-        Self { first, runs, cuts: vec![Cut::default(); rows], stride }
+        Self { first, runs, scales: vec![ByteScale::default(); rows], stride }
     }
 
     #[inline(always)]
-    pub fn cut<S: Simd>(&mut self, simd: S, codes: &Codes, row: usize) {
+    pub fn quantise<S: Simd>(&mut self, simd: S, codes: &Codes, row: usize) {
         let at = row - self.first;
         let runs = &mut self.runs[at * self.stride..][..self.stride];
-        self.cuts[at] = cut(simd, codes, row, ROW_PAIR_NORM, BIAS as i16, runs);
+        self.scales[at] = quantise(simd, codes, row, ROW_PAIR_NORM, BIAS as i16, runs);
     }
 
-    /// Like [`Codes::sweep`] for rows that were [`Self::cut`], but passes floors of the estimates.
+    /// Like [`Codes::sweep`] after [`Self::quantise`], but passes lower bounds on the estimates.
     #[inline(always)]
     pub fn sweep<S: Simd>(
         &self,
@@ -127,11 +127,11 @@ impl CoarseRows {
                 }
             }
             for slot in 0..HEIGHT {
-                let cut = self.cuts[tile[slot] as usize - self.first];
-                let floor = panel.lengths.load(simd).mul_add(cut.residue, panel.norms.load(simd));
-                let floor = panel.residues.load(simd).mul_add(cut.length, floor);
+                let scale = self.scales[tile[slot] as usize - self.first];
+                let floor = panel.lengths.load(simd).mul_add(scale.residue, panel.norms.load(simd));
+                let floor = panel.residues.load(simd).mul_add(scale.length, floor);
                 let products = totals[slot].to_float::<f32x16<S>>() * panel.steps.load(simd);
-                take(tile[slot] as usize, products.mul_add(cut.step, floor) + cut.norm);
+                take(tile[slot] as usize, products.mul_add(scale.step, floor) + scale.norm);
             }
         }
         rest
@@ -151,11 +151,12 @@ impl CoarsePanel {
         }
     }
 
-    /// Cuts down the centre in one lane of `panel`.
+    /// Quantises the centre in one lane of `panel`.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, simd: S, lane: usize, panel: &Panel, centers: &Codes) {
         let mut runs = vec![Run::default(); self.words.len()];
-        let cut = cut(simd, centers, panel.ids()[lane] as usize, CENTER_PAIR_NORM, 0, &mut runs);
+        let scale =
+            quantise(simd, centers, panel.ids()[lane] as usize, CENTER_PAIR_NORM, 0, &mut runs);
         for ((run, words), unbias) in runs.iter().zip(&mut self.words).zip(&mut self.unbias) {
             let mut sums = [0, 0];
             for (&word, lanes) in run.iter().zip(words) {
@@ -166,23 +167,23 @@ impl CoarsePanel {
             unbias[0].0[lane] = bytemuck::cast(sums.map(|sum| sum as i16));
             unbias[1].0[lane] = sums[0] + sums[1];
         }
-        self.steps.0[lane] = -2.0 * cut.step;
-        self.residues.0[lane] = -2.0 * cut.residue;
-        self.lengths.0[lane] = -2.0 * cut.length;
+        self.steps.0[lane] = -2.0 * scale.step;
+        self.residues.0[lane] = -2.0 * scale.residue;
+        self.lengths.0[lane] = -2.0 * scale.length;
         self.norms.0[lane] = centers.floor_norm(panel.ids()[lane] as usize);
     }
 }
 
-/// Cuts a code down to bytes, each with `bias` added.
+/// Quantises a code to bytes, each with `bias` added.
 #[inline(always)]
-fn cut<S: Simd>(
+fn quantise<S: Simd>(
     simd: S,
     codes: &Codes,
     point: usize,
     pair_norm: f32,
     bias: i16,
     runs: &mut [Run],
-) -> Cut {
+) -> ByteScale {
     let code: &[i16] = bytemuck::cast_slice(codes.code(point));
     let (whole, rest) = code.as_chunks::<RUN>();
     let mut last = [0; RUN];
@@ -218,7 +219,7 @@ fn cut<S: Simd>(
     let scale = codes.scale(point);
     let residue = ((squares as f32).sqrt() * 1.001 + 1e-5 * LENGTH) * scale.step;
     let length = scale.norm.sqrt() * 1.001 + residue;
-    Cut { step: f32::from(divisor) * scale.step, residue, length, norm: scale.norm }
+    ByteScale { step: f32::from(divisor) * scale.step, residue, length, norm: scale.norm }
 }
 
 /// Whether this path has an instruction that makes the screen worth its while.

@@ -45,7 +45,7 @@ fn floors_lie_just_under_the_16_bit_estimates() {
                 let mut rows = CoarseRows::new(0, LANES, columns);
                 let mut coarse = CoarsePanel::new(columns);
                 for at in 0..LANES {
-                    rows.cut(simd, &codes, at);
+                    rows.quantise(simd, &codes, at);
                     coarse.set(simd, at, &panel, &codes);
                 }
                 let mut seen = 0;

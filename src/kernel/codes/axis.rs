@@ -45,7 +45,8 @@ impl Axis {
         let mut share = 0.0;
         for _ in 0..ITERATIONS {
             let (mut sums, mut total) = (vec![0.0; 2 * points.stride], 0.0);
-            // Directions count alike, so that an outlying point cannot take the axis over.
+            // Each point counts by its direction alone, so that an outlier cannot dominate the
+            // axis.
             for point in 0..count {
                 let cosine = dot(simd, points.code(point), &axis.code) as f32 / (LENGTH * LENGTH);
                 let values: &[i16] = bytemuck::cast_slice(points.code(point));
@@ -89,7 +90,7 @@ impl Axis {
         }
     }
 
-    /// At most the distance from rows with these profiles to any centre in the band.
+    /// A lower bound on the distance from rows with these profiles to any centre in the band.
     #[inline(always)]
     pub fn lower<S: Simd>(&self, band: Band, [along, away]: [f32x16<S>; 2]) -> f32x16<S> {
         let beyond = (along - band.high[0]).max(away - band.high[1]);

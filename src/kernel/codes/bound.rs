@@ -20,7 +20,7 @@
 //! bound. A "floor" below is v less that term.
 
 use super::{LENGTH, SHORTEST, Scale};
-use crate::kernel::normalizer::TAME;
+use crate::kernel::normalizer::UNCLAMPED;
 use crate::kernel::{LANES, ROUNDOFF};
 
 /// Covers the error of vectors under [`SHORTEST`] in a product.
@@ -62,20 +62,20 @@ impl ErrorBound {
     pub fn lower(self, floor: f32, row: Scale) -> f32 {
         let squared = floor - self.slack(row);
         let squared = if squared > 0.0 { squared } else { 0.0 };
-        squared.sqrt() * (1.0 - self.relative) - self.margin(row)
+        squared.sqrt() * (1.0 - self.relative) - self.rounding_radius(row)
     }
 
     /// `raised` comes from [`super::Codes::raised`].
     #[inline(always)]
     pub fn upper(self, raised: f32, row: Scale) -> f32 {
-        let distance = (raised + self.slack(row)).abs().sqrt() + self.margin(row);
-        if raised + row.norm < TAME { distance * (1.0 + self.relative) } else { f32::INFINITY }
+        let distance = (raised + self.slack(row)).abs().sqrt() + self.rounding_radius(row);
+        if raised + row.norm < UNCLAMPED { distance * (1.0 + self.relative) } else { f32::INFINITY }
     }
 
     /// The largest floor that a centre within `distance` of the row can have.
     #[inline(always)]
     pub fn ceiling(self, distance: f32, row: Scale) -> f32 {
-        let stored = distance * (1.0 + self.relative) + self.margin(row);
+        let stored = distance * (1.0 + self.relative) + self.rounding_radius(row);
         (stored * stored + self.slack(row)).min(f32::MAX)
     }
 
@@ -85,7 +85,7 @@ impl ErrorBound {
     }
 
     #[inline(always)]
-    fn margin(self, row: Scale) -> f32 {
+    fn rounding_radius(self, row: Scale) -> f32 {
         self.relative * LENGTH * row.step
     }
 }

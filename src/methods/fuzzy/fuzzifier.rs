@@ -1,4 +1,4 @@
-//! Which fuzzifier the data can bear, and whether centres have collapsed.
+//! Choosing a fuzzifier that keeps the centres apart, and telling whether they have collapsed.
 //!
 //! Let λ be the top eigenvalue of the mean outer product of the centred rows at unit length. From
 //! m = 1 / (1 - 2λ) on, the grand mean attracts all the centres (Yu, Cheng and Huang, 2004).
@@ -70,7 +70,8 @@ fn top_eigenvalue(space: &Euclidean, enough: f64, exec: &Exec) -> Result<f64> {
     Ok(lambda)
 }
 
-/// Whether the closest two of `centers` lie under the share `apart` of their distance in `hard`.
+/// Whether the closest two of `centers` are nearer than the share `apart` of their distance in
+/// `hard`.
 pub fn is_collapsed(
     space: &Euclidean,
     centers: &Points,

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use rand::SeedableRng;
 
 use self::fuzzifier::{is_collapsed, natural_m};
-use self::pass::{Pass, untangle};
+use self::pass::{MembershipPass, to_row_major};
 use crate::exec::table_bytes;
 use crate::fit::coreset;
 use crate::fit::driver::{Step, repeat};
@@ -17,13 +17,13 @@ use crate::geometry::{CostFunction, Euclidean, Geometry, Planning};
 use crate::kernel::{Points, memory};
 use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Progress, Result};
 
-/// Centres have collapsed if the closest lie under this share of their k-means distance apart.
+/// Centres have collapsed if the closest two are nearer than this share of their k-means distance.
 const COLLAPSE: f64 = 0.5;
-/// An m that is tried on a coreset must keep them this far apart, which leaves a margin.
+/// An m that is tried on a coreset must keep this larger share, to allow for sampling error.
 const SAFE: f64 = 0.6;
 const TRIAL_ROWS: usize = 2048;
 const TRIAL_ROWS_PER_CLUSTER: usize = 32;
-/// Halving m - 1 ends here, where memberships are all but hard.
+/// Halving m - 1 ends here, where memberships are almost 0 or 1.
 const LEAST_M: f64 = 1.002;
 
 /// The parameters of a fuzzy fit.
@@ -123,7 +123,7 @@ impl Fuzzy {
         is_hopeless: impl Fn(&Points) -> Result<bool>,
         exec: &Exec,
     ) -> Result<Outcome> {
-        let (pass, mut centers) = (Pass { space, m, pulls: true }, start.clone());
+        let (pass, mut centers) = (MembershipPass { space, m, pulls: true }, start.clone());
         let mut sums = pass.run(&centers, memberships, exec)?;
         let (iterations, converged) = repeat(self.max_iter, exec, || {
             sums.update(&mut centers);
@@ -224,12 +224,16 @@ impl FuzzyModel {
         self.model.require_memory(data, 8 * self.model.centers.len(), exec)?;
         let (space, centers) = (&spec.euclidean(exec)?, &self.model.centers);
         let mut memberships = memory::zeros(data.rows() * centers.len());
-        let sums = Pass { space, m: self.m, pulls: false }.run(centers, &mut memberships, exec)?;
+        let sums = MembershipPass { space, m: self.m, pulls: false }.run(
+            centers,
+            &mut memberships,
+            exec,
+        )?;
         Ok((memberships, space.unit().inertia(sums.objective).value))
     }
 }
 
-/// Known centres as a start. Iterations would never part equal ones, so those are repaired.
+/// Known initial centres. Iterations would never separate equal ones, so those are repaired.
 fn distinct(space: &Euclidean, centers: &Points, exec: &Exec) -> Result<Solution> {
     let repeats = |at: usize| centers.iter().take(at).any(|earlier| *earlier == centers[at]);
     if (0..centers.len()).any(repeats) {
@@ -253,6 +257,6 @@ fn check(data: &Dataset, metric: Metric, m: f64) -> Result<()> {
 
 fn table(mut memberships: Vec<f64>, data: &Dataset, exec: &Exec) -> Result<Array2<f64>> {
     let shape = (data.rows(), memberships.len() / data.rows());
-    untangle(&mut memberships, shape.1, exec)?;
+    to_row_major(&mut memberships, shape.1, exec)?;
     Ok(Array2::from_shape_vec(shape, memberships).expect("one membership a pair"))
 }

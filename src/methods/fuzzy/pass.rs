@@ -16,7 +16,7 @@ use crate::{Exec, Result};
 const NOTICEABLE: f64 = 0.01;
 
 #[derive(Clone, Copy)]
-pub struct Pass<'p> {
+pub struct MembershipPass<'p> {
     pub space: &'p Euclidean<'p>,
     pub m: f64,
     /// Whether to add up the pulls.
@@ -73,9 +73,9 @@ impl Sums {
     }
 }
 
-impl Pass<'_> {
+impl MembershipPass<'_> {
     /// Overwrites `memberships`, and notes how much they changed. Each [`ROWS`] rows are stored
-    /// cluster by cluster, until [`untangle`].
+    /// cluster by cluster, until [`to_row_major`].
     pub fn run(self, centers: &Points, memberships: &mut [f64], exec: &Exec) -> Result<Sums> {
         let (rows, clusters) = (self.space.data().rows(), centers.len());
         let row_work = 12 * (clusters + 3) * (centers.columns() + 12);
@@ -164,7 +164,7 @@ impl Pass<'_> {
 }
 
 /// Turns the memberships of a pass into rows of `clusters`, in place.
-pub fn untangle(memberships: &mut [f64], clusters: usize, exec: &Exec) -> Result<()> {
+pub fn to_row_major(memberships: &mut [f64], clusters: usize, exec: &Exec) -> Result<()> {
     let (work, size) = (
         40 * memberships.len(),
         (1 << 16).max(ROWS * clusters) / (ROWS * clusters) * ROWS * clusters,

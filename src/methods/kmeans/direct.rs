@@ -1,4 +1,4 @@
-//! Labels for a few rows by their definition, which needs nothing set up.
+//! Labels for a few rows from exact distances to every centre, which needs no set-up.
 
 use std::ops::Range;
 
@@ -10,13 +10,13 @@ use crate::data::check_rows;
 use crate::kernel::{Row, Scalar, exact, simd, with_rows};
 use crate::{Dataset, Kernel, Metric};
 
-/// More rows than this repay a screen, unless there are this few products in all.
+/// A screen is quicker beyond this many rows, unless rows x centres x columns is this small.
 const FEW_ROWS: usize = 12;
 const FEW_PRODUCTS: usize = 1 << 14;
 /// Within this range a sum of squares has lost nothing to overflow or underflow.
 const SAFE_SQUARES: Range<f64> = 1e-250..1e250;
-/// A cosine's rounding error is under (d + 8) 2^-52, here and in the exact distance. So one that
-/// leads by this much for each column leads there too.
+/// A cosine's rounding error is under (d + 8) 2^-52, here and in the exact distance. So a centre
+/// that wins here by this much for each column wins there too.
 const COSINE_LEAD: f64 = 1e-13;
 
 /// What [`crate::Model::predict`] gives under the Euclidean or cosine metric, from borrowed

@@ -1,4 +1,4 @@
-//! k-means: its parameters, and the restarts around the alternating loop.
+//! k-means: its parameters, and the restarts around Lloyd's loop.
 
 mod chunks;
 mod direct;
@@ -23,14 +23,14 @@ pub struct KMeans {
     /// The distance. Each comes with the centre that minimises it: the mean, the columns' medians,
     /// and so on.
     pub metric: Metric,
-    /// Where the centres start.
+    /// How the initial centres are chosen.
     pub init: Init,
-    /// The number of starts, of which the best is kept. Known centres are one start.
+    /// The number of initialisations, of which the best fit is kept. Known centres are run once.
     pub n_init: usize,
     /// The effort of the local search after the first optimum: 1 by default, and 0 for none,
     /// which is the textbook algorithm. It is counted in work, so results are repeatable.
     pub refine: f64,
-    /// The most iterations from one start.
+    /// The most iterations from one initialisation.
     pub max_iter: usize,
     /// Iterations end when the centres' squared moves add up to at most `tol` times a column's mean
     /// variance within clusters. At 0 they end when no label changes.
@@ -55,7 +55,7 @@ pub struct Fit {
     pub inertia: f64,
     /// Its binary logarithm, which is right even where the inertia lies outside float64.
     pub log_inertia: f64,
-    /// The iterations that the kept start took.
+    /// The iterations of the run that was kept.
     pub n_iter: usize,
     /// The clusters that hold a row: all of them, unless there are fewer distinct rows.
     pub occupied_clusters: usize,
@@ -103,8 +103,8 @@ impl KMeans {
     /// The best of the `n_init` runs.
     pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
         let (init, clusters, stop) = (&self.init, self.n_clusters, self.stop());
-        let starts = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
-        best_of(starts, self.seed, exec, Solution::beats, |_, generator| {
+        let runs = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
+        best_of(runs, self.seed, exec, Solution::beats, |_, generator| {
             if self.refine > 0.0 {
                 return Refinement { geometry, clusters, effort: self.refine, generator, exec }
                     .run(init, stop);
@@ -114,8 +114,8 @@ impl KMeans {
         })
     }
 
-    /// Under the cosine, a cluster for each direction if those are too few. The other centres are
-    /// copies, which lose every tie.
+    /// Under the cosine, if the rows have fewer directions than there are clusters: a centre on
+    /// each direction. The other centres are duplicates, which lose every tie.
     pub(crate) fn by_direction(
         &self,
         geometry: &impl Geometry,

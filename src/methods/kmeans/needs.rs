@@ -1,4 +1,4 @@
-//! The memory that k-means takes, by estimates that a test holds against a cap.
+//! Estimates of the memory that k-means takes. A test checks them under a memory limit.
 
 use super::KMeans;
 use crate::exec::table_bytes;
@@ -13,7 +13,8 @@ const COPIES: (usize, usize) = (9, 14);
 const LEAST_ALLOWANCE: f64 = 6.4e7;
 
 impl KMeans {
-    /// The algorithm to run beside `extra` bytes: the plain one, if bounds would not fit.
+    /// The algorithm to run when `extra` bytes are needed too: plain Lloyd, if bounds would not
+    /// fit.
     pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Algorithm> {
         let (rows, length) = (data.rows(), data.row_length());
         let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
@@ -37,7 +38,7 @@ impl KMeans {
         }
     }
 
-    /// For a method that starts from fits to a copy of some rows, with their bounds.
+    /// What a fit to a coreset takes, for a method that is initialised by one.
     pub(crate) fn side_fit_bytes(&self, data: &Dataset) -> f64 {
         table_bytes(data.rows().min(self.coreset_rows()), data.row_length() + 8, 16)
     }
