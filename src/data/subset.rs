@@ -2,7 +2,7 @@
 
 use super::{Dataset, Storage};
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
-use crate::kernel::{Rows, Scalar, Values, stored_row, with_rows};
+use crate::kernel::{Rows, Scalar, Values, with_rows};
 use crate::{Element, Error, Result};
 
 /// Rows picked by [`Dataset::subset`]. It owns their indices and weights, and borrows their values.
@@ -37,15 +37,15 @@ impl<'a> Dataset<'a> {
         if let Some(&index) = rows.iter().find(|&&row| row >= self.rows) {
             return Err(Error::NoSuchObject { index, objects: self.rows });
         }
-        let (indices, scales) = match self.storage {
+        let (order, scales) = match self.storage {
             Storage::Dense(values) => with_rows!(values, all => {
-                (all.indices(), rows.iter().map(|&row| all.scale(row)).collect())
+                (all.order(), rows.iter().map(|&row| all.scale(row)).collect())
             }),
             Storage::Sparse(values) => with_sparse!(values, all => {
-                (all.indices(), rows.iter().map(|&row| all.get(row).scale).collect())
+                (all.order(), rows.iter().map(|&row| all.get(row).scale).collect())
             }),
         };
-        let indices = rows.iter().map(|&row| stored_row(indices, row) as u32).collect();
+        let indices = rows.iter().map(|&row| order.stored_row(row) as u32).collect();
         let weights = self.weights.map(|_| rows.iter().map(|&row| self.weight(row)).collect());
         Ok(Subset { source: *self, indices, scales, weights, copy: None })
     }

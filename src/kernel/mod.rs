@@ -38,7 +38,7 @@ pub(crate) use dispatch::{Path, simd};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 pub use points::Points;
-pub use rows::{Row, Rows, Scalar, Values, stored_row, widen_four};
+pub use rows::{Row, Rows, Scalar, Values, widen_four};
 pub(crate) use rows::{with_columns, with_rows};
 
 pub const LANES: usize = 16;

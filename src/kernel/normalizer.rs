@@ -122,7 +122,7 @@ impl Normalizer {
     /// row.
     #[inline(never)]
     pub fn gather(&self, kernel: Kernel, values: Values, ids: &[u32], panel: &mut [Lanes<f32>]) {
-        with_rows!(values, rows => simd!(kernel, simd => self.gather_rows(simd, rows, ids, panel)));
+        with_rows!(&values, rows => simd!(kernel, simd => self.gather_rows(simd, *rows, ids, panel)));
     }
 
     #[inline(always)]
@@ -192,10 +192,9 @@ impl Normalizer {
         for start in (0..fours).step_by(STRETCH) {
             let stretch = &mut stretch[..STRETCH.min(fours - start)];
             for (quad, ids) in ids.as_chunks::<4>().0.iter().enumerate() {
-                let rows = ids.map(
-                    #[inline(always)]
-                    |id| rows.get(id as usize),
-                );
+                let [a, b, c, d] = ids.map(|id| id as usize);
+                // Through `array::map`, these calls would not be inlined.
+                let rows = [rows.get(a), rows.get(b), rows.get(c), rows.get(d)];
                 for (four, quads) in (start..).zip(stretch.iter_mut()) {
                     let span = first_of(four)..first_of(four) + 4;
                     let origin = f64x4::from_slice(simd, &origin[span.clone()]);

@@ -113,14 +113,13 @@ impl<'a, T: Scalar> Row<'a, T> {
 /// Rows that are each contiguous. They may lie any stride apart, or be picked by a list of indices.
 #[derive(Debug, Clone, Copy)]
 pub struct Rows<'a, T> {
-    /// Stored row i is the `columns` values from `first + i * stride` on, for each i < `stored`.
-    /// No slice could hold them all, as the memory between rows may be another's to change.
+    /// Stored row i is the `columns` values from `first + i * stride` on. No slice could hold them
+    /// all, as the memory between rows may be another's to change.
     first: *const T,
     stride: isize,
-    stored: usize,
     columns: usize,
+    order: Order<'a>,
     borrow: PhantomData<&'a [T]>,
-    indices: Indices<'a>,
     /// One for each row, or none.
     scales: &'a [f64],
 }
@@ -131,27 +130,39 @@ unsafe impl<T: Sync> Send for Rows<'_, T> {}
 #[allow(unsafe_code)]
 unsafe impl<T: Sync> Sync for Rows<'_, T> {}
 
-/// For each row, the stored row that it is. `None` takes all stored rows in order.
-pub type Indices<'a> = Option<&'a [u32]>;
+/// Which stored row each row is: all of them in order, or those in a list.
+#[derive(Debug, Clone, Copy)]
+pub struct Order<'a> {
+    stored: usize,
+    /// `stored`, or 0 if there is a list. So unlisted rows pay for a bounds check and no more.
+    direct: usize,
+    /// Each is below `stored`.
+    list: &'a [u32],
+}
 
-#[inline(always)]
-pub fn stored_row(indices: Indices, row: usize) -> usize {
-    indices.map_or(row, |indices| indices[row] as usize)
+impl<'a> Order<'a> {
+    pub fn all(stored: usize) -> Self {
+        Self { stored, direct: stored, list: &[] }
+    }
+
+    pub fn listed(self, list: &'a [u32]) -> Self {
+        assert!(list.iter().all(|&row| (row as usize) < self.stored));
+        Self { direct: 0, list, ..self }
+    }
+
+    /// Always one of the stored rows.
+    #[inline(always)]
+    pub fn stored_row(self, row: usize) -> usize {
+        if row < self.direct { row } else { self.list[row] as usize }
+    }
 }
 
 impl<'a, T> Rows<'a, T> {
     /// `None` unless the values within a row are adjacent.
     pub fn strided(array: ArrayView2<'a, T>) -> Option<Self> {
         let ((stored, columns), first, stride) = (array.dim(), array.as_ptr(), array.strides()[0]);
-        let rows = Self {
-            first,
-            stride,
-            stored,
-            columns,
-            borrow: PhantomData,
-            indices: None,
-            scales: &[],
-        };
+        let order = Order::all(stored);
+        let rows = Self { first, stride, columns, order, borrow: PhantomData, scales: &[] };
         (array.strides()[1] == 1 || columns == 1 || array.is_empty()).then_some(rows)
     }
 
@@ -163,11 +174,11 @@ impl<'a, T> Rows<'a, T> {
 
     /// These of the stored rows.
     pub fn indexed(self, indices: &'a [u32]) -> Self {
-        Self { indices: Some(indices), ..self }
+        Self { order: self.order.listed(indices), ..self }
     }
 
-    pub fn indices(&self) -> Indices<'a> {
-        self.indices
+    pub fn order(&self) -> Order<'a> {
+        self.order
     }
 
     pub fn scaled(self, scales: &'a [f64]) -> Self {
@@ -194,7 +205,6 @@ impl<'a, T> Rows<'a, T> {
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn get(&self, row: usize) -> Row<'a, T> {
-        assert!(stored_row(self.indices, row) < self.stored);
         // SAFETY: this is a stored row, and those are borrowed for 'a.
         let values = unsafe { std::slice::from_raw_parts(self.address(row), self.columns) };
         Row { values, scale: self.scale(row) }
@@ -205,14 +215,15 @@ impl<'a, T> Rows<'a, T> {
     #[allow(unsafe_code)]
     pub fn contiguous(&self) -> Option<&'a [T]> {
         // SAFETY: each stored row begins where the one before it ends.
-        (self.indices.is_none() && self.stride == self.columns as isize)
-            .then(|| unsafe { std::slice::from_raw_parts(self.first, self.stored * self.columns) })
+        (self.order.direct > 0 && self.stride == self.columns as isize).then(|| unsafe {
+            std::slice::from_raw_parts(self.first, self.order.direct * self.columns)
+        })
     }
 
     /// Where a row starts.
     #[inline(always)]
     pub fn address(&self, row: usize) -> *const T {
-        self.first.wrapping_offset(stored_row(self.indices, row) as isize * self.stride)
+        self.first.wrapping_offset(self.order.stored_row(row) as isize * self.stride)
     }
 
     /// Starts loading a row that will be read soon.

@@ -4,14 +4,14 @@
 //! all other columns. That is its whole squared length less the part under the entries, and where
 //! this would cancel, both are summed in twice the precision.
 
-use super::rows::{Indices, Scalar, stored_row};
+use super::rows::{Order, Scalar};
 
 #[derive(Debug, Clone, Copy)]
 pub struct SparseRows<'a, T> {
     starts: &'a [i64],
     columns: &'a [i32],
     values: &'a [T],
-    indices: Indices<'a>,
+    order: Order<'a>,
     /// The values that these rows store.
     entries: usize,
     /// One for each row, or none.
@@ -52,7 +52,7 @@ impl<'a, T> SparseRows<'a, T> {
                 starts,
                 columns,
                 values,
-                indices: None,
+                order: Order::all(starts.len() - 1),
                 entries: (last - first) as usize,
                 scales: &[],
             },
@@ -63,11 +63,15 @@ impl<'a, T> SparseRows<'a, T> {
     pub fn indexed(self, indices: &'a [u32]) -> Self {
         let length =
             |&row: &u32| (self.starts[row as usize + 1] - self.starts[row as usize]) as usize;
-        Self { indices: Some(indices), entries: indices.iter().map(length).sum(), ..self }
+        Self {
+            order: self.order.listed(indices),
+            entries: indices.iter().map(length).sum(),
+            ..self
+        }
     }
 
-    pub fn indices(&self) -> Indices<'a> {
-        self.indices
+    pub fn order(&self) -> Order<'a> {
+        self.order
     }
 
     pub fn scaled(self, scales: &'a [f64]) -> Self {
@@ -80,7 +84,7 @@ impl<'a, T> SparseRows<'a, T> {
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> SparseRow<'a, T> {
-        let stored = stored_row(self.indices, row);
+        let stored = self.order.stored_row(row);
         let span = self.starts[stored] as usize..self.starts[stored + 1] as usize;
         let scale = self.scales.get(row).copied().unwrap_or(1.0);
         SparseRow { columns: &self.columns[span.clone()], values: &self.values[span], scale }

@@ -121,10 +121,13 @@ def test_a_stream_cannot_change_its_metric():
         model.set_params(metric="cosine").partial_fit(noise())
 
 
-@pytest.mark.parametrize("method", ["fit", "partial_fit"])
-def test_weights_whose_total_overflows_are_refused(method):
-    with pytest.raises(ValueError, match="sample_weight adds up to more than"):
-        getattr(MiniBatchKMeans(1), method)([[1.0], [2.0]], None, [1.7e308, 1])
+def test_weights_whose_total_overflows_are_refused():
+    batch = [[1.0], [2.0]], None, [1.7e308, 1]
+    model = MiniBatchKMeans(1).partial_fit(*batch)
+    for method in (model.partial_fit, model.fit):
+        with pytest.raises(ValueError, match="sample_weight adds up to more than"):
+            method(*batch)
+    assert model.cluster_centers_ == 1
 
 
 @pytest.mark.parametrize("make", [MiniBatchKMeans, KMeans])
