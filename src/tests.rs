@@ -12,8 +12,8 @@ use crate::fit::passes::InMemory;
 use crate::geometry::Search;
 use crate::kernel::Points;
 use crate::medoids::KMedoids;
-use crate::objects::Matrix;
-use crate::validity::{Partition, Silhouette, Space};
+use crate::objects::{Matrix, Vectors};
+use crate::validity::{Partition, Silhouette};
 use crate::{
     Algorithm, ChunkResult, ChunkTask, Chunks, Dataset, Error, Exec, Fit, Fuzzy, Init, KMeans,
     Kernel, Metric, MiniBatch, Observer, Progress, Result,
@@ -163,7 +163,7 @@ fn outcomes(data: &Dataset, metric: Metric) -> Result<String> {
     let found = kmeans.fit(data, exec)?;
     let partition = Partition::new(&found.labels, data.rows(), exec)?;
     let silhouette =
-        Silhouette::new(&Space::new(*data, metric, None, exec)?, &partition, None, exec)?;
+        Silhouette::new(&Vectors::new(*data, metric, None, exec)?, &partition, None, exec)?;
     let batches = MiniBatch { kmeans: kmeans.clone(), batch_size: 32, max_no_improvement: Some(3) };
     let fuzzy = Fuzzy { start: kmeans, m: Some(1.5), max_iter: 3, tol: 0.0 };
     Ok(format!("{:?}", (found, silhouette.values, batches.fit(data, exec), fuzzy.fit(data, exec))))
