@@ -166,9 +166,12 @@ impl<'a, T> Rows<'a, T> {
         (array.strides()[1] == 1 || columns == 1 || array.is_empty()).then_some(rows)
     }
 
-    /// Whole rows, one after another.
+    /// Whole rows, one after another. With no columns, there is one empty row.
     pub fn new(values: &'a [T], columns: usize) -> Self {
-        let array = ArrayView2::from_shape((values.len() / columns.max(1), columns), values);
+        let array = ArrayView2::from_shape(
+            (values.len().checked_div(columns).unwrap_or(1), columns),
+            values,
+        );
         array.ok().and_then(Self::strided).expect("whole rows")
     }
 
@@ -222,7 +225,7 @@ impl<'a, T> Rows<'a, T> {
 
     /// Where a row starts.
     #[inline(always)]
-    pub fn address(&self, row: usize) -> *const T {
+    fn address(&self, row: usize) -> *const T {
         self.first.wrapping_offset(self.order.stored_row(row) as isize * self.stride)
     }
 

@@ -76,7 +76,7 @@ impl<'a> Matrix<'a> {
         }
         let (this, kernel) = (Self::trusted(values, objects, true), exec.kernel());
         let checks = exec.map(8 * values.len(), 0..objects - 1, |row| {
-            let entries = &values[this.place(row, row + 1).1..][..objects - row - 1];
+            let entries = &values[this.offset(row, row + 1)..][..objects - row - 1];
             if simd!(kernel, _simd => are_plain(entries)) {
                 return Ok(());
             }
@@ -108,32 +108,35 @@ impl<'a> Matrix<'a> {
         Some(Self { form: Form::Similar { top: 0.0, own }, ..self })
     }
 
-    /// The row and column in `values`. A condensed matrix is one long row, in which the diagonal
-    /// has some other entry's place.
+    /// An entry's position within its row of `values`. A condensed matrix is one long row, in which
+    /// the diagonal has some other entry's position.
     #[inline(always)]
-    fn place(&self, row: usize, column: usize) -> (usize, usize) {
+    fn offset(&self, row: usize, column: usize) -> usize {
         if self.form != Form::Condensed {
-            return (row, column);
+            return column;
         }
         let (low, high) = (row.min(column), row.max(column));
-        (0, (low * (2 * self.objects - low).saturating_sub(3) / 2 + high).saturating_sub(1))
+        (low * (2 * self.objects - low).saturating_sub(3) / 2 + high).saturating_sub(1)
     }
 
     /// Writes the distances of some pairs.
     #[inline(always)]
     fn gather(&self, pairs: impl Iterator<Item = (usize, usize)> + Clone, out: &mut [f64]) {
         with_rows!(self.values, rows => {
-            let mut ahead = pairs.clone().skip(AHEAD).map(|(row, column)| self.place(row, column));
-            let entry = |(row, column): (usize, usize)| rows.get(row).values[column].widen();
+            let mut ahead = pairs.clone().skip(AHEAD);
+            // Looking the one long row up for each pair would cost a tenth more time.
+            let condensed = (self.form == Form::Condensed).then(|| rows.get(0).values);
+            let row_of = |row: usize| condensed.unwrap_or_else(|| rows.get(row).values);
+            let entry = |row, column| row_of(row)[self.offset(row, column)].widen();
             for (out, (row, column)) in out.iter_mut().zip(pairs) {
                 if let Some((row, column)) = ahead.next() {
-                    memory::prefetch(rows.address(row).wrapping_add(column), 1);
+                    memory::prefetch(row_of(row).as_ptr().wrapping_add(self.offset(row, column)), 1);
                 }
                 *out = match self.form {
                     Form::Similar { top, own: Some(own) } if row == column => top - own,
-                    Form::Similar { top, .. } => top - entry(self.place(row, column)),
+                    Form::Similar { top, .. } => top - entry(row, column),
                     _ if row == column => 0.0,
-                    _ => entry(self.place(row, column)),
+                    _ => entry(row, column),
                 };
             }
         });
@@ -148,9 +151,9 @@ impl<'a> Matrix<'a> {
             return self.gather(columns.iter().map(|&column| (row, column as usize)), out);
         }
         with_rows!(self.values, rows => {
-            let (here, next) = (self.place(row, first), self.place(next, first));
-            memory::prefetch_all(rows.address(next.0).wrapping_add(next.1), columns.len());
-            let pairs = out.iter_mut().zip(&rows.get(here.0).values[here.1..][..columns.len()]);
+            let row_of = |row| rows.get(if self.form == Form::Condensed { 0 } else { row }).values;
+            memory::prefetch_all(row_of(next).as_ptr().wrapping_add(self.offset(next, first)), columns.len());
+            let pairs = out.iter_mut().zip(&row_of(row)[self.offset(row, first)..][..columns.len()]);
             match self.form {
                 Form::Similar { top, .. } => pairs.for_each(|(out, value)| *out = top - value.widen()),
                 _ => pairs.for_each(|(out, value)| *out = value.widen()),
