@@ -68,7 +68,7 @@ class FuzzyKMeans(BaseKMeans):
         return naming(self._columns, _native.memberships, matrix, self._plain_predictor(), self.m_)
 
     def _fit(self, data: Prepared) -> None:
-        arguments = data.matrix, data.weights, self._settings(data), self._given_m()
+        arguments = data.matrix, data.weights, self._core_parameters(data), self._given_m()
         fit, fuzziness = naming(data.names, _native.fit_fuzzy, *arguments)
         self._adopt(fit, data)
         self.m_ = fuzziness["m"]

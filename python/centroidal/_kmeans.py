@@ -101,16 +101,22 @@ class KMeans(BaseKMeans):
             raise ValueError(f"{min(taken)} follows from a fit, and there is none; leave it out")
         known = np.array(as_matrix(centers, "centers"), np.float64)
         model = cls(len(known), init=known, **params)
-        model._adopt_centers(
-            known.copy(), model._prepare(centers, None), 0, len(known), np.nan, np.nan
-        )
-        # This meets any bad value or metric now, and not at the first request.
+        fit: _native.Fit = {
+            "centers": known.copy(),
+            "labels": np.empty(0, np.uint32),
+            "inertia": np.nan,
+            "log_inertia": np.nan,
+            "n_iter": 0,
+            "occupied_clusters": len(known),
+        }
+        model._adopt(fit, model._prepare(centers, None))
+        # A bad value or metric is then reported now, and not at the first request.
         model._predictor().predict(known[:1])
         return model
 
     def _fit(self, data: Prepared) -> None:
-        fit = self._fit_narrowly(
-            data, lambda rows, settings: _native.fit(rows, data.weights, settings)
+        fit = self._fit_used_columns(
+            data, lambda rows, chosen: _native.fit(rows, data.weights, chosen)
         )
         self._adopt(fit, data)
 
@@ -129,6 +135,6 @@ class KMedians(KMeans):
     [[1.0]]
     """
 
-    p: float = field(default=2, init=False)
     metric: str = field(default="manhattan", init=False)
+    p: float = field(default=2, init=False)
     _kind_name = "k-medians"

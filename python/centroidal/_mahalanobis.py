@@ -76,8 +76,8 @@ class MahalanobisKMeans(BaseKMeans):
     def _fit(self, data: Prepared, smaller: _native.ShapedPredictor | None = None) -> None:
         options = str(self.distance), parameters.number("shrinkage", self.shrinkage), smaller
         # The starts are k-means fits.
-        settings = self._settings(data)._replace(metric="euclidean")
-        arguments = data.matrix, data.weights, settings, *options
+        chosen = self._core_parameters(data)._replace(metric="euclidean")
+        arguments = data.matrix, data.weights, chosen, *options
         fit, (covariances, shares, factors, log_volume) = naming(
             data.names, _native.fit_mahalanobis, *arguments
         )

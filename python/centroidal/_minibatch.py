@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans, KMeansSweeper, Settings
+from centroidal._base.kmeans import BaseKMeans, KMeansParameters, KMeansSweeper
 from centroidal._common import parameters
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
@@ -86,7 +86,7 @@ class MiniBatchKMeans(BaseKMeans):
             )
         else:
             data = self._prepare(X, sample_weight)
-        arguments = data.matrix, data.weights, self._settings(data), before
+        arguments = data.matrix, data.weights, self._core_parameters(data), before
         self._adopt_learned(*naming(data.names, _native.fit_one_batch, *arguments), data)
         return self
 
@@ -96,12 +96,12 @@ class MiniBatchKMeans(BaseKMeans):
             patience = parameters.count("max_no_improvement", patience, "None or ")
         histories = []
 
-        def fit(rows: Rows, settings: Settings) -> _native.Fit:
-            found, history = _native.fit_batches(rows, data.weights, settings, size, patience)
+        def fit(rows: Rows, chosen: KMeansParameters) -> _native.Fit:
+            found, history = _native.fit_batches(rows, data.weights, chosen, size, patience)
             histories.append(history)
             return found
 
-        self._adopt_learned(self._fit_narrowly(data, fit), histories[0], data)
+        self._adopt_learned(self._fit_used_columns(data, fit), histories[0], data)
 
     def _sweeper(self, data: Prepared, largest_k: int) -> KMeansSweeper:
         return _Sweeper(self, data)
@@ -126,6 +126,8 @@ class _Sweeper(KMeansSweeper):
     def extend(self, model: MiniBatchKMeans, smaller: MiniBatchKMeans) -> None:
         # Batches could end above their start, and one whole iteration cannot.
         data = self.data
-        fit = _native.fit(data.matrix, data.weights, model._settings(data)._replace(max_iter=1))
+        fit = _native.fit(
+            data.matrix, data.weights, model._core_parameters(data)._replace(max_iter=1)
+        )
         counts = np.bincount(fit["labels"], data.weights, model.n_clusters).tolist()
         model._adopt_learned(fit, (counts, len(data.matrix), 1), data)

@@ -20,7 +20,7 @@ from centroidal._input import mixed
 from centroidal._input.arrays import Codes, Floats, checked_weights
 from centroidal._input.frames import column_of
 from centroidal._input.mixed import MISSING, Encoded, Schema
-from centroidal._input.scaling import Scale, column_weights, root
+from centroidal._input.scaling import Scale, column_factors, column_weights
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
@@ -168,15 +168,15 @@ class MixedKMeans(BaseClusterer):
             checked_weights(sample_weight, len(numbers)),
             np.array(schema.is_categorical),
         )
-        spreads, of_columns = np.ones(len(kinds)), np.ones(len(kinds))
+        spreads = np.ones(len(kinds))
         # Without a scale, the ranges show whether the numbers can be used as they are.
         scale = "minmax" if self.scale is None else str(self.scale)
         rows = numbers if numbers.size else np.zeros((len(numbers), 1))
         found = _native.fit_scale(scale, rows, weights, self._threads())[1][: numbers.shape[1]]
         spreads[~kinds] = 1 if self.scale is None else found
-        if self.feature_weights is not None:
-            of_columns = column_weights(self.feature_weights, schema.names, len(kinds))
-        factors = root(of_columns, "minkowski", p) / spreads
+        given = column_weights(self.feature_weights, schema.names, len(kinds))
+        of_columns = np.ones(len(kinds)) if given is None else given
+        factors = np.asarray(column_factors(of_columns, spreads, "minkowski", p))
         if self.scale is None:
             _check_range(found * factors[~kinds], p, any(kinds))
         distance = p, factors[~kinds].tolist(), of_columns[kinds].tolist()

@@ -4,7 +4,7 @@ from typing import Self, TypeAlias, TypedDict, final, type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._base.kmeans import Settings
+from centroidal._base.kmeans import KMeansParameters
 from centroidal._base.spaces import VectorSpace
 from centroidal._input.arrays import Codes, Floats, Matrix
 from centroidal._input.mixed import Encoded
@@ -12,45 +12,6 @@ from centroidal._input.objects import Objects
 from centroidal._input.sparse import Rows
 from centroidal._medoids import MedoidParameters
 from centroidal._mixed import MixedParameters
-
-__all__ = [
-    "FULL_OBJECTS",
-    "MixedPredictor",
-    "Predictor",
-    "ShapedPredictor",
-    "__version__",
-    "calinski_harabasz",
-    "check",
-    "check_settings",
-    "column_moments",
-    "config",
-    "distance_table",
-    "fit",
-    "fit_batches",
-    "fit_chunks",
-    "fit_fuzzy",
-    "fit_mahalanobis",
-    "fit_medoids",
-    "fit_mixed",
-    "fit_one_batch",
-    "fit_scale",
-    "fuzzy_inertia",
-    "has_valley",
-    "medoid_scores",
-    "memberships",
-    "merge_chunk_results",
-    "merge_moments",
-    "nearest_objects",
-    "object_silhouette",
-    "objects_have_valley",
-    "pairwise",
-    "predict_direct",
-    "run_chunk_task",
-    "scores",
-    "silhouette",
-    "spreads_of",
-    "weight_of_one_copy",
-]
 
 __version__: str
 FULL_OBJECTS: int
@@ -142,37 +103,44 @@ class ShapedPredictor:
     def transform(self, x: Rows) -> Matrix: ...
     def whiten(self, x: Rows) -> Floats: ...
 
-def fit(x: Rows, weights: Weights, settings: Settings) -> Fit: ...
+def fit(x: Rows, weights: Weights, parameters: KMeansParameters) -> Fit: ...
 def predict_direct(
     x: object, centers: object, metric: str, column_factors: Floats | None
 ) -> NDArray[np.int32] | None: ...
 def fit_batches(
-    x: Rows, weights: Weights, settings: Settings, batch_size: int, max_no_improvement: int | None
+    x: Rows,
+    weights: Weights,
+    parameters: KMeansParameters,
+    batch_size: int,
+    max_no_improvement: int | None,
 ) -> tuple[Fit, Learned]: ...
 def fit_one_batch(
-    x: Rows, weights: Weights, settings: Settings, before: tuple[Predictor, Learned] | None
+    x: Rows,
+    weights: Weights,
+    parameters: KMeansParameters,
+    before: tuple[Predictor, Learned] | None,
 ) -> tuple[Fit, Learned]: ...
-def check_settings(settings: Settings, columns: int) -> None: ...
+def check_parameters(parameters: KMeansParameters, columns: int) -> None: ...
 def fit_chunks(
     rows: int,
     extents: Floats,
     weight_exponent: int,
     fold: Callable[[bytes], bytes],
-    settings: Settings,
+    parameters: KMeansParameters,
 ) -> Fit: ...
 def run_chunk_task(
     index: int, x: Matrix, weights: Weights, task: bytes, threads: int | None
 ) -> bytes: ...
 def merge_chunk_results(earlier: bytes, later: bytes) -> bytes: ...
 def fit_fuzzy(
-    x: Rows, weights: Weights, settings: Settings, m: float | None
+    x: Rows, weights: Weights, parameters: KMeansParameters, m: float | None
 ) -> tuple[Fit, Fuzziness]: ...
 def memberships(x: Rows, centers: Predictor, m: float) -> Floats: ...
 def fuzzy_inertia(x: Rows, weights: Weights, centers: Predictor, m: float) -> float: ...
 def fit_mahalanobis(
     x: Rows,
     weights: Weights,
-    settings: Settings,
+    parameters: KMeansParameters,
     distance: str,
     shrinkage: float,
     smaller: ShapedPredictor | None,

@@ -28,9 +28,9 @@ def test_the_tests_import_the_wheel():
 
 
 def test_the_stub_matches_the_core(tmp_path):
-    # An alias cannot be marked as existing only for type checkers.
+    # An alias cannot be marked as existing only for type checkers, and __all__ is PyO3's own.
     stub = Path(centroidal.__file__).with_name("_native.pyi").read_text(encoding="utf-8")
-    aliases = re.findall(r"^(\w+): TypeAlias", stub, re.MULTILINE)
+    aliases = ["__all__", *re.findall(r"^(\w+): TypeAlias", stub, re.MULTILINE)]
     (tmp_path / "aliases").write_text("".join(f"centroidal._native.{name}\n" for name in aliases))
     command = [sys.executable, "-m", "mypy.stubtest", "centroidal._native"]
     options = ["--mypy-config-file", ROOT / "pyproject.toml", "--allowlist", "aliases"]

@@ -25,7 +25,7 @@ from centroidal._input.sparse import Rows, SparseMatrix, narrowed
 _UNINFORMED_INITS = ("random", "random-partition")
 
 
-class Settings(NamedTuple):
+class KMeansParameters(NamedTuple):
     """The parameters of one fit, in the types that the core takes."""
 
     n_clusters: int
@@ -92,22 +92,22 @@ class BaseKMeans(BaseClusterer):
             X, sample_weight, *distance, self.scale, self.feature_weights, self._threads()
         )
 
-    def _fit_narrowly(
-        self, data: Prepared, fit: Callable[[Rows, Settings], _native.Fit]
+    def _fit_used_columns(
+        self, data: Prepared, fit: Callable[[Rows, KMeansParameters], _native.Fit]
     ) -> _native.Fit:
         """Runs `fit` without the empty columns of sparse rows, in which every centre is 0."""
-        matrix, settings = data.matrix, self._settings(data)
-        init, factors = settings.init, settings.column_factors
+        matrix, chosen = data.matrix, self._core_parameters(data)
+        init, factors = chosen.init, chosen.column_factors
         if (
             not isinstance(matrix, SparseMatrix)
             or len(matrix.values) > 8 * matrix.shape[1]
             or not isinstance(init, str)
             or factors is not None
         ):
-            return naming(data.names, fit, matrix, settings)
-        _native.check(matrix, data.weights, settings.threads)
+            return naming(data.names, fit, matrix, chosen)
+        _native.check(matrix, data.weights, chosen.threads)
         used, narrow = narrowed(matrix)
-        found, centers = fit(narrow, settings), np.zeros((settings.n_clusters, matrix.shape[1]))
+        found, centers = fit(narrow, chosen), np.zeros((chosen.n_clusters, matrix.shape[1]))
         centers[:, used] = found["centers"]
         found["centers"] = centers
         return found
@@ -118,13 +118,13 @@ class BaseKMeans(BaseClusterer):
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )
 
-    def _settings(self, data: Prepared) -> Settings:
-        init = self._start(data)
+    def _core_parameters(self, data: Prepared) -> KMeansParameters:
+        init = self._initialisation(data)
         drawn = isinstance(init, str)
         refine = parameters.effort(self.refine, auto=drawn)
         automatic = self._automatic_starts(init, refine) if isinstance(init, str) else 1
         n_init = parameters.starts(self.n_init, automatic)
-        return Settings(
+        return KMeansParameters(
             n_clusters=parameters.count("n_clusters", self.n_clusters),
             metric=str(self.metric),
             p=self._power(),
@@ -147,7 +147,7 @@ class BaseKMeans(BaseClusterer):
         """Whether a fit needs a seed. If not, the user's generator is left alone."""
         return drawn_start or refine > 0
 
-    def _start(self, data: Prepared) -> str | Floats:
+    def _initialisation(self, data: Prepared) -> str | Floats:
         if isinstance(self.init, str):
             return self.init
         if self.init is None or callable(self.init):
@@ -162,26 +162,6 @@ class BaseKMeans(BaseClusterer):
 
     def _power(self) -> float:
         return parameters.power(self.p)
-
-    def _adopt_centers(
-        self,
-        centers: Floats,
-        data: Prepared,
-        iterations: int,
-        occupied: int,
-        log_inertia: float,
-        inertia: float,
-    ) -> None:
-        """Takes over centres whose rows this process does not have."""
-        fit: _native.Fit = {
-            "centers": centers,
-            "labels": np.empty(0, np.uint32),
-            "inertia": inertia,
-            "log_inertia": log_inertia,
-            "n_iter": iterations,
-            "occupied_clusters": occupied,
-        }
-        self._adopt(fit, data)
 
     def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
         """Takes over what every fit gives."""

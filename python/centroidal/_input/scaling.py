@@ -64,29 +64,35 @@ def prepare(
 ) -> Prepared:
     matrix, names = as_rows(X), names_of(X)
     weights = as_weights(sample_weight, len(matrix))
-    spreads = factors = origin = None
-    if feature_weights is not None:
-        of_columns = column_weights(feature_weights, names, matrix.shape[1])
-        factors = root(of_columns, metric, p)
+    spreads = origin = None
     if scale is not None:
         naming(names, _native.check, matrix, weights, threads)
         offsets, spreads = _native.fit_scale(str(scale), matrix, weights, threads)
-        factors = (1.0 if factors is None else factors) / spreads
-        if metric == "cosine" and not isinstance(matrix, SparseMatrix):
-            origin = offsets
-    scaling = Scaling(spreads, factors, origin)
+        origin = offsets if metric == "cosine" and not isinstance(matrix, SparseMatrix) else None
+    given = column_weights(feature_weights, names, matrix.shape[1])
+    scaling = Scaling(spreads, column_factors(given, spreads, metric, p), origin)
     return Prepared(scaling.centred(matrix), names, weights, scaling)
 
 
-def root(weights: Floats, metric: str, p: float) -> Floats:
-    """The factors on differences that multiply each column's term of the distance by its weight."""
+def column_factors(
+    weights: Floats | None, spreads: Floats | None, metric: str, p: float
+) -> Floats | None:
+    """Each divides a column by its spread, and multiplies its term of a distance by its weight."""
+    if weights is None:
+        return None if spreads is None else 1 / spreads
     if metric == "minkowski":
-        return weights ** (1 / p) if 1 <= p < np.inf else weights
-    return weights if metric in ("manhattan", "cityblock", "l1", "chebyshev") else np.sqrt(weights)
+        roots = weights ** (1 / p) if 1 <= p < np.inf else weights
+    else:
+        roots = (
+            weights if metric in ("manhattan", "cityblock", "l1", "chebyshev") else np.sqrt(weights)
+        )
+    return roots if spreads is None else roots / spreads
 
 
-def column_weights(feature_weights: Any, names: Names, columns: int) -> Floats:
+def column_weights(feature_weights: Any, names: Names, columns: int) -> Floats | None:
     """One checked weight for each column, from a sequence or from a mapping of names."""
+    if feature_weights is None:
+        return None
     if hasattr(feature_weights, "index") and hasattr(feature_weights, "to_dict"):
         # A pandas Series is a mapping, unless its index merely counts.
         index = list(feature_weights.index)

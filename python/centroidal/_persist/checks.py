@@ -1,4 +1,4 @@
-"""The terms in which `_format` describes a document.
+"""The terms in which `format` describes a document.
 
 A check takes a value and the sizes of the dimensions that are known so far. The first field with a
 dimension sets its size, and later ones must agree.

@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 
 from centroidal import _kmeans, _native
 from centroidal._common import parameters
-from centroidal._input import scaling
 from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
-from centroidal._input.scaling import Prepared, Scaling
+from centroidal._input.scaling import Prepared, Scaling, column_factors, column_weights
 from centroidal.dask import _frames
 from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
 from centroidal.dask._survey import survey
@@ -45,21 +44,20 @@ class KMeans(_kmeans.KMeans):
             return super().fit(X, y, sample_weight)
         chunks = Chunks(X, sample_weight)
         # No rows come to this process, so a blank one gives their shape.
-        data = Prepared(
-            np.zeros((1, chunks.columns)), chunks.names, None, Scaling(None, None, None)
-        )
-        settings, threads = self._settings(data), self._task_threads()
-        if settings.metric not in ("euclidean", "l2"):
+        data = Prepared(np.zeros((1, chunks.columns)), chunks.names, None, Scaling())
+        chosen, threads = self._core_parameters(data), self._task_threads()
+        if chosen.metric not in ("euclidean", "l2"):
             raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
-        _native.check_settings(settings, chunks.columns)
+        _native.check_parameters(chosen, chunks.columns)
         found, spreads = survey(chunks, self.scale, threads)
-        factors = self._factors(chunks, spreads)
+        given = column_weights(self.feature_weights, chunks.names, chunks.columns)
+        factors = column_factors(given, spreads, "euclidean", 2)
         fit = _native.fit_chunks(
             found.rows,
             np.maximum(-found.least, found.largest),
             chunks.weight_exponent,
             lambda task: chunks.fold(_run_task, _native.merge_chunk_results, task, threads),
-            settings._replace(column_factors=factors),
+            chosen._replace(column_factors=factors),
         )
         self._adopt(fit, data._replace(scaling=Scaling(spreads, factors, None)))
         self.labels_ = self.predict(X)
@@ -98,15 +96,9 @@ class KMeans(_kmeans.KMeans):
         chunks = Chunks(X[self._columns] if is_named else X, sample_weight)
         return float(np.ldexp(chunks.fold(_score, float.__add__, model), chunks.weight_exponent))
 
-    def _start(self, data: Prepared) -> str | Floats:
-        start = super()._start(data)
+    def _initialisation(self, data: Prepared) -> str | Floats:
+        start = super()._initialisation(data)
         return "k-means++" if isinstance(start, str) and start == "k-means||" else start
-
-    def _factors(self, chunks: Chunks, spreads: Floats | None) -> Floats | None:
-        if self.feature_weights is None:
-            return None if spreads is None else 1 / spreads
-        roots = np.sqrt(scaling.column_weights(self.feature_weights, chunks.names, chunks.columns))
-        return roots if spreads is None else roots / spreads
 
     def _task_threads(self) -> int:
         return 1 if self.n_threads is None else parameters.threads(self.n_threads) or 1

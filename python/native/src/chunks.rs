@@ -5,14 +5,14 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::call::{detached, detached_with_python, to_python};
-use crate::convert::{KMeansSettings, Matrix, Threads, Weights};
+use crate::convert::{KMeansParameters, Matrix, Threads, Weights};
 use crate::kmeans::Fit;
 use crate::shutdown;
 
 /// Raises the error that a fit to this many columns would raise for its parameters.
 #[pyfunction]
-pub fn check_settings(settings: KMeansSettings<'_>, columns: usize) -> PyResult<()> {
-    settings.kmeans()?.check_columns(columns).map_err(to_python)
+pub fn check_parameters(parameters: KMeansParameters<'_>, columns: usize) -> PyResult<()> {
+    parameters.kmeans()?.check_columns(columns).map_err(to_python)
 }
 
 /// The arguments are the fields of [`Chunks`].
@@ -23,10 +23,10 @@ pub fn fit_chunks<'py>(
     extents: Vec<f64>,
     weight_exponent: i32,
     fold: Py<PyAny>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
 ) -> PyResult<Fit<'py>> {
-    let kmeans = settings.kmeans()?;
-    let fit = detached_with_python(py, settings.threads, settings.report, |exec, caller| {
+    let kmeans = parameters.kmeans()?;
+    let fit = detached_with_python(py, parameters.threads, parameters.report, |exec, caller| {
         let fold = |task: &ChunkTask| {
             let result = caller.attempt(|py| {
                 let task = postcard::to_allocvec(task).map_err(garbled)?;

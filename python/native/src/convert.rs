@@ -63,9 +63,9 @@ enum InitArgument<'py> {
     Named(String),
 }
 
-/// The attributes of `centroidal._base.kmeans.Settings`.
+/// The attributes of `centroidal._base.kmeans.KMeansParameters`.
 #[derive(FromPyObject)]
-pub struct KMeansSettings<'py> {
+pub struct KMeansParameters<'py> {
     n_clusters: usize,
     metric: String,
     p: f64,
@@ -81,7 +81,7 @@ pub struct KMeansSettings<'py> {
     pub report: Option<Py<PyAny>>,
 }
 
-impl KMeansSettings<'_> {
+impl KMeansParameters<'_> {
     pub fn kmeans(&self) -> PyResult<KMeans> {
         Ok(KMeans {
             n_clusters: self.n_clusters,

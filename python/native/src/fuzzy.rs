@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
 use crate::call::detached;
-use crate::convert::{KMeansSettings, Matrix, Weights};
+use crate::convert::{KMeansParameters, Matrix, Weights};
 use crate::kmeans::{Fit, Predictor, array};
 
 #[derive(IntoPyObject)]
@@ -21,15 +21,16 @@ pub fn fit_fuzzy<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
     m: Option<f64>,
 ) -> PyResult<(Fit<'py>, Fuzziness<'py>)> {
-    let (data, given) = (x.dataset(&weights)?, settings.kmeans()?);
+    let (data, given) = (x.dataset(&weights)?, parameters.kmeans()?);
     // The limits are those of the fuzzy iterations, so the start keeps the usual ones.
     let (max_iter, tol, usual) = (given.max_iter, given.tol, KMeans::new(1));
     let start = KMeans { max_iter: usual.max_iter, tol: usual.tol, ..given };
     let method = Fuzzy { start, m, max_iter, tol };
-    let found = detached(py, settings.threads, settings.report, |exec| method.fit(&data, exec))?;
+    let found =
+        detached(py, parameters.threads, parameters.report, |exec| method.fit(&data, exec))?;
     let fuzziness = Fuzziness {
         m: found.m,
         memberships: found.memberships.into_pyarray(py),

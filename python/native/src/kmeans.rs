@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{KMeansSettings, Matrix, Threads, Weights, metric_with_centers};
+use crate::convert::{KMeansParameters, Matrix, Threads, Weights, metric_with_centers};
 
 /// What every method's fit gives.
 #[derive(IntoPyObject)]
@@ -36,12 +36,12 @@ pub fn fit<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
 ) -> PyResult<Fit<'py>> {
-    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let (data, kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
     Ok(Fit::new(
         py,
-        detached(py, settings.threads, settings.report, |exec| kmeans.fit(&data, exec))?,
+        detached(py, parameters.threads, parameters.report, |exec| kmeans.fit(&data, exec))?,
     ))
 }
 
@@ -53,14 +53,14 @@ pub fn fit_batches<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
     batch_size: usize,
     max_no_improvement: Option<usize>,
 ) -> PyResult<(Fit<'py>, Learned)> {
-    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let (data, kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
     let method = MiniBatch { kmeans, batch_size, max_no_improvement };
     let (fit, History { weights, rows, steps }) =
-        detached(py, settings.threads, settings.report, |exec| method.fit(&data, exec))?;
+        detached(py, parameters.threads, parameters.report, |exec| method.fit(&data, exec))?;
     Ok((Fit::new(py, fit), (weights, rows, steps)))
 }
 
@@ -69,16 +69,16 @@ pub fn fit_one_batch<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
     before: Option<(Bound<'py, Predictor>, Learned)>,
 ) -> PyResult<(Fit<'py>, Learned)> {
-    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let (data, kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
     let method = MiniBatch { kmeans, batch_size: data.rows(), max_no_improvement: None };
     let before = before.as_ref().map(|(predictor, (weights, rows, steps))| {
         (&predictor.get().model, History { weights: weights.clone(), rows: *rows, steps: *steps })
     });
     let (fit, History { weights, rows, steps }) =
-        detached(py, settings.threads, settings.report, |exec| {
+        detached(py, parameters.threads, parameters.report, |exec| {
             method.partial_fit(&data, before, exec)
         })?;
     Ok((Fit::new(py, fit), (weights, rows, steps)))

@@ -22,7 +22,7 @@ mod _native {
 
     use crate::call::kernel;
     #[pymodule_export]
-    use crate::chunks::{check_settings, fit_chunks, merge_chunk_results, run_chunk_task};
+    use crate::chunks::{check_parameters, fit_chunks, merge_chunk_results, run_chunk_task};
     #[pymodule_export]
     use crate::direct::predict_direct;
     #[pymodule_export]

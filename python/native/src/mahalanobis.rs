@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray3, PyReadonlyArray2, PyReadonlyArray3,
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{KMeansSettings, Matrix, Threads, Weights};
+use crate::convert::{KMeansParameters, Matrix, Threads, Weights};
 use crate::kmeans::{Fit, array};
 
 /// The covariances, shares, factors and log-volume of [`Ellipsoids`].
@@ -17,14 +17,14 @@ pub fn fit_mahalanobis<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
     weights: Weights<'py>,
-    settings: KMeansSettings<'py>,
+    parameters: KMeansParameters<'py>,
     distance: &str,
     shrinkage: f64,
     smaller: Option<&ShapedPredictor>,
 ) -> PyResult<(Fit<'py>, Shapes<Bound<'py, PyArray3<f64>>>)> {
-    let (data, kmeans) = (x.dataset(&weights)?, settings.kmeans()?);
+    let (data, kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
     let method = Mahalanobis { kmeans, distance: distance.parse().map_err(to_python)?, shrinkage };
-    let found = detached(py, settings.threads, settings.report, |exec| match smaller {
+    let found = detached(py, parameters.threads, parameters.report, |exec| match smaller {
         Some(smaller) => method.extend(&data, &smaller.model, exec),
         None => method.fit(&data, exec),
     })?;
