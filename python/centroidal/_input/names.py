@@ -1,5 +1,6 @@
 """The column names of data frames."""
 
+import contextlib
 from collections.abc import Callable, Hashable
 from typing import ParamSpec, TypeAlias, TypeVar
 
@@ -23,6 +24,10 @@ def matching(found: Names, expected: Names, name: str) -> list[int] | None:
     """Where each expected column is. None if all are in place, or either side has no names."""
     if found is None or expected is None:
         return None
+    # Comparing pandas' NA with another name raises.
+    with contextlib.suppress(TypeError):
+        if found == expected:
+            return None
     ours, theirs = list(map(comparable, expected)), list(map(comparable, found))
     if ours == theirs:
         return None
