@@ -10,10 +10,10 @@ use crate::kernel::{shift_exponent, simd, with_rows};
 use crate::{Exec, Result};
 
 /// Moments come from tiles of this many rows and columns, which stay in the cache.
-const TILE: (usize, usize) = (1024, 32);
+const TILE: (usize, usize) = (1000, 32);
 /// Quantiles need whole columns, of which this many are copied at a time.
 const WHOLE_COLUMNS: usize = 4;
-const PARTIAL_SUMS: usize = 8;
+const LANES: usize = 8;
 
 /// What some rows hold in one column. Those of separate rows [merge](Self::merge).
 #[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -58,13 +58,19 @@ struct Column {
 }
 
 impl Column {
+    fn drop_missing(&mut self) {
+        let mut values = self.values.iter();
+        self.weights.retain(|_| values.next().is_some_and(|value| !value.is_nan()));
+        self.values.retain(|value| !value.is_nan());
+    }
+
     #[inline(always)]
     fn moments(&self) -> ColumnMoments {
         if self.values.is_empty() {
             return ColumnMoments::default();
         }
-        let least = self.values.iter().copied().fold(f64::INFINITY, f64::min);
-        let largest = self.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let least = self.extreme(|value, least| value < least);
+        let largest = self.extreme(|value, largest| value > largest);
         // In units of the range, no square overflows or underflows.
         let (range, weight) = ((largest - least).max(1e-300), self.sum(|_| 1.0));
         let (first, inverse) = (self.values[0], range.recip());
@@ -75,15 +81,28 @@ impl Column {
     }
 
     #[inline(always)]
+    fn extreme(&self, beats: impl Fn(f64, f64) -> bool) -> f64 {
+        let better = |best, value| if beats(value, best) { value } else { best };
+        let (whole, rest) = self.values.as_chunks::<LANES>();
+        let mut best = [self.values[0]; LANES];
+        for values in whole {
+            best = std::array::from_fn(|lane| better(best[lane], values[lane]));
+        }
+        best.iter().chain(rest).copied().fold(best[0], better)
+    }
+
+    #[inline(always)]
     fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
-        let (mut sums, (whole, rest)) =
-            ([0.0; PARTIAL_SUMS], self.values.as_chunks::<PARTIAL_SUMS>());
-        let weights =
-            self.weights.chunks(PARTIAL_SUMS).chain(std::iter::repeat(&[1.0; PARTIAL_SUMS][..]));
-        for (values, weights) in whole.iter().map(|values| &values[..]).chain([rest]).zip(weights) {
-            for ((sum, &value), weight) in sums.iter_mut().zip(values).zip(weights) {
-                *sum += weight * term(value);
+        let (whole, rest) = self.values.as_chunks::<LANES>();
+        let (mut sums, weights) = ([0.0; LANES], self.weights.as_chunks::<LANES>());
+        for (at, values) in whole.iter().enumerate() {
+            let weights = weights.0.get(at).unwrap_or(&[1.0; LANES]);
+            for lane in 0..LANES {
+                sums[lane] += weights[lane] * term(values[lane]);
             }
+        }
+        for (lane, &value) in rest.iter().enumerate() {
+            sums[lane] += weights.1.get(lane).unwrap_or(&1.0) * term(value);
         }
         sums.iter().sum()
     }
@@ -187,22 +206,21 @@ impl Dataset<'_> {
     }
 
     fn dense_columns(&self, rows: Range<usize>, columns: Range<usize>) -> Vec<Column> {
-        let blank = |_| Column { values: Vec::with_capacity(rows.len()), weights: Vec::new() };
-        let mut found = Vec::from_iter(columns.clone().map(blank));
-        for rows in
-            ranges(rows.len(), TILE.0).map(|part| rows.start + part.start..rows.start + part.end)
-        {
-            let live = Vec::from_iter(rows.filter(|&row| self.weight(row) > 0.0));
-            with_rows!(self.values(), all => {
-                let values = Vec::from_iter(live.iter().map(|&row| all.get(row)));
-                for (at, column) in columns.clone().zip(&mut found) {
-                    let known = values.iter().zip(&live).filter(|(values, _)| !values.at(at).is_nan());
-                    column.values.extend(known.clone().map(|(values, _)| values.at(at)));
-                    if self.is_weighted() {
-                        column.weights.extend(known.map(|(_, &row)| self.weight(row)));
-                    }
-                }
-            });
+        let live = Vec::from_iter(rows.filter(|&row| self.weight(row) > 0.0));
+        let weighted = if self.is_weighted() { &live[..] } else { &[] };
+        let weights = Vec::from_iter(weighted.iter().map(|&row| self.weight(row)));
+        let mut found = vec![Column { values: vec![0.0; live.len()], weights }; columns.len()];
+        let mut has_missing = false;
+        with_rows!(self.values(), all => for (slot, &row) in live.iter().enumerate() {
+            let row = all.get(row);
+            for (at, column) in columns.clone().zip(&mut found) {
+                let value = row.at(at);
+                has_missing |= value.is_nan();
+                column.values[slot] = value;
+            }
+        });
+        if has_missing {
+            found.iter_mut().for_each(Column::drop_missing);
         }
         found
     }
