@@ -2,41 +2,74 @@
 
 import reprlib
 import textwrap
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
-from centroidal._input import frames
+from centroidal._input import frames, vectors
 from centroidal._input.frames import Column, is_instance
+from centroidal._input.tensors import BFLOAT16, as_numpy, without_bfloat16
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.uint32]
 Matrix: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
+AnyRows = TypeVar("AnyRows")
 
 _NUMERIC_KINDS = "biuf"
+_NARROW_TYPES = frozenset([np.dtype(np.float16), np.dtype(np.uint8), np.dtype(np.int8), BFLOAT16])
+# Fewer columns than this take little memory as float64, and the core has faster paths for them.
+_LEAST_NARROW_COLUMNS = 8
 
 
-def as_matrix(data: Any, name: str = "X") -> Matrix:
-    """A float32 or float64 matrix whose rows are each contiguous; `data` itself, if it is one."""
-    array = data if type(data) is np.ndarray else _as_array(data, name)
+def as_matrix(data: Any, name: str = "X", *, narrow: bool = False) -> Matrix:
+    """A float32 or float64 matrix whose rows are each contiguous; `data` itself, if it is one.
+
+    With `narrow`, wide rows of float16, bfloat16, uint8 or int8 keep their type too.
+    """
+    is_plain = type(data) is np.ndarray and data.dtype.kind in _NUMERIC_KINDS
+    array = data if is_plain else _as_array(data, name)
     if array.ndim == 0:
         raise TypeError(
             f"{name} is a {type(data).__name__}, not rows of numbers; pass an array or a data "
             "frame, after reading a file or collecting a lazy frame"
         )
     check_shape(array.shape, name)
+    if narrow and array.shape[1] >= _LEAST_NARROW_COLUMNS and array.itemsize <= 2:
+        own = array.dtype.newbyteorder("=")
+        if own in _NARROW_TYPES:
+            is_readable = array.dtype == own and _has_contiguous_rows(array)
+            return array if is_readable else np.array(array, own, order="C")
     if array.dtype.kind not in _NUMERIC_KINDS:
         array = _numbers(array, name)
     dtype = np.float32 if array.dtype.char == "f" else np.float64
     return array if array.dtype == dtype and _has_contiguous_rows(array) else plain(array, dtype)
 
 
+def is_narrow(matrix: object) -> bool:
+    """Whether it is an array of float16, bfloat16, uint8 or int8."""
+    return isinstance(matrix, np.ndarray) and matrix.dtype in _NARROW_TYPES
+
+
+def widened(matrix: AnyRows) -> AnyRows:
+    """A float64 copy of a narrow matrix, and else the matrix itself."""
+    rows: Any = matrix
+    return cast(AnyRows, _as_float64(rows)) if is_narrow(matrix) else matrix
+
+
+def _as_float64(array: NDArray[Any]) -> Floats:
+    # The core names a NaN, and NumPy would warn of a signalling one first.
+    with np.errstate(invalid="ignore"):
+        return plain(without_bfloat16(array), np.float64)
+
+
 def _has_contiguous_rows(array: NDArray[Any]) -> bool:
     (between, within), size = array.strides, array.itemsize
     are_adjacent = within == size or array.shape[1] == 1
-    return are_adjacent and between != 0 and between % size == 0 and array.flags.aligned
+    # NumPy takes a record to be aligned anywhere.
+    is_aligned = (array.view(np.uint16) if array.dtype.kind == "V" else array).flags.aligned
+    return are_adjacent and between != 0 and between % size == 0 and is_aligned
 
 
 def check_shape(shape: tuple[int, ...], name: str) -> None:
@@ -93,14 +126,13 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
         raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
     if (array := frames.uniform_numbers(data)) is not None:
         return array
+    if (lists := vectors.lists_in(data)) is not None:
+        return vectors.whole_matrix(lists, name)
     if (columns := frames.columns_of(data)) is not None:
         return _from_columns(columns, len(data), name)
     if is_instance(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
         data = np.where(data.mask, np.nan, data.data)
-    try:
-        array = np.asarray(data)
-    except ValueError as error:
-        raise ValueError(f"{name} has rows of unequal length; give each every column") from error
+    array = as_numpy(data, name)
     # NumPy turns a list's numbers into text if one entry is text, which would hide that entry.
     return np.asarray(data, dtype=object) if array.dtype.kind in "SU" else array
 
@@ -111,6 +143,11 @@ def _from_columns(columns: list[Column], rows: int, name: str) -> NDArray[Any]:
     for at, column in enumerate(columns):
         if column.kind in ("number", "boolean"):
             matrix[:, at] = column.numbers()
+        elif vectors.lists_of(column) is not None:
+            raise TypeError(
+                f"{name} has vectors in column {column.name!r}, beside other columns; pass "
+                f"{name}[{column.name!r}] alone, or drop that column"
+            )
         elif column.kind == "objects":
             entries = np.fromiter(column.objects(), object)
             matrix[:, at] = _numbers(entries, name, f", column {at} (column {column.name!r})")
@@ -127,7 +164,9 @@ def wrong_column(name: str, column: Column, remedy: str) -> TypeError:
 
 
 def _numbers(array: NDArray[Any], name: str, within: str = "") -> Floats:
-    """Converts an array of objects, or names the first entry that is not a number."""
+    """Converts bfloat16 or objects, or names the first entry that is not a number."""
+    if array.dtype == BFLOAT16:
+        return _as_float64(array)
     if array.dtype.kind not in "OSU":
         what = "Complex data" if array.dtype.kind == "c" else f"The type {array.dtype} is"
         raise ValueError(f"{what} not supported in {name}; convert it to real numbers")

@@ -171,6 +171,10 @@ def column_of(values: Any, name: Hashable = None) -> Column:
     return Column(values if isinstance(values, np.ndarray) else np.asarray(values, object), name)
 
 
+def is_frame(data: object) -> bool:
+    return is_instance(data, "pandas", "DataFrame") or _stores_index(data)
+
+
 def columns_of(frame: Any) -> list[Column] | None:
     """A frame's columns without its index, or None for what is no frame."""
     if is_instance(frame, "pandas", "DataFrame"):

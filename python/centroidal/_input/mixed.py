@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._input import frames
-from centroidal._input.arrays import Codes, Floats, check_shape, is_sparse, wrong_column
+from centroidal._input import frames, vectors
+from centroidal._input.arrays import Codes, Floats, as_matrix, check_shape, is_sparse, wrong_column
 from centroidal._input.frames import Column
 from centroidal._input.names import Names, check_count, comparable, matching, names_of
+from centroidal._input.tensors import as_numpy, without_bfloat16
 
 MISSING = np.uint32(2**32 - 1)
 # Words are strays if there are this many times as many distinct texts.
@@ -60,11 +61,14 @@ def columns_of(X: Any) -> tuple[list[Column], Names]:
         raise TypeError("X is sparse, which MixedKMeans does not support; pass X.toarray()")
     if isinstance(X, np.ma.MaskedArray):
         X = np.where(np.ma.getmaskarray(X), np.nan if X.dtype.kind in "iuf" else None, X.data)  # type: ignore[arg-type]
+    if vectors.lists_in(X) is not None:
+        X = as_matrix(X)
     if (columns := frames.columns_of(X)) is not None:
         check_shape((len(X), len(columns)), "X")
         return columns, names_of(X)
     # NumPy would turn a list's numbers into text if one entry were text.
-    array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    is_list = isinstance(X, list | tuple)
+    array = np.asarray(X, object) if is_list else without_bfloat16(as_numpy(X, "X"))
     check_shape(array.shape, "X")
     if array.dtype.kind == "c":
         raise ValueError("Complex data not supported in X; convert it to real numbers")

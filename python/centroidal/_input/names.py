@@ -2,15 +2,21 @@
 
 import contextlib
 from collections.abc import Callable, Hashable
-from typing import ParamSpec, TypeAlias, TypeVar
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
+from centroidal._input import frames, vectors
 from centroidal._input.arrays import Matrix
 from centroidal._input.frames import is_missing
-from centroidal._input.frames import names_of as names_of
 
 Names: TypeAlias = list[Hashable] | None
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+
+
+def names_of(data: Any) -> Names:
+    """The names of the features. The numbers in a column of vectors have none."""
+    names = frames.names_of(data)
+    return None if names and len(names) == 1 and vectors.lists_in(data) is not None else names
 
 
 def comparable(name: Hashable) -> Hashable:
