@@ -85,7 +85,7 @@ ODD = {
     "time": [datetime.time(at) for at in range(12)],
     "period": pd.period_range("2020", periods=12, freq="M"),
     "list": [list(range(500 + at)) for at in range(12)],
-    "array": list(noise(12)),
+    "array": [np.ones(at + 1) for at in range(12)],
     "dict": [{"a": at} for at in range(12)],
 }
 

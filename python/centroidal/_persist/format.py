@@ -14,6 +14,7 @@ from centroidal._common.parameters import MAX_THREADS
 from centroidal._input.objects import objects_of
 from centroidal._persist.checks import (
     Check,
+    Sizes,
     array,
     depending_on,
     each,
@@ -315,17 +316,35 @@ _TABLE_ESTIMATORS = {
     kind: estimator if kind == "mixed-k-means" else every(estimator, _OF_ROWS)
     for kind, estimator in _ESTIMATORS.items()
 }
-_TABLE = every(
+_TABLE_OF_COLUMNS = every(
     record(
-        estimator=depending_on("kind", _TABLE_ESTIMATORS),
         columns=list_of(_COLUMN, "features"),
-        ignored=_REASONS,
-        encoding=nullable(_TEXT),
-        numbering=every(indices("clusters", into="clusters"), _DISTINCT),
         profiles=list_of(record(size=integer(), traits=list_of(_TRAIT, "features")), "clusters"),
     ),
     rule("have keys for the estimator's categories", _keys_match_estimator),
     rule("name each column once, and once in each profile", _traits_match_columns),
+)
+_EMPTY_LIST = rule("be an empty list", lambda value: isinstance(value, list) and not value)
+_TABLE_OF_VECTORS = record(
+    vectors=_TEXT,
+    estimator=_OF_ROWS,
+    columns=_EMPTY_LIST,
+    profiles=list_of(record(size=integer(), traits=_EMPTY_LIST), "clusters"),
+)
+
+
+def _columns_or_vectors(table: dict[str, Any], sizes: Sizes) -> None:
+    (_TABLE_OF_VECTORS if "vectors" in table else _TABLE_OF_COLUMNS)(table, sizes)
+
+
+_TABLE = every(
+    record(
+        estimator=depending_on("kind", _TABLE_ESTIMATORS),
+        ignored=_REASONS,
+        encoding=nullable(_TEXT),
+        numbering=every(indices("clusters", into="clusters"), _DISTINCT),
+    ),
+    _columns_or_vectors,
 )
 _MODEL = depending_on("kind", _ESTIMATORS | {"table": _TABLE})
 

@@ -29,8 +29,8 @@ FITTING = (
     "random_state",
 )
 _METHODS = ("auto", "kmeans", "kmedians", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed")
-_FILE = "a CSV, TSV, xlsx, xls, ods, Parquet or JSON file, or - for standard input"
-_OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, or - to print it"
+_FILE = "a CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy file, or - for standard input"
+_OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, .npy, or - to print it"
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -72,7 +72,10 @@ def _parser() -> argparse.ArgumentParser:
         help="the number of clusters (default: auto)",
     )
     add(
-        "--k-range", type=_range, metavar="2:10", help="the numbers that auto tries, with both ends"
+        "--k-range",
+        type=_range,
+        metavar="2:10",
+        help="the numbers that auto tries, with both ends; 100:500:50 has a step",
     )
     add(
         "--method",
@@ -83,9 +86,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--metric", choices=("euclidean", "manhattan", "chebyshev", "cosine"), help="the distance")
     add(
         "--scale",
-        choices=("standard", "minmax", "robust", "none"),
-        default="standard",
-        help="how numeric columns are made comparable (default: standard)",
+        choices=("auto", "standard", "minmax", "robust", "none"),
+        default="auto",
+        help="how numeric columns are made comparable (auto: standard, but none for vectors)",
     )
     add("--seed", dest="random_state", type=_seed, default=0, metavar="N", help="(default: 0)")
     add = fit.add_argument_group("columns", "Part names by spaces or commas.").add_argument
@@ -146,9 +149,9 @@ def _clusters(text: str) -> int | str:
 
 
 def _range(text: str) -> range:
-    found = re.fullmatch(r"([0-9]{1,9})(?::|-|\.\.)([0-9]{1,9})", text)
+    found = re.fullmatch(r"([0-9]{1,9})(?::|-|\.\.)([0-9]{1,9})(?::([1-9][0-9]{0,8}))?", text)
     if found and 1 <= int(found[1]) <= int(found[2]):
-        return range(int(found[1]), int(found[2]) + 1)
+        return range(int(found[1]), int(found[2]) + 1, int(found[3] or 1))
     raise argparse.ArgumentTypeError(
         f"{text!r} is not valid; pass the least and the most, as in 2:10"
     )

@@ -32,7 +32,7 @@ def lay_out(X: Any, model: BaseClusterer | None, given: Any, most: int) -> Layou
     points = Coordinates(as_rows(X), names_of(X)) if model is None else model._coordinates(X)
     naming(points.names, _native.check, points.matrix, None, None)
     codes, labels = encode(given if model is None else model.predict(X), len(points.matrix))
-    shown, weights = _sample(codes, most)
+    shown, weights = stratified_sample(codes, most)
     plane = project(_rows(points, shown), weights, points.names, points.scaling.factors)
     if points.centers is None:
         centers = _mean_places(points.matrix, codes, plane)
@@ -70,7 +70,7 @@ def _means(places: Floats, codes: Codes) -> Floats:
     return sums / np.bincount(codes)[:, None]
 
 
-def _sample(codes: Codes, most: int) -> tuple[NDArray[np.intp], Floats]:
+def stratified_sample(codes: Codes, most: int) -> tuple[NDArray[np.intp], Floats]:
     """Rows in random order, so that no cluster hides another, and how many each stands for."""
     sizes = np.bincount(codes)
     counts = np.minimum(sizes, np.clip(most // (2 * len(sizes)), 1, _LEAST_ROWS))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +19,8 @@ from centroidal._input.scaling import Scale
 from centroidal._selection.choose import choose_k
 from centroidal._selection.sweep import KSweep
 from centroidal.table._columns import features
-from centroidal.table._columns.features import Choice
+from centroidal.table._columns.features import Choice, Needs
+from centroidal.table._columns.points import Points
 from centroidal.table._columns.schema import Schema
 from centroidal.table._model import TableModel
 from centroidal.table._read.sources import open_table
@@ -31,6 +32,8 @@ from centroidal.table._write.output import LabelledTable
 _LARGEST_K = 10
 # By default, the clusters of the largest k have at least this many rows on average.
 _LEAST_SIZE = 3
+# Scores compare pairs of rows, so k is chosen on this many vectors, or on this many a cluster.
+_SWEPT_VECTORS, _SWEPT_PER_CLUSTER = 10_000, 20
 
 
 class TableClustering(TableModel):
@@ -41,7 +44,7 @@ class TableClustering(TableModel):
     labels_ : int32 array
         Each row's cluster, from 0 for the largest; -1 for a total, or a row with no usable value.
     sweep : KSweep or None
-        The scores for each k, unless k was given.
+        The scores for each k, unless k was given. Of many vectors, it has seen only a sample.
     """
 
     def __init__(
@@ -49,13 +52,14 @@ class TableClustering(TableModel):
         estimator: BaseClusterer,
         schema: Schema,
         sheet: Sheet,
-        matrix: Floats,
+        points: Points,
         sweep: KSweep | None,
     ) -> None:
-        self.labels_, self.sweep = methods.number_by_size(estimator, matrix), sweep
-        found = profiles(schema.columns, matrix, self.labels_, estimator.n_clusters)
+        self.labels_, self.sweep = methods.number_by_size(estimator, points), sweep
+        found = profiles(schema.columns, points.matrix, self.labels_, estimator.n_clusters)
         super().__init__(estimator, schema, np.arange(len(found), dtype=np.int32), found)
-        self._table, self._matrix = LabelledTable(sheet, self.labels_), matrix
+        self._table = LabelledTable(sheet, self.labels_)
+        self._matrix, self._has_vector = points
 
     @property
     def notes(self) -> list[str]:
@@ -71,7 +75,8 @@ class TableClustering(TableModel):
         from centroidal.table._write import report
 
         self._table.protect(path)
-        parts = self._table, self._schema, self._matrix, self.estimator, self.sweep, self.profiles
+        points = Points(self._matrix, self._has_vector)
+        parts = self._table, self._schema, points, self.estimator, self.sweep, self.profiles
         report.write(path, report.Findings(*parts))
 
     def save(self, path: Target) -> None:
@@ -117,7 +122,7 @@ def cluster_table(
     k_range: Iterable[int] | None = None,
     method: str = "auto",
     metric: str | None = None,
-    scale: Scale = "standard",
+    scale: Scale | Literal["auto"] = "auto",
     columns: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     categorical: Iterable[str] | None = None,
@@ -137,7 +142,8 @@ def cluster_table(
     Parameters
     ----------
     table : path, binary stream, or pandas, polars or Arrow table
-        A file may be CSV, TSV, xlsx, xls, ods, Parquet or JSON.
+        A file may be CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy. A column of vectors, or an
+        array with 16 or more columns, is clustered alone unless other ``columns`` are named.
     n_clusters : int or "auto", default "auto"
     k_range : iterable of int, optional
         The numbers that ``"auto"`` tries. By default 2 to 10, or to a third of the rows.
@@ -146,7 +152,8 @@ def cluster_table(
         ``"kmedoids"`` or ``"mixed"``. ``"auto"`` is ``"mixed"`` with categories or missing
         values, and else ``"kmeans"``.
     metric : {"euclidean", "manhattan", "chebyshev", "cosine"}, optional
-    scale : {"standard", "minmax", "robust", None}, default "standard"
+    scale : {"auto", "standard", "minmax", "robust", None}, default "auto"
+        ``"auto"`` standardises columns, and leaves vectors as they are.
     columns, exclude, categorical : names, optional
         The only columns to use, those not to use, and those whose values are categories.
     random_state : int, numpy Generator or RandomState, or None, default 0
@@ -166,18 +173,25 @@ def cluster_table(
     k = None if is_automatic else parameters.count("n_clusters", n_clusters, "'auto' or ")
     if k is not None and k_range is not None:
         raise TableError("`n_clusters` and `k_range` are both given; leave one out")
-    numbers_only = methods.numbers_only(method, metric)
+    needs = Needs(
+        methods.numbers_only(method, metric), scale not in ("auto", None), metric == "cosine"
+    )
     options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
     source = open_table(table, reading := Reading(*options, keep_totals))
     choice = Choice(columns, exclude, categorical)
-    schema, matrix = features.learn(source, choice, reading, numbers_only, progress)
+    schema, points = features.learn(source, choice, reading, needs, progress)
 
-    estimator = methods.estimator_for(method, metric, scale, schema.is_categorical, matrix)
+    estimator = methods.estimator_for(method, metric, scale, schema.is_categorical, points)
     estimator.set_params(random_state=parameters.seed(random_state))
-    rows = _rows_to_fit(estimator, matrix, source)
+    is_vectors, sweep = schema.vectors is not None, None
+    rows = points.matrix if is_vectors else _rows_to_fit(estimator, points, source)
     if k is None:
-        sweep = _sweep(estimator, rows, k_range, source, progress)
-        return TableClustering(sweep.model, schema, source, matrix, sweep)
+        ks = _range_of_k(len(rows), k_range, source)
+        swept = _sample(rows, ks[-1], estimator.random_state, source) if is_vectors else rows
+        sweep = _sweep(estimator, swept, ks, progress)
+        if swept is rows:
+            return TableClustering(sweep.model, schema, source, points, sweep)
+        k = sweep.best_k
     if k > len(rows):
         raise TableError(
             f"`n_clusters` is {k}, but only {counted(len(rows), 'row')} can be used; pass fewer"
@@ -189,11 +203,11 @@ def cluster_table(
             f"`n_clusters` is {k}, but the used columns have only {estimator._occupied} distinct "
             "rows; pass no more than that"
         )
-    return TableClustering(estimator, schema, source, matrix, None)
+    return TableClustering(estimator, schema, source, points, sweep)
 
 
-def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floats:
-    is_fitted = methods.fitted_rows(estimator, matrix)
+def _rows_to_fit(estimator: BaseClusterer, points: Points, sheet: Sheet) -> Floats:
+    matrix, is_fitted = points.matrix, methods.fitted_rows(estimator, points)
     blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
     partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
     if partial > np.count_nonzero(is_fitted):
@@ -209,25 +223,29 @@ def _rows_to_fit(estimator: BaseClusterer, matrix: Floats, sheet: Sheet) -> Floa
     return methods.selected(matrix, is_fitted)
 
 
-def _sweep(
-    estimator: BaseClusterer,
-    rows: Floats,
-    k_range: Iterable[int] | None,
-    sheet: Sheet,
-    progress: Watcher,
-) -> KSweep:
-    if len(rows) < 3:
+def _range_of_k(rows: int, k_range: Iterable[int] | None, sheet: Sheet) -> Sequence[int]:
+    if rows < 3:
         raise TableError(
-            f"{sheet.name} has {counted(len(rows), 'usable row')}; choosing k needs at least 3"
+            f"{sheet.name} has {counted(rows, 'usable row')}; choosing k needs at least 3"
         )
-    largest = max(2, min(_LARGEST_K, len(rows) // _LEAST_SIZE))
+    largest = max(2, min(_LARGEST_K, rows // _LEAST_SIZE))
     ks = range(2, largest + 1) if k_range is None else k_range
     if not isinstance(ks, range):
         ks = sorted(ks)
-    if not ks or not 2 <= ks[-1] < len(rows):
-        raise TableError(
-            f"`k_range` must end between 2 and {len(rows) - 1}, one below the usable rows"
-        )
+    if not ks or not 2 <= ks[-1] < rows:
+        raise TableError(f"`k_range` must end between 2 and {rows - 1}, one below the usable rows")
+    return ks
+
+
+def _sample(vectors: Floats, largest_k: int, seed: Seed, sheet: Sheet) -> Floats:
+    size = max(_SWEPT_VECTORS, _SWEPT_PER_CLUSTER * largest_k)
+    if len(vectors) <= size:
+        return vectors
+    sheet.note(f"k was chosen on a random sample of {size:,} rows; then all rows were clustered.")
+    return vectors[np.sort(np.random.default_rng(seed).choice(len(vectors), size, replace=False))]
+
+
+def _sweep(estimator: BaseClusterer, rows: Floats, ks: Sequence[int], progress: Watcher) -> KSweep:
     with warnings.catch_warnings():
         # With few distinct rows the larger k simply get no score.
         warnings.simplefilter("ignore", ConvergenceWarning)

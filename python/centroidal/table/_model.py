@@ -13,11 +13,13 @@ from centroidal._common.atomic import Target
 from centroidal._common.progress import Watcher
 from centroidal._persist import archive
 from centroidal._persist.pickles import VERSION, PublicPickle, alias
+from centroidal.table._columns import vectors
+from centroidal.table._columns.points import Points
 from centroidal.table._columns.schema import Column, Schema, read_as_fitted
 from centroidal.table._read.sources import open_table
 from centroidal.table._segment import methods, summary
 from centroidal.table._segment.profile import Profile, Trait
-from centroidal.table._sheet import Reading, codes_of, ignore_progress
+from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, ignore_progress
 from centroidal.table._write.output import LabelledTable
 
 
@@ -28,6 +30,7 @@ class TableModel(PublicPickle):
     ----------
     profiles : list
         For each cluster, the largest first: its ``size``, and ``traits`` for each column.
+        Vectors have no traits.
     estimator : an estimator of this library
         It was fitted to the used columns, with categories as codes.
     numbering : array
@@ -57,7 +60,10 @@ class TableModel(PublicPickle):
 
     @property
     def columns(self) -> dict[str, Any]:
-        """The ``numeric`` and ``categorical`` columns, and the ``ignored`` ones with why."""
+        """The ``numeric`` and ``categorical`` columns, and the ``ignored`` ones with why.
+
+        If a column of vectors was clustered, ``vectors`` is its name.
+        """
         return self._schema.roles
 
     def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
@@ -84,10 +90,27 @@ class TableModel(PublicPickle):
         """
         fitted = [column.name for column in self._schema.columns], self._schema.encoding
         options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
-        source = open_table(table, reading := Reading(*options, keep_totals, *fitted))
-        matrix = read_as_fitted(self._schema, source, reading, progress)
-        labels = np.append(self.numbering, np.int32(-1))[methods.predict(self.estimator, matrix)]
+        name = self._schema.vectors
+        reading = Reading(*options, keep_totals, *fitted, fitted_vectors=name is not None)
+        source = open_table(table, reading)
+        points = (
+            Points(read_as_fitted(self._schema, source, reading, progress))
+            if name is None
+            else self._vectors(source, name, progress)
+        )
+        labels = np.append(self.numbering, np.int32(-1))[methods.predict(self.estimator, points)]
         return LabelledTable(source, labels)
+
+    def _vectors(self, sheet: Sheet, name: str, progress: Watcher) -> Points:
+        key = vectors.fitted_key(sheet, name)
+        points = vectors.read(sheet, key, methods.needs_direction(self.estimator), progress)
+        (rows, length), fitted = points.matrix.shape, self.estimator.n_features_in_
+        if rows and length != fitted:
+            raise TableError(
+                f"the vectors of {sheet.name} have the length {length}, but the model was fitted "
+                f"to {fitted}; pass vectors that were made in the same way"
+            )
+        return points
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
@@ -100,12 +123,14 @@ class TableModel(PublicPickle):
             for profile in self.profiles
         ]
         document = {"kind": "table", **self._schema._asdict(), "columns": columns}
+        if document["vectors"] is None:
+            del document["vectors"]
         return document | {"numbering": self.numbering, "profiles": profiles}
 
     @staticmethod
     def _from_document(document: dict[str, Any], estimator: BaseClusterer) -> TableModel:
         columns = [Column(**column) for column in document["columns"]]
-        schema = Schema(columns, document["ignored"], document["encoding"])
+        schema = Schema(columns, document["ignored"], document["encoding"], document.get("vectors"))
         profiles = [
             Profile(cluster, profile["size"], [Trait(**trait) for trait in profile["traits"]])
             for cluster, profile in enumerate(document["profiles"])

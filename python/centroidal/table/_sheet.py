@@ -15,9 +15,14 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from centroidal._common.progress import Watcher
+from centroidal._input.vectors import Lists
 
 ROW = "row"
 """The column of a batch that numbers its rows from 1, as a spreadsheet shows the file."""
+ARRAY_COLUMN = "vector"
+"""The name of the one column that an array's rows make."""
+LONG_VECTOR = 16
+"""From this many numbers on, a row is taken for an embedding, which nobody reads one by one."""
 _SPELT_OUT = 2
 
 
@@ -40,6 +45,8 @@ class Reading(NamedTuple):
     """The columns that a model needs, which show where the header is."""
     fitted_encoding: str | None = None
     """That of the model's table, which is likely again if this one is not Unicode."""
+    fitted_vectors: bool = False
+    """Whether the model needs vectors, which an array's rows then are however short."""
 
 
 def codes_of(missing: Iterable[float] | None) -> list[float] | None:
@@ -77,6 +84,10 @@ class Sheet:
     path: str | None = None
     cells: Sequence[Sequence[Any]] | None = None
     """A workbook's own values, by row and column."""
+    lists: dict[str, Lists] = field(default_factory=dict)
+    """The columns that hold lists of numbers."""
+    vectors: dict[str, int] = field(default_factory=dict)
+    """Those of them that are vectors, with their length."""
 
     def note(self, text: str, topic: str | None = None, column: str = "") -> None:
         self.notes.setdefault(topic or text, {})[column] = text

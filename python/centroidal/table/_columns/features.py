@@ -7,10 +7,11 @@ import numpy as np
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import identifiers, roles
+from centroidal.table._columns import identifiers, roles, vectors
 from centroidal.table._columns.amounts import Numbers, Reader, size_of
 from centroidal.table._columns.categories import categories
 from centroidal.table._columns.missing_codes import guess_codes, remove_codes
+from centroidal.table._columns.points import Points
 from centroidal.table._columns.records import read_records
 from centroidal.table._columns.schema import Column, Schema
 from centroidal.table._sheet import Reading, Sheet, TableError, quoted
@@ -24,11 +25,44 @@ class Choice(NamedTuple):
     categorical: Iterable[str] | None
 
 
+class Needs(NamedTuple):
+    """What the method asks of its input."""
+
+    numbers_only: str | None
+    """Names a method that takes no categories."""
+    scales_vectors: bool
+    is_cosine: bool
+
+
 def learn(
-    sheet: Sheet, choice: Choice, reading: Reading, numbers_only: str | None, progress: Watcher
-) -> tuple[Schema, Floats]:
-    """Categories become codes. `numbers_only` names a method that takes none."""
+    sheet: Sheet, choice: Choice, reading: Reading, needs: Needs, progress: Watcher
+) -> tuple[Schema, Points]:
+    """A column of vectors is used alone, unless others are named."""
     wanted, excluded, categorical = (_keys(sheet, *pair) for pair in choice._asdict().items())
+    are_categories = categorical & sheet.lists.keys()
+    key = None if are_categories else vectors.chosen_key(sheet, wanted | categorical, excluded)
+    if key is None:
+        named = wanted, excluded, categorical
+        schema, matrix = _learn_columns(sheet, named, reading, needs.numbers_only, progress)
+        return schema, Points(matrix)
+    # Scaling moves the origin, so zeros then have a direction.
+    points = vectors.read(sheet, key, needs.is_cosine and not needs.scales_vectors, progress)
+    if not len(points.matrix):
+        raise TableError(f"{sheet.name} has no usable vector in column {sheet.names[key]!r}")
+    vectors.note_use(sheet, key, points.matrix, needs.scales_vectors)
+    ignored = {name: "beside the vectors" for other, name in sheet.names.items() if other != key}
+    return Schema([], ignored, None, sheet.names[key]), points
+
+
+def _learn_columns(
+    sheet: Sheet,
+    named: tuple[set[str], set[str], set[str]],
+    reading: Reading,
+    numbers_only: str | None,
+    progress: Watcher,
+) -> tuple[Schema, Floats]:
+    """Categories become codes."""
+    wanted, excluded, categorical = named
     records = read_records(sheet, categorical, reading, progress)
     reader, columns, values, ignored = records.reader, [], [], {}
     for key, name in sheet.names.items():
@@ -38,6 +72,8 @@ def learn(
             found = "excluded" if key in excluded else "not among the columns asked for"
         elif key in categorical:
             found = roles.bareness(reader, key)
+        elif key in sheet.vectors:
+            found = "vectors"
         elif not is_asked and key in sheet.index:
             found = "the index"
         else:

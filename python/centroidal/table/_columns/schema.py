@@ -33,6 +33,8 @@ class Schema(NamedTuple):
     """The columns that were left out, and why."""
     encoding: str | None
     """That of the fitted file, unless it was Unicode."""
+    vectors: str | None = None
+    """The column of vectors, if that was used. There are then no `columns`."""
 
     @property
     def roles(self) -> dict[str, Any]:
@@ -40,7 +42,7 @@ class Schema(NamedTuple):
             "numeric": [column.name for column in self.columns if column.keys is None],
             "categorical": [column.name for column in self.columns if column.keys],
             "ignored": dict(self.ignored),
-        }
+        } | ({} if self.vectors is None else {"vectors": self.vectors})
 
     @property
     def is_categorical(self) -> list[bool]:

@@ -10,11 +10,15 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
-from centroidal._input import frames
-from centroidal.table._read import delimited, workbook
+from centroidal._input import frames, vectors
+from centroidal._input.tensors import without_bfloat16
+from centroidal.table._read import delimited, npy, workbook
 from centroidal.table._sheet import (
+    ARRAY_COLUMN,
+    LONG_VECTOR,
     ROW,
     Reading,
     Sheet,
@@ -78,12 +82,16 @@ def _from_bytes(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) ->
     with reopen() as stream:
         magic = stream.read(256)
         stream.seek(0)
+        if re.match(npy.ARCHIVE, magic):
+            raise TableError(f"{name} is an .npz archive; save one of its arrays with numpy.save")
         if magic.startswith(_WORKBOOKS):
             return workbook.read(name, stream, reading)
         if reading.sheet is not None:
             raise TableError(f"{name} is no workbook, so it has no `sheet`; leave that out")
         if magic.startswith(b"PAR1"):
             return _from_typed_file(name, "Parquet", lambda: _parquet(name, stream.read()))
+        if magic.startswith(np.lib.format.MAGIC_PREFIX):
+            return _from_array(name, npy.load(name, stream), reading)
         if found := re.match(_JSON, magic):
             read: Any = pl.read_json if found[1] else pl.read_ndjson
             content = stream.read().removeprefix(codecs.BOM_UTF8)
@@ -112,6 +120,23 @@ def _parquet(name: str, content: bytes) -> Sheet:
     )
 
 
+def _from_array(name: str, array: NDArray[Any], reading: Reading) -> Sheet:
+    """Long rows are vectors and short ones ordinary columns, unless a model needs the other."""
+    length = array.shape[1]
+    if reading.fitted_vectors or (length >= LONG_VECTOR and not reading.fitted_names):
+        sheet = _from_frame(name, pl.DataFrame({ARRAY_COLUMN: array}))
+        sheet.lists = dict.fromkeys(sheet.header, npy.Rows(array))
+        return sheet
+    columns = {f"column {number}": values for number, values in enumerate(array.T, 1)}
+    sheet = _from_frame(name, pl.DataFrame(columns, nan_to_null=True))
+    if not reading.fitted_names:
+        sheet.note(
+            f"With fewer than {LONG_VECTOR} columns, the array was read as a table, whose columns "
+            "are standardised by default. For distances in its own units, pass the `scale` none."
+        )
+    return sheet
+
+
 def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sheet:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
@@ -136,6 +161,7 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
         for key in header
         if header[key] in categorical
     }
+    _find_vectors(sheet, series)
     table = pl.DataFrame(series).with_row_index(ROW, 1)
 
     def batches(progress: Watcher) -> Iterator[pl.DataFrame]:
@@ -147,10 +173,45 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
     return sheet
 
 
+def _find_vectors(sheet: Sheet, series: dict[str, pl.Series]) -> None:
+    for key, column in series.items():
+        if (lists := vectors.lists_of(frames.column_of(column))) is None:
+            continue
+        sheet.lists[key], lengths = lists, lists.lengths(sheet.name)
+        usual = vectors.usual_length(lengths)
+        # Floats that mostly agree in length are vectors with a flaw, which must not pass unseen.
+        # Whole numbers that differ in length are tags or tokens.
+        share = np.mean(lengths[lengths > 0] == usual) if usual else 0
+        holds_floats = isinstance(column.dtype, pl.List) and column.dtype.inner.is_float()
+        if usual > 1 and (share == 1 or (share > 0.5 and holds_floats)):
+            sheet.vectors[key] = usual
+
+
+def _lists(column: frames.Column) -> pl.Series | None:
+    """A column of lists of numbers, without a Python object for each number."""
+    if (lists := vectors.lists_of(column)) is None:
+        return None
+    if isinstance(column, frames.ArrowColumn):
+        return pl.Series(column.values)
+    try:
+        matrix, is_present = vectors.stacked(lists, _FRAME)
+    except vectors.RaggedError:
+        entries = column.objects()
+        return typed_column([row.tolist() if hasattr(row, "tolist") else row for row in entries])
+    except ValueError:
+        return None
+    if (matrix := without_bfloat16(matrix)).dtype.kind not in "biuf":
+        return None
+    rows, positions = pl.Series(matrix), np.where(is_present, np.cumsum(is_present) - 1, -1)
+    return rows if is_present.all() else rows.gather(pl.Series(positions).replace(-1, None))
+
+
 def _series(column: frames.Column, key: str, sheet: Sheet) -> pl.Series:
     """Polars' own conversion needs pyarrow, and refuses numbers with a word among them."""
     if isinstance(column, frames.PolarsColumn):
         return pl.Series(column.values)
+    if (lists := _lists(column)) is not None:
+        return lists
     if isinstance(column, frames.ArrowColumn) and column.kind in ("number", "boolean", "time"):
         return pl.Series(column.values)
     if isinstance(column.dtype, np.dtype) and column.kind != "objects":

@@ -1,6 +1,6 @@
 """The estimator for a table, and how one that takes no missing values copes with them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from centroidal._mahalanobis import MahalanobisKMeans
 from centroidal._medoids import KMedoids
 from centroidal._minibatch import MiniBatchKMeans
 from centroidal._mixed import MixedKMeans
+from centroidal.table._columns.points import Points
 from centroidal.table._sheet import TableError
 
 _VECTOR_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
@@ -45,8 +46,20 @@ def numbers_only(method: str, metric: str | None) -> str | None:
 
 
 def estimator_for(
-    method: str, metric: str | None, scale: Scale, is_categorical: list[bool], matrix: Floats
+    method: str,
+    metric: str | None,
+    scale: Scale | Literal["auto"],
+    is_categorical: list[bool],
+    points: Points,
 ) -> BaseClusterer:
+    matrix, has_vector = points
+    if has_vector is not None:
+        if method == "mixed":
+            raise TableError(
+                "the `method` 'mixed' takes no vectors; leave it out, or name other `columns`"
+            )
+        return _numeric_estimator(method, metric, None if scale == "auto" else scale)
+    scale = "standard" if scale == "auto" else scale
     # A row that has no value takes no part, so it does not count.
     is_missing = np.isnan(matrix)
     is_mixed = any(is_categorical) or (
@@ -60,13 +73,20 @@ def estimator_for(
         return MixedKMeans(
             categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale, n_init=starts
         )
+    return _numeric_estimator(method, metric, scale)
+
+
+def _numeric_estimator(method: str, metric: str | None, scale: Scale) -> BaseClusterer:
     estimator = _METHODS[method][0]().set_params(scale=scale)
     takes_metric = metric is not None and "metric" in estimator.get_params()
     return estimator.set_params(metric=metric) if takes_metric else estimator
 
 
-def fitted_rows(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.bool_]:
-    """The rows that this estimator can learn from."""
+def fitted_rows(estimator: BaseClusterer, points: Points) -> NDArray[np.bool_]:
+    """The table's rows that this estimator can learn from."""
+    matrix, has_vector = points
+    if has_vector is not None:
+        return has_vector
     if not (is_missing := np.isnan(matrix)).any():
         return np.ones(len(matrix), bool)
     return np.asarray(
@@ -80,12 +100,21 @@ def silhouette_rows(estimator: BaseClusterer, rows: int) -> int | Literal["auto"
     return max(200, 10**8 // rows) if is_slow else "auto"
 
 
-def selected(matrix: Floats, rows: NDArray[np.bool_]) -> Floats:
-    return matrix if rows.all() else matrix[rows]
+def selected(matrix: NDArray[Any], rows: NDArray[np.bool_]) -> NDArray[Any]:
+    """A matrix that holds only these rows already is not copied."""
+    return matrix if np.count_nonzero(rows) == len(matrix) else matrix[rows]
 
 
-def predict(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
+def needs_direction(estimator: BaseClusterer) -> bool:
+    """Whether a row of zeros is beyond this fitted estimator. Scaling moves the origin."""
+    return getattr(estimator, "metric", None) == "cosine" and estimator.scale_ is None
+
+
+def predict(estimator: BaseClusterer, points: Points) -> NDArray[np.int32]:
     """-1 for a row with no value at all."""
+    matrix, has_vector = points
+    if has_vector is not None:
+        return _spread(estimator.predict(matrix) if len(matrix) else -1, has_vector)
     if isinstance(estimator, MixedKMeans) or not (is_missing := np.isnan(matrix)).any():
         return estimator.predict(matrix)
     labels = np.full(len(matrix), -1, np.int32)
@@ -94,17 +123,29 @@ def predict(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
     return labels
 
 
-def number_by_size(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.int32]:
+def _spread(labels: NDArray[np.int32] | int, has_vector: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """The labels of the vectors, among all the table's rows."""
+    spread = np.full(len(has_vector), -1, np.int32)
+    spread[has_vector] = labels
+    return spread
+
+
+def number_by_size(estimator: BaseClusterer, points: Points) -> NDArray[np.int32]:
     """Renumbers the estimator's clusters, the largest first, and returns the rows' labels."""
-    labels = predict(estimator, matrix)
+    # The fit has labelled all vectors, and doing so again is a large part of its time.
+    labels = (
+        predict(estimator, points)
+        if points.has_vector is None
+        else _spread(estimator.labels_, points.has_vector)
+    )
     # A tie goes to the lowest number, so new numbers can move a row, and change the sizes again.
     for _ in range(estimator.n_clusters):
         sizes = np.bincount(labels + 1, minlength=estimator.n_clusters + 1)[1:]
         if (np.diff(sizes) <= 0).all():
             break
         estimator._reorder(np.argsort(-sizes, kind="stable"))
-        labels = predict(estimator, matrix)
-    estimator.labels_ = labels[fitted_rows(estimator, matrix)]
+        labels = predict(estimator, points)
+    estimator.labels_ = labels[fitted_rows(estimator, points)]
     return labels
 
 

@@ -44,18 +44,20 @@ class Profile(NamedTuple):
     cluster: int
     size: int
     traits: list[Trait]
-    """One for each column, the most distinctive first."""
+    """One for each column, the most distinctive first. Vectors have none."""
 
 
 def profiles(
     columns: list[Column], matrix: Floats, labels: NDArray[np.int32], count: int
 ) -> list[Profile]:
+    sizes = np.bincount(labels[labels >= 0], minlength=count).tolist()
+    if not columns:
+        return [Profile(cluster, size, []) for cluster, size in enumerate(sizes)]
     by_column = []
     for column, values in zip(columns, _columns_of(matrix), strict=True):
         known = ~np.isnan(values)
         describe = _means if column.labels is None else _shares
         by_column.append(describe(column, values[known], labels[known], count))
-    sizes = np.bincount(labels[labels >= 0], minlength=count).tolist()
     return [
         Profile(cluster, sizes[cluster], sorted(traits, key=lambda trait: -abs(trait.difference)))
         for cluster, traits in enumerate(zip(*by_column, strict=True))

@@ -1,6 +1,7 @@
 """A clustering in plain words."""
 
 import re
+import statistics
 import textwrap
 from typing import Any
 
@@ -11,6 +12,8 @@ from centroidal.table._sheet import counted
 _WIDTH = 100
 _TRAITS = 5
 _NAMES = 60
+# Of more clusters than the first number, only the largest few are described.
+_MANY_CLUSTERS, _LARGEST_FEW = 60, 12
 # Names longer than this on average get a line each.
 _LONG_NAME = 25
 # In standard deviations: from here on a mean is called high or low, and then very much so.
@@ -44,6 +47,7 @@ def of_columns(columns: dict[str, Any]) -> list[str]:
     for name, reason in columns["ignored"].items():
         by_reason.setdefault(reason, []).append(name)
     found = lines("Numeric", columns["numeric"]) + lines("Categorical", columns["categorical"])
+    found += lines("Vectors", [columns["vectors"]] if "vectors" in columns else [])
     for reason, names in by_reason.items():
         found += lines("Left out", names, f" ({reason})")
     return found
@@ -75,10 +79,32 @@ def level(difference: float) -> str:
     return "very " * (abs(difference) >= _VERY_HIGH) + ("high" if difference > 0 else "low")
 
 
+def described(profiles: list[Profile]) -> list[Profile]:
+    """The clusters that get words of their own."""
+    return profiles if len(profiles) <= _MANY_CLUSTERS else profiles[:_LARGEST_FEW]
+
+
+def of_sizes(profiles: list[Profile]) -> list[str]:
+    """What stands in for the clusters that are not described."""
+    if (shown := len(described(profiles))) == len(profiles):
+        return []
+    sizes = [profile.size for profile in profiles]
+    return [
+        f"The {len(sizes):,} clusters have {min(sizes):,} to {max(sizes):,} rows, with a median of "
+        f"{statistics.median_low(sizes):,}. Only the {shown} largest are shown."
+    ]
+
+
+def share(size: int, total: int) -> str:
+    """A small share keeps two digits."""
+    percent = 100 * size / total
+    return f"{percent:.0f}%" if percent >= 1 else f"{percent:.2g}%"
+
+
 def of_profiles(profiles: list[Profile]) -> list[list[str]]:
     total, groups = sum(profile.size for profile in profiles), []
-    for cluster, size, traits in profiles:
-        lines = [f"Cluster {cluster}: {counted(size, 'row')} ({size / total:.0%})"]
+    for cluster, size, traits in described(profiles):
+        lines = [f"Cluster {cluster}: {counted(size, 'row')} ({share(size, total)})"]
         telling = [trait for trait in traits[:_TRAITS] if abs(trait.difference) >= _HIGH]
         for trait in telling or traits[:1]:
             value, overall = trait.shown()
@@ -88,4 +114,6 @@ def of_profiles(profiles: list[Profile]) -> list[list[str]]:
                 + (f" ({verdict}all rows {overall})" if overall else "")
             )
         groups.append(lines)
-    return groups
+    if not profiles[0].traits:
+        groups = [[line for lines in groups for line in lines]]
+    return [of_sizes(profiles), *groups]

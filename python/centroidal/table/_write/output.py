@@ -18,10 +18,12 @@ from numpy.typing import NDArray
 from centroidal._common.atomic import Target, writing
 from centroidal._common.progress import Watcher
 from centroidal.table._sheet import (
+    LONG_VECTOR,
     ROW,
     Sheet,
     TableError,
     ignore_progress,
+    quoted,
     text_column,
     typed_column,
     unique_names,
@@ -34,8 +36,10 @@ FORMATS = {
     ".tsv": "tsv",
     ".xlsx": "xlsx",
     ".parquet": "parquet",
+    ".npy": "npy",
 }
 _CLUSTER = "cluster"
+_POSITION = "position"
 # A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
 _FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
 # A float keeps neither how these are written nor over 17 digits.
@@ -66,16 +70,30 @@ class LabelledTable:
         """Write every row in order, every value as typed, and a last column of clusters.
 
         The file appears whole or not at all, and is never the one that was read. ``format`` is
-        ``"csv"``, ``"tsv"``, ``"xlsx"`` or ``"parquet"``; by default it follows the path's ending.
+        ``"csv"``, ``"tsv"``, ``"xlsx"``, ``"parquet"`` or ``"npy"``; by default it follows the
+        path's ending. Only Parquet keeps long vectors, and an .npy file holds the labels alone.
         """
         self.protect(path)
         format = format or (format_of(path) if isinstance(path, str | os.PathLike) else "csv")
         if format not in FORMATS.values():
-            raise TableError(f"the format {format!r} is unknown; pass csv, tsv, xlsx or parquet")
+            raise TableError(
+                f"the format {format!r} is unknown; pass csv, tsv, xlsx, parquet or npy"
+            )
+        if format == "npy":
+            np.save(buffer := io.BytesIO(), self.labels)
+            with writing(path) as stream:
+                stream.write(buffer.getbuffer())
+            return
         taken = {name.lower() for name in self._sheet.names.values()}
         names = itertools.chain([_CLUSTER], (f"{_CLUSTER}_{n}" for n in itertools.count(2)))
-        header = self._sheet.header | {_CLUSTER: next(name for name in names if name not in taken)}
-        batches = self._batches(lambda _, share: progress("Writing", share))
+        own = self._sheet.header if format == "parquet" else self._readable(self._sheet.header)
+        if left_out := [name for key, name in self._sheet.names.items() if key not in own]:
+            self._sheet.note(
+                f"The vectors in {quoted(left_out)} are not in the {format} output; a .parquet "
+                "file keeps them."
+            )
+        header = own | {_CLUSTER: next(name for name in names if name not in taken)}
+        batches = self._batches(list(own), lambda _, share: progress("Writing", share))
         with writing(path) as stream:
             if format == "xlsx":
                 from centroidal.table._write import xlsx
@@ -96,21 +114,28 @@ class LabelledTable:
         if self._sheet.path is not None and isinstance(target, str | os.PathLike):
             refuse_input(target, self._sheet.path)
 
+    def _readable(self, titles: dict[str, str]) -> dict[str, str]:
+        """The columns that suit text. If none does, the rows are told apart by their numbers."""
+        lengths = self._sheet.vectors
+        kept = {key: title for key, title in titles.items() if lengths.get(key, 0) < LONG_VECTOR}
+        return kept or {_POSITION: ROW}
+
     def _excerpt(self, positions: list[int]) -> tuple[list[str], list[tuple[str, ...]]]:
         """The columns' names, and some rows as text."""
         found: dict[int, tuple[str, ...]] = {}
-        wanted, first = np.array(positions), 0
-        for batch in self._sheet.batches(ignore_progress):
+        wanted, first, names = np.array(positions), 0, self._readable(self._sheet.names)
+        for batch in self._batches(list(names), ignore_progress):
             own = wanted[(first <= wanted) & (wanted < first + len(batch))]
-            rows = _as_texts(batch[own - first].select(list(self._sheet.header))).fill_null("")
+            rows = _as_texts(batch[own - first].select(list(names))).fill_null("")
             found.update(zip(own.tolist(), rows.rows(), strict=True))
             first += len(batch)
-        return list(self._sheet.names.values()), [found[position] for position in positions]
+        return list(names.values()), [found[position] for position in positions]
 
-    def _batches(self, progress: Watcher) -> Iterator[pl.DataFrame]:
+    def _batches(self, keys: list[str], progress: Watcher) -> Iterator[pl.DataFrame]:
         labels, first = pl.Series(_CLUSTER, self.labels).replace(-1, None), 0
         for batch in self._sheet.batches(progress):
-            yield batch.select(ROW, *self._sheet.header, labels.slice(first, len(batch)))
+            numbered = batch.with_columns(pl.col(ROW).alias(_POSITION))
+            yield numbered.select(ROW, *keys, labels.slice(first, len(batch)))
             first += len(batch)
 
     def _write_text(
@@ -127,7 +152,7 @@ class LabelledTable:
         titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
         csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
         stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
-        texts = pl.col([key for key in self._sheet.header if key not in self._sheet.plain])
+        texts = pl.col([key for key in header if key != _CLUSTER and key not in self._sheet.plain])
         for batch in batches:
             guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
@@ -152,7 +177,7 @@ class LabelledTable:
 def format_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in FORMATS:
         raise TableError(
-            f"cannot write {suffix} files; end the name in .csv, .tsv, .xlsx or .parquet"
+            f"cannot write {suffix} files; end the name in .csv, .tsv, .xlsx, .parquet or .npy"
         )
     return FORMATS[suffix]
 
