@@ -113,6 +113,9 @@ pub enum Error {
     )]
     NeedsDense { method: &'static str },
 
+    #[error("X has a narrow element type, which {method} does not read; convert it to float32")]
+    NeedsFloats { method: &'static str },
+
     #[error(
         "X has {columns} columns, above the limit of {limit} for a covariance in each cluster; \
          reduce them, for example by PCA, or use KMeans"

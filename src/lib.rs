@@ -39,7 +39,9 @@ mod methods;
 pub mod objects;
 pub mod validity;
 
-pub use data::{ColumnMoments, Dataset, Element, Scale, Scaling, Subset, weight_of_one_copy};
+pub use data::{
+    ColumnMoments, Dataset, DenseElement, Element, Scale, Scaling, Subset, weight_of_one_copy,
+};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Poll, Progress};
 pub use fit::chunked::{ChunkResult, ChunkTask, Chunks};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Dataset, Storage};
 use crate::exec::{block_rows, ranges};
 use crate::kernel::sparse::{SparseRows, with_sparse};
-use crate::kernel::{Rows, Scalar, Values, simd, with_rows};
+use crate::kernel::{Reader, Scalar, Values, simd, with_reader};
 use crate::{Error, Exec, Result};
 
 /// The largest magnitude accepted, so that a sum over all rows cannot overflow.
@@ -34,14 +34,14 @@ impl Dataset<'_> {
         let (columns, kernel) = (self.columns, exec.kernel());
         let blocks = ranges(self.rows, block_rows(self.rows, 16 * columns));
         let parts = exec.map(16 * self.rows * columns, blocks, |block| {
-            with_rows!(values, rows => simd!(kernel, _simd => {
-                let largest = check_rows(rows, block.clone())?;
+            with_reader!(values, mut rows => simd!(kernel, _simd => {
+                let largest = check_rows(&mut rows, columns, block.clone())?;
                 if !per_column {
                     return Ok(vec![largest; columns]);
                 }
                 let mut extents = vec![0.0; columns];
                 for row in block.filter(|&row| self.weight(row) > 0.0) {
-                    widen_extents(&mut extents, rows.get(row).values);
+                    widen_extents(&mut extents, rows.read(row).values);
                 }
                 Ok(extents)
             }))
@@ -95,14 +95,18 @@ pub(crate) fn widen_extents<T: Scalar>(extents: &mut [f64], point: &[T]) {
 
 /// The largest magnitude in a block of the rows of X, if all values are acceptable.
 #[inline(always)]
-pub(crate) fn check_rows<T: Scalar>(rows: Rows<'_, T>, block: Range<usize>) -> Result<f64> {
-    let (columns, mut largest) = (rows.columns(), 0_f64);
-    if let Some(all) = rows.contiguous() {
+pub(crate) fn check_rows(
+    rows: &mut impl Reader,
+    columns: usize,
+    block: Range<usize>,
+) -> Result<f64> {
+    let mut largest = 0_f64;
+    if let Some(all) = rows.whole() {
         let values = &all[block.start * columns..block.end * columns];
         return check_values(values, block.start, columns, "X");
     }
     for row in block {
-        largest = largest.max(check_values(rows.get(row).values, row, columns, "X")?);
+        largest = largest.max(check_values(rows.read(row).values, row, columns, "X")?);
     }
     Ok(largest)
 }

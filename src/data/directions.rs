@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Dataset, Storage};
 use crate::exec::{block_rows, cost_work, table_bytes};
 use crate::kernel::sparse::{SparseValues, with_sparse};
-use crate::kernel::{Scalar, Values, simd, with_rows};
+use crate::kernel::{Reader, Scalar, Stored, Values, simd, with_reader, with_stored};
 use crate::{Error, Exec, Result};
 
 /// A shorter row counts as zeros: the inverse of its length could overflow.
@@ -18,7 +18,7 @@ impl<'a> Dataset<'a> {
     pub(crate) fn scaled(self, scales: &'a [f64]) -> Self {
         let storage = match self.storage {
             Storage::Dense(values) => {
-                Storage::Dense(with_rows!(values, rows => Scalar::erase(rows.scaled(scales))))
+                Storage::Dense(with_stored!(values, rows => Stored::erase(rows.scaled(scales))))
             }
             Storage::Sparse(values) => Storage::Sparse(
                 with_sparse!(values, rows => Scalar::erase_sparse(rows.scaled(scales))),
@@ -34,19 +34,18 @@ impl<'a> Dataset<'a> {
         let (row_work, kernel) = (2 * cost_work(self.row_length()), exec.kernel());
         let (mut scales, size) = (vec![0.0; self.rows], block_rows(self.rows, row_work));
         exec.map(self.rows * row_work, scales.chunks_mut(size).enumerate(), |(block, scales)| {
-            let mut point = Vec::new();
-            simd!(kernel, _simd => for (row, scale) in (block * size..).zip(scales) {
-                point.clear();
-                match self.storage {
-                    Storage::Dense(values) => with_rows!(values, rows => {
-                        point.extend(rows.get(row).iter().zip(factors).map(|(x, factor)| x * factor));
-                    }),
-                    Storage::Sparse(values) => with_sparse!(values, rows => {
-                        point.extend(rows.get(row).entries().map(|(at, x)| x * factors[at]));
-                    }),
-                }
-                let length = length(&point);
-                *scale = if length >= SHORTEST { length.recip() } else { 0.0 };
+            let (mut point, rows) = (Vec::new(), (block * size..).zip(scales));
+            simd!(kernel, _simd => match self.storage {
+                Storage::Dense(values) => with_reader!(values, mut all => for (row, scale) in rows {
+                    point.clear();
+                    point.extend(all.read(row).iter().zip(factors).map(|(x, factor)| x * factor));
+                    *scale = inverse_length(&point);
+                }),
+                Storage::Sparse(values) => with_sparse!(values, all => for (row, scale) in rows {
+                    point.clear();
+                    point.extend(all.get(row).entries().map(|(at, x)| x * factors[at]));
+                    *scale = inverse_length(&point);
+                }),
             });
         })?;
         let overflows = |row: usize| {
@@ -117,9 +116,7 @@ impl<'a> Dataset<'a> {
     /// A row's columns and values, once multiplied by `factors`, without the zeros.
     fn nonzero_entries(&self, row: usize, factors: Option<&[f64]>) -> Vec<(usize, f64)> {
         let mut entries = match self.storage {
-            Storage::Dense(values) => {
-                with_rows!(values, rows => Vec::from_iter(rows.get(row).iter().enumerate()))
-            }
+            Storage::Dense(_) => Vec::from_iter(self.row(row).into_iter().enumerate()),
             Storage::Sparse(values) => {
                 with_sparse!(values, rows => rows.get(row).entries().collect())
             }
@@ -130,6 +127,13 @@ impl<'a> Dataset<'a> {
         });
         entries
     }
+}
+
+/// It is 0 for a point that has no direction.
+#[inline(always)]
+fn inverse_length(point: &[f64]) -> f64 {
+    let length = length(point);
+    if length >= SHORTEST { length.recip() } else { 0.0 }
 }
 
 /// A point's Euclidean length, at any magnitude.

@@ -21,10 +21,17 @@ pub use self::statistics::{ColumnMoments, weight_of_one_copy};
 pub use self::subset::Subset;
 pub(crate) use self::units::{Inertia, ObjectiveUnit, Units};
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
-use crate::kernel::{Points, Rows, Scalar, Values, power_of_two, with_rows};
+use crate::kernel::{
+    Points, Reader, Rows, Scalar, Stored, Values, power_of_two, with_reader, with_rows, with_stored,
+};
 use crate::{Error, Result};
 
-/// A type that rows can hold: `f32` or `f64`.
+/// A type that dense rows can hold: an [`Element`], or one of the narrow types `u8`, `i8`,
+/// [`half::f16`] and [`half::bf16`]. Only k-means under the Euclidean or cosine metric reads those.
+pub trait DenseElement: Stored {}
+impl<T: Stored> DenseElement for T {}
+
+/// A type that any rows can hold: `f32` or `f64`.
 pub trait Element: Scalar {}
 impl Element for f32 {}
 impl Element for f64 {}
@@ -52,7 +59,7 @@ pub struct Dataset<'a> {
 impl<'a> Dataset<'a> {
     /// Borrows an array whose rows are each contiguous, such as a row-major one or a slice of its
     /// rows or columns. Its values are checked by the call that reads them.
-    pub fn new<T: Element>(x: ArrayView2<'a, T>) -> Result<Self> {
+    pub fn new<T: DenseElement>(x: ArrayView2<'a, T>) -> Result<Self> {
         let (rows, columns) = x.dim();
         let values = T::erase(Rows::strided(x).ok_or(Error::Layout)?);
         Self::of(Storage::Dense(values), rows, columns)
@@ -126,9 +133,19 @@ impl<'a> Dataset<'a> {
         matches!(self.storage, Storage::Sparse(_))
     }
 
-    /// Refuses sparse rows, for a method that calls [`Self::values`].
+    /// Refuses all but dense rows of floats, for a method that reads them by `with_rows!`.
     pub(crate) fn require_dense(&self, method: &'static str) -> Result<()> {
-        if self.is_sparse() { Err(Error::NeedsDense { method }) } else { Ok(()) }
+        if self.is_sparse() {
+            Err(Error::NeedsDense { method })
+        } else {
+            self.require_floats(method)
+        }
+    }
+
+    /// Refuses the narrow types.
+    pub(crate) fn require_floats(&self, method: &'static str) -> Result<()> {
+        let is_narrow = !self.is_sparse() && self.values().is_narrow();
+        if is_narrow { Err(Error::NeedsFloats { method }) } else { Ok(()) }
     }
 
     /// The values that a typical row stores.
@@ -141,7 +158,7 @@ impl<'a> Dataset<'a> {
 
     /// The bytes of one dense row.
     pub(crate) fn row_bytes(&self) -> usize {
-        with_rows!(self.values(), rows => size_of_val(rows.get(0).values))
+        with_stored!(self.values(), rows => size_of_val(rows.get(0).values))
     }
 
     #[inline(always)]
@@ -224,8 +241,8 @@ impl<'a> Dataset<'a> {
 
     pub(crate) fn read(&self, row: usize, point: &mut [f64]) {
         match self.storage {
-            Storage::Dense(values) => with_rows!(values, rows => {
-                point.iter_mut().zip(rows.get(row).iter()).for_each(|(slot, value)| *slot = value);
+            Storage::Dense(values) => with_reader!(values, mut rows => {
+                point.iter_mut().zip(rows.read(row).iter()).for_each(|(slot, value)| *slot = value);
             }),
             Storage::Sparse(values) => with_sparse!(values, rows => {
                 point.fill(0.0);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Dataset;
 use crate::exec::{ranges, table_bytes};
 use crate::kernel::sparse::with_sparse;
-use crate::kernel::{shift_exponent, simd, with_rows};
+use crate::kernel::{Reader, shift_exponent, simd, with_reader};
 use crate::{Exec, Result};
 
 /// Moments come from tiles of this many rows and columns, which stay in the cache.
@@ -211,8 +211,8 @@ impl Dataset<'_> {
         let weights = Vec::from_iter(weighted.iter().map(|&row| self.weight(row)));
         let mut found = vec![Column { values: vec![0.0; live.len()], weights }; columns.len()];
         let mut has_missing = false;
-        with_rows!(self.values(), all => for (slot, &row) in live.iter().enumerate() {
-            let row = all.get(row);
+        with_reader!(self.values(), mut all => for (slot, &row) in live.iter().enumerate() {
+            let row = all.read(row);
             for (at, column) in columns.clone().zip(&mut found) {
                 let value = row.at(at);
                 has_missing |= value.is_nan();

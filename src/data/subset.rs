@@ -1,12 +1,11 @@
 //! Some rows of a data set, read in place or gathered into a copy.
 
 use super::{Dataset, Storage};
-use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
-use crate::kernel::{Rows, Scalar, Values, with_rows};
+use crate::kernel::sparse::{SparseRows, with_sparse};
+use crate::kernel::{Rows, Scalar, Stored, with_stored};
 use crate::{Element, Error, Result};
 
 /// Rows picked by [`Dataset::subset`]. It owns their indices and weights, and borrows their values.
-#[derive(Debug)]
 pub struct Subset<'a> {
     source: Dataset<'a>,
     /// Among the stored rows, as the source may be a subset itself.
@@ -14,20 +13,20 @@ pub struct Subset<'a> {
     scales: Vec<f64>,
     /// In the unit of the source's [`Dataset::weight`].
     weights: Option<Vec<f64>>,
-    copy: Option<Gathered>,
+    copy: Option<Box<dyn Gathered>>,
 }
 
-#[derive(Debug)]
-enum Gathered {
-    Single(Buffer<f32>),
-    Double(Buffer<f64>),
+/// A copy of some rows, in their own element type.
+trait Gathered: Send + Sync {
+    fn data(&self, rows: usize, columns: usize) -> Result<Dataset<'_>>;
 }
 
-#[derive(Debug)]
-struct Buffer<T> {
+struct DenseCopy<T>(Vec<T>);
+
+struct SparseCopy<T> {
+    starts: Vec<i64>,
+    columns: Vec<i32>,
     values: Vec<T>,
-    /// For sparse rows, where each starts and the column of each value.
-    layout: Option<(Vec<i64>, Vec<i32>)>,
 }
 
 impl<'a> Dataset<'a> {
@@ -38,7 +37,7 @@ impl<'a> Dataset<'a> {
             return Err(Error::NoSuchObject { index, objects: self.rows });
         }
         let (order, scales) = match self.storage {
-            Storage::Dense(values) => with_rows!(values, all => {
+            Storage::Dense(values) => with_stored!(values, all => {
                 (all.order(), rows.iter().map(|&row| all.scale(row)).collect())
             }),
             Storage::Sparse(values) => with_sparse!(values, all => {
@@ -57,8 +56,7 @@ impl Subset<'_> {
         let (rows, columns) = (self.indices.len(), self.source.columns);
         let data = match &self.copy {
             None => Dataset::of(self.in_place(), rows, columns),
-            Some(Gathered::Single(buffer)) => buffer.data(rows, columns),
-            Some(Gathered::Double(buffer)) => buffer.data(rows, columns),
+            Some(copy) => copy.data(rows, columns),
         }?;
         let inherited_exponent = self.source.unit_exponent();
         let data = Dataset { inherited_exponent, ..data.scaled(&self.scales) };
@@ -73,14 +71,12 @@ impl Subset<'_> {
     /// Copies the values side by side, which pays if they will be read many times.
     pub(crate) fn gathered(self) -> Self {
         let count = self.indices.len();
-        let copy = match self.in_place() {
-            Storage::Dense(Values::Single(rows)) => Gathered::Single(Buffer::dense(rows, count)),
-            Storage::Dense(Values::Double(rows)) => Gathered::Double(Buffer::dense(rows, count)),
-            Storage::Sparse(SparseValues::Single(rows)) => {
-                Gathered::Single(Buffer::sparse(rows, count))
+        let copy: Box<dyn Gathered> = match self.in_place() {
+            Storage::Dense(values) => {
+                with_stored!(values, rows => Box::new(DenseCopy::of(rows, count)))
             }
-            Storage::Sparse(SparseValues::Double(rows)) => {
-                Gathered::Double(Buffer::sparse(rows, count))
+            Storage::Sparse(values) => {
+                with_sparse!(values, rows => Box::new(SparseCopy::of(rows, count)))
             }
         };
         Self { copy: Some(copy), ..self }
@@ -88,9 +84,9 @@ impl Subset<'_> {
 
     fn in_place(&self) -> Storage<'_> {
         match self.source.storage {
-            Storage::Dense(values) => {
-                Storage::Dense(with_rows!(values, all => Scalar::erase(all.indexed(&self.indices))))
-            }
+            Storage::Dense(values) => Storage::Dense(
+                with_stored!(values, all => Stored::erase(all.indexed(&self.indices))),
+            ),
             Storage::Sparse(values) => Storage::Sparse(
                 with_sparse!(values, all => Scalar::erase_sparse(all.indexed(&self.indices))),
             ),
@@ -98,34 +94,37 @@ impl Subset<'_> {
     }
 }
 
-impl<T: Element> Buffer<T> {
-    fn dense(rows: Rows<'_, T>, count: usize) -> Self {
+impl<T: Stored> DenseCopy<T> {
+    fn of(rows: Rows<'_, T>, count: usize) -> Self {
         let mut values = Vec::with_capacity(count * rows.columns());
         for row in 0..count {
             rows.prefetch((row + 8).min(count - 1));
             values.extend_from_slice(rows.get(row).values);
         }
-        Self { values, layout: None }
+        Self(values)
     }
+}
 
-    fn sparse(rows: SparseRows<'_, T>, count: usize) -> Self {
+impl<T: Stored> Gathered for DenseCopy<T> {
+    fn data(&self, rows: usize, columns: usize) -> Result<Dataset<'_>> {
+        Dataset::of(Storage::Dense(T::erase(Rows::new(&self.0, columns))), rows, columns)
+    }
+}
+
+impl<T: Element> SparseCopy<T> {
+    fn of(rows: SparseRows<'_, T>, count: usize) -> Self {
         let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
         for row in (0..count).map(|row| rows.get(row)) {
             values.extend_from_slice(row.values);
             columns.extend_from_slice(row.columns);
             starts.push(values.len() as i64);
         }
-        Self { values, layout: Some((starts, columns)) }
+        Self { starts, columns, values }
     }
+}
 
-    fn data(&self, rows: usize, columns: usize) -> Result<Dataset<'_>> {
-        match &self.layout {
-            Some((starts, indices)) => Dataset::sparse(starts, indices, &self.values, columns),
-            None => Dataset::of(
-                Storage::Dense(T::erase(Rows::new(&self.values, columns))),
-                rows,
-                columns,
-            ),
-        }
+impl<T: Element> Gathered for SparseCopy<T> {
+    fn data(&self, _: usize, columns: usize) -> Result<Dataset<'_>> {
+        Dataset::sparse(&self.starts, &self.columns, &self.values, columns)
     }
 }

@@ -79,7 +79,9 @@ impl ChunkTask {
         if found != expected {
             return Err(Error::ColumnCount { found, expected });
         }
-        chunk.require_dense("a fit in chunks")?;
+        if chunk.is_sparse() {
+            return Err(Error::NeedsDense { method: "a fit in chunks" });
+        }
         exec.require(super::labelling_bytes(self.centers.len(), chunk, 24, exec))?;
         chunk.check(exec)?;
         let geometry = Euclidean::new(*chunk, self.units.clone(), exec.kernel());

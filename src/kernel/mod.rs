@@ -28,6 +28,7 @@ pub mod panel_cache;
 mod points;
 pub mod power;
 pub mod radix;
+mod reader;
 mod rows;
 pub mod shortlist;
 pub mod sparse;
@@ -38,8 +39,10 @@ pub(crate) use dispatch::{Path, simd};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 pub use points::Points;
-pub use rows::{Row, Rows, Scalar, Values, widen_four};
-pub(crate) use rows::{with_columns, with_rows};
+pub(crate) use reader::with_reader;
+pub use reader::{Reader, Widening};
+pub use rows::{Row, Rows, Scalar, Stored, Values, widen_four};
+pub(crate) use rows::{with_columns, with_rows, with_stored};
 
 pub const LANES: usize = 16;
 

@@ -8,7 +8,8 @@ use fearless_simd::{f32x16, f64x4};
 
 use super::exact::squared_distance;
 use super::{
-    Kernel, LANES, Lanes, Row, Rows, Scalar, Values, power_of_two, simd, widen_four, with_rows,
+    Kernel, LANES, Lanes, Reader, Row, Rows, Scalar, Values, Widening, power_of_two, simd,
+    widen_four, with_reader, with_rows,
 };
 
 /// Coordinates are clamped to this, so that no sum of squares overflows. Clamping never moves
@@ -38,23 +39,23 @@ impl Normalizer {
     /// The origin is the mean of those near a typical row, so it ignores outliers. Errors shrink
     /// with the centres' norms, so with many columns it pays to find the mean well.
     pub fn around(kernel: Kernel, values: Values, sample: &[usize], factors: &[f64]) -> Self {
-        with_rows!(values, rows => simd!(kernel, simd => Self::around_rows(simd, rows, sample, factors)))
+        with_reader!(values, rows => simd!(kernel, simd => Self::around_rows(simd, rows, sample, factors)))
     }
 
     #[inline(always)]
-    fn around_rows<S: Simd, T: Scalar>(
+    fn around_rows<S: Simd>(
         simd: S,
-        rows: Rows<'_, T>,
+        mut rows: impl Reader,
         sample: &[usize],
         factors: &[f64],
     ) -> Self {
         let (mut origin, mut reach) = (Vec::new(), f64::INFINITY);
         let spaced = |count: usize| sample.iter().step_by(sample.len().div_ceil(count));
         for &pivot in spaced(3) {
-            let pivot: Vec<f64> = rows.get(pivot).iter().collect();
+            let pivot: Vec<f64> = rows.read(pivot).iter().collect();
             let mut costs = Vec::new();
             for &row in spaced(15) {
-                costs.push(squared_distance(simd, rows.get(row), &pivot, factors));
+                costs.push(squared_distance(simd, rows.read(row), &pivot, factors));
             }
             costs.retain(|&cost| cost > 0.0);
             // Callers scale their largest magnitude to about 2^400.
@@ -65,8 +66,8 @@ impl Normalizer {
         }
         let (mut sums, mut count) = (vec![0.0; origin.len()], 0_f64);
         for &row in sample {
-            if squared_distance(simd, rows.get(row), &origin, factors) <= 16.0 * reach {
-                for ((sum, x), origin) in sums.iter_mut().zip(rows.get(row).iter()).zip(&origin) {
+            if squared_distance(simd, rows.read(row), &origin, factors) <= 16.0 * reach {
+                for ((sum, x), origin) in sums.iter_mut().zip(rows.read(row).iter()).zip(&origin) {
                     *sum += x - origin;
                 }
                 count += 1.0;
@@ -122,7 +123,29 @@ impl Normalizer {
     /// row.
     #[inline(never)]
     pub fn gather(&self, kernel: Kernel, values: Values, ids: &[u32], panel: &mut [Lanes<f32>]) {
+        if values.is_narrow() {
+            return self.gather_widened(kernel, Widening::new(values), ids, panel);
+        }
         with_rows!(&values, rows => simd!(kernel, simd => self.gather_rows(simd, *rows, ids, panel)));
+    }
+
+    #[inline(never)]
+    fn gather_widened(
+        &self,
+        kernel: Kernel,
+        mut rows: Widening,
+        ids: &[u32],
+        panel: &mut [Lanes<f32>],
+    ) {
+        let (mut wide, mut scales) = (Vec::with_capacity(LANES * self.columns()), [1.0; LANES]);
+        simd!(kernel, _simd => for (&id, scale) in ids.iter().zip(&mut scales) {
+            let row = rows.read(id as usize);
+            wide.extend_from_slice(row.values);
+            *scale = row.scale;
+        });
+        let wide = Values::Single(Rows::new(&wide, self.columns()).scaled(&scales));
+        let in_order: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+        self.gather(kernel, wide, &in_order[..ids.len()], panel);
     }
 
     #[inline(always)]

@@ -1,21 +1,37 @@
-//! Borrowed rows of either float width. Only code that reads them is generic over the width.
+//! Borrowed rows of any element type. Only code that reads them is generic over the type.
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
+use half::{bf16, f16};
 use ndarray::ArrayView2;
 
 use super::memory::prefetch;
 use super::sparse::{SparseRows, SparseValues};
 
-pub trait Scalar: bytemuck::Zeroable + Copy + Send + Sync + 'static {
+/// A type in which dense rows can be stored.
+pub trait Stored: Copy + Send + Sync + 'static {
+    fn erase(rows: Rows<'_, Self>) -> Values<'_>;
+}
+
+macro_rules! stored {
+    ($($element:ty => $variant:ident),*) => {$(
+        impl Stored for $element {
+            fn erase(rows: Rows<'_, Self>) -> Values<'_> {
+                Values::$variant(rows)
+            }
+        }
+    )*};
+}
+stored!(f32 => Single, f64 => Double, f16 => Half, bf16 => Brain, u8 => Unsigned, i8 => Signed);
+
+/// A type that kernels compute with.
+pub trait Scalar: Stored + bytemuck::Zeroable {
     fn widen(self) -> f64;
 
     fn narrow(value: f64) -> Self;
-
-    fn erase(rows: Rows<'_, Self>) -> Values<'_>;
 
     fn erase_sparse(rows: SparseRows<'_, Self>) -> SparseValues<'_>;
 
@@ -37,10 +53,6 @@ macro_rules! scalar {
             #[inline(always)]
             fn narrow(value: f64) -> Self {
                 value as Self
-            }
-
-            fn erase(rows: Rows<'_, Self>) -> Values<'_> {
-                Values::$variant(rows)
             }
 
             fn erase_sparse(rows: SparseRows<'_, Self>) -> SparseValues<'_> {
@@ -240,18 +252,45 @@ impl<'a, T> Rows<'a, T> {
 pub enum Values<'a> {
     Single(Rows<'a, f32>),
     Double(Rows<'a, f64>),
+    Half(Rows<'a, f16>),
+    Brain(Rows<'a, bf16>),
+    Unsigned(Rows<'a, u8>),
+    Signed(Rows<'a, i8>),
 }
 
-/// Compiles `$body` for both widths, with `$rows` bound to the typed rows.
+impl Values<'_> {
+    /// Whether only a [`super::Reader`] can compute with the values.
+    pub fn is_narrow(&self) -> bool {
+        !matches!(self, Self::Single(_) | Self::Double(_))
+    }
+}
+
+/// Compiles `$body` for both float widths, with `$rows` bound to the typed rows.
 macro_rules! with_rows {
     ($values:expr, $rows:ident => $body:expr) => {
         match $values {
             $crate::kernel::Values::Single($rows) => $body,
             $crate::kernel::Values::Double($rows) => $body,
+            _ => unreachable!("narrow types are refused"),
         }
     };
 }
 pub(crate) use with_rows;
+
+/// Like [`with_rows`] for every element type, for code that does not compute with the values.
+macro_rules! with_stored {
+    ($values:expr, $rows:ident => $body:expr) => {
+        match $values {
+            $crate::kernel::Values::Single($rows) => $body,
+            $crate::kernel::Values::Double($rows) => $body,
+            $crate::kernel::Values::Half($rows) => $body,
+            $crate::kernel::Values::Brain($rows) => $body,
+            $crate::kernel::Values::Unsigned($rows) => $body,
+            $crate::kernel::Values::Signed($rows) => $body,
+        }
+    };
+}
+pub(crate) use with_stored;
 
 /// Compiles `$body` with `$columns` constant for the smallest counts, whose loops then unroll.
 macro_rules! with_columns {

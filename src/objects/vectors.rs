@@ -30,6 +30,7 @@ impl<'a> Vectors<'a> {
         exec: &Exec,
     ) -> Result<Self> {
         let norm = metric.norm()?;
+        data.require_floats("this call")?;
         if norm != Norm::Two {
             data.require_dense("this metric")?;
         }

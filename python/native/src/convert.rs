@@ -3,6 +3,8 @@
 use std::num::NonZero;
 
 use centroidal::{Dataset, Error, Init, KMeans, Metric};
+use half::{bf16, f16};
+use numpy::ndarray::ArrayView2;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -22,6 +24,14 @@ pub enum Matrix<'py> {
         values: Entries<'py>,
         shape: (usize, usize),
     },
+    Half(PyReadonlyArray2<'py, f16>),
+    Unsigned(PyReadonlyArray2<'py, u8>),
+    Signed(PyReadonlyArray2<'py, i8>),
+    /// NumPy has no bfloat16, so its bits come as the one field of a structured type.
+    Brain {
+        #[pyo3(item("bfloat16"))]
+        bits: PyReadonlyArray2<'py, u16>,
+    },
 }
 
 #[derive(FromPyObject)]
@@ -35,6 +45,10 @@ impl Matrix<'_> {
         let data = match self {
             Self::Double(x) => Dataset::new(x.as_array()),
             Self::Single(x) => Dataset::new(x.as_array()),
+            Self::Half(x) => Dataset::new(x.as_array()),
+            Self::Unsigned(x) => Dataset::new(x.as_array()),
+            Self::Signed(x) => Dataset::new(x.as_array()),
+            Self::Brain { bits } => Dataset::new(as_bfloat16(bits.as_array())),
             Self::Sparse { starts, indices, values, shape: (_, columns) } => {
                 let (starts, indices) = (starts.as_slice()?, indices.as_slice()?);
                 match values {
@@ -55,6 +69,12 @@ impl Matrix<'_> {
     pub fn is_single(&self) -> bool {
         matches!(self, Self::Single(_) | Self::Sparse { values: Entries::Single(_), .. })
     }
+}
+
+#[allow(unsafe_code, reason = "ndarray has no safe cast of a strided view")]
+fn as_bfloat16(bits: ArrayView2<'_, u16>) -> ArrayView2<'_, bf16> {
+    // SAFETY: `bf16` is a transparent wrapper of `u16`, and the borrow stays the same.
+    unsafe { bits.raw_view().cast::<bf16>().deref_into_view() }
 }
 
 #[derive(FromPyObject)]

@@ -7,7 +7,7 @@ use super::Euclidean;
 use crate::geometry::hamerly::Labeller;
 use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::tile::{Nearest, Packed};
-use crate::kernel::{LANES, Lanes, Points, set_bits, simd, with_columns, with_rows};
+use crate::kernel::{LANES, Lanes, Points, Reader, set_bits, simd, with_columns, with_reader};
 
 /// A row that a screen could not label, and a bound on its squared distance to its nearest centre.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl<'g> Dense<'g> {
                 (lanes().map(|doubt| doubt.row), lanes().map(|doubt| doubt.upper));
             self.space.gather(&ids, &mut panel);
             let mut nearest = [(f64::INFINITY, 0); LANES];
-            with_rows!(self.space.data.values(), rows => simd!(self.space.kernel, simd => {
+            with_reader!(self.space.data.values(), mut rows => simd!(self.space.kernel, simd => {
                 let (limits, filled) = (f32x16::load_array(simd, uppers), (1 << batch.len()) - 1);
                 self.packed.within(simd, &panel, limits, #[inline(always)] |center, lanes| {
                     if lanes & filled != 0 {
@@ -80,7 +80,7 @@ impl<'g> Dense<'g> {
                 });
                 for (center, lanes) in rivals.drain(..) {
                     for lane in set_bits(lanes) {
-                        let row = rows.get(ids[lane] as usize);
+                        let row = rows.read(ids[lane] as usize);
                         let cost = self.space.exact(simd, row, &self.centers[center]);
                         if cost < nearest[lane].0 {
                             nearest[lane] = (cost, center as u32);

@@ -8,7 +8,7 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
 use super::Euclidean;
-use crate::kernel::{Points, Row, Rows, Scalar, set_bits, simd, with_columns, with_rows};
+use crate::kernel::{Points, Reader, Row, Scalar, set_bits, simd, with_columns, with_reader};
 
 const WIDTH: usize = 4;
 const MAX_PASSES: usize = 12;
@@ -23,8 +23,8 @@ pub fn polish(space: &Euclidean, labels: &[u32], means: &mut Points) -> usize {
     (0..state.means.len()).for_each(|cluster| state.publish(cluster));
     let mut passes = 1;
     while passes < MAX_PASSES
-        && with_rows!(space.data.values(), rows => simd!(space.kernel, simd => {
-            with_columns!(rows.columns(), columns => state.pass(simd, rows.pinned(columns)))
+        && with_reader!(space.data.values(), rows => simd!(space.kernel, simd => {
+            with_columns!(space.data.columns(), columns => state.pass(simd, rows.with_columns(columns), columns))
         }))
     {
         passes += 1;
@@ -45,11 +45,11 @@ struct State<'s> {
 impl State<'_> {
     /// Returns whether any row moved.
     #[inline(always)]
-    fn pass<S: Simd, T: Scalar>(&mut self, simd: S, rows: Rows<'_, T>) -> bool {
-        let (columns, mut moved) = (rows.columns(), false);
+    fn pass<S: Simd>(&mut self, simd: S, mut rows: impl Reader, columns: usize) -> bool {
+        let mut moved = false;
         let factors = &self.space.units.factors[..columns];
         for row in 0..self.labels.len() {
-            let (point, from) = (rows.get(row), self.labels[row] as usize);
+            let (point, from) = (rows.read(row), self.labels[row] as usize);
             let weight = self.space.data.weight(row);
             let rest = self.weights[from] - weight;
             if weight == 0.0 || rest <= 1e-6 * weight {

@@ -9,7 +9,7 @@ use super::stripe_sums::{Flow, StripeSums, UNCOUNTED};
 use super::{Euclidean, hartigan};
 use crate::exec::cost_work;
 use crate::geometry::CenterRule;
-use crate::kernel::{Points, memory, simd, with_columns, with_rows};
+use crate::kernel::{Points, Reader, memory, simd, with_columns, with_reader};
 use crate::{Exec, Result};
 
 /// A sum is *worn* once all that was added and removed is this many times its value. Until then, a
@@ -91,9 +91,10 @@ impl<'g> Means<'g> {
             );
         }
         let deltas = exec.map(work, tasks.into_iter(), |((first, counted), clusters)| {
-            with_rows!(space.data.values(), rows => simd!(space.kernel, simd => {
+            with_reader!(space.data.values(), rows => simd!(space.kernel, simd => {
                 with_columns!(columns, columns => {
-                    let stripe_sums = StripeSums { space, rows: rows.pinned(columns), anchors, clusters };
+                    let rows = rows.with_columns(columns);
+                    let mut stripe_sums = StripeSums { space, rows, columns, anchors, clusters };
                     stripe_sums.stripe(simd, first, &labels[first..][..counted.len()], counted)
                 })
             }))

@@ -29,7 +29,8 @@ use crate::kernel::codes::Codes;
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::{
-    LANES, Lanes, Points, Row, Scalar, exact, shift_exponent, simd, with_columns, with_rows,
+    LANES, Lanes, Points, Reader, Row, Scalar, exact, shift_exponent, simd, with_columns,
+    with_reader, with_stored,
 };
 use crate::{Dataset, Exec, Kernel, Result};
 
@@ -95,21 +96,21 @@ impl<'a> Euclidean<'a> {
     }
 
     fn costs_to(&self, ids: &[u32], center: &[f64], costs: &mut [f64]) {
-        with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
-            with_columns!(rows.columns(), columns => {
-                let rows = rows.pinned(columns);
+        with_reader!(self.data.values(), rows => simd!(self.kernel, simd => {
+            with_columns!(self.data.columns(), columns => {
+                let mut rows = rows.with_columns(columns);
                 for (index, (&row, cost)) in ids.iter().zip(costs).enumerate() {
                     if let Some(&ahead) = ids.get(index + 8) {
-                        rows.prefetch(ahead as usize);
+                        rows.fetch(ahead as usize);
                     }
-                    *cost = self.exact(simd, rows.get(row as usize), center);
+                    *cost = self.exact(simd, rows.read(row as usize), center);
                 }
             })
         }));
     }
 
     fn prefetch(&self, ids: &[u32]) {
-        with_rows!(self.data.values(), rows => {
+        with_stored!(self.data.values(), rows => {
             ids.iter().for_each(|&id| rows.prefetch(id as usize));
         });
     }
@@ -127,9 +128,9 @@ impl<'a> Euclidean<'a> {
         let size = block_rows(rows, row_work);
         let mut codes = Codes::zeros(rows, self.data.columns());
         exec.map(rows * row_work, codes.writers(size).enumerate(), |(block, mut writer)| {
-            with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+            with_reader!(self.data.values(), mut rows => simd!(self.kernel, simd => {
                 for at in 0..writer.len() {
-                    writer.write(simd, &self.normalizer, at, rows.get(block * size + at));
+                    writer.write(simd, &self.normalizer, at, rows.read(block * size + at));
                 }
             }));
         })?;
@@ -203,11 +204,11 @@ impl Geometry for Euclidean<'_> {
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
         by_blocks(labels.len(), 1, cost_work(centers.columns()), exec, |first, costs| {
-            with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
-                with_columns!(rows.columns(), columns => {
-                    let rows = rows.pinned(columns);
+            with_reader!(self.data.values(), rows => simd!(self.kernel, simd => {
+                with_columns!(self.data.columns(), columns => {
+                    let mut rows = rows.with_columns(columns);
                     for ((row, &label), cost) in (first..).zip(&labels[first..]).zip(costs) {
-                        *cost = self.exact(simd, rows.get(row), &centers[label as usize]);
+                        *cost = self.exact(simd, rows.read(row), &centers[label as usize]);
                     }
                 })
             }));
@@ -227,10 +228,11 @@ impl Geometry for Euclidean<'_> {
             count * cost_work(centers.columns()),
             exec,
             |first, out| {
-                with_rows!(self.data.values(), rows => simd!(self.kernel, simd => {
+                with_reader!(self.data.values(), mut rows => simd!(self.kernel, simd => {
                     for (row, out) in (first..).zip(out.chunks_exact_mut(count)) {
+                        let row = rows.read(row);
                         for (center, out) in centers.iter().zip(out) {
-                            let distance = self.exact(simd, rows.get(row), center).sqrt() * unit;
+                            let distance = self.exact(simd, row, center).sqrt() * unit;
                             *out = T::narrow(finish(distance));
                         }
                     }

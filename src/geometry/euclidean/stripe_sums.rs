@@ -7,7 +7,7 @@ use fearless_simd::{f64x4, u32x16};
 
 use super::Euclidean;
 use crate::kernel::shortlist::Shortlist;
-use crate::kernel::{LANES, Points, Row, Rows, Scalar, widen_four};
+use crate::kernel::{LANES, Points, Reader, Row, Scalar, widen_four};
 
 pub const UNCOUNTED: u32 = u32::MAX;
 /// Moves are listed this many rows at a time, so that their rows can be fetched ahead.
@@ -48,19 +48,20 @@ impl Delta {
     }
 }
 
-pub struct StripeSums<'t, T> {
+pub struct StripeSums<'t, R> {
     pub space: &'t Euclidean<'t>,
-    pub rows: Rows<'t, T>,
+    pub rows: R,
+    pub columns: usize,
     pub anchors: &'t Points,
     /// The clusters to count. Others are left to other threads.
     pub clusters: Range<u32>,
 }
 
-impl<T: Scalar> StripeSums<'_, T> {
+impl<R: Reader> StripeSums<'_, R> {
     /// Sums up the moves from `counted` to `labels`, and makes the two equal.
     #[inline(always)]
     pub fn stripe<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         first_row: usize,
         labels: &[u32],
@@ -73,7 +74,7 @@ impl<T: Scalar> StripeSums<'_, T> {
         let scans = labels.chunks(SCAN_ROWS).zip(counted.chunks_mut(SCAN_ROWS));
         for (first_row, (labels, counted)) in (first_row..).step_by(SCAN_ROWS).zip(scans) {
             let moves = list.of(0, differences(simd, labels, counted, &mut masks));
-            moves.iter().take(AHEAD).for_each(|&at| self.rows.prefetch(first_row + at as usize));
+            moves.iter().take(AHEAD).for_each(|&at| self.rows.fetch(first_row + at as usize));
             self.make_room(&mut delta, moves, labels, counted);
             self.count_moves(simd, &mut delta, first_row, moves, labels, counted);
             if moves.len() > labels.len() / LANES {
@@ -105,12 +106,12 @@ impl<T: Scalar> StripeSums<'_, T> {
             }
         }
         delta.flows.resize(used, Default::default());
-        delta.sums.resize(used * self.rows.columns().div_ceil(4), [0.0; 4]);
+        delta.sums.resize(used * self.columns.div_ceil(4), [0.0; 4]);
     }
 
     #[inline(always)]
     fn count_moves<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         delta: &mut Delta,
         first_row: usize,
@@ -118,15 +119,15 @@ impl<T: Scalar> StripeSums<'_, T> {
         labels: &[u32],
         counted: &[u32],
     ) {
-        let (rows, data, columns) = (self.rows, self.space.data, self.rows.columns());
+        let (rows, data, columns) = (&mut self.rows, self.space.data, self.columns);
         let (anchors, factors) = (self.anchors.as_slice(), &self.space.units.factors[..columns]);
         let (slots, flows, sums) = (&delta.slots[..], &mut delta.flows[..], &mut delta.sums[..]);
         let (counted, fours, mut moved) = (&counted[..labels.len()], columns.div_ceil(4), 0);
         for (index, &at) in moves.iter().enumerate() {
             if let Some(&ahead) = moves.get(index + AHEAD) {
-                rows.prefetch(first_row + ahead as usize);
+                rows.fetch(first_row + ahead as usize);
             }
-            let (at, row) = (at as usize, rows.get(first_row + at as usize));
+            let (at, row) = (at as usize, rows.read(first_row + at as usize));
             let weight = data.weight(first_row + at);
             if weight == 0.0 {
                 continue;

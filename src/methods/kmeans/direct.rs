@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use ndarray::ArrayView2;
 
 use crate::data::check_rows;
-use crate::kernel::{Row, Scalar, exact, simd, with_rows};
+use crate::kernel::{Reader, Row, Scalar, exact, simd, with_reader};
 use crate::{Dataset, Kernel, Metric};
 
 /// A screen is quicker beyond this many rows, unless rows x centres x columns is this small.
@@ -39,11 +39,11 @@ pub fn predict_direct(
     let ones = vec![1.0; if column_factors.is_none() { columns } else { 0 }];
     let factors = Some(column_factors.unwrap_or(&ones)).filter(|all| all.len() == columns)?;
     let mut labels = Vec::with_capacity(data.rows());
-    with_rows!(data.values(), rows => simd!(kernel, simd => {
-        check_rows(rows, 0..data.rows()).ok()?;
+    with_reader!(data.values(), mut rows => simd!(kernel, simd => {
+        check_rows(&mut rows, columns, 0..data.rows()).ok()?;
         for row in 0..data.rows() {
             labels.push(match metric {
-                Metric::Euclidean => nearest(simd, rows.get(row), centers, factors)?,
+                Metric::Euclidean => nearest(simd, rows.read(row), centers, factors)?,
                 Metric::Cosine => most_alike(simd, &data.row(row), centers, factors)?,
                 _ => return None,
             });
