@@ -107,7 +107,7 @@ impl Column {
         sums.iter().sum()
     }
 
-    /// As NumPy interpolates them. `one` is the weight that the user calls 1.
+    /// As NumPy interpolates them. `one` is a user's weight of 1 in this column's unit.
     fn quartiles(mut self, one: f64) -> [f64; 3] {
         if self.values.is_empty() {
             return [0.0; 3];

@@ -41,8 +41,8 @@ pub fn farthest_rows(
     count: usize,
     exec: &Exec,
 ) -> Result<Points> {
-    // Costs order as their bits do. An entry also counts the chosen rows that its cost allows for,
-    // and is brought up to date only when it reaches the top.
+    // Costs order as their bits do. An entry records how many rows had been chosen when its cost
+    // was computed, and is brought up to date only when it reaches the top.
     let entry =
         |row: usize, cost: f64, known: usize| (cost.to_bits(), Reverse(row as u32), known as u32);
     let data = geometry.data();

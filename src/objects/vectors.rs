@@ -10,7 +10,7 @@ use crate::{Dataset, Exec, Kernel, Metric, Result};
 
 /// Checked rows under a metric, by float64 direct differences.
 ///
-/// Sparse rows can be [scored](crate::validity), but are no [`Dissimilarity`].
+/// Sparse rows can be [scored](crate::validity), but their [`Dissimilarity`] is an error.
 pub struct Vectors<'a> {
     unscaled: Dataset<'a>,
     /// For the cosine, what gives each row length 1.

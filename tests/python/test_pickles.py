@@ -5,6 +5,8 @@ import json
 import pickle
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
@@ -89,3 +91,27 @@ def test_a_newer_pickle_is_refused(monkeypatch):
     monkeypatch.setattr("centroidal._base.persistent.VERSION", 2)
     with pytest.raises(ct.ModelFileError, match="upgrade centroidal"):
         pickle.loads(pickle.dumps(ct.KMeans()))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "table"])
+def test_a_model_whose_labels_were_deleted(name):
+    model = opened(name)
+    del model.labels_
+    same = pickle.loads(pickle.dumps(model))
+    assert not hasattr(same, "labels_")
+    assert same.predict(CASES[name][1]).tolist() == EXPECTED[name]["labels"]
+
+
+def test_a_table_model_keeps_added_attributes():
+    model = opened("table")
+    model.owner = "sales"
+    assert pickle.loads(pickle.dumps(model)).owner == "sales"
+
+
+@pytest.mark.parametrize("suffix", ["ctm", "pickle"])
+def test_a_table_model_of_the_first_release_takes_far_nines_as_numbers(suffix):
+    model = opened("table") if suffix == "pickle" else ct.load(FIXTURES / "table.ctm")
+    table = pd.DataFrame(CASES["table"][1]).copy()
+    table[model.columns["numeric"][0]] = np.where(np.arange(len(table)) % 3, 1.0, -9999.0)
+    assert_array_equal(model.predict(table), model.predict(table, missing=[]))
+    assert (model.predict(table) != model.predict(table, missing=[-9999])).any()

@@ -145,3 +145,11 @@ def test_without_matplotlib_the_error_names_the_extra():
             print(error)
     """
     assert "pip install 'centroidal[plot]'" in run_python(code)
+
+
+def test_a_row_without_values_is_drawn_in_no_cluster():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    X[5] = np.nan
+    model = ct.MixedKMeans(4, random_state=0).fit(X)
+    assert ct.plot.clusters(X, model).get_title().startswith("4 clusters of 59")
+    assert len(ct.plot.silhouette(X, model).get_yticklabels()) == 4

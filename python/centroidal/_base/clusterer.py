@@ -97,7 +97,7 @@ class BaseClusterer(Persistent):
         raise NotImplementedError
 
     def _coordinates(self, X: Any) -> Coordinates:
-        """What is no vector is placed by its distances to the centres."""
+        """Objects that are not vectors are placed by their distances to the centres."""
         matrix = as_rows(self._distances(X))
         return Coordinates(matrix, [f"distance to centre {at}" for at in range(matrix.shape[1])])
 
@@ -118,8 +118,8 @@ class BaseClusterer(Persistent):
     def _flaws(self) -> list[str]:
         distinct, asked = self._occupied, self._cluster_count()
         message = (
-            f"X has only {distinct} distinct rows, as this distance sees them and those of weight "
-            f"0 aside, fewer than n_clusters={asked}, so some clusters are empty; pass "
-            f"n_clusters <= {distinct}"
+            f"X has only {distinct} distinct rows, fewer than n_clusters={asked}, so some clusters "
+            f"are empty; pass n_clusters <= {distinct}. Rows at distance 0 count as one, and rows "
+            "of weight 0 are not counted"
         )
         return [message] if distinct < asked else []

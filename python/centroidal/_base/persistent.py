@@ -64,7 +64,8 @@ class Persistent(SklearnEstimator, PublicPickle):
 
     def _document(self) -> dict[str, Any]:
         parameters = {name: self._plain(name, value) for name, value in self.get_params().items()}
-        return {"kind": self._kind_name, "parameters": parameters, "state": self._state()}
+        state = {"labels": np.empty(0, np.int32)} | self._state()
+        return {"kind": self._kind_name, "parameters": parameters, "state": state}
 
     @classmethod
     def _from_document(cls, document: dict[str, Any]) -> Self:
@@ -77,13 +78,16 @@ class Persistent(SklearnEstimator, PublicPickle):
         return dict(pair for base in cls.__mro__ for pair in vars(base).get("_fields", {}).items())
 
     def _state(self) -> dict[str, Any]:
-        state = {name: getattr(self, field) for name, field in self._all_fields().items()}
+        # To keep a served model small, its user may have deleted the labels.
+        fields = self._all_fields().items()
+        state = {name: getattr(self, field) for name, field in fields if hasattr(self, field)}
         if hasattr(self, "n_features_in_"):
             state |= {"columns": self._columns, "n_features": self.n_features_in_}
         return state
 
     def _restore(self, state: dict[str, Any]) -> None:
-        vars(self).update({field: state[name] for name, field in self._all_fields().items()})
+        fields = self._all_fields().items()
+        vars(self).update({field: state[name] for name, field in fields if name in state})
         if "n_features" in state:
             self._remember_columns(state["columns"], state["n_features"])
 

@@ -131,7 +131,7 @@ class KMeans(_kmeans.KMeans):
 
     def _state(self) -> dict[str, Any]:
         # Lazy labels would take the whole graph of the rows along.
-        is_lazy = is_dask_collection(self.labels_)
+        is_lazy = is_dask_collection(getattr(self, "labels_", None))
         return super()._state() | ({"labels": np.empty(0, np.int32)} if is_lazy else {})
 
     def _document(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def quantiles(
 ) -> Floats:
     """For each share, a value for each column, as in one process. `unit` is one copy's weight."""
     places = np.array(shares)[:, None] * (weight / unit - 1)
-    # The value at each place, and the next one, towards which it may lean.
+    # The value at each place, and the next one, between which a quantile is interpolated.
     targets = np.concatenate([places, places + 1])[..., None] * unit
     low, high = (
         np.tile(_ordinals(ends), (len(targets), 1))[..., None] for ends in (least, largest)

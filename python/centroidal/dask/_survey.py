@@ -31,6 +31,9 @@ class Survey(NamedTuple):
 
 def survey(chunks: Chunks, scale: object, threads: int) -> tuple[Survey, Floats | None]:
     """With what each column is to be divided by."""
+    if scale is not None:
+        # A wrong name is refused before any pass.
+        _native.spreads_of(str(scale), [], [])
     found, quartiles = chunks.fold(_of_chunk, _merged, threads), []
     if scale == "robust":
         weights = np.ldexp([found.least_weight, found.largest_weight], chunks.weight_exponent)

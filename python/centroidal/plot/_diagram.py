@@ -47,11 +47,17 @@ def silhouette(
     found = space.silhouette(codes, sample)
     values, sampled = found["values"], codes[found["rows"]]
     order = np.lexsort((-values, sampled))
-    by_cluster = np.split(values[order], np.cumsum(np.bincount(sampled))[:-1])
+    by_cluster, sizes = (
+        np.split(values[order], np.cumsum(np.bincount(sampled))[:-1]),
+        np.bincount(codes),
+    )
+    if model is not None and names[0] == -1:
+        # Rows without any value are in no cluster.
+        by_cluster, sizes, names = by_cluster[1:], sizes[1:], names[1:]
 
     ax = axes_or_new(ax, height=min(12.0, max(4.4, 1 + 0.24 * len(names))))
-    sizes, even = np.bincount(codes), 1 / len(names)
-    heights = np.maximum(sizes / len(codes), min(0.8, len(names) / 30) * even)
+    even = 1 / len(names)
+    heights = np.maximum(sizes / sizes.sum(), min(0.8, len(names) / 30) * even)
     tops = np.cumsum(heights + 0.2 * even) - heights
     for code, bars in enumerate(by_cluster):
         shown = np.linspace(0, len(bars) - 1, min(len(bars), _STEPS)).round().astype(int)

@@ -31,7 +31,11 @@ def lay_out(X: Any, model: BaseClusterer | None, given: Any, most: int) -> Layou
     """For a model, or else the `given` labels."""
     points = Coordinates(as_rows(X), names_of(X)) if model is None else model._coordinates(X)
     naming(points.names, _native.check, points.matrix, None, None)
-    codes, labels = encode(given if model is None else model.predict(X), len(points.matrix))
+    if model is not None and (given := model.predict(X)).min() < 0:
+        # A row without any value has no cluster, and no place.
+        matrix: Any = points.matrix
+        points, given = points._replace(matrix=matrix[given >= 0]), given[given >= 0]
+    codes, labels = encode(given, len(points.matrix))
     shown, weights = stratified_sample(codes, most)
     plane = project(_rows(points, shown), weights, points.names, points.scaling.factors)
     if points.centers is None:

@@ -22,6 +22,8 @@ from centroidal.table._segment.profile import Profile, Trait
 from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, ignore_progress
 from centroidal.table._write.output import LabelledTable
 
+_SAVED = ("estimator", "numbering", "profiles", "_schema")
+
 
 class TableModel(PublicPickle):
     """Labels further tables as the fitted one was. ``centroidal.load`` gives one.
@@ -138,14 +140,15 @@ class TableModel(PublicPickle):
         return TableModel(estimator, schema, document["numbering"], profiles)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._document() | {"version": VERSION, "estimator": self.estimator}
+        attributes = {name: value for name, value in vars(self).items() if name not in _SAVED}
+        rest = {"version": VERSION, "estimator": self.estimator, "attributes": attributes}
+        return self._document() | rest
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Version 0.1 pickled the attributes as they were.
-        is_document = "version" in state
-        vars(self).update(
-            vars(self._from_document(state, state["estimator"])) if is_document else state
-        )
+        if "version" in state:
+            state = vars(self._from_document(state, state["estimator"])) | state["attributes"]
+        vars(self).update(state)
 
     def __repr__(self) -> str:
         return summary.paragraphs(

@@ -263,8 +263,8 @@ pub fn objects_have_valley(
     })
 }
 
-/// The condensed matrix, or None if it would tell apart objects that differ by rounding alone,
-/// of which there are fewer than `clusters` kinds.
+/// The condensed matrix, or None if fewer than `clusters` objects differ by more than rounding.
+/// A matrix would treat that rounding as distance.
 #[pyfunction]
 pub fn pairwise<'py>(
     py: Python<'py>,

@@ -256,7 +256,7 @@ impl RunningMedian {
                 self.below >= half - tolerance
             });
         }
-        // The weight of the member at the median's position, once that is a member's.
+        // The weight of the row at the median's position, if that row is in the cluster.
         let mut passed = 0.0;
         track.follow(self.place..track.order.len(), &read, |place, (value, own)| {
             if passed > 0.0 && self.below + passed >= half - tolerance {

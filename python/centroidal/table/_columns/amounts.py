@@ -20,7 +20,7 @@ _MANY_MARKED = 10
 # Percentages are alike within this factor.
 _ALIKE = 3
 _SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "Ł": "£", "RMB": "CNY", "元": "CNY"}
-_DECIMAL = "If wrongly, name the `decimal` mark."
+_DECIMAL = "If that is wrong, name the `decimal` mark."
 
 
 @dataclass

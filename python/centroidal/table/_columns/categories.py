@@ -54,7 +54,7 @@ def categories(reader: Reader, key: str, known: Collection[str] | None = None) -
 
 
 def is_category(distinct: Parsed, known: Collection[str] | None = None) -> NDArray[np.bool_]:
-    """For each distinct text, whether it is no missing value, though it may look like one."""
+    """For each distinct text, whether it is a category, even if it looks like a missing value."""
     is_kept = ~distinct.is_missing
     if not is_kept.all():
         meant = _meant(distinct.texts.filter(is_kept).head(1000)) if known is None else known

@@ -24,7 +24,7 @@ def remove_codes(
         (
             "code",
             codes,
-            "a code for a missing value. If wrongly, name the `missing` codes, or none",
+            "a code for a missing value. If that is wrong, name the `missing` codes, or none",
         ),
         ("suspect", suspects, "an amount. If it means no value, name it as `missing`"),
     ):

@@ -55,7 +55,7 @@ def read_records(
     more = f" and {len(rows) - len(named):,} more" * (len(rows) > len(named))
     sheet.note(
         f"No cluster for {counted(len(rows), 'total')}, in row{'s' * (len(rows) > 1)} "
-        f"{', '.join(named)}{more}. If wrongly, pass `keep_totals`."
+        f"{', '.join(named)}{more}. If that is wrong, pass `keep_totals`."
     )
     return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), rows)
 

@@ -23,8 +23,8 @@ class Column(NamedTuple):
     keys: list[str] | None = None
     """If it is categorical, what its codes stand for."""
     labels: list[str] | None = None
-    missing_codes: list[float] | None = None
-    """The fit's codes for a missing value. Empty if the user said that there are none."""
+    missing_codes: list[float] | None = []  # noqa: RUF012
+    """The fit's codes for a missing value, or None if it looked for some and found none."""
 
 
 class Schema(NamedTuple):

@@ -132,7 +132,7 @@ class Body:
             lines = [next(filter(None, row), "") for row in grid.cells[end:]]
             self.sheet.note(
                 f"Left out below the table, from row {tail[ROW][end]}: {quoted(lines, 3)}. "
-                "If wrongly, name the `last_row`."
+                "If that is wrong, name the `last_row`."
             )
         return tail.head(end)
 

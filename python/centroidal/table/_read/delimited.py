@@ -153,7 +153,7 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> Sheet:
         and text.delimiter not in ",;"
         and _DECIMAL_COMMA.search(lines[-1])
     ):
-        sheet.note("Commas were taken as part of the numbers. If wrongly, name the `delimiter`.")
+        sheet.note("Commas were taken as part of the numbers. If not, name the `delimiter`.")
     return sheet
 
 

@@ -26,7 +26,7 @@ def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading)
     idle = set(map(str, np.flatnonzero(~head.is_filled[first:].any(axis=0))))
     sheet = Sheet(name, header, unique_names(header, last=idle))
 
-    remedy = "If wrongly, name the `header_row`."
+    remedy = "If that is wrong, name the `header_row`."
     if not found.rows and reading.header_row is None:
         sheet.note(f"No header was found, so columns are numbered. {remedy}")
     if above := [row for row in rows[: min(found.rows, default=first)] if "".join(row).strip()]:
