@@ -22,6 +22,7 @@ use rayon::ThreadPool;
 pub(crate) use self::free_memory::table_bytes;
 pub use self::progress::{Observer, Progress};
 use self::threads::{pool, usable_cpus};
+use crate::kernel::Points;
 use crate::{Error, Kernel, Result};
 
 /// Below this much work (see [`Exec::map`]), waking a thread costs more than it saves.
@@ -90,6 +91,13 @@ impl<'a> Exec<'a> {
     pub(crate) fn report(&self, step: Progress) {
         if let Some(observer) = self.observer.filter(|_| !self.is_quiet) {
             observer.progress(step);
+        }
+    }
+
+    /// To be called before the report of the step that led to these centres.
+    pub(crate) fn show(&self, centers: &Points) {
+        if let Some(observer) = self.observer.filter(|_| !self.is_quiet) {
+            observer.centers(centers.view());
         }
     }
 

@@ -17,10 +17,16 @@ pub fn rough<'g>(
 ) -> Result<Subset<'g>> {
     let data = geometry.data();
     let share = (size / 16).max(1) as f64 / data.total_weight(0..data.rows());
-    let pilot = sample(data, (0..data.rows()).map(|row| data.weight(row) * share), generator)?;
-    let centers =
-        Init::KMeansPlusPlus.centers(&geometry.over(pilot.data()?), clusters, generator, exec)?;
-    draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)
+    let pilot =
+        sample(data, (0..data.rows()).map(|row| data.weight(row) * share), generator)?.gathered();
+    let centers = Init::KMeansPlusPlus.centers(
+        &geometry.over(pilot.data()?),
+        clusters,
+        generator,
+        &exec.quiet(),
+    )?;
+    Ok(draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)?
+        .gathered())
 }
 
 /// About `size` rows, drawn by their [`importance`] under these labels and centres.
@@ -69,7 +75,7 @@ fn sample<'a>(
     let drawn = stratified(expected, generator).into_iter();
     let (rows, weights): (Vec<_>, _) =
         drawn.map(|(row, copies)| (row, data.weight(row) * copies)).unzip();
-    Ok(data.subset(&rows)?.reweighted(weights).gathered())
+    Ok(data.subset(&rows)?.reweighted(weights))
 }
 
 /// Stratified sampling: the rows are laid end to end, each as long as its expected number of

@@ -14,6 +14,8 @@ pub struct Stop {
     pub tolerance: f64,
     /// Further iterations to run once the tolerance is met, unless the labels stop changing.
     pub grace_iterations: usize,
+    /// The iterations also end once moving the centres gains less than this share of the objective.
+    pub least_gain: f64,
 }
 
 /// Centres, and the labels that they give the rows.
@@ -71,7 +73,11 @@ impl<P: Passes> Lloyd<P> {
         let (iterations, _) = repeat(stop.max_iterations, exec, || {
             let Iteration { moved, objective } = self.iterate(exec)?;
             is_fixed = moved == Some(0) && self.centers == self.before;
-            within_tolerance += usize::from(self.meets(stop.tolerance, objective));
+            let gains_little = stop.least_gain > 0.0
+                && self.passes.objective(&self.before, exec)?
+                    <= objective * (1.0 + stop.least_gain);
+            within_tolerance += usize::from(gains_little || self.meets(stop.tolerance, objective));
+            exec.show(&self.centers);
             let is_last = is_fixed || within_tolerance > stop.grace_iterations;
             Ok(Step { moved, inertia: unit.inertia(objective).value, is_last })
         })?;

@@ -1,5 +1,6 @@
 //! What the methods share: initialisation, coresets, restarts, Lloyd's loop and the local search.
 
+pub mod cells;
 pub mod chunked;
 pub mod coreset;
 pub mod driver;

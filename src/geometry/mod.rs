@@ -22,7 +22,7 @@ mod spherical;
 
 use std::str::FromStr;
 
-pub use euclidean::Euclidean;
+pub use euclidean::{Codebook, DistanceTable, Euclidean, Nearest, normalizer_for};
 pub use metric::Metric;
 pub use normed::{Normed, best_value};
 pub use sparse::Sparse;
@@ -30,7 +30,7 @@ pub use spec::Spec;
 pub(crate) use spec::with_geometry;
 pub use spherical::Spherical;
 
-use crate::data::{Inertia, ObjectiveUnit};
+use crate::data::{Inertia, ObjectiveUnit, Units};
 use crate::exec::{block_rows, table_bytes};
 use crate::kernel::{Points, Scalar, memory, set_bits};
 use crate::{Dataset, Error, Exec, Result};
@@ -101,12 +101,26 @@ pub trait Planning: Sized {
     }
 }
 
+/// Dense rows whose cost is the squared Euclidean distance, and whose centres are means.
+#[derive(Clone, Copy)]
+pub struct MeanSpace<'s> {
+    pub data: Dataset<'s>,
+    pub units: &'s Units,
+    /// Whether rows and centres have length 1.
+    pub is_sphere: bool,
+}
+
 /// A cost function over the rows of one data set.
 pub trait Geometry: CostFunction + Planning {
     fn data(&self) -> &Dataset<'_>;
 
     /// The same distance, in the same unit, over a weighted sample of these rows.
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's;
+
+    /// What the tree initialisation and the search in cells need, if this distance has it.
+    fn mean_space(&self) -> Option<MeanSpace<'_>> {
+        None
+    }
 
     /// The search for nearest centres.
     fn search(&self, exec: &Exec) -> Result<Box<dyn Search + '_>>;

@@ -4,7 +4,7 @@
 //! Between points of length 1 it is half the squared Euclidean distance, and the best centre is the
 //! mean brought back to length 1. So this wraps a Euclidean geometry whose rows are scaled.
 
-use super::{Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, Spec};
+use super::{Algorithm, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, Spec};
 use crate::data::{ObjectiveUnit, length};
 use crate::kernel::{Points, Scalar};
 use crate::{Dataset, Exec, Result};
@@ -70,6 +70,10 @@ impl<G: Geometry> Geometry for Spherical<G> {
 
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
         Spherical { inner: self.inner.over(sample), factors: self.factors.clone() }
+    }
+
+    fn mean_space(&self) -> Option<MeanSpace<'_>> {
+        self.inner.mean_space().map(|space| MeanSpace { is_sphere: true, ..space })
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {

@@ -27,6 +27,8 @@ pub mod normalizer;
 pub mod panel_cache;
 mod points;
 pub mod power;
+pub mod products;
+pub mod projection;
 pub mod radix;
 mod reader;
 mod rows;
@@ -62,7 +64,21 @@ impl Lanes<f32> {
     pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::load_array_ref(simd, &self.0)
     }
+
+    #[inline(always)]
+    pub fn flatten(vectors: &[Self]) -> &[f32] {
+        bytemuck::cast_slice(vectors)
+    }
+
+    #[inline(always)]
+    pub fn flatten_mut(vectors: &mut [Self]) -> &mut [f32] {
+        bytemuck::cast_slice_mut(vectors)
+    }
 }
+
+// SAFETY: sixteen float32 values fill the 64 bytes, so there is no padding.
+#[allow(unsafe_code)]
+unsafe impl bytemuck::Pod for Lanes<f32> {}
 
 /// Two to the power `exponent`, which must lie in -1022..=1023.
 #[inline(always)]

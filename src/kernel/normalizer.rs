@@ -91,6 +91,10 @@ impl Normalizer {
         self.origin.len()
     }
 
+    pub fn origin(&self) -> &[f64] {
+        &self.origin
+    }
+
     /// The inverse of [`Self::place`]. Columns of factor 0 have the origin's values.
     pub fn recover(&self, placed: &[f64]) -> Vec<f64> {
         let columns = placed.iter().zip(&self.origin).zip(&self.factors);

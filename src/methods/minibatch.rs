@@ -188,6 +188,7 @@ impl MiniBatch {
             let stalled =
                 trend.idle_after(mean_cost) >= self.max_no_improvement.unwrap_or(usize::MAX);
             let inertia = geometry.unit().inertia(mean_cost * draws.total).value;
+            exec.show(&learner.centers);
             Ok(Step { moved: Some(moved), inertia, is_last: is_within_tolerance || stalled })
         })?;
         let inertia = geometry.unit().inertia(trend.smoothed * draws.total).value;

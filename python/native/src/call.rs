@@ -1,17 +1,23 @@
 //! Running the core without the GIL, while Ctrl-C, progress and errors still reach Python.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use centroidal::{Error, Exec, Kernel, Observer, Progress};
+use numpy::ToPyArray;
+use numpy::ndarray::ArrayView2;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::shutdown;
 
 const KERNEL_VARIABLE: &str = "CENTROIDAL_KERNEL";
+/// A reporter hears this often that the call goes on, even within one long step.
+const TICK: Duration = Duration::from_millis(250);
 
 /// The path that the environment named at first use, or else the best.
 pub fn kernel() -> PyResult<Kernel> {
@@ -23,7 +29,7 @@ pub fn kernel() -> PyResult<Kernel> {
     chosen.clone().map_err(|error| PyValueError::new_err(format!("{KERNEL_VARIABLE}: {error}")))
 }
 
-/// Runs `work` with the GIL released. `report` gets each step as a line of text.
+/// Runs `work` with the GIL released. `report` is a `centroidal._common.steps.Reporter`.
 pub fn detached<R: Send>(
     py: Python<'_>,
     threads: Option<NonZero<usize>>,
@@ -42,8 +48,12 @@ pub fn detached_with_python<R: Send>(
 ) -> PyResult<R> {
     let kernel = kernel()?;
     let report = report.as_ref();
+    let wants = report.map(|report| report.extract::<Wants>(py));
+    let wants = wants.transpose()?.unwrap_or_default();
     let outcome = py.detach(|| {
-        let caller = Caller { report, raised: RefCell::new(None) };
+        let (centers, raised, ticked) =
+            (Cell::new(None), RefCell::new(None), Cell::new(Instant::now()));
+        let caller = Caller { report, wants, centers, ticked, raised };
         let mut exec = Exec::default().with_kernel(kernel).with_observer(&caller);
         if let Some(threads) = threads {
             exec = exec.with_threads(threads);
@@ -73,9 +83,20 @@ pub fn to_python(error: Error) -> PyErr {
     }
 }
 
+/// The attributes of a reporter that say what it is to be told.
+#[derive(Default, FromPyObject)]
+struct Wants {
+    wants_every_step: bool,
+    wants_centers: bool,
+}
+
 /// The Python side of a call.
 pub struct Caller<'a> {
     report: Option<&'a Py<PyAny>>,
+    wants: Wants,
+    /// Those of the step that is about to be reported.
+    centers: Cell<Option<Py<PyAny>>>,
+    ticked: Cell<Instant>,
     /// The exception of a signal handler or a callback, which ends the call.
     raised: RefCell<Option<PyErr>>,
 }
@@ -93,12 +114,43 @@ impl Caller<'_> {
 impl Observer for Caller<'_> {
     fn interrupted(&self) -> bool {
         self.attempt(|py| py.check_signals());
+        if let Some(report) = self.report.filter(|_| self.ticked.get().elapsed() >= TICK) {
+            self.ticked.set(Instant::now());
+            self.attempt(|py| shutdown::report(report, &PyTuple::empty(py)));
+        }
         self.raised.borrow().is_some()
     }
 
     fn progress(&self, step: Progress) {
-        if let Some(report) = self.report {
-            self.attempt(|py| shutdown::report(py, report, step.to_string()));
+        let Some(report) = self.report else { return };
+        let is_due = self.ticked.get().elapsed() >= TICK / 4;
+        if !(is_due || self.wants.wants_every_step || matches!(step, Progress::Start { .. })) {
+            return;
+        }
+        self.ticked.set(Instant::now());
+        let (kind, count, share, inertia) = match step {
+            Progress::Start { number, of } => ("start", number, (of as f64).recip(), None),
+            Progress::Initialising { share } => ("initialisation", 0, share, None),
+            Progress::Iteration { number, inertia, .. } => {
+                ("iteration", number, 0.0, Some(inertia))
+            }
+            Progress::Searching { share, inertia, .. } => ("search", 0, share, Some(inertia)),
+            Progress::Finished { iterations, inertia, .. } => {
+                ("end", iterations, 1.0, Some(inertia))
+            }
+        };
+        let is_news = !matches!(
+            step,
+            Progress::Initialising { .. } | Progress::Searching { improved: false, .. }
+        );
+        let event =
+            (kind, count, share, inertia, self.centers.take(), is_news.then(|| step.to_string()));
+        self.attempt(|py| shutdown::report(report, &(event,).into_pyobject(py)?));
+    }
+
+    fn centers(&self, centers: ArrayView2<'_, f64>) {
+        if self.wants.wants_centers {
+            self.centers.set(self.attempt(|py| Ok(centers.to_pyarray(py).into_any().unbind())));
         }
     }
 }

@@ -96,6 +96,8 @@ pub fn check(
     detached(py, threads, None, |exec| data.check(exec))
 }
 
+type Neighbours<'py> = (Bound<'py, PyArray2<u32>>, Bound<'py, PyArray2<f64>>);
+
 #[pyclass(frozen)]
 pub struct Predictor {
     pub model: Model,
@@ -120,6 +122,26 @@ impl Predictor {
         let data = x.dataset(&None)?;
         let labels = detached(py, self.threads, None, |exec| self.model.predict(&data, exec))?;
         Ok(labels.into_pyarray(py))
+    }
+
+    fn nearest<'py>(
+        &self,
+        py: Python<'py>,
+        x: Matrix<'py>,
+        count: usize,
+    ) -> PyResult<Neighbours<'py>> {
+        let data = x.dataset(&None)?;
+        let found =
+            detached(py, self.threads, None, |exec| self.model.nearest(&data, count, exec))?;
+        Ok((found.labels.into_pyarray(py), found.distances.into_pyarray(py)))
+    }
+
+    /// Whether these are its centres, bit for bit.
+    fn has_centers(&self, py: Python<'_>, centers: PyReadonlyArray2<'_, f64>) -> bool {
+        let (own, given) = (self.model.centers(), centers.as_array());
+        let [own_bits, given_bits] =
+            [own.to_slice(), given.to_slice()].map(|all| all.map(bytemuck::cast_slice::<_, u64>));
+        own.dim() == given.dim() && py.detach(|| own_bits == given_bits)
     }
 
     fn inertia(&self, py: Python<'_>, x: Matrix<'_>, weights: Weights<'_>) -> PyResult<f64> {

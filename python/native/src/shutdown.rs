@@ -59,13 +59,12 @@ impl Drop for ParkOnUnwind {
     }
 }
 
-/// Hands a line to `print`, unless another thread has begun to exit. A thread that ended in
+/// Calls a function that may print, unless another thread has begun to exit. A thread that ended in
 /// mid-line would keep the lock of standard output, and Python aborts if it cannot flush that.
-pub fn report(py: Python<'_>, print: &Py<PyAny>, line: String) -> PyResult<()> {
-    let arguments = PyTuple::new(py, [line])?;
+pub fn report(reporter: &Py<PyAny>, arguments: &Bound<'_, PyTuple>) -> PyResult<()> {
     REPORTS_RUNNING.fetch_add(1, SeqCst);
     let is_safe = EXITING_THREAD.get().is_none_or(|&id| id == thread::current().id());
-    let outcome = if is_safe { call(print, &arguments).map(drop) } else { Ok(()) };
+    let outcome = if is_safe { call(reporter, arguments).map(drop) } else { Ok(()) };
     REPORTS_RUNNING.fetch_sub(1, SeqCst);
     outcome
 }

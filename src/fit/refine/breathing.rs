@@ -112,12 +112,17 @@ impl<G: Geometry> Breathing<'_, '_, G> {
                     runner_up = Some((cost, loser.clone()));
                 }
             }
-            if improves(objective, best.objective) {
+            let improved = improves(objective, best.objective);
+            if improved {
                 best = self.record(objective)?;
-                self.exec.report(Progress::Improved {
-                    inertia: geometry.unit().inertia(objective).value,
-                });
             }
+            let inertia = geometry.unit().inertia(best.objective).value;
+            self.exec.show(&best.centers);
+            self.exec.report(Progress::Searching {
+                share: self.budget.share_spent(),
+                inertia,
+                improved,
+            });
         }
         self.lloyd.centers = best.centers;
         Ok(runner_up.map(|(_, centers)| centers))

@@ -16,6 +16,7 @@ const POLISH_WORK: f64 = 2e7;
 
 pub struct Budget {
     left: f64,
+    spent: f64,
     /// What one near miss adds, and what is left to add.
     extension: f64,
     reserve: f64,
@@ -28,6 +29,7 @@ impl Budget {
         let base = (60.0 + 3.0 * clusters as f64).min(400.0).min(20.0 + LARGEST_WORK / work);
         Self {
             left: effort * (base + FREE_WORK / work),
+            spent: 0.0,
             extension: effort * base,
             reserve: effort * (EXTENSION_WORK / work).min(5.0 * base),
             iteration_work: work,
@@ -36,6 +38,11 @@ impl Budget {
 
     pub fn spend(&mut self, iterations: usize) {
         self.left -= iterations as f64;
+        self.spent += iterations as f64;
+    }
+
+    pub fn share_spent(&self) -> f64 {
+        self.spent / (self.spent + self.left.max(0.0))
     }
 
     pub fn is_spent(&self) -> bool {

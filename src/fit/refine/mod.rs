@@ -8,8 +8,8 @@ use self::breathing::Breathing;
 use self::budget::{Budget, iteration_work};
 use super::lloyd::{Lloyd, Solution, Stop};
 use super::passes::{InMemory, Passes};
-use crate::fit::coreset;
 use crate::fit::seeding::Generator;
+use crate::fit::{cells, coreset};
 use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Exec, Init, Result, Subset};
@@ -22,6 +22,8 @@ const CORESET_ROWS: usize = 1 << 15;
 const CORESET_ROWS_PER_CLUSTER: usize = 192;
 /// Bounds make the last iterations cheap, so a refined fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
+/// After a search in cells, an iteration on all rows must gain this many times the tolerance.
+const GAIN_OVER_TOLERANCE: f64 = 10.0;
 
 pub struct Refinement<'r, G> {
     pub geometry: &'r G,
@@ -48,7 +50,20 @@ impl<'r, G: Geometry> Refinement<'r, G> {
             }
             first = Some(found);
         }
-        if let Some(coreset) = self.coreset(first.as_ref())? {
+        let mut stop = Stop { grace_iterations: GRACE_ITERATIONS, ..stop };
+        if cells::suit(geometry, clusters) {
+            let known = first.as_ref().map(|first| Init::Centers(first.centers.view().to_owned()));
+            let init = known.as_ref().unwrap_or(init);
+            lloyd.centers =
+                cells::improve(geometry, init, clusters, self.effort, self.generator, exec)?;
+            if iteration_work(geometry.data(), clusters) > LARGE_ITERATION {
+                stop = Stop {
+                    grace_iterations: 0,
+                    least_gain: GAIN_OVER_TOLERANCE * stop.tolerance,
+                    ..stop
+                };
+            }
+        } else if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);
             let mut trial = Lloyd::in_memory(&smaller, lloyd.centers.clone(), exec)?;
             let runner_up = self.search(&mut trial, init)?;
@@ -56,14 +71,14 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         } else {
             self.search(&mut lloyd, init)?;
         }
-        let last = lloyd.finish(Stop { grace_iterations: GRACE_ITERATIONS, ..stop }, exec)?;
+        let last = lloyd.finish(stop, exec)?;
         Ok(first.filter(|first| !last.beats(first)).unwrap_or(last))
     }
 
     fn converges_first(&self, init: &Init) -> bool {
         let data = self.geometry.data();
         iteration_work(data, self.clusters) <= LARGE_ITERATION
-            || data.columns() <= FEW_COLUMNS
+            || (data.columns() <= FEW_COLUMNS && !cells::suit(self.geometry, self.clusters))
             || matches!(init, Init::Centers(_))
     }
 
@@ -74,6 +89,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         let draw = || match first {
             Some(first) => {
                 coreset::draw(geometry, &first.labels, &first.centers, size, self.generator, exec)
+                    .map(Subset::gathered)
             }
             None => coreset::rough(geometry, clusters, size, self.generator, exec),
         };

@@ -10,6 +10,7 @@ use std::str::FromStr;
 use ndarray::Array2;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::cells;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Error, Exec, Result};
@@ -20,10 +21,15 @@ pub type Generator = Xoshiro256PlusPlus;
 /// How the initial centres are chosen.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Init {
+    /// The tree from 1000 clusters on, where it applies, and otherwise k-means++.
+    #[default]
+    Auto,
     /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of 2 + ln k
     /// rows, drawn in proportion to their weighted cost.
-    #[default]
     KMeansPlusPlus,
+    /// A few clusters, each divided again and again into its share of the centres. It needs dense
+    /// rows, and the Euclidean or cosine metric.
+    Tree,
     /// Distinct rows, drawn in proportion to their weight.
     Random,
     /// The centres of a random partition.
@@ -39,6 +45,8 @@ impl FromStr for Init {
 
     fn from_str(name: &str) -> Result<Self> {
         match name {
+            "auto" => Ok(Self::Auto),
+            "tree" => Ok(Self::Tree),
             "k-means++" => Ok(Self::KMeansPlusPlus),
             "random" => Ok(Self::Random),
             "random-partition" => Ok(Self::RandomPartition),
@@ -46,7 +54,8 @@ impl FromStr for Init {
             _ => Err(Error::Parameter {
                 name: "init",
                 value: format!("'{name}'"),
-                rule: "'k-means++', 'random', 'random-partition', 'farthest' or known centres",
+                rule: "'auto', 'k-means++', 'tree', 'random', 'random-partition', 'farthest' or \
+                       known centres",
             }),
         }
     }
@@ -61,7 +70,13 @@ impl Init {
         exec: &Exec,
     ) -> Result<Points> {
         match self {
-            Self::KMeansPlusPlus => spread::greedy(geometry, clusters, generator, exec),
+            Self::Auto if cells::suit(geometry, clusters) => {
+                cells::initialise(geometry, clusters, generator, exec)
+            }
+            Self::Tree => cells::initialise(geometry, clusters, generator, exec),
+            Self::Auto | Self::KMeansPlusPlus => {
+                spread::greedy(geometry, clusters, generator, exec)
+            }
             Self::Farthest => spread::farthest(geometry, clusters, generator, exec),
             Self::Random => random::distinct_rows(geometry.data(), clusters, generator, exec),
             Self::RandomPartition => random::partition(geometry, clusters, generator, exec),

@@ -6,7 +6,7 @@ use super::Generator;
 use super::coverage::Coverage;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
-use crate::{Exec, Result};
+use crate::{Exec, Progress, Result};
 
 const MAX_BATCH: usize = 64;
 
@@ -43,6 +43,9 @@ pub fn greedy(
             rows.resize_with(size, || coverage.draw(generator));
             batch = rows.iter().map(|&row| (row, coverage.cost(row))).collect();
             coverage.screen(rows, exec)?;
+            exec.report(Progress::Initialising {
+                share: coverage.centers().len() as f64 / clusters as f64,
+            });
             next = 0;
         }
     }

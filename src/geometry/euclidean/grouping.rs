@@ -196,7 +196,7 @@ fn encode(
     ids: impl Iterator<Item = usize>,
     codes: &mut Codes,
 ) {
-    let mut writer = codes.writers(centers.len()).next().expect("at least one centre");
+    let mut writer = codes.writer();
     simd!(space.kernel, simd => {
         for id in ids {
             writer.write(simd, &space.normalizer, id, Row::of(&centers[id]));

@@ -41,8 +41,12 @@ impl Groups {
         labels: &mut [u32],
         exec: &Exec,
     ) -> Result<()> {
-        let codes = space.codes(exec)?;
-        let row_norm = codes.typical_norm(labels.len());
+        let codes = space.plan.coded().then(|| space.codes(exec)).transpose()?;
+        let few = labels.len().min(256);
+        let row_norm = match codes {
+            Some(codes) => codes.typical_norm(labels.len()),
+            None => space.codes_of(0, few).typical_norm(few),
+        };
         let (mut grouping, drifts) = match self.grouping.take() {
             Some(mut grouping) if grouping.centers().len() == centers.len() => {
                 let drifts = grouping.follow(space, centers, row_norm);
@@ -69,11 +73,18 @@ impl Groups {
         // What the 8-bit screen has saved so far. Blocks leave it out once it has cost more.
         let saved = AtomicIsize::new(0);
         let screened = exec.map(work, blocks.enumerate(), |(block, (labels, bounds))| {
-            let first = block * size;
+            let recoded;
+            let (codes, first, skipped) = match codes {
+                Some(codes) => (codes, block * size, 0),
+                None => {
+                    recoded = space.codes_of(block * size, labels.len());
+                    (&recoded, 0, block * size)
+                }
+            };
             let coarse = (coarse && saved.load(Ordering::Relaxed) >= 0)
                 .then(|| CoarseRows::new(first, labels.len(), columns));
             let with_coarse = coarse.is_some();
-            let mut block = Block::new(space, codes, &grouping, first, labels, bounds);
+            let mut block = Block::new(space, codes, &grouping, first, skipped, labels, bounds);
             simd!(space.kernel, simd => block.assign(simd, drifts.as_deref(), coarse));
             let counts = block.counts;
             if with_coarse {

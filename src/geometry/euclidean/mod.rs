@@ -1,6 +1,7 @@
 //! Squared Euclidean distance, whose best centre is the mean.
 
 mod challenge;
+mod codebook;
 mod dense;
 mod descent;
 mod grouping;
@@ -10,6 +11,7 @@ mod means;
 mod plan;
 mod search;
 mod stripe_sums;
+mod table;
 mod tree;
 mod yinyang;
 
@@ -17,15 +19,18 @@ use std::sync::OnceLock;
 
 use fearless_simd::Simd;
 
+pub use self::codebook::{Codebook, Nearest};
 use self::means::Means;
 use self::plan::Plan;
 use self::search::Adaptive;
+pub use self::table::DistanceTable;
 use super::{
-    Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, by_blocks, marked_rows,
+    Algorithm, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, by_blocks,
+    marked_rows,
 };
 use crate::data::{ObjectiveUnit, Units};
 use crate::exec::{block_rows, cost_work};
-use crate::kernel::codes::Codes;
+use crate::kernel::codes::{Codes, Writer};
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::{
@@ -48,16 +53,10 @@ pub struct Euclidean<'a> {
 
 impl<'a> Euclidean<'a> {
     pub fn new(data: Dataset<'a>, units: Units, kernel: Kernel) -> Self {
-        let size = (2 * data.columns()).min(512).min(data.live_rows() / 4).max(31);
         Self {
             data,
             kernel,
-            normalizer: Normalizer::around(
-                kernel,
-                data.values(),
-                &data.spaced(size),
-                &units.factors,
-            ),
+            normalizer: normalizer_for(&data, &units.factors, kernel),
             units,
             plan: Plan::PLAIN,
             codes: OnceLock::new(),
@@ -127,14 +126,25 @@ impl<'a> Euclidean<'a> {
         let (rows, row_work) = (self.data.rows(), 2 * cost_work(self.data.columns()));
         let size = block_rows(rows, row_work);
         let mut codes = Codes::zeros(rows, self.data.columns());
-        exec.map(rows * row_work, codes.writers(size).enumerate(), |(block, mut writer)| {
-            with_reader!(self.data.values(), mut rows => simd!(self.kernel, simd => {
-                for at in 0..writer.len() {
-                    writer.write(simd, &self.normalizer, at, rows.read(block * size + at));
-                }
-            }));
-        })?;
+        let blocks = codes.writers(size).enumerate();
+        exec.map(rows * row_work, blocks, |(block, writer)| self.encode(block * size, writer))?;
         Ok(self.codes.get_or_init(|| codes))
+    }
+
+    /// Codes as many rows as the writer takes, from `first` on.
+    fn encode(&self, first: usize, mut writer: Writer) {
+        with_reader!(self.data.values(), mut rows => simd!(self.kernel, simd => {
+            for at in 0..writer.len() {
+                writer.write(simd, &self.normalizer, at, rows.read(first + at));
+            }
+        }));
+    }
+
+    /// The codes of consecutive rows alone.
+    fn codes_of(&self, first: usize, rows: usize) -> Codes {
+        let mut codes = Codes::zeros(rows, self.data.columns());
+        self.encode(first, codes.writer());
+        codes
     }
 
     /// The cached rows, if the plan has room for them.
@@ -169,6 +179,12 @@ impl<'a> Euclidean<'a> {
     }
 }
 
+/// A normalizer centred on these rows.
+pub fn normalizer_for(data: &Dataset, factors: &[f64], kernel: Kernel) -> Normalizer {
+    let size = (2 * data.columns()).min(512).min(data.live_rows() / 4).max(31);
+    Normalizer::around(kernel, data.values(), &data.spaced(size), factors)
+}
+
 impl CostFunction for Euclidean<'_> {
     fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
         self.units.squared_distance(self.kernel, a, b)
@@ -200,6 +216,10 @@ impl Geometry for Euclidean<'_> {
 
     fn over<'s>(&'s self, sample: Dataset<'s>) -> impl Geometry + 's {
         self.sampled(sample)
+    }
+
+    fn mean_space(&self) -> Option<MeanSpace<'_>> {
+        Some(MeanSpace { data: self.data, units: &self.units, is_sphere: false })
     }
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {

@@ -13,6 +13,9 @@ const BASE_BYTES_PER_ROW: usize = 12;
 /// With fewer products in a row, or fewer rows to a centre, quantising to 8 bits cannot pay.
 const COARSE_PRODUCTS: usize = 1 << 15;
 const COARSE_ROWS: usize = 4;
+/// With this many centres, a fit often ends before bounds have repaid their cost and memory.
+const MANY_CLUSTERS: usize = 1000;
+const UNBOUNDED_LABELLINGS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
@@ -31,6 +34,10 @@ pub struct Plan {
     pub cached: bool,
     /// Whether group bounds may try the 8-bit screen.
     pub coarse: bool,
+    /// Whether group bounds code each block of rows anew, for want of room for all the codes.
+    pub recodes: bool,
+    /// How many labellings keep no bounds at first.
+    pub unbounded: usize,
     clusters: usize,
     algorithm: Algorithm,
 }
@@ -41,6 +48,8 @@ impl Plan {
         bounds: Bounds::None,
         cached: false,
         coarse: false,
+        recodes: false,
+        unbounded: 0,
         clusters: 1,
         algorithm: Algorithm::Lloyd,
     };
@@ -55,8 +64,12 @@ impl Plan {
 
         // Group bounds cost several hundred instructions a row, which only many centres repay.
         // Beside them, a row keeps an upper bound and a profile.
-        let max_groups =
-            (spare.saturating_sub(Codes::bytes_per_point(columns)) / 4).saturating_sub(3);
+        let groups_beside = |bytes: usize| (spare.saturating_sub(bytes) / 4).saturating_sub(3);
+        let beside_codes = groups_beside(Codes::bytes_per_point(columns));
+        let recodes = beside_codes == 0 && data.values().is_narrow();
+        let max_groups = if recodes { groups_beside(0) } else { beside_codes };
+        let is_large = algorithm == Algorithm::Auto && clusters >= MANY_CLUSTERS;
+        let unbounded = if is_large { UNBOUNDED_LABELLINGS } else { 0 };
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0
@@ -67,7 +80,7 @@ impl Plan {
                 && clusters * columns >= COARSE_PRODUCTS
                 && rows >= COARSE_ROWS * clusters;
             let bounds = Bounds::Groups(max_groups);
-            return Self { bounds, coarse, clusters, algorithm, ..Self::PLAIN };
+            return Self { bounds, coarse, recodes, unbounded, clusters, algorithm, ..Self::PLAIN };
         }
 
         // Boxes prune once there are several centres along each column.
@@ -85,6 +98,8 @@ impl Plan {
             bounds: Bounds::Hamerly,
             cached: PanelCache::bytes_per_row(columns) <= spare,
             coarse: false,
+            recodes: false,
+            unbounded: if boxed { 0 } else { unbounded },
             clusters,
             algorithm,
         }
@@ -102,6 +117,6 @@ impl Plan {
 
     /// Whether the rows will be kept as 16-bit codes in any case.
     pub fn coded(&self) -> bool {
-        matches!(self.bounds, Bounds::Groups(_))
+        matches!(self.bounds, Bounds::Groups(_)) && !self.recodes
     }
 }

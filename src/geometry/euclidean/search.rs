@@ -1,6 +1,7 @@
 //! Choosing how to find nearest centres.
 
 use super::Euclidean;
+use super::codebook::{Codebook, Nearest};
 use super::dense::Dense;
 use super::groups::Groups;
 use super::plan::Bounds;
@@ -13,6 +14,8 @@ use crate::{Exec, Result};
 
 /// A tree that leaves more than this share of the pairs to screen loses to bounds.
 const POOR_PRUNING: f64 = 0.25;
+/// Fewer rows do not repay building a codebook.
+const CODEBOOK_ROWS: usize = 768;
 
 enum Strategy {
     Plain,
@@ -25,6 +28,7 @@ pub struct Adaptive<'g> {
     space: &'g Euclidean<'g>,
     strategy: Strategy,
     labels: Vec<u32>,
+    calls: usize,
 }
 
 impl<'g> Adaptive<'g> {
@@ -33,7 +37,7 @@ impl<'g> Adaptive<'g> {
             Some(copied_rows) => Strategy::Tree(Tree::new(space, copied_rows, exec)?),
             None => bounded(space),
         };
-        Ok(Self { space, strategy, labels: memory::zeros(space.data.rows()) })
+        Ok(Self { space, strategy, labels: memory::zeros(space.data.rows()), calls: 0 })
     }
 }
 
@@ -48,7 +52,9 @@ fn bounded(space: &Euclidean) -> Strategy {
 impl Search for Adaptive<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
         let Self { space, labels, .. } = self;
+        self.calls += 1;
         match &mut self.strategy {
+            _ if self.calls <= space.plan.unbounded => assign_plainly(space, centers, labels, exec),
             Strategy::Plain => assign_plainly(space, centers, labels, exec),
             Strategy::Hamerly(hamerly) => {
                 let mut dense = Dense::new(space, centers);
@@ -80,6 +86,15 @@ fn assign_plainly(
     labels: &mut [u32],
     exec: &Exec,
 ) -> Result<()> {
+    if labels.len() >= CODEBOOK_ROWS && Codebook::pays(centers.len(), centers.columns()) {
+        let codebook = Codebook::new(centers, space.normalizer.clone(), space.factors(), exec)?;
+        return codebook.search(
+            centers,
+            &space.data,
+            Nearest { count: 1, labels, costs: &mut [] },
+            exec,
+        );
+    }
     let dense = Dense::new(space, centers);
     let size = block_rows(labels.len(), dense.row_work());
     let work = labels.len() * dense.row_work();

@@ -27,7 +27,9 @@ pub struct Block<'b> {
     codes: &'b Codes,
     grouping: &'b Grouping,
     error: ErrorBound,
+    /// The block's first row among the codes, and the rows of the data that come before those.
     first: usize,
+    skipped: usize,
     labels: &'b mut [u32],
     /// Padded to whole vectors, as is each group's run in `lowers`.
     uppers: &'b mut [f32],
@@ -45,6 +47,7 @@ impl<'b> Block<'b> {
         codes: &'b Codes,
         grouping: &'b Grouping,
         first: usize,
+        skipped: usize,
         labels: &'b mut [u32],
         bounds: &'b mut [f32],
     ) -> Self {
@@ -60,6 +63,7 @@ impl<'b> Block<'b> {
             grouping,
             error,
             first,
+            skipped,
             labels,
             uppers,
             lowers,
@@ -116,7 +120,7 @@ impl<'b> Block<'b> {
             take_least(simd, &mut least, lowers);
         }
         let doubtful = list.of(self.first, self.crossed(simd, &least, &mut masks));
-        self.space.prefetch(doubtful);
+        doubtful.iter().for_each(|&row| self.space.prefetch(&[self.skipped as u32 + row]));
         for &row in doubtful {
             self.recheck(simd, row);
         }
@@ -308,8 +312,9 @@ impl<'b> Block<'b> {
     fn recheck<S: Simd>(&mut self, simd: S, row: u32) {
         let (at, centers) = (row as usize - self.first, self.grouping.centers());
         let ceiling = self.error.ceiling(self.uppers[at], self.codes.scale(row as usize));
-        let exact =
-            |center: u32| (self.space.row_cost(row as usize, &centers[center as usize]), center);
+        let exact = |center: u32| {
+            (self.space.row_cost(self.skipped + row as usize, &centers[center as usize]), center)
+        };
         let mut nearest = exact(self.labels[at]);
         for group in 0..self.grouping.groups() {
             if self.lowers[group * self.uppers.len() + at] > self.uppers[at] {

@@ -12,7 +12,8 @@
 //! AVX2 adds products in 16 bits. Its unsigned-by-signed multiply saturates unless each pair of
 //! a centre's bytes has magnitudes that sum to 128 at most. And each 16-bit sum takes 32 products
 //! before it is widened: it may wrap on the way, but ends in range if both sets of 32 bytes have
-//! a norm of 181 at most. The choice of h guarantees both.
+//! a norm of 181 at most. The choice of h guarantees both. Other paths add in 32 bits, and use the
+//! whole range of a byte.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
@@ -28,8 +29,8 @@ const RUN_WORDS: usize = 16;
 const RUN: usize = 4 * RUN_WORDS;
 /// Each limit leaves room for every byte to be off by 1.
 const RUN_NORM: f32 = 175.0;
-const ROW_PAIR_NORM: f32 = 126.0;
-const CENTER_PAIR_NORM: f32 = 89.0;
+const PAIR_NORM: f32 = 126.0;
+const NARROW_CENTER_PAIR_NORM: f32 = 89.0;
 /// Rows are stored with this added, as the multiply takes them unsigned.
 const BIAS: i32 = 128;
 
@@ -56,8 +57,9 @@ pub struct CoarseRows {
 /// The quantised centres of one [`Panel`].
 pub struct CoarsePanel {
     words: Vec<[Lanes<i32>; RUN_WORDS]>,
-    /// What takes the rows' bias out of each run's sums: as two 16-bit sums, and as one of 32.
-    unbias: Vec<[Lanes<i32>; 2]>,
+    /// What takes the rows' bias out: of each run's two 16-bit sums, and of a whole 32-bit sum.
+    run_unbias: Vec<Lanes<i32>>,
+    unbias: Lanes<i32>,
     /// These three include the -2 of the expanded distance.
     steps: Lanes<f32>,
     residues: Lanes<f32>,
@@ -76,7 +78,7 @@ impl CoarseRows {
     pub fn quantise<S: Simd>(&mut self, simd: S, codes: &Codes, row: usize) {
         let at = row - self.first;
         let runs = &mut self.runs[at * self.stride..][..self.stride];
-        self.scales[at] = quantise(simd, codes, row, ROW_PAIR_NORM, BIAS as i16, runs);
+        self.scales[at] = quantise(simd, codes, row, PAIR_NORM, BIAS as i16, runs);
     }
 
     /// Like [`Codes::sweep`] after [`Self::quantise`], but passes lower bounds on the estimates.
@@ -84,54 +86,132 @@ impl CoarseRows {
     pub fn sweep<S: Simd>(
         &self,
         simd: S,
-        mut rows: &[u32],
+        rows: &[u32],
         panel: &CoarsePanel,
         mut take: impl FnMut(usize, f32x16<S>),
     ) {
-        if S::f32s::LEN == 16 {
-            rows = self.tiles::<S, 8>(simd, rows, panel, &mut take);
+        self.sweep_some(
+            simd,
+            rows,
+            std::array::from_ref(panel),
+            #[inline(always)]
+            |row, _, floors| take(row, floors),
+        );
+    }
+
+    /// [`Self::sweep`] over several panels. `take` also gets each one's position.
+    #[inline(always)]
+    pub fn sweep_all<S: Simd>(
+        &self,
+        simd: S,
+        rows: &[u32],
+        panels: &[CoarsePanel],
+        mut take: impl FnMut(usize, usize, f32x16<S>),
+    ) {
+        // With registers enough, two panels share each load of a row.
+        let paired = if S::f32s::LEN == 16 { panels.len() / 2 * 2 } else { 0 };
+        for (at, pair) in (0..).step_by(2).zip(panels[..paired].as_chunks::<2>().0) {
+            self.sweep_some(
+                simd,
+                rows,
+                pair,
+                #[inline(always)]
+                |row, side, floors| take(row, at + side, floors),
+            );
         }
-        rows = self.tiles::<S, 4>(simd, rows, panel, &mut take);
-        self.tiles::<S, 1>(simd, rows, panel, &mut take);
+        for (at, panel) in panels.iter().enumerate().skip(paired) {
+            self.sweep(
+                simd,
+                rows,
+                panel,
+                #[inline(always)]
+                |row, floors| take(row, at, floors),
+            );
+        }
     }
 
     #[inline(always)]
-    fn tiles<'r, S: Simd, const HEIGHT: usize>(
+    fn sweep_some<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        mut rows: &[u32],
+        panels: &[CoarsePanel; WIDTH],
+        mut take: impl FnMut(usize, usize, f32x16<S>),
+    ) {
+        if S::f32s::LEN == 16 {
+            rows = self.tiles::<S, 8, WIDTH>(simd, rows, panels, &mut take);
+        }
+        rows = self.tiles::<S, 4, WIDTH>(simd, rows, panels, &mut take);
+        self.tiles::<S, 1, WIDTH>(simd, rows, panels, &mut take);
+    }
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "one index proves all bounds")]
+    fn tiles<'r, S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         &self,
         simd: S,
         rows: &'r [u32],
-        panel: &CoarsePanel,
-        take: &mut impl FnMut(usize, f32x16<S>),
+        panels: &[CoarsePanel; WIDTH],
+        take: &mut impl FnMut(usize, usize, f32x16<S>),
     ) -> &'r [u32] {
-        let (stride, narrow) = (panel.words.len(), has_narrow_sums(simd));
+        let (stride, narrow) = (self.stride, has_narrow_sums(simd));
+        let mut words: [&[[Lanes<i32>; RUN_WORDS]]; WIDTH] = [&[]; WIDTH];
+        for side in 0..WIDTH {
+            words[side] = &panels[side].words[..stride];
+        }
         let (tiles, rest) = rows.as_chunks::<HEIGHT>();
         for tile in tiles {
             let mut runs: [&[Run]; HEIGHT] = [&[]; HEIGHT];
             for slot in 0..HEIGHT {
                 runs[slot] = &self.runs[(tile[slot] as usize - self.first) * stride..][..stride];
             }
-            let mut totals = [i32x16::splat(simd, 0); HEIGHT];
-            for (run, (words, unbias)) in panel.words.iter().zip(&panel.unbias).enumerate() {
-                let mut sums =
-                    [i32x16::load_array_ref(simd, &unbias[usize::from(!narrow)].0); HEIGHT];
-                for (word, centers) in words.iter().enumerate() {
-                    let centers = i32x16::load_array_ref(simd, &centers.0);
+            let mut totals = [[i32x16::splat(simd, 0); HEIGHT]; WIDTH];
+            for side in 0..if narrow { 0 } else { WIDTH } {
+                totals[side] = [i32x16::load_array_ref(simd, &panels[side].unbias.0); HEIGHT];
+            }
+            for run in 0..stride {
+                let mut sums = totals;
+                for side in 0..if narrow { WIDTH } else { 0 } {
+                    sums[side] =
+                        [i32x16::load_array_ref(simd, &panels[side].run_unbias[run].0); HEIGHT];
+                }
+                for word in 0..RUN_WORDS {
                     for slot in 0..HEIGHT {
-                        sums[slot] = multiply_add(simd, sums[slot], runs[slot][run][word], centers);
+                        for side in 0..WIDTH {
+                            let centers = i32x16::load_array_ref(simd, &words[side][run][word].0);
+                            sums[side][slot] = multiply_add(
+                                simd,
+                                sums[side][slot],
+                                runs[slot][run][word],
+                                centers,
+                            );
+                        }
                     }
                 }
-                for slot in 0..HEIGHT {
-                    let halves: i16x32<S> = sums[slot].bitcast();
-                    totals[slot] +=
-                        if narrow { halves.pairwise_widening_add() } else { sums[slot] };
+                for side in 0..WIDTH {
+                    for slot in 0..HEIGHT {
+                        let (total, sum) = (totals[side][slot], sums[side][slot]);
+                        let halves: i16x32<S> = sum.bitcast();
+                        totals[side][slot] =
+                            if narrow { total + halves.pairwise_widening_add() } else { sum };
+                    }
                 }
             }
             for slot in 0..HEIGHT {
                 let scale = self.scales[tile[slot] as usize - self.first];
-                let floor = panel.lengths.load(simd).mul_add(scale.residue, panel.norms.load(simd));
-                let floor = panel.residues.load(simd).mul_add(scale.length, floor);
-                let products = totals[slot].to_float::<f32x16<S>>() * panel.steps.load(simd);
-                take(tile[slot] as usize, products.mul_add(scale.step, floor) + scale.norm);
+                for side in 0..WIDTH {
+                    let panel = &panels[side];
+                    let floor =
+                        panel.lengths.load(simd).mul_add(scale.residue, panel.norms.load(simd));
+                    let floor = panel.residues.load(simd).mul_add(scale.length, floor);
+                    let products =
+                        totals[side][slot].to_float::<f32x16<S>>() * panel.steps.load(simd);
+                    take(
+                        tile[slot] as usize,
+                        side,
+                        products.mul_add(scale.step, floor) + scale.norm,
+                    );
+                }
             }
         }
         rest
@@ -143,7 +223,8 @@ impl CoarsePanel {
         let runs = columns.div_ceil(RUN);
         Self {
             words: vec![Default::default(); runs],
-            unbias: vec![Default::default(); runs],
+            run_unbias: vec![Default::default(); runs],
+            unbias: Lanes::default(),
             steps: Lanes::default(),
             residues: Lanes::default(),
             lengths: Lanes::default(),
@@ -155,17 +236,18 @@ impl CoarsePanel {
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, simd: S, lane: usize, panel: &Panel, centers: &Codes) {
         let mut runs = vec![Run::default(); self.words.len()];
-        let scale =
-            quantise(simd, centers, panel.ids()[lane] as usize, CENTER_PAIR_NORM, 0, &mut runs);
-        for ((run, words), unbias) in runs.iter().zip(&mut self.words).zip(&mut self.unbias) {
+        let pair_norm = if has_narrow_sums(simd) { NARROW_CENTER_PAIR_NORM } else { PAIR_NORM };
+        let scale = quantise(simd, centers, panel.ids()[lane] as usize, pair_norm, 0, &mut runs);
+        self.unbias.0[lane] = 0;
+        for ((run, words), unbias) in runs.iter().zip(&mut self.words).zip(&mut self.run_unbias) {
             let mut sums = [0, 0];
             for (&word, lanes) in run.iter().zip(words) {
                 lanes.0[lane] = word;
                 let [a, b, c, d] = bytemuck::cast::<_, [i8; 4]>(word).map(i32::from);
                 sums = [sums[0] - BIAS * (a + b), sums[1] - BIAS * (c + d)];
             }
-            unbias[0].0[lane] = bytemuck::cast(sums.map(|sum| sum as i16));
-            unbias[1].0[lane] = sums[0] + sums[1];
+            unbias.0[lane] = bytemuck::cast(sums.map(|sum| sum as i16));
+            self.unbias.0[lane] += sums[0] + sums[1];
         }
         self.steps.0[lane] = -2.0 * scale.step;
         self.residues.0[lane] = -2.0 * scale.residue;
@@ -197,11 +279,13 @@ fn quantise<S: Simd>(
         );
         let (low, high) = (low.pairwise_dot_product(low), high.pairwise_dot_product(high));
         largest_pair = largest_pair.max(low.max(high));
-        // Even and odd pairs go to different sums.
-        let (low, high) = (low + high).split();
-        let (low, high) = (low + high).split();
-        let sums = low + high;
-        largest_run = largest_run.max(sums[0] + sums[2]).max(sums[1] + sums[3]);
+        if has_narrow_sums(simd) {
+            // Even and odd pairs go to different sums.
+            let (low, high) = (low + high).split();
+            let (low, high) = (low + high).split();
+            let sums = low + high;
+            largest_run = largest_run.max(sums[0] + sums[2]).max(sums[1] + sums[3]);
+        }
     }
     let by_pairs = (largest_pair.reduce_max() as f32).sqrt() / pair_norm;
     let divisor = (by_pairs.max((largest_run as f32).sqrt() / RUN_NORM) as i16 + 1).max(3);

@@ -39,7 +39,7 @@ fn floors_lie_just_under_the_16_bit_estimates() {
             simd!(kernel, simd => {
                 let normalizer = Normalizer::around(kernel, Values::Double(values), &[14, 15], &factors);
                 let mut codes = Codes::zeros(LANES, columns);
-                let mut writer = codes.writers(LANES).next().unwrap();
+                let mut writer = codes.writer();
                 (0..LANES).for_each(|at| writer.write(simd, &normalizer, at, values.get(at)));
                 let panel = Panel::new(&codes, &ids, columns);
                 let mut rows = CoarseRows::new(0, LANES, columns);

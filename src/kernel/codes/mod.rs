@@ -2,7 +2,8 @@
 //!
 //! A point z is stored as integers q and a step s, with |q| about 32000 and s·q close to z. By
 //! Cauchy-Schwarz a dot product of two codes fits in 32 bits, so it is exact. It takes half the
-//! memory and half the multiply instructions of float32.
+//! memory and half the multiply instructions of float32. No operation is fused, so codes and
+//! estimates have the same bits on every path.
 
 pub mod axis;
 mod bound;
@@ -75,8 +76,23 @@ impl Codes {
             steps,
             norms,
             stride,
-            placed: Vec::new(),
+            placed: vec![0.0; (2 * stride).next_multiple_of(LANES)],
         })
+    }
+
+    /// A writer for all the points.
+    pub fn writer(&mut self) -> Writer<'_> {
+        let all = self.steps.len();
+        self.writers(all).next().expect("at least one point")
+    }
+
+    /// Writes the stored point to the start of `placed`.
+    #[inline(always)]
+    pub fn decode(&self, point: usize, placed: &mut [f32]) {
+        let (code, step): (&[i16], _) = (bytemuck::cast_slice(self.code(point)), self.steps[point]);
+        for (value, &integer) in placed.iter_mut().zip(code) {
+            *value = f32::from(integer) * step;
+        }
     }
 
     #[inline(always)]
@@ -231,7 +247,7 @@ impl Codes {
             for slot in 0..HEIGHT {
                 let scale = self.scale(tile[slot] as usize);
                 let products = sums[slot].to_float::<f32x16<S>>() * panel.steps.load(simd);
-                let partial = products.mul_add(scale.step, panel.norms.load(simd));
+                let partial = products * scale.step + panel.norms.load(simd);
                 take(tile[slot] as usize, partial + scale.norm);
             }
         }
@@ -252,12 +268,29 @@ impl Writer<'_> {
         at: usize,
         point: Row<'_, T>,
     ) {
-        self.placed.resize((2 * self.stride).next_multiple_of(LANES), 0.0);
         normalizer.place(point, &mut self.placed);
+        self.encode(simd, at);
+    }
+
+    /// Writes a point that is in a normalizer's coordinates already.
+    #[inline(always)]
+    pub fn write_placed<S: Simd>(&mut self, simd: S, at: usize, point: &[f32]) {
+        self.placed[..point.len()].copy_from_slice(point);
+        self.encode(simd, at);
+    }
+
+    /// The point that was written last, before rounding. It is padded with zeros.
+    #[inline(always)]
+    pub fn placed(&self) -> &[f32] {
+        &self.placed
+    }
+
+    #[inline(always)]
+    fn encode<S: Simd>(&mut self, simd: S, at: usize) {
         let mut squares = f32x16::splat(simd, 0.0);
         for values in self.placed.as_chunks().0 {
             let values = f32x16::load_array_ref(simd, values);
-            squares = values.mul_add(values, squares);
+            squares += values * values;
         }
         let length = squares.reduce_sum().sqrt();
         let step = length.max(SHORTEST) / LENGTH;
@@ -296,6 +329,7 @@ impl Panel {
         panel
     }
 
+    #[inline]
     pub fn set(&mut self, lane: usize, centers: &Codes, id: u32) {
         let scale = centers.scale(id as usize);
         (self.steps.0[lane], self.norms.0[lane]) =

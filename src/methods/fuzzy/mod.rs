@@ -128,6 +128,7 @@ impl Fuzzy {
         let (iterations, converged) = repeat(self.max_iter, exec, || {
             sums.update(&mut centers);
             sums = pass.run(&centers, memberships, exec)?;
+            exec.show(&centers);
             let (moved, inertia) = (sums.changed_rows, space.unit().inertia(sums.objective).value);
             Ok(Step {
                 moved: Some(moved),
@@ -191,7 +192,7 @@ impl Fuzzy {
             true => {
                 let generator = &mut Generator::seed_from_u64(self.start.seed);
                 let labels = Lloyd::in_memory(space, start.clone(), quiet)?.label(quiet)?.labels;
-                Some(coreset::draw(space, &labels, start, size, generator, quiet)?)
+                Some(coreset::draw(space, &labels, start, size, generator, quiet)?.gathered())
             }
             false => None,
         };

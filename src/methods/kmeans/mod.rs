@@ -4,9 +4,10 @@ mod chunks;
 mod direct;
 mod model;
 mod needs;
+mod packed;
 
 pub use self::direct::predict_direct;
-pub use self::model::Model;
+pub use self::model::{Model, Neighbours};
 use crate::data::{Inertia, check_values, check_weights};
 use crate::fit::driver::{best_of, check_limits};
 use crate::fit::lloyd::{Lloyd, Solution, Stop};
@@ -97,7 +98,12 @@ impl KMeans {
     }
 
     fn stop(&self) -> Stop {
-        Stop { max_iterations: self.max_iter, tolerance: self.tol, grace_iterations: 0 }
+        Stop {
+            max_iterations: self.max_iter,
+            tolerance: self.tol,
+            grace_iterations: 0,
+            least_gain: 0.0,
+        }
     }
 
     /// The best of the `n_init` runs.
@@ -147,7 +153,7 @@ impl KMeans {
     pub(crate) fn fitted(&self, found: Solution, inertia: Inertia) -> Fit {
         let (metric, column_factors) = (self.metric, self.column_factors.clone());
         Fit {
-            model: Model { centers: found.centers, metric, column_factors },
+            model: Model::of(found.centers, metric, column_factors),
             labels: found.labels,
             inertia: inertia.value,
             log_inertia: inertia.log2,

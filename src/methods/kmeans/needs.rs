@@ -2,8 +2,8 @@
 
 use super::KMeans;
 use crate::exec::table_bytes;
-use crate::fit::tile_bytes;
-use crate::{Algorithm, Dataset, Error, Exec, Metric, Result};
+use crate::fit::{cells, tile_bytes};
+use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
 
 /// Labels, costs and their copies; more where a centre is not a mean.
 const ROW_BYTES: (usize, usize) = (48, 80);
@@ -18,15 +18,22 @@ impl KMeans {
     pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Algorithm> {
         let (rows, length) = (data.rows(), data.row_length());
         let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
-        let copies = if self.refine > 0.0 { COPIES.1 } else { COPIES.0 };
-        let plain = extra
-            + table_bytes(rows, 1, if has_means { ROW_BYTES.0 } else { ROW_BYTES.1 })
-            + table_bytes(rows, length, if has_means { 0 } else { 6 })
-            + table_bytes((rows / 4).min(self.coreset_rows()), length, 16)
-            + table_bytes(self.n_clusters + exec.threads(), data.columns(), 8 * copies)
-            + tile_bytes(self.n_clusters, data, exec)
+        let has_cells = has_means && !data.is_sparse() && self.n_clusters >= cells::MANY_CLUSTERS;
+        let breathes = self.refine > 0.0 && !has_cells;
+        let coreset_rows = if has_cells { 0 } else { (rows / 4).min(self.coreset_rows()) };
+        let looping = table_bytes(rows, length, if has_means { 0 } else { 6 })
+            + table_bytes(coreset_rows, length, 16)
+            + table_bytes(self.n_clusters + exec.threads(), data.columns(), 8 * if breathes { COPIES.1 } else { COPIES.0 })
             // The stripes' sums.
             + table_bytes((rows / 64).min(64 * self.n_clusters), length, 8);
+        // Cells are gone before the loop begins.
+        let has_tree = has_cells || (self.init == Init::Tree && !data.is_sparse());
+        let in_cells =
+            if has_tree { cells::bytes(data, self.n_clusters, self.refine, exec) } else { 0.0 };
+        let plain = extra
+            + table_bytes(rows, 1, if has_means { ROW_BYTES.0 } else { ROW_BYTES.1 })
+            + tile_bytes(self.n_clusters, data, exec)
+            + looping.max(in_cells);
         let allowance = table_bytes(rows, length, 8).max(LEAST_ALLOWANCE).min(table_bytes(
             rows,
             64 + 4 * length + self.n_clusters / 2,

@@ -89,6 +89,7 @@ impl Iterations<'_> {
         let (iterations, converged) = repeat(self.max_iterations - done, exec, || {
             let (model, moved) =
                 self.estimate(&mut groups, &found.labels, &found.model.centers, exec)?;
+            exec.show(&model.centers);
             if moved == 0 {
                 return Ok(Step {
                     moved: Some(moved),

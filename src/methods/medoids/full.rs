@@ -106,7 +106,11 @@ fn best_start(
             let (loss, before) = (trial.loss(problem), state.loss(problem));
             search.record(passes, improves(loss, before));
             if improves(loss, before) {
-                exec.report(Progress::Improved { inertia: loss * weight_scale });
+                exec.report(Progress::Searching {
+                    share: 0.0,
+                    inertia: loss * weight_scale,
+                    improved: true,
+                });
             }
             state = if loss <= before { trial } else { state };
         }
