@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from centroidal._common.config import show_config
 from centroidal._common.errors import ConvergenceWarning, ModelFileError, NotFittedError
+from centroidal._common.steps import Step
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._kmeans import KMeans, KMedians
 from centroidal._mahalanobis import MahalanobisKMeans
@@ -35,6 +36,7 @@ __all__ = [
     "MixedKMeans",
     "ModelFileError",
     "NotFittedError",
+    "Step",
     "__version__",
     "calinski_harabasz_score",
     "choose_k",

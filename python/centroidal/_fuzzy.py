@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native
 from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
 from centroidal._common import parameters
+from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared
@@ -67,8 +68,8 @@ class FuzzyKMeans(BaseKMeans):
         matrix = self._prepare_as_fitted(X).matrix
         return naming(self._columns, _native.memberships, matrix, self._plain_predictor(), self.m_)
 
-    def _fit(self, data: Prepared) -> None:
-        arguments = data.matrix, data.weights, self._core_parameters(data), self._given_m()
+    def _fit(self, data: Prepared, report: Reporter | None) -> None:
+        arguments = data.matrix, data.weights, self._core_parameters(data, report), self._given_m()
         fit, fuzziness = naming(data.names, _native.fit_fuzzy, *arguments)
         self._adopt(fit, data)
         self.m_ = fuzziness["m"]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _native
-from centroidal._base.kmeans import BaseKMeans
+from centroidal._base.kmeans import BaseKMeans, has_means
+from centroidal._common.steps import Reporter
 from centroidal._input.arrays import as_matrix
 from centroidal._input.scaling import Prepared
 
@@ -29,9 +30,11 @@ class KMeans(BaseKMeans):
         Sparse ``X`` may have the first or the last.
     p : float, default 2
         The power of ``"minkowski"``, at least 1. Other metrics ignore it.
-    init : str or array of shape (n_clusters, n_features), default "k-means++"
-        ``"k-means++"`` (greedy), ``"random"`` (distinct rows), ``"random-partition"``,
-        ``"farthest"`` (max-min), or known centres in the units of ``X``.
+    init : str or array of shape (n_clusters, n_features), default "auto"
+        ``"k-means++"`` (greedy), ``"tree"`` (a few clusters, divided again and again),
+        ``"random"`` (distinct rows), ``"random-partition"``, ``"farthest"`` (max-min), or known
+        centres in the units of ``X``. The tree needs dense rows and the Euclidean or cosine metric.
+        ``"auto"`` takes it from 1000 clusters on, and otherwise k-means++.
     n_init : "auto" or int, default "auto"
         The number of starts, of which the best is kept. ``"auto"`` is 1, or 10 for ``"random"``
         and ``"random-partition"`` without ``refine``. Known centres are always one start.
@@ -56,7 +59,7 @@ class KMeans(BaseKMeans):
     n_threads : int, optional
         The most threads to use. By default, every CPU that the process may use.
     verbose : bool, default False
-        Prints each iteration.
+        Prints each iteration, and a progress line.
 
     Attributes
     ----------
@@ -114,15 +117,17 @@ class KMeans(BaseKMeans):
         model._predictor().predict(known[:1])
         return model
 
-    def _fit(self, data: Prepared) -> None:
+    def _fit(self, data: Prepared, report: Reporter | None) -> None:
         fit = self._fit_used_columns(
-            data, lambda rows, chosen: _native.fit(rows, data.weights, chosen)
+            data, report, lambda rows, chosen: _native.fit(rows, data.weights, chosen)
         )
         self._adopt(fit, data)
 
     def _takes_sparse(self) -> bool:
-        is_square = self.metric == "minkowski" and self.p == 2
-        return is_square or self.metric in ("euclidean", "l2", "cosine")
+        return has_means(self.metric, self.p)
+
+    def _reads_narrow(self, metric: str, p: float) -> bool:
+        return has_means(metric, p)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -13,6 +13,7 @@ from centroidal._base.clusterer import Coordinates
 from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
 from centroidal._base.spaces import VectorSpace
 from centroidal._common import parameters
+from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared, Scaling
@@ -36,7 +37,7 @@ class MahalanobisKMeans(BaseKMeans):
         2 ln(weight)``, or that distance alone, with which a wide cluster can swallow the rest.
     shrinkage : float, default 5
         The rows' worth of the pooled covariance that is mixed into each cluster's.
-    init : str or array, default "k-means++"
+    init : str or array, default "auto"
         How each start's k-means fit begins. ``"random-partition"`` is itself the start. With an
         array, each row starts in the cluster of the nearest centre, in standardised columns.
     n_init : "auto" or int, default "auto"
@@ -73,10 +74,10 @@ class MahalanobisKMeans(BaseKMeans):
         "distance": "_cost",
     }
 
-    def _fit(self, data: Prepared, smaller: _native.ShapedPredictor | None = None) -> None:
+    def _fit(self, data: Prepared, report: Reporter | None, smaller: _native.ShapedPredictor | None = None) -> None:
         options = str(self.distance), parameters.number("shrinkage", self.shrinkage), smaller
         # The starts are k-means fits.
-        chosen = self._core_parameters(data)._replace(metric="euclidean")
+        chosen = self._core_parameters(data, report)._replace(metric="euclidean")
         arguments = data.matrix, data.weights, chosen, *options
         fit, (covariances, shares, factors, log_volume) = naming(
             data.names, _native.fit_mahalanobis, *arguments
@@ -123,4 +124,4 @@ class MahalanobisKMeans(BaseKMeans):
 
 class _Sweeper(KMeansSweeper):
     def extend(self, model: MahalanobisKMeans, smaller: MahalanobisKMeans) -> None:
-        model._fit(self.data, smaller._predictor())
+        model._fit(self.data, None, smaller._predictor())

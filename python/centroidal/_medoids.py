@@ -16,6 +16,7 @@ from centroidal._base.spaces import ObjectSpace, Space, VectorSpace
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.parameters import Refine
+from centroidal._common.steps import Reporter
 from centroidal._input.adapters import (
     Adapter,
     Input,
@@ -39,7 +40,7 @@ class MedoidParameters(NamedTuple):
     max_iter: int
     seed: int
     threads: int | None
-    report: Callable[[str], object] | None
+    report: Reporter | None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -136,8 +137,8 @@ class KMedoids(BaseClusterer):
         medoids = self._medoids()
         return Input(self._adapter().as_fitted(X, medoids), None, None, medoids.names)
 
-    def _fit(self, data: Input) -> None:
-        chosen, objects = self._core_parameters(), data.known or data.objects
+    def _fit(self, data: Input, report: Reporter | None) -> None:
+        chosen, objects = self._core_parameters(report), data.known or data.objects
         if isinstance(objects, Calls) and objects.memory is None:
             objects = self._remembering(objects, data, chosen.n_clusters)
         fit = naming(data.names, _native.fit_medoids, objects, data.weights, chosen)
@@ -197,7 +198,7 @@ class KMedoids(BaseClusterer):
         self._distance = state["metric"], state["p"], state["window"]
         self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
 
-    def _core_parameters(self) -> MedoidParameters:
+    def _core_parameters(self, report: Reporter | None) -> MedoidParameters:
         init = self.init
         if not isinstance(init, str):
             indices = np.asarray(init)
@@ -228,7 +229,7 @@ class KMedoids(BaseClusterer):
             max_iter=parameters.count("max_iter", self.max_iter),
             seed=parameters.seed(self.random_state),
             threads=self._threads(),
-            report=self._reporter(),
+            report=report,
         )
 
     def _space(self, data: Input) -> Space:

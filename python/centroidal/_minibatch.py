@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native
 from centroidal._base.kmeans import BaseKMeans, KMeansParameters, KMeansSweeper
 from centroidal._common import parameters
+from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared
@@ -86,11 +87,12 @@ class MiniBatchKMeans(BaseKMeans):
             )
         else:
             data = self._prepare(X, sample_weight)
-        arguments = data.matrix, data.weights, self._core_parameters(data), before
-        self._adopt_learned(*naming(data.names, _native.fit_one_batch, *arguments), data)
+        with self._reporting() as report:
+            arguments = data.matrix, data.weights, self._core_parameters(data, report), before
+            self._adopt_learned(*naming(data.names, _native.fit_one_batch, *arguments), data)
         return self
 
-    def _fit(self, data: Prepared) -> None:
+    def _fit(self, data: Prepared, report: Reporter | None) -> None:
         size, patience = parameters.count("batch_size", self.batch_size), self.max_no_improvement
         if patience is not None:
             patience = parameters.count("max_no_improvement", patience, "None or ")
@@ -101,7 +103,7 @@ class MiniBatchKMeans(BaseKMeans):
             histories.append(history)
             return found
 
-        self._adopt_learned(self._fit_used_columns(data, fit), histories[0], data)
+        self._adopt_learned(self._fit_used_columns(data, report, fit), histories[0], data)
 
     def _sweeper(self, data: Prepared, largest_k: int) -> KMeansSweeper:
         return _Sweeper(self, data)
@@ -121,13 +123,16 @@ class MiniBatchKMeans(BaseKMeans):
     def _takes_sparse(self) -> bool:
         return True
 
+    def _reads_narrow(self, metric: str, p: float) -> bool:
+        return True
+
 
 class _Sweeper(KMeansSweeper):
     def extend(self, model: MiniBatchKMeans, smaller: MiniBatchKMeans) -> None:
         # Batches could end above their start, and one whole iteration cannot.
         data = self.data
         fit = _native.fit(
-            data.matrix, data.weights, model._core_parameters(data)._replace(max_iter=1)
+            data.matrix, data.weights, model._core_parameters(data, None)._replace(max_iter=1)
         )
         counts = np.bincount(fit["labels"], data.weights, model.n_clusters).tolist()
         model._adopt_learned(fit, (counts, len(data.matrix), 1), data)

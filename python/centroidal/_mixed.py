@@ -16,6 +16,7 @@ from centroidal._base.clusterer import BaseClusterer
 from centroidal._base.spaces import MixedSpace
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
+from centroidal._common.steps import Callback, Reporter
 from centroidal._input import mixed
 from centroidal._input.arrays import Codes, Floats, checked_weights
 from centroidal._input.frames import column_of
@@ -35,7 +36,7 @@ class MixedParameters(NamedTuple):
     max_iter: int
     seed: int
     threads: int | None
-    report: Callable[[str], object] | None
+    report: Reporter | None
 
 
 class Input(NamedTuple):
@@ -103,11 +104,12 @@ class MixedKMeans(BaseClusterer):
         sample_weight: ArrayLike | None = None,
         *,
         class_labels: ArrayLike | None = None,
+        callback: Callback | None = None,
     ) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was.
 
         With ``class_labels``, one for each row and missing where unknown, the categories' profiles
-        are their shares of those classes, and stay fixed.
+        are their shares of those classes, and stay fixed. ``callback`` is as for :class:`KMeans`.
         """
         data = self._prepare(X, sample_weight)
         if class_labels is not None:
@@ -122,7 +124,8 @@ class MixedKMeans(BaseClusterer):
                     "rows; pass one for each row"
                 )
             data = data._replace(classes=positions[data.has_values].astype(np.uint32))
-        self._fit(data)
+        with self._reporting(callback) as report:
+            self._fit(data, report)
         self._warn_of_flaws(stacklevel=3)
         return self
 
@@ -195,7 +198,7 @@ class MixedKMeans(BaseClusterer):
         numbers, codes = mixed.encode(X, self._schema)
         return Encoded(numbers, codes, checked_weights(sample_weight, len(numbers)))
 
-    def _core_parameters(self, data: Input) -> MixedParameters:
+    def _core_parameters(self, data: Input, report: Reporter | None) -> MixedParameters:
         if not isinstance(self.init, str):
             raise TypeError(
                 "init must be the name of a start; for known groups, pass class_labels to fit"
@@ -208,11 +211,11 @@ class MixedKMeans(BaseClusterer):
             max_iter=parameters.count("max_iter", self.max_iter),
             seed=parameters.seed(self.random_state),
             threads=self._threads(),
-            report=self._reporter(),
+            report=report,
         )
 
-    def _fit(self, data: Input) -> None:
-        fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data))
+    def _fit(self, data: Input, report: Reporter | None) -> None:
+        fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data, report))
         self.labels_ = _of_all_rows(fit["labels"].view(np.int32), data.has_values)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -16,6 +16,8 @@ from centroidal._base.spaces import Space
 from centroidal._common import parameters
 from centroidal._common.errors import ConvergenceWarning, compatible
 from centroidal._common.parameters import Seed
+from centroidal._common.progress import Watcher
+from centroidal._common.steps import Callback, Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import Names
 from centroidal._input.scaling import FeatureWeights, Scale, Scaling
@@ -50,15 +52,36 @@ class BaseClusterer(Persistent):
     n_threads: int | None = None
     verbose: bool | int = False
 
-    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was."""
-        self._fit(self._prepare(X, sample_weight))
+    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None, *, callback: Callback | None = None) -> Self:
+        """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was.
+
+        ``callback`` is given a :class:`Step` after each step. If it raises, the fit ends.
+        """
+        with self._reporting(callback) as report:
+            self._fit(self._prepare(X, sample_weight), report)
         self._warn_of_flaws(stacklevel=3)
         return self
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
         raise NotImplementedError
+
+    def nearest(self, X: Any, n: int = 1) -> tuple[NDArray[np.int32], Floats]:
+        """Each row's ``n`` nearest centres and its distances to them, each as rows by ``n``.
+
+        The first is the row's label, and the others follow by distance; a tie goes to the lowest
+        index. Distances are those of :meth:`transform`.
+        """
+        self._require_fitted()
+        if (n := parameters.count("n", n)) > self._cluster_count():
+            raise ValueError(f"n={n} is not valid; pass an integer from 1 to n_clusters, {self._cluster_count()}")
+        return self._nearest(X, n)
+
+    def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
+        own, table = self.predict(X)[:, None], np.asarray(self._distances(X), np.float64)
+        order = np.lexsort((table, np.arange(table.shape[1]) != own))[:, :n]
+        labels, distances = order.astype(np.int32), np.take_along_axis(table, order, 1)
+        return np.where(own < 0, own, labels), np.where(own < 0, np.nan, distances)
 
     def transform(self, X: Any) -> Any:
         """The distance from each row to each centre, in scaled units."""
@@ -82,7 +105,7 @@ class BaseClusterer(Persistent):
     def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Any:
         raise NotImplementedError
 
-    def _fit(self, data: Any) -> None:
+    def _fit(self, data: Any, report: Reporter | None) -> None:
         raise NotImplementedError
 
     def _distances(self, X: Any) -> Any:
@@ -108,8 +131,24 @@ class BaseClusterer(Persistent):
     def _threads(self) -> int | None:
         return parameters.threads(self.n_threads)
 
-    def _reporter(self) -> Callable[[str], object] | None:
-        return functools.partial(print, flush=True) if self.verbose else None
+    @contextlib.contextmanager
+    def _reporting(self, callback: Callback | None = None, watcher: Watcher | None = None) -> Iterator[Reporter | None]:
+        """For the time of a fit, what the core is to report to, if anyone listens."""
+        if not self.verbose and callback is None and watcher is None:
+            yield None
+            return
+        before = dict(vars(self))
+        with Reporter(type(self).__name__, bool(self.verbose), callback, watcher) as report:
+            try:
+                yield report
+                report.finish(self.n_iter_, self.inertia_, self.cluster_centers_)
+            except BaseException:
+                self.__dict__ = before
+                raise
+
+    def _fit_watched(self, data: Any, watcher: Watcher | None = None) -> None:
+        with self._reporting(watcher=watcher) as report:
+            self._fit(data, report)
 
     def _warn_of_flaws(self, stacklevel: int) -> None:
         for message in self._flaws():

@@ -5,24 +5,28 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer, Coordinates
+from centroidal._base.packing import Lent, Packing
 from centroidal._base.spaces import VectorSpace
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.parameters import Refine
-from centroidal._input.arrays import Floats, as_matrix, as_weights
+from centroidal._common.steps import Reporter
+from centroidal._input.arrays import Floats, as_matrix, as_weights, widened
 from centroidal._input.names import in_order, names_of, naming
 from centroidal._input.scaling import Prepared, Scaling, prepare
 from centroidal._input.sparse import Rows, SparseMatrix, narrowed
 
 # These take no account of where the rows lie, so by default they get several tries.
 _UNINFORMED_INITS = ("random", "random-partition")
+# With more values in the centres, even one row is labelled sooner by their packed form.
+_DIRECT_VALUES = 1 << 16
 
 
 class KMeansParameters(NamedTuple):
@@ -40,13 +44,19 @@ class KMeansParameters(NamedTuple):
     column_factors: Floats | None
     seed: int
     threads: int | None
-    report: Callable[[str], object] | None
+    report: Reporter | None
+
+
+def has_means(metric: str, p: float) -> bool:
+    """Whether this is the Euclidean or the cosine distance, under any of their names."""
+    return metric in ("euclidean", "l2", "cosine") or (metric == "minkowski" and p == 2)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BaseKMeans(BaseClusterer):
     """A method implements `_fit`. It declares again those of the fixed fields that it offers."""
 
+    init: str | ArrayLike = "auto"
     refine: Refine = "auto"
     tol: float = 1e-4
     metric: str = field(default="euclidean", init=False)
@@ -55,6 +65,9 @@ class BaseKMeans(BaseClusterer):
     _distance: tuple[str, float] = field(default=("", 2), init=False)
     """The metric and p of the last fit."""
     _scaling: Scaling = field(default=Scaling(), init=False)
+
+    if not TYPE_CHECKING:
+        cluster_centers_ = Lent()
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Each row's nearest centre; a tie goes to the lowest index."""
@@ -71,9 +84,17 @@ class BaseKMeans(BaseClusterer):
         """None unless the core can label these rows with nothing set up."""
         if self._scaling.origin is not None or not self._distance[0]:
             return None
-        return _native.predict_direct(
-            X, self.cluster_centers_, self._distance[0], self._scaling.factors
-        )
+        centers = vars(self).get("cluster_centers_")
+        if getattr(centers, "size", 0) > _DIRECT_VALUES:
+            return None
+        return _native.predict_direct(X, centers, self._distance[0], self._scaling.factors)
+
+    def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
+        if not isinstance(predictor := self._predictor(), _native.Predictor):
+            return super()._nearest(X, n)
+        matrix = self._prepare_as_fitted(X).matrix
+        labels, distances = naming(self._columns, predictor.nearest, matrix, n)
+        return labels.view(np.int32), distances
 
     def _distances(self, X: ArrayLike) -> Any:
         matrix = self._prepare_as_fitted(X).matrix
@@ -89,14 +110,18 @@ class BaseKMeans(BaseClusterer):
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
         distance = str(self.metric), self._power()
         return prepare(
-            X, sample_weight, *distance, self.scale, self.feature_weights, self._threads()
+            X, sample_weight, *distance, self.scale, self.feature_weights, self._threads(), self._reads_narrow(*distance)
         )
 
+    def _reads_narrow(self, metric: str, p: float) -> bool:
+        """Whether the core reads float16, bfloat16, uint8 and int8 in place for this distance."""
+        return False
+
     def _fit_used_columns(
-        self, data: Prepared, fit: Callable[[Rows, KMeansParameters], _native.Fit]
+        self, data: Prepared, report: Reporter | None, fit: Callable[[Rows, KMeansParameters], _native.Fit]
     ) -> _native.Fit:
         """Runs `fit` without the empty columns of sparse rows, in which every centre is 0."""
-        matrix, chosen = data.matrix, self._core_parameters(data)
+        matrix, chosen = data.matrix, self._core_parameters(data, report)
         init, factors = chosen.init, chosen.column_factors
         if (
             not isinstance(matrix, SparseMatrix)
@@ -107,18 +132,27 @@ class BaseKMeans(BaseClusterer):
             return naming(data.names, fit, matrix, chosen)
         _native.check(matrix, data.weights, chosen.threads)
         used, narrow = narrowed(matrix)
-        found, centers = fit(narrow, chosen), np.zeros((chosen.n_clusters, matrix.shape[1]))
-        centers[:, used] = found["centers"]
-        found["centers"] = centers
+
+        def in_all_columns(found: Floats) -> Floats:
+            centers = np.zeros((len(found), matrix.shape[1]))
+            centers[:, used] = found
+            return centers
+
+        if report:
+            report.conversions.append(in_all_columns)
+        found = fit(narrow, chosen)
+        found["centers"] = in_all_columns(found["centers"])
         return found
 
     def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
-        matrix = self._scaling.centred(self._fitted_matrix(X))
+        matrix = self._scaling.centred(self._fitted_matrix(X, self._reads_narrow(*self._distance)))
         return Prepared(
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )
 
-    def _core_parameters(self, data: Prepared) -> KMeansParameters:
+    def _core_parameters(self, data: Prepared, report: Reporter | None) -> KMeansParameters:
+        if report and data.scaling.origin is not None:
+            report.conversions.append(data.scaling.origin.__add__)
         init = self._initialisation(data)
         drawn = isinstance(init, str)
         refine = parameters.effort(self.refine, auto=drawn)
@@ -137,7 +171,7 @@ class BaseKMeans(BaseClusterer):
             column_factors=data.scaling.factors,
             seed=parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
             threads=self._threads(),
-            report=self._reporter(),
+            report=report,
         )
 
     def _automatic_starts(self, init: str, refine: float) -> int:
@@ -165,7 +199,7 @@ class BaseKMeans(BaseClusterer):
 
     def _adopt(self, fit: _native.Fit, data: Prepared) -> None:
         """Takes over what every fit gives."""
-        self.cluster_centers_ = fit["centers"]
+        self.cluster_centers_, self._packing = fit["centers"], Packing()
         self.labels_ = fit["labels"].view(np.int32)
         self.inertia_ = fit["inertia"]
         self.n_iter_ = fit["n_iter"]
@@ -186,18 +220,24 @@ class BaseKMeans(BaseClusterer):
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
+        self._packing = Packing()
+        if isinstance(centers := state["cluster_centers"], np.ndarray):
+            self.cluster_centers_ = np.require(centers, requirements="O")
         self._distance = state["metric"], state["p"]
         self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
 
     def _centers(self) -> Floats:
         """As the core takes them."""
-        centers, origin = as_matrix(self.cluster_centers_, "cluster_centers_"), self._scaling.origin
+        centers, origin = as_matrix(vars(self)["cluster_centers_"], "cluster_centers_"), self._scaling.origin
         return np.asarray(centers if origin is None else centers - origin, np.float64)
 
     def _plain_predictor(self) -> _native.Predictor:
-        return _native.Predictor(
-            self._centers(), *self._distance, self._scaling.factors, self._threads()
-        )
+        threads = self._threads()
+
+        def pack(centers: Floats) -> _native.Predictor:
+            return _native.Predictor(centers, *self._distance, self._scaling.factors, threads)
+
+        return self._packing.predictor(vars(self), threads, self._centers, pack)
 
     def _predictor(self) -> _native.Predictor | _native.ShapedPredictor:
         return self._plain_predictor()
@@ -207,7 +247,7 @@ class BaseKMeans(BaseClusterer):
 
     def _space(self, data: Prepared) -> VectorSpace:
         return VectorSpace(
-            data.matrix, *self._distance, data.scaling.factors, data.names, self._threads()
+            widened(data.matrix), *self._distance, data.scaling.factors, data.names, self._threads()
         )
 
     def _coordinates(self, X: Any) -> Coordinates:
@@ -227,4 +267,4 @@ class KMeansSweeper(Sweeper[BaseKMeans]):
         return model
 
     def extend(self, model: Any, smaller: Any) -> None:
-        model._fit(self.data)
+        model._fit_watched(self.data)

@@ -122,13 +122,13 @@ class SklearnEstimator:
         )
 
     def _cluster_count(self) -> int:
-        return len(self.cluster_centers_)
+        return len(vars(self)["cluster_centers_"])
 
     def _takes_sparse(self) -> bool:
         return False
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "cluster_centers_")
+        return "cluster_centers_" in vars(self)
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -143,10 +143,10 @@ class SklearnEstimator:
         else:
             vars(self).pop("feature_names_in_", None)
 
-    def _fitted_matrix(self, X: Any) -> Rows:
+    def _fitted_matrix(self, X: Any, narrow: bool = False) -> Rows:
         """`X` with the columns that ``fit`` saw, in their order."""
         self._require_fitted()
-        return as_fitted_rows(X, self._columns, self.n_features_in_, type(self).__name__)
+        return as_fitted_rows(X, self._columns, self.n_features_in_, type(self).__name__, narrow=narrow)
 
     def _in_container(self, values: Matrix, X: Any) -> Any:
         """The output of ``transform``, as ``set_output`` or scikit-learn's setting asks."""

@@ -6,6 +6,7 @@ import copy
 from typing import Any, Generic, TypeVar
 
 from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.progress import Watcher
 
 Model = TypeVar("Model", bound=BaseClusterer)
 
@@ -19,9 +20,9 @@ class Sweeper(Generic[Model]):
     def __init__(self, template: Model, data: Any) -> None:
         self.template, self.data = template, data
 
-    def fit(self, k: int, **parameters: Any) -> Model:
+    def fit(self, k: int, watcher: Watcher | None = None, **parameters: Any) -> Model:
         model = copy.copy(self.template).set_params(n_clusters=k, **parameters)
-        model._fit(self.data)
+        model._fit_watched(self.data, watcher)
         return model
 
     def grown(self, smaller: Model, k: int) -> Model | None:

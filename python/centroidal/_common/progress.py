@@ -1,4 +1,4 @@
-"""A line on standard error that follows a long job."""
+"""A line that follows a long job."""
 
 import sys
 import time
@@ -8,32 +8,34 @@ from typing import Self, TypeAlias
 Watcher: TypeAlias = Callable[[str, float], object]
 """Is told what is being done, and the share of it that is finished."""
 
-_PATIENCE = 2.0
-# A log gets whole lines, so it gets them seldom.
-_LOG_INTERVAL = 5.0
+# The seconds before the line first appears, and between lines in a log, where each one stays.
+_TIMING = {"auto": (2.0, 5.0), "verbose": (0.5, 2.0)}
 
 
 class ProgressLine:
-    """`shown` is True, False, "auto" for only once the job has proved long, or a watcher."""
+    """`shown` is True, False, a watcher, or "auto" for only once the job has proved long.
+
+    With "verbose" it shares standard output with the lines that go through `print`.
+    """
 
     def __init__(self, title: str, shown: object) -> None:
-        automatic = isinstance(shown, str) and shown == "auto"
+        timing = _TIMING.get(shown) if isinstance(shown, str) else None
         self._watcher = shown if callable(shown) else None
-        if not (automatic or self._watcher or shown in (True, False)):
+        if not (timing or self._watcher or shown in (True, False)):
             raise ValueError(
                 f"progress={shown!r} is not valid; pass 'auto', True, False or a function"
             )
         self._title, self._began, self._width = title, time.monotonic(), 0
-        self._silent = not shown or sys.stderr is None
-        self._due = self._began + (_PATIENCE if automatic else 0)
-        self._interval = _LOG_INTERVAL if automatic else 0
+        self._stream = sys.stdout if timing is _TIMING["verbose"] else sys.stderr
+        self._silent = not shown or self._stream is None
+        patience, self._interval = timing or (0, 0)
+        self._due = self._began + patience
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._width:
-            self._overwrite("")
+        self.clear()
 
     def show(self, step: str, share: float) -> None:
         if self._watcher is not None:
@@ -43,12 +45,21 @@ class ProgressLine:
         if self._silent or now < self._due:
             return
         line = f"{self._title}: {step}, {now - self._began:.0f} s so far"
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+        if self._stream.isatty() or "ipykernel" in sys.modules:
             self._overwrite(line)
         else:
-            print(line, file=sys.stderr, flush=True)
+            print(line, file=self._stream, flush=True)
             self._due = now + self._interval
 
+    def print(self, text: str) -> None:
+        """Writes a line that stays."""
+        self.clear()
+        print(text, file=self._stream, flush=True)
+
+    def clear(self) -> None:
+        if self._width:
+            self._overwrite("")
+
     def _overwrite(self, line: str) -> None:
-        print(f"\r{line:{self._width}}", end="" if line else "\r", file=sys.stderr, flush=True)
+        print(f"\r{line:{self._width}}", end="" if line else "\r", file=self._stream, flush=True)
         self._width = len(line)

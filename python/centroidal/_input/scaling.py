@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from centroidal import _native
-from centroidal._input.arrays import Floats, as_vector, as_weights
+from centroidal._input.arrays import Floats, as_vector, as_weights, widened
 from centroidal._input.names import Names, names_of, naming
 from centroidal._input.sparse import Rows, SparseMatrix, as_rows
 
@@ -37,7 +37,7 @@ class Scaling(NamedTuple):
                 "X is sparse, but this model centres its columns, as it was fitted to dense rows "
                 "with scale and the cosine; pass X.toarray(), or fit it to sparse rows"
             )
-        return matrix - self.origin
+        return widened(matrix) - self.origin
 
 
 class Prepared(NamedTuple):
@@ -61,8 +61,9 @@ def prepare(
     scale: Scale,
     feature_weights: FeatureWeights,
     threads: int | None,
+    narrow: bool = False,
 ) -> Prepared:
-    matrix, names = as_rows(X), names_of(X)
+    matrix, names = as_rows(X, narrow=narrow), names_of(X)
     weights = as_weights(sample_weight, len(matrix))
     spreads = origin = None
     if scale is not None:

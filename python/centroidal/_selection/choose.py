@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import math
 import warnings
 from collections.abc import Iterable, Mapping
@@ -62,9 +63,15 @@ def choose_k(
     sweep = _Sweep(template, data, ks, sample_size)
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
-            line.show(f"k={k}, fit {done + 1} of {len(sweep.grid)}", done / len(sweep.grid))
-            sweep.add(k)
+            step = f"k={k}, fit {done + 1} of {len(sweep.grid)}"
+            watcher = functools.partial(_show_part, line, step, done, len(sweep.grid))
+            watcher("", 0)
+            sweep.add(k, watcher if progress else None)
         return sweep.result()
+
+
+def _show_part(line: ProgressLine, step: str, done: int, fits: int, _: str, share: float) -> None:
+    line.show(step, (done + share) / fits)
 
 
 class _Sweep:
@@ -91,8 +98,8 @@ class _Sweep:
         self.davies_bouldin: dict[int, float] = {}
         self.distinct_rows: int | None = None
 
-    def add(self, k: int) -> None:
-        model, previous = self.sweeper.fit(k), max(self.models, default=None)
+    def add(self, k: int, watcher: Watcher | None) -> None:
+        model, previous = self.sweeper.fit(k, watcher), max(self.models, default=None)
         if previous is not None and self.sweeper.objective(model)[1] > self.log_inertia[previous]:
             model = self.sweeper.grown(self.models[previous], k) or model
         self.models[k], (self.inertia[k], self.log_inertia[k]) = (

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from centroidal import _kmeans, _native
 from centroidal._common import parameters
+from centroidal._common.steps import Callback, Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
 from centroidal._input.scaling import Prepared, Scaling, column_factors, column_weights

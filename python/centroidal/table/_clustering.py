@@ -197,7 +197,8 @@ def cluster_table(
             f"`n_clusters` is {k}, but only {counted(len(rows), 'row')} can be used; pass fewer"
         )
     progress("Clustering", 0)
-    estimator.set_params(n_clusters=k)._fit(estimator._prepare(rows, None))
+    data = estimator.set_params(n_clusters=k)._prepare(rows, None)
+    estimator._fit_watched(data, lambda _, share: progress("Clustering", share))
     if estimator._occupied < k:
         raise TableError(
             f"`n_clusters` is {k}, but the used columns have only {estimator._occupied} distinct "

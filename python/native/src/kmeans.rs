@@ -137,11 +137,10 @@ impl Predictor {
     }
 
     /// Whether these are its centres, bit for bit.
-    fn has_centers(&self, py: Python<'_>, centers: PyReadonlyArray2<'_, f64>) -> bool {
+    fn has_centers(&self, centers: PyReadonlyArray2<'_, f64>) -> bool {
         let (own, given) = (self.model.centers(), centers.as_array());
-        let [own_bits, given_bits] =
-            [own.to_slice(), given.to_slice()].map(|all| all.map(bytemuck::cast_slice::<_, u64>));
-        own.dim() == given.dim() && py.detach(|| own_bits == given_bits)
+        let bits = |all| bytemuck::cast_slice::<f64, u64>(all);
+        own.dim() == given.dim() && own.to_slice().map(bits) == given.to_slice().map(bits)
     }
 
     fn inertia(&self, py: Python<'_>, x: Matrix<'_>, weights: Weights<'_>) -> PyResult<f64> {

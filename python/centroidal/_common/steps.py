@@ -1,0 +1,112 @@
+"""The steps of a fit, for its callback, its verbose output and progress bars."""
+
+import contextlib
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._common.progress import ProgressLine, Watcher
+
+Phase: TypeAlias = Literal["initialisation", "iteration", "search", "done"]
+Centers: TypeAlias = NDArray[np.float64]
+_Event: TypeAlias = tuple[str, int, float, float | None, Centers | None, str | None]
+"""From the core: its kind, a count, a share, the inertia, the centres and a line of text."""
+
+# How much of what is left of a run each phase is expected to take.
+_PORTIONS = {"initialisation": 0.25, "iteration": 0.6, "search": 0.7}
+# The number of iterations is not known beforehand. After this many, half are taken to be done.
+_TYPICAL_ITERATIONS = 6
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the ``callback`` of a fit is given.
+
+    Attributes
+    ----------
+    phase : {"initialisation", "iteration", "search", "done"}
+        The last step of a fit is ``"done"``, and has its result.
+    share : float
+        An estimate of how much of the whole fit is done, which rises from 0 to 1.
+    iteration : int
+        The iteration that has just ended, counted from 1 in each run of them; 0 before the first.
+    inertia : float or None
+        None during the initialisation. In the search on a large input it is an estimate.
+    centers : array of shape (n_clusters, n_features), or None
+        A copy, in the units of ``X``. None during the initialisation, and for ``KMedoids`` and
+        ``MixedKMeans`` until they are done.
+    """
+
+    phase: Phase
+    share: float
+    iteration: int
+    inertia: float | None
+    centers: Any
+
+
+Callback: TypeAlias = Callable[[Step], object]
+
+
+class Reporter:
+    """Is called by the core with each event, and with none while a long step goes on."""
+
+    def __init__(self, title: str, verbose: bool, callback: Callback | None, watcher: Watcher | None) -> None:
+        if callback is not None and not callable(callback):
+            raise TypeError(f"callback={callback!r} is not valid; pass a function of one step")
+        self.wants_every_step = verbose or callback is not None
+        self.wants_centers = callback is not None
+        self.conversions: list[Callable[[Centers], Centers]] = []
+        """What brings the core's centres to the user's columns and units, applied last to first."""
+        self._callback, self._watcher = callback, watcher
+        self._line = ProgressLine(title, "verbose") if verbose and sys.stdout else None
+        self._step = Step("initialisation", 0.0, 0, None, None)
+        # Where the run and its phase began, and where the run ends, as shares of the fit.
+        self._phase_began, self._run_ends = 0.0, 1.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._line:
+            self._line.clear()
+
+    def __call__(self, event: _Event | None = None) -> None:
+        if event is not None:
+            self._follow(*event)
+        step = self._step
+        doing = f"iteration {step.iteration + 1}" if step.phase == "iteration" else step.phase
+        if self._line:
+            self._line.show(f"{doing}, about {step.share:.0%} done", step.share)
+        if self._watcher:
+            self._watcher(doing, step.share)
+
+    def finish(self, iterations: int, inertia: float, centers: Any) -> None:
+        if self._callback:
+            with contextlib.suppress(AttributeError):
+                centers = centers.copy()
+            self._callback(Step("done", 1.0, iterations, inertia, centers))
+
+    def _follow(self, kind: Any, count: int, share: float, inertia: float | None, centers: Centers | None, text: str | None) -> None:
+        if self._line and text:
+            self._line.print(text)
+        last = self._step
+        if kind == "end":
+            self._phase_began = last.share
+            return
+        if kind == "start":
+            self._phase_began, self._run_ends = max(last.share, (count - 1) * share), count * share
+            kind, count, share = "initialisation", 0, 0.0
+        elif kind != last.phase:
+            self._phase_began = last.share
+        if kind == "iteration":
+            share = count / (count + _TYPICAL_ITERATIONS)
+        done = self._phase_began + (self._run_ends - self._phase_began) * _PORTIONS[kind] * share
+        for convert in reversed(self.conversions):
+            centers = None if centers is None else convert(centers)
+        self._step = Step(kind, max(done, last.share), count, inertia, centers)
+        if self._callback:
+            self._callback(self._step)
