@@ -122,7 +122,8 @@ fn the_loop_takes_a_search_that_limits_sizes() -> Result<()> {
     let geometry = spec.euclidean(exec)?;
     let search = EqualHalves { values: x.as_slice().unwrap(), labels: Vec::new() };
     let passes = InMemory::with_search(&geometry, Box::new(search));
-    let stop = Stop { max_iterations: 9, tolerance: 0.0, grace_iterations: 0, least_gain: 0.0 };
+    let stop =
+        Stop { max_iterations: 9, tolerance: 0.0, grace_iterations: 0, patience: usize::MAX };
     let found = Lloyd::new(passes, Points::from(&array![[2.0], [50.0]])).finish(stop, exec)?;
     assert_eq!(
         (found.labels, found.centers.as_slice()),

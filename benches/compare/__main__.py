@@ -1,6 +1,7 @@
 """Compare centroidal with its peers. Tables go to standard output, as Markdown."""
 
 import argparse
+import os
 from importlib import import_module
 from pathlib import Path
 
@@ -12,6 +13,10 @@ COMPARISONS = {
     "defaults": ("quality", "the default call on the workloads: time and SSE"),
     "clusters": ("quality", "true clusters found, on the sipu sets"),
     "optima": ("quality", "published optima reached, on the mssc sets"),
+    "many": ("many_clusters", "thousands of clusters: time and SSE, against every peer"),
+    "recall": ("many_clusters", "those centres as the lists of an index over vocabulary"),
+    "mapped": ("many_clusters", "a 4 GB file under a cap of 1 GB, and 100,000 clusters"),
+    "labelling": ("service", "predict, score, transform and nearest with many centres"),
     "silhouette": ("choosing", "the silhouettes of 20,000 rows, against scikit-learn"),
     "sweep": ("choosing", "choose_k on table, against scikit-learn's nine fits alone"),
     "picks": ("choosing", "choose_k on the sipu sets, and has_structure on generated ones"),
@@ -30,6 +35,9 @@ COMPARISONS = {
 
 
 def main() -> None:
+    # These pin OpenBLAS to an older kernel; each library is to choose its best.
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
     listing = "\n".join(f"  {name:12}{about}" for name, (_, about) in COMPARISONS.items())
     parser = argparse.ArgumentParser(
         prog="python benches/compare",
@@ -38,8 +46,9 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("comparison", nargs="?", default="iterations", choices=COMPARISONS)
-    workloads = import_module("workloads").WORKLOADS
+    workloads = import_module("workloads").WORKLOADS | import_module("workloads").LARGE_K
     parser.add_argument("--workloads", nargs="+", choices=workloads, help="only these")
+    parser.add_argument("--libraries", nargs="+", help="for many and recall, names that start so")
     parser.add_argument("--repeats", type=int, default=5, help="turns or seeds for each library")
     parser.add_argument("--picture", type=Path, help="where to draw the result, as a PNG")
     options = parser.parse_args()

@@ -1,7 +1,6 @@
 """Times calls, each library in a process of its own, taking turns."""
 
 import multiprocessing
-import os
 import pickle
 import re
 import sys
@@ -40,9 +39,6 @@ class Arena:
     """A process for each library."""
 
     def __init__(self, calls: Mapping[str, Call]) -> None:
-        # These pin OpenBLAS to an older kernel; each process is to choose its best.
-        for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-            os.environ.pop(variable, None)
         context = multiprocessing.get_context("spawn")
         self._calls = calls
         self._workers = {name: ProcessPoolExecutor(1, mp_context=context) for name in calls}
@@ -58,13 +54,13 @@ class Arena:
     def libraries(self) -> list[str]:
         return list(self._workers)
 
-    def warm_up(self, argument_for: Callable[[Array, int], Any]) -> None:
+    def warm_up(self, argument_for: Callable[[Array, int], Any], shape: tuple[int, int] = (600, 8), k: int = 4) -> None:
         """Imports each library, and drops one that is not installed."""
-        X = np.random.default_rng(0).normal(size=(600, 8))
+        X = np.random.default_rng(0).normal(size=shape)
         self._load(X)
         for name in list(self._workers):
             try:
-                self._run(name, 4, argument_for(X, 4))
+                self._run(name, k, argument_for(X, k))
             except ModuleNotFoundError as error:
                 print(f"{name} is left out: {error}", file=sys.stderr)
                 self._workers.pop(name).shutdown()

@@ -58,7 +58,7 @@ WITHOUT_BOUNDS = partial(_iterations, "centroidal", algorithm="lloyd")
 
 def input_type(library: str) -> type | None:
     """The only type that a library takes, if any. The rows are converted before timing."""
-    return np.float32 if library.startswith(("faiss", "superkmeans")) else None
+    return np.float32 if library.startswith(("faiss", "superkmeans", "rabitqlib")) else None
 
 
 def _our_seeds(X: Array, k: int, seed: int) -> Array:
@@ -90,4 +90,51 @@ DEFAULTS = {
 SEARCHERS = {
     "centroidal refine=False": partial(_default, "centroidal", refine=False),
     "bkmeans": _breathing,
+}
+
+
+# Each of these also labels every row, in the quickest way that its library has.
+
+
+def _hierarchical(quantizer: str, X: Array, k: int, seed: int) -> Array:
+    model = import_module("superkmeans").SuperKMeans(
+        k, X.shape[1], hierarchical=True, quantizer=quantizer, seed=seed
+    )
+    centers = model.train(X)
+    # With rabitq on strips, version 0.2.0 crashes in its quicker call.
+    is_safe = quantizer != "rabitq" or X.shape[1] > 128
+    (model.assign_training_points if is_safe else model.quantized_assign)(X, centers)
+    return centers
+
+
+def _rabitq(method: str, X: Array, k: int, seed: int) -> Array:
+    model = getattr(import_module("rabitqlib"), method)(
+        X.shape[1], k, niter=10, seed=seed, min_points_per_centroid=1
+    )
+    model.train(X)
+    return model.centroids
+
+
+def _faiss_lists(X: Array, k: int, seed: int) -> Array:
+    """Ten iterations are what faiss gives the lists of an index."""
+    model = import_module("faiss").Kmeans(
+        X.shape[1], k, niter=10, seed=seed, min_points_per_centroid=1
+    )
+    model.train(X)
+    model.assign(X)
+    return model.centroids
+
+
+MANY_CLUSTERS = {
+    "centroidal, one iteration": partial(
+        _default, "centroidal", init="tree", refine=False, max_iter=1
+    ),
+    OURS: partial(_default, "centroidal"),
+    "centroidal, refine=4": partial(_default, "centroidal", refine=4),
+    "superkmeans": partial(_hierarchical, "f32"),
+    "superkmeans sq8": partial(_hierarchical, "sq8"),
+    "superkmeans rabitq": partial(_hierarchical, "rabitq"),
+    "rabitqlib QGKMeans": partial(_rabitq, "QGKMeans"),
+    "rabitqlib RaBitQKMeans": partial(_rabitq, "RaBitQKMeans"),
+    "faiss": _faiss_lists,
 }

@@ -44,17 +44,36 @@ def patches() -> Workload:
 
 def tokens() -> Workload:
     """50,257 x 768 float32: the token embeddings of DistilGPT2, from huggingface.co."""
+    return _embeddings("distilbert/distilgpt2", "transformer.wte.weight"), 512
+
+
+def vocabulary() -> Workload:
+    """119,547 x 768 float32: the token embeddings of multilingual BERT, from huggingface.co."""
+    tensor = "bert.embeddings.word_embeddings.weight"
+    return _embeddings("google-bert/bert-base-multilingual-cased", tensor), 4096
+
+
+def strips() -> Workload:
+    """1,000,000 x 128 uint8: 8 x 16 windows on each colour channel of two photos."""
+    photos = (datasets.load_sample_image(f"{name}.jpg") for name in ("china", "flower"))
+    windows = np.vstack(
+        [sliding_window_view(photo, (8, 16), axis=(0, 1)).reshape(-1, 128) for photo in photos]
+    )
+    return windows[np.random.default_rng(0).choice(len(windows), 1_000_000, replace=False)], 16384
+
+
+def _embeddings(model: str, tensor: str) -> Array:
     from huggingface_hub import hf_hub_download
     from safetensors import safe_open
 
-    path = hf_hub_download("distilbert/distilgpt2", "model.safetensors")
-    with safe_open(path, "np") as tensors:
-        return tensors.get_tensor("transformer.wte.weight").astype(np.float32), 512
+    with safe_open(hf_hub_download(model, "model.safetensors"), "np") as tensors:
+        return tensors.get_tensor(tensor).astype(np.float32)
 
 
 WORKLOADS: dict[str, Callable[[], Workload]] = {
     loader.__name__: loader for loader in (iris, pixels, table, patches, tokens)
 }
+LARGE_K: dict[str, Callable[[], Workload]] = {"vocabulary": vocabulary, "strips": strips}
 
 
 def common_start(X: Array, k: int) -> Array:

@@ -94,9 +94,14 @@ impl<'a> Exec<'a> {
         }
     }
 
+    /// Whether anyone looks at the centres that [`Self::show`] is given.
+    pub(crate) fn is_watched(&self) -> bool {
+        !self.is_quiet && self.observer.is_some_and(Observer::wants_centers)
+    }
+
     /// To be called before the report of the step that led to these centres.
     pub(crate) fn show(&self, centers: &Points) {
-        if let Some(observer) = self.observer.filter(|_| !self.is_quiet) {
+        if let Some(observer) = self.observer.filter(|_| self.is_watched()) {
             observer.centers(centers.view());
         }
     }

@@ -50,6 +50,11 @@ pub trait Observer {
     /// Told of each step.
     fn progress(&self, _step: Progress) {}
 
+    /// Whether [`Self::centers`] is to be called.
+    fn wants_centers(&self) -> bool {
+        false
+    }
+
     /// Shown the centres that the next step is about, by the methods that have some at hand.
     fn centers(&self, _centers: ArrayView2<'_, f64>) {}
 }

@@ -7,6 +7,8 @@ use crate::geometry::{CostFunction, Geometry};
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
+const GAIN_OVER_TOLERANCE: f64 = 100.0;
+
 /// The stopping rule; see [`crate::KMeans::tol`].
 #[derive(Debug, Clone, Copy)]
 pub struct Stop {
@@ -14,8 +16,9 @@ pub struct Stop {
     pub tolerance: f64,
     /// Further iterations to run once the tolerance is met, unless the labels stop changing.
     pub grace_iterations: usize,
-    /// The iterations also end once moving the centres gains less than this share of the objective.
-    pub least_gain: f64,
+    /// From this iteration on, they also end once moving the centres gains less than
+    /// [`GAIN_OVER_TOLERANCE`] times the tolerance, as a share of the objective.
+    pub patience: usize,
 }
 
 /// Centres, and the labels that they give the rows.
@@ -69,19 +72,23 @@ impl<P: Passes> Lloyd<P> {
     /// Iterates until `stop`, and reports each iteration. The labels stay with the passes.
     pub fn converge(&mut self, stop: Stop, exec: &Exec) -> Result<Solution<()>> {
         let unit = self.passes.cost_function().unit();
-        let (mut is_fixed, mut within_tolerance) = (false, 0);
+        let (mut is_fixed, mut gains_little, mut within_tolerance, mut number) =
+            (false, false, 0, 0);
         let (iterations, _) = repeat(stop.max_iterations, exec, || {
             let Iteration { moved, objective } = self.iterate(exec)?;
             is_fixed = moved == Some(0) && self.centers == self.before;
-            let gains_little = stop.least_gain > 0.0
-                && self.passes.objective(&self.before, exec)?
-                    <= objective * (1.0 + stop.least_gain);
-            within_tolerance += usize::from(gains_little || self.meets(stop.tolerance, objective));
+            within_tolerance += usize::from(self.meets(stop.tolerance, objective));
+            let enough = objective * (1.0 + GAIN_OVER_TOLERANCE * stop.tolerance);
+            number += 1;
+            gains_little = number >= stop.patience
+                && stop.tolerance > 0.0
+                && self.passes.objective(&self.before, exec)? <= enough;
             exec.show(&self.centers);
-            let is_last = is_fixed || within_tolerance > stop.grace_iterations;
+            let is_last = is_fixed || gains_little || within_tolerance > stop.grace_iterations;
             Ok(Step { moved, inertia: unit.inertia(objective).value, is_last })
         })?;
-        let converged = is_fixed || self.assign(exec)? == Some(0) || within_tolerance > 0;
+        let converged =
+            is_fixed || self.assign(exec)? == Some(0) || within_tolerance > 0 || gains_little;
         let solution = self.solution(iterations, exec)?;
         let inertia = unit.inertia(solution.objective).value;
         exec.report(Progress::Finished { iterations, converged, inertia });

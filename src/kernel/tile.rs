@@ -31,7 +31,7 @@ use crate::kernel::Points;
 const RUN: usize = 32;
 
 /// Centres as a tile reads them: each is its squared norm, then its coordinates times -2.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Packed {
     values: Vec<f32>,
     columns: usize,

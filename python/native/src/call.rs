@@ -148,9 +148,11 @@ impl Observer for Caller<'_> {
         self.attempt(|py| shutdown::report(report, &(event,).into_pyobject(py)?));
     }
 
+    fn wants_centers(&self) -> bool {
+        self.wants.wants_centers
+    }
+
     fn centers(&self, centers: ArrayView2<'_, f64>) {
-        if self.wants.wants_centers {
-            self.centers.set(self.attempt(|py| Ok(centers.to_pyarray(py).into_any().unbind())));
-        }
+        self.centers.set(self.attempt(|py| Ok(centers.to_pyarray(py).into_any().unbind())));
     }
 }

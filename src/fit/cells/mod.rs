@@ -92,7 +92,7 @@ pub fn improve(
         Init::Auto | Init::Tree => tree::grow(space, clusters, generator, exec)?,
         _ => clusters_of(&smaller, init.centers(&smaller, clusters, generator, exec)?, exec)?,
     };
-    let search = search::Search { space, unit: smaller.unit(), effort, generator, exec };
+    let search = search::Search { space, unit: smaller.unit(), clusters, effort, generator, exec };
     Ok(centers_of(&search.run(first)?, clusters))
 }
 

@@ -13,7 +13,15 @@ use crate::{Dataset, Exec, Kernel, Progress, Result};
 
 /// The clusters in a typical cell, at the default effort. None has over twice as many.
 const CELL_CLUSTERS: f64 = 96.0;
-const ROUNDS: f64 = 6.0;
+/// The rounds share this much work, in values read, but their number stays within these limits.
+const WORK: f64 = 4.5e8;
+const ROUNDS: (f64, f64) = (4.0, 60.0);
+/// Up to this many more follow while each gains this share, as where true clusters lack a centre.
+const EXTRA_ROUNDS: usize = 24;
+const LARGE_GAIN: f64 = 0.01;
+/// Ward's price overstates a merge, as the neighbours then take over some of the rows. So it is first
+/// multiplied by this, and by more in each round, up to 1. That lets centres flow to costly regions.
+const FIRST_DISCOUNT: f64 = 0.1;
 /// A cell holds no more than this many times the rows of a typical one.
 const MOST_ROWS: usize = 4;
 /// One in this many clusters, the costliest, is tried for a split.
@@ -22,6 +30,7 @@ const TRIED: usize = 8;
 pub struct Search<'s> {
     pub space: MeanSpace<'s>,
     pub unit: ObjectiveUnit,
+    pub clusters: usize,
     pub effort: f64,
     pub generator: &'s mut Generator,
     pub exec: &'s Exec<'s>,
@@ -45,26 +54,35 @@ pub fn most_rows(rows: usize, clusters: usize, effort: f64) -> usize {
 
 impl Search<'_> {
     pub fn run(mut self, mut clusters: Vec<Cluster>) -> Result<Vec<Cluster>> {
-        let rounds = (knob("ROUNDS", ROUNDS) * self.effort).ceil() as usize;
-        let mut merges = Vec::new();
-        for round in 0..rounds {
-            let began = std::time::Instant::now();
-            let exchanged =
-                self.exchange(&mut clusters, merges, 1.0 - (round + 1) as f64 / rounds as f64)?;
-            let t1 = began.elapsed();
+        let data = self.space.data;
+        let affordable =
+            knob("WORK", WORK) / (data.live_rows() as f64 * (data.columns() + 48) as f64);
+        let planned = (affordable.clamp(ROUNDS.0, ROUNDS.1)
+            * self.effort.min(self.effort.sqrt() * 2.0))
+        .ceil() as usize;
+        let (mut merges, mut objective) = (Vec::new(), f64::INFINITY);
+        for round in 1..=planned + EXTRA_ROUNDS {
+            let share = (round as f64 / planned as f64).min(1.0);
+            self.exchange(
+                &mut clusters,
+                merges,
+                1.0 - (1.0 - knob("THETA", FIRST_DISCOUNT))
+                    * (1.0 - share).powf(knob("COOL", 0.25)),
+            )?;
             let cells = self.cells(&clusters)?;
-            let t2 = began.elapsed();
             (clusters, merges) = self.descend(clusters, cells)?;
-            let objective = clusters.iter().map(|cluster| self.cost(cluster)).sum();
-            let (share, inertia) =
-                ((round + 1) as f64 / rounds as f64, self.unit.inertia(objective).value);
-            if knob("TRACE", 0.0) > 0.0 {
-                eprintln!(
-                    "round {round} exchanged {exchanged} {inertia:.6e} {t1:?} {t2:?} {:?}",
-                    began.elapsed()
-                );
+            let before = std::mem::replace(
+                &mut objective,
+                clusters.iter().map(|cluster| self.cost(cluster)).sum(),
+            );
+            if self.exec.is_watched() {
+                self.exec.show(&centers_of(&clusters, self.clusters));
             }
-            self.exec.report(Progress::Searching { share, inertia, improved: true });
+            let (inertia, improved) = (self.unit.inertia(objective).value, objective < before);
+            self.exec.report(Progress::Searching { share, inertia, improved });
+            if objective == 0.0 || (round >= planned && objective >= before * (1.0 - LARGE_GAIN)) {
+                break;
+            }
         }
         Ok(clusters)
     }
@@ -80,7 +98,8 @@ impl Search<'_> {
         let space = MeanSpace { data: Dataset::new(means.view())?, is_sphere: false, ..self.space };
         let parts_of = |group: &Cluster| {
             let rows: usize = group.rows.iter().map(|&at| clusters[at as usize].rows.len()).sum();
-            let is_small = group.rows.len() <= 2 * size && rows <= most_rows;
+            let is_small =
+                group.rows.len() <= 2 * size && rows <= most_rows && is_resolved(group, clusters);
             if is_small { 1 } else { (group.rows.len() / size).clamp(2, 48) }
         };
         let mut groups =
@@ -89,7 +108,7 @@ impl Search<'_> {
         while !groups.is_empty() {
             let (small, large): (Vec<_>, Vec<_>) =
                 groups.into_iter().partition(|group| parts_of(group) == 1);
-            cells.extend(small.into_iter().map(|group| group.rows));
+            cells.extend(small.into_iter().map(|group| group.rows).filter(|cell| cell.len() > 1));
             let orders = Vec::from_iter(large.iter().map(|group| (group, parts_of(group))));
             let divided = divide(space, &orders, self.generator, self.exec)?;
             // What is too large and cannot be divided sits this round out.
@@ -129,10 +148,10 @@ impl Search<'_> {
         &mut self,
         clusters: &mut [Cluster],
         mut merges: Vec<Merge>,
-        heat: f64,
-    ) -> Result<usize> {
+        discount: f64,
+    ) -> Result<()> {
         if merges.is_empty() {
-            return Ok(0);
+            return Ok(());
         }
         let mut tried =
             Vec::from_iter((0..clusters.len()).filter(|&at| clusters[at].scatter > 0.0));
@@ -150,8 +169,6 @@ impl Search<'_> {
         merges.sort_by(|a, b| a.price.total_cmp(&b.price));
 
         let (mut is_used, mut merges) = (vec![false; clusters.len()], merges.into_iter());
-        let mut exchanged = 0;
-        let theta = 1.0 - (1.0 - knob("THETA", 1.0)) * heat.powf(knob("COOL", 0.0));
         for (gain, at, halves) in splits {
             let Ok([one, other]) = <[Cluster; 2]>::try_from(halves) else { continue };
             if std::mem::replace(&mut is_used[at], true) {
@@ -159,16 +176,15 @@ impl Search<'_> {
             }
             let merge = merges.find(|merge| merge.pair.iter().all(|&at| !is_used[at]));
             let Some(Merge { pair: [kept, freed], .. }) =
-                merge.filter(|merge| theta * merge.price < gain)
+                merge.filter(|merge| discount * merge.price < gain)
             else {
                 break;
             };
             (is_used[kept], is_used[freed], clusters[at]) = (true, true, one);
             let gone = std::mem::replace(&mut clusters[freed], other);
             self.merge(&mut clusters[kept], gone);
-            exchanged += 1;
         }
-        Ok(exchanged)
+        Ok(())
     }
 
     fn merge(&self, kept: &mut Cluster, gone: Cluster) {
@@ -182,6 +198,16 @@ impl Search<'_> {
     }
 }
 
+/// Whether 16 bits about the middle of a group can tell the rows of its typical cluster apart.
+fn is_resolved(group: &Cluster, clusters: &[Cluster]) -> bool {
+    let members = group.rows.iter().map(|&at| &clusters[at as usize]);
+    let mut spreads =
+        Vec::from_iter(members.map(|own| own.scatter / own.weight).filter(|&spread| spread > 0.0));
+    spreads.sort_by(f64::total_cmp);
+    let noise = 40.0 * f64::from(RESOLUTION) * group.scatter / group.rows.len() as f64;
+    spreads.get(spreads.len() / 2).is_none_or(|&spread| spread >= noise)
+}
+
 /// One cell's clusters after moves among them, each with its index and its cheapest merge.
 fn descend(
     space: MeanSpace,
@@ -190,25 +216,13 @@ fn descend(
     kernel: Kernel,
     poll: Poll,
 ) -> Result<Vec<(usize, Cluster, Merge)>> {
-    let mut members = Vec::from_iter(cell.into_iter().map(|at| at as usize));
+    let members = Vec::from_iter(cell.into_iter().map(|at| at as usize));
     let mut means = Points::empty(space.data.columns());
     members
         .iter()
         .step_by(members.len().div_ceil(31))
         .for_each(|&at| means.push(&clusters[at].mean));
     let normalizer = normalizer_for(&Dataset::new(means.view())?, &space.units.factors, kernel);
-    // Sixteen bits cannot resolve a cluster that is far from the cell's middle for its size.
-    let spreads = members.iter().map(|&at| clusters[at].scatter / clusters[at].weight);
-    let mut spreads = Vec::from_iter(spreads.filter(|&spread| spread > 0.0));
-    spreads.sort_by(f64::total_cmp);
-    let reach =
-        spreads.get(spreads.len() / 2).map_or(0.0, |spread| spread / f64::from(10.0 * RESOLUTION));
-    members.retain(|&at| {
-        space.units.squared_distance(kernel, &clusters[at].mean, normalizer.origin()) <= reach
-    });
-    if members.len() < 2 {
-        return Ok(Vec::new());
-    }
     let rows = Vec::from_iter(members.iter().flat_map(|&at| &clusters[at].rows).copied());
     let weights = rows.iter().map(|&row| space.data.weight(row as usize)).collect();
     let mut cell = Cell::new(space, &normalizer, &rows, weights, kernel);

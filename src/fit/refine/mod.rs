@@ -22,8 +22,9 @@ const CORESET_ROWS: usize = 1 << 15;
 const CORESET_ROWS_PER_CLUSTER: usize = 192;
 /// Bounds make the last iterations cheap, so a refined fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
-/// After a search in cells, an iteration on all rows must gain this many times the tolerance.
-const GAIN_OVER_TOLERANCE: f64 = 10.0;
+/// After a search in cells, iterations of this much work get one chance to converge, and smaller ones
+/// more than in proportion, as bounds make their later ones cheap.
+const FINISHING_WORK: f64 = 5e11;
 
 pub struct Refinement<'r, G> {
     pub geometry: &'r G,
@@ -56,13 +57,9 @@ impl<'r, G: Geometry> Refinement<'r, G> {
             let init = known.as_ref().unwrap_or(init);
             lloyd.centers =
                 cells::improve(geometry, init, clusters, self.effort, self.generator, exec)?;
-            if iteration_work(geometry.data(), clusters) > LARGE_ITERATION {
-                stop = Stop {
-                    grace_iterations: 0,
-                    least_gain: GAIN_OVER_TOLERANCE * stop.tolerance,
-                    ..stop
-                };
-            }
+            let affordable =
+                self.effort * FINISHING_WORK / iteration_work(geometry.data(), clusters);
+            stop.patience = (affordable * affordable.sqrt()) as usize;
         } else if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);
             let mut trial = Lloyd::in_memory(&smaller, lloyd.centers.clone(), exec)?;

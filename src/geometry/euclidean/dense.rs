@@ -1,5 +1,7 @@
 //! Rows against all centres: screened in float32 tiles, rechecked exactly where in doubt.
 
+use std::borrow::Cow;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
@@ -19,13 +21,17 @@ pub struct Doubt {
 pub struct Dense<'g> {
     space: &'g Euclidean<'g>,
     centers: &'g Points,
-    pub packed: Packed,
+    pub packed: Cow<'g, Packed>,
     pub panel_cache: Option<&'g PanelCache>,
 }
 
 impl<'g> Dense<'g> {
     pub fn new(space: &'g Euclidean<'g>, centers: &'g Points) -> Self {
         let packed = simd!(space.kernel, _simd => Packed::new(&space.normalizer, centers));
+        Self::packed(space, centers, Cow::Owned(packed))
+    }
+
+    pub fn packed(space: &'g Euclidean<'g>, centers: &'g Points, packed: Cow<'g, Packed>) -> Self {
         Self { space, centers, packed, panel_cache: None }
     }
 

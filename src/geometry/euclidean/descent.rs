@@ -42,7 +42,7 @@ struct Descent<'d> {
 impl Descent<'_> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, columns: usize) {
-        let (packed, all) = (&self.dense.packed, self.dense.packed.all());
+        let (packed, all) = (&*self.dense.packed, self.dense.packed.all());
         let room = all.len().next_multiple_of(LANES);
         let (mut node_masks, mut leaf_masks) = (vec![0; room], vec![0; room]);
         let (mut for_node, mut for_leaf) = (vec![0; all.len()], vec![0; all.len()]);

@@ -53,28 +53,24 @@ pub struct Euclidean<'a> {
 
 impl<'a> Euclidean<'a> {
     pub fn new(data: Dataset<'a>, units: Units, kernel: Kernel) -> Self {
-        Self {
-            data,
-            kernel,
-            normalizer: normalizer_for(&data, &units.factors, kernel),
-            units,
-            plan: Plan::PLAIN,
-            codes: OnceLock::new(),
-            panel_cache: OnceLock::new(),
-        }
+        Self::placed_by(normalizer_for(&data, &units.factors, kernel), data, units, kernel)
+    }
+
+    pub fn placed_by(
+        normalizer: Normalizer,
+        data: Dataset<'a>,
+        units: Units,
+        kernel: Kernel,
+    ) -> Self {
+        let (codes, panel_cache) = (OnceLock::new(), OnceLock::new());
+        Self { data, kernel, normalizer, units, plan: Plan::PLAIN, codes, panel_cache }
     }
 
     /// [`Geometry::over`], with its type.
     pub fn sampled<'s>(&self, sample: Dataset<'s>) -> Euclidean<'s> {
-        Euclidean {
-            data: sample,
-            kernel: self.kernel,
-            units: self.units.clone(),
-            normalizer: self.normalizer.clone(),
-            plan: self.plan.for_rows(&sample),
-            codes: OnceLock::new(),
-            panel_cache: OnceLock::new(),
-        }
+        let plain =
+            Euclidean::placed_by(self.normalizer.clone(), sample, self.units.clone(), self.kernel);
+        Euclidean { plan: self.plan.for_rows(&sample), ..plain }
     }
 
     /// What each column's differences are multiplied by.
@@ -103,6 +99,18 @@ impl<'a> Euclidean<'a> {
                         rows.fetch(ahead as usize);
                     }
                     *cost = self.exact(simd, rows.read(row as usize), center);
+                }
+            })
+        }));
+    }
+
+    /// The costs of consecutive rows to the centres that their labels name.
+    fn block_costs(&self, first: usize, labels: &[u32], centers: &Points, costs: &mut [f64]) {
+        with_reader!(self.data.values(), rows => simd!(self.kernel, simd => {
+            with_columns!(self.data.columns(), columns => {
+                let mut rows = rows.with_columns(columns);
+                for ((row, &label), cost) in (first..).zip(labels).zip(costs) {
+                    *cost = self.exact(simd, rows.read(row), &centers[label as usize]);
                 }
             })
         }));
@@ -224,14 +232,7 @@ impl Geometry for Euclidean<'_> {
 
     fn row_costs(&self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<Vec<f64>> {
         by_blocks(labels.len(), 1, cost_work(centers.columns()), exec, |first, costs| {
-            with_reader!(self.data.values(), rows => simd!(self.kernel, simd => {
-                with_columns!(self.data.columns(), columns => {
-                    let mut rows = rows.with_columns(columns);
-                    for ((row, &label), cost) in (first..).zip(&labels[first..]).zip(costs) {
-                        *cost = self.exact(simd, rows.read(row), &centers[label as usize]);
-                    }
-                })
-            }));
+            self.block_costs(first, &labels[first..], centers, costs);
         })
     }
 

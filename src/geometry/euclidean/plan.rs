@@ -69,7 +69,11 @@ impl Plan {
         let recodes = beside_codes == 0 && data.values().is_narrow();
         let max_groups = if recodes { groups_beside(0) } else { beside_codes };
         let is_large = algorithm == Algorithm::Auto && clusters >= MANY_CLUSTERS;
-        let unbounded = if is_large { UNBOUNDED_LABELLINGS } else { 0 };
+        let unbounded = if is_large {
+            crate::fit::cells::knob("UNB", UNBOUNDED_LABELLINGS as f64) as usize
+        } else {
+            0
+        };
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0

@@ -87,13 +87,8 @@ fn assign_plainly(
     exec: &Exec,
 ) -> Result<()> {
     if labels.len() >= CODEBOOK_ROWS && Codebook::pays(centers.len(), centers.columns()) {
-        let codebook = Codebook::new(centers, space.normalizer.clone(), space.factors(), exec)?;
-        return codebook.search(
-            centers,
-            &space.data,
-            Nearest { count: 1, labels, costs: &mut [] },
-            exec,
-        );
+        let nearest = Nearest { count: 1, labels, costs: &mut [] };
+        return Codebook::new(space, centers, exec)?.search(space, centers, nearest, exec);
     }
     let dense = Dense::new(space, centers);
     let size = block_rows(labels.len(), dense.row_work());

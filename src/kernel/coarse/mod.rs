@@ -273,10 +273,8 @@ fn quantise<S: Simd>(
     let (mut largest_pair, mut largest_run) = (i32x16::splat(simd, 0), 0);
     for run in 0..runs.len() {
         let halves = whole.get(run).unwrap_or(&last).as_chunks::<32>().0;
-        let [low, high] = [0, 1].map(
-            #[inline(always)]
-            |half| i16x32::load_array_ref(simd, &halves[half]),
-        );
+        let (low, high) =
+            (i16x32::load_array_ref(simd, &halves[0]), i16x32::load_array_ref(simd, &halves[1]));
         let (low, high) = (low.pairwise_dot_product(low), high.pairwise_dot_product(high));
         largest_pair = largest_pair.max(low.max(high));
         if has_narrow_sums(simd) {

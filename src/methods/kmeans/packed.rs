@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use super::Model;
 use crate::data::{ObjectiveUnit, Units, widen_extents};
 use crate::exec::table_bytes;
-use crate::geometry::{Codebook, CostFunction, DistanceTable, Nearest, Spherical, normalizer_for};
+use crate::geometry::{
+    Codebook, CostFunction, DistanceTable, Euclidean, Nearest, Spherical, normalizer_for,
+};
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::{Points, Scalar, memory, power_of_two, shift_exponent};
 use crate::{Dataset, Exec, Metric, Result};
@@ -37,11 +39,7 @@ impl Packed {
         let (units, directions) = if model.metric == Metric::Cosine {
             exec.require(table_bytes(model.centers.len(), model.centers.columns(), 8))?;
             let ((units, scales), mut directions) = (spec.measure(exec)?, model.centers.clone());
-            let space = crate::geometry::Euclidean::new(
-                spec.data.scaled(&scales),
-                units.clone(),
-                exec.kernel(),
-            );
+            let space = Euclidean::new(spec.data.scaled(&scales), units.clone(), exec.kernel());
             Spherical::new(space, &spec).constrain(&mut directions);
             (units, Some(directions))
         } else {
@@ -94,9 +92,15 @@ impl Query<'_> {
     /// The `count` nearest centres of each row, and their costs if those are wanted.
     pub fn nearest(&self, count: usize, with_costs: bool) -> Result<(Vec<u32>, Vec<f64>)> {
         let Self { packed, centers, data, exec } = self;
+        let space = Euclidean::placed_by(
+            packed.normalizer.clone(),
+            *data,
+            packed.units.clone(),
+            exec.kernel(),
+        );
         let codebook = made_once(&packed.codebook, || {
             exec.require(Codebook::bytes(centers.len(), centers.columns(), exec))?;
-            Codebook::new(centers, packed.normalizer.clone(), &packed.units.factors, exec)
+            Codebook::new(&space, centers, exec)
         })?;
         exec.require(
             table_bytes(data.rows(), count, 12)
@@ -106,8 +110,8 @@ impl Query<'_> {
         let (mut labels, mut costs) =
             (memory::zeros(places), memory::zeros(places * usize::from(with_costs)));
         codebook.search(
+            &space,
             centers,
-            data,
             Nearest { count, labels: &mut labels, costs: &mut costs },
             exec,
         )?;

@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 
 use super::{Codebook, Nearest};
-use crate::Dataset;
+use crate::geometry::Euclidean;
 use crate::kernel::codes::{Codes, Scale};
-use crate::kernel::{Points, Reader, exact, simd, with_reader};
+use crate::kernel::{Points, Reader, simd, with_reader};
 
 /// Beyond this many entries, as when centres coincide, they are settled on the way.
 const MOST_ENTRIES: usize = 1 << 16;
@@ -21,8 +21,8 @@ struct Entry {
 /// Rows are counted from the start of the block.
 pub struct Contest<'c> {
     pub book: &'c Codebook,
+    pub space: &'c Euclidean<'c>,
     centers: &'c Points,
-    data: &'c Dataset<'c>,
     first: usize,
     nearest: Nearest<'c>,
     /// For each row, the least upper bounds on its distances so far: `count` of them, ascending.
@@ -37,8 +37,8 @@ pub struct Contest<'c> {
 impl<'c> Contest<'c> {
     pub fn new(
         book: &'c Codebook,
+        space: &'c Euclidean<'c>,
         centers: &'c Points,
-        data: &'c Dataset<'c>,
         first: usize,
         nearest: Nearest<'c>,
     ) -> Self {
@@ -46,7 +46,7 @@ impl<'c> Contest<'c> {
         let (uppers, found) = (vec![f32::INFINITY; places], vec![NOBODY; places]);
         let (ceilings, entries) =
             (vec![f32::MAX; places / nearest.count], Vec::with_capacity(8 * places));
-        Self { book, centers, data, first, nearest, uppers, ceilings, entries, found }
+        Self { book, space, centers, first, nearest, uppers, ceilings, entries, found }
     }
 
     pub fn rows(&self) -> usize {
@@ -67,8 +67,8 @@ impl<'c> Contest<'c> {
     pub fn encode<S: Simd>(&self, simd: S, mut visit: impl FnMut(usize, &[f32])) -> Codes {
         let mut codes = Codes::zeros(self.rows(), self.columns());
         let mut writer = codes.writer();
-        with_reader!(self.data.values(), mut rows => for row in 0..self.rows() {
-            writer.write(simd, &self.book.normalizer, row, rows.read(self.first + row));
+        with_reader!(self.space.data.values(), mut rows => for row in 0..self.rows() {
+            writer.write(simd, &self.space.normalizer, row, rows.read(self.first + row));
             visit(row, writer.placed());
         });
         codes
@@ -107,11 +107,11 @@ impl<'c> Contest<'c> {
     /// one that has no rival wins without.
     #[inline(never)]
     fn settle(&mut self, walkover: bool) {
-        let Self { book, centers, entries, ceilings, found, .. } = self;
+        let Self { space, centers, entries, ceilings, found, .. } = self;
         let count = self.nearest.count;
         entries.retain(|entry| entry.floor <= ceilings[entry.row as usize]);
         entries.sort_unstable_by_key(|entry| entry.row);
-        with_reader!(self.data.values(), mut rows => simd!(book.kernel, simd => {
+        with_reader!(space.data.values(), mut rows => simd!(space.kernel, simd => {
             for rivals in entries.chunk_by(|one, other| one.row == other.row) {
                 let row = rivals[0].row as usize;
                 let found = &mut found[row * count..][..count];
@@ -121,7 +121,7 @@ impl<'c> Contest<'c> {
                 }
                 let point = rows.read(self.first + row);
                 for &Entry { center, .. } in rivals {
-                    let cost = exact::squared_distance(simd, point, &centers[center as usize], &book.factors);
+                    let cost = space.exact(simd, point, &centers[center as usize]);
                     insert(found, (cost, center));
                 }
             }

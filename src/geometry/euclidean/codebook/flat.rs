@@ -12,16 +12,17 @@ use crate::kernel::coarse::CoarseRows;
 use crate::kernel::codes::{Codes, Panel};
 use crate::kernel::{LANES, Lanes, memory, set_bits, simd};
 
-pub const BLOCK_ROWS: usize = 96;
+pub const BLOCK_ROWS: usize = 192;
 /// The panels in a stretch. A block's floors for them stay in the second-level cache.
 const STRETCH: usize = 32;
 
 pub fn search(contest: &mut Contest, by_bytes: &Saving) {
     let (book, rows, columns) = (contest.book, contest.rows(), contest.columns());
-    let codes = simd!(book.kernel, simd => contest.encode(simd, |_, _| ()));
+    let kernel = contest.space.kernel;
+    let codes = simd!(kernel, simd => contest.encode(simd, |_, _| ()));
     let mut bytes = (!book.coarse.is_empty() && by_bytes.pays()).then(|| {
         let mut bytes = CoarseRows::new(0, rows, columns);
-        simd!(book.kernel, simd => for row in 0..rows {
+        simd!(kernel, simd => for row in 0..rows {
             bytes.quantise(simd, &codes, row);
         });
         bytes
@@ -32,13 +33,13 @@ pub fn search(contest: &mut Contest, by_bytes: &Saving) {
     let mut floors: Vec<Lanes<f32>> = memory::zeros(rows * pitch);
     for (start, panels) in (0..).step_by(STRETCH).zip(book.panels.chunks(STRETCH)) {
         match &bytes {
-            Some(bytes) => simd!(book.kernel, simd => {
+            Some(bytes) => simd!(kernel, simd => {
                 let panels = &book.coarse[start..][..panels.len()];
                 bytes.sweep_all(simd, &ids, panels, #[inline(always)] |row, at, found| {
                     found.store_array(&mut floors[row * pitch + at].0);
                 });
             }),
-            None => simd!(book.kernel, simd => for (at, panel) in panels.iter().enumerate() {
+            None => simd!(kernel, simd => for (at, panel) in panels.iter().enumerate() {
                 codes.sweep(simd, &ids, panel, #[inline(always)] |row, found| {
                     found.store_array(&mut floors[row * pitch + at].0);
                 });
@@ -46,7 +47,7 @@ pub fn search(contest: &mut Contest, by_bytes: &Saving) {
         }
         let mut judge =
             Judge { contest, codes: &codes, panels, is_coarse: bytes.is_some(), offers: 0 };
-        simd!(book.kernel, simd => for (row, floors) in floors.chunks(pitch).enumerate() {
+        simd!(kernel, simd => for (row, floors) in floors.chunks(pitch).enumerate() {
             judge.row(simd, row, &floors[..panels.len()]);
         });
         // The first stretch also pays for finding a bound at all.
@@ -94,7 +95,10 @@ impl Judge<'_, '_> {
                 as u16;
         }
         for (word, masks) in masks.as_chunks::<4>().0.iter().enumerate() {
-            let bits = masks.iter().rev().fold(0, |bits, &mask| bits << LANES | u64::from(mask));
+            let bits = u64::from(masks[0])
+                | u64::from(masks[1]) << 16
+                | u64::from(masks[2]) << 32
+                | u64::from(masks[3]) << 48;
             for bit in set_bits(bits) {
                 let (at, lane) = (4 * word + bit / LANES, bit % LANES);
                 let (center, mut floor) = (self.panels[at].ids()[lane], floors[at].0[lane]);

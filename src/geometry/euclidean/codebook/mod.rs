@@ -1,36 +1,43 @@
 //! Many centres, packed once for exact searches that keep nothing about the rows.
 //!
 //! Rows are coded a block at a time and then forgotten, so a search is one sequential pass that
-//! needs no memory but its result. Each block takes whichever of two routes has been paying:
-//! [`pruned`] where the centres vary mostly along a few axes, and otherwise [`flat`].
+//! needs no memory but its result. A block takes the [`pruned`] route while that pays, as it does
+//! where the centres vary mostly along a few axes. Otherwise it meets every centre: by the [`flat`]
+//! route, or with few columns in float32 tiles.
 
 mod contest;
 mod flat;
 mod pruned;
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 use self::contest::Contest;
 use self::pruned::Outlines;
+use super::Euclidean;
+use super::dense::Dense;
 use crate::exec::{block_rows, cost_work, table_bytes};
 use crate::kernel::coarse::{self, CoarsePanel};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
-use crate::kernel::normalizer::{MAX_COLUMNS, Normalizer};
+use crate::kernel::normalizer::MAX_COLUMNS;
+use crate::kernel::tile::Packed;
 use crate::kernel::{LANES, Points, Row, simd};
-use crate::{Dataset, Exec, Kernel, Result};
+use crate::{Dataset, Exec, Result};
 
 /// With fewer centres or products in a row, the float32 tile is quicker than coding the row.
 const LEAST_CENTERS: usize = 128;
 const LEAST_PRODUCTS: usize = 1 << 13;
+/// With fewer columns, it also beats the flat route.
+const FLAT_COLUMNS: usize = 64;
+/// This many centres stand in for rows, to show whether the pruned route is worth trying.
+const PROBES: usize = 64;
 
 pub struct Codebook {
-    kernel: Kernel,
-    normalizer: Normalizer,
-    factors: Vec<f64>,
     codes: Codes,
     panels: Vec<Panel>,
     /// The same panels in 8 bits, or none.
     coarse: Vec<CoarsePanel>,
+    tiles: Option<Packed>,
     outlines: Option<Outlines>,
 }
 
@@ -74,23 +81,19 @@ impl Codebook {
             + table_bytes(exec.threads(), columns + 512, 4096)
     }
 
-    /// `factors` are those of the normalizer's distance.
-    pub fn new(
-        centers: &Points,
-        normalizer: Normalizer,
-        factors: &[f64],
-        exec: &Exec,
-    ) -> Result<Self> {
-        let (kernel, count, columns) = (exec.kernel(), centers.len(), centers.columns());
+    /// It serves any space that has this one's units and normalizer.
+    pub fn new(space: &Euclidean, centers: &Points, exec: &Exec) -> Result<Self> {
+        let (kernel, normalizer) = (space.kernel, &space.normalizer);
+        let (count, columns) = (centers.len(), centers.columns());
         let (work, size) =
             (2 * count * cost_work(columns), block_rows(count, 2 * cost_work(columns)));
         let mut codes = Codes::zeros(count, columns);
         exec.map(work, codes.writers(size).enumerate(), |(block, mut writer)| {
             simd!(kernel, simd => for at in 0..writer.len() {
-                writer.write(simd, &normalizer, at, Row::of(&centers[block * size + at]));
+                writer.write(simd, normalizer, at, Row::of(&centers[block * size + at]));
             });
         })?;
-        let outlines = Outlines::new(centers, &codes, &normalizer, exec)?;
+        let outlines = Outlines::new(centers, &codes, normalizer, exec)?;
         let order = match &outlines {
             Some(outlines) => outlines.order(),
             None => {
@@ -99,9 +102,8 @@ impl Codebook {
                 Vec::from_iter(0..count as u32)
             }
         };
-        let has_coarse = outlines.is_none()
-            && coarse::COLUMNS.contains(&columns)
-            && simd!(kernel, simd => coarse::pays(simd));
+        let has_coarse =
+            coarse::COLUMNS.contains(&columns) && simd!(kernel, simd => coarse::pays(simd));
         let packed = exec.map(work, order.chunks(LANES), |ids| {
             let panel = Panel::new(&codes, ids, columns);
             let mut coarse = has_coarse.then(|| CoarsePanel::new(columns));
@@ -113,36 +115,76 @@ impl Codebook {
             (panel, coarse)
         })?;
         let (panels, coarse): (_, Vec<_>) = packed.into_iter().unzip();
-        let (coarse, factors) = (coarse.into_iter().flatten().collect(), factors.to_vec());
-        Ok(Self { kernel, normalizer, factors, codes, panels, coarse, outlines })
+        let coarse = coarse.into_iter().flatten().collect();
+        let tiles = (columns < FLAT_COLUMNS)
+            .then(|| simd!(kernel, _simd => Packed::new(normalizer, centers)));
+        let mut book = Self { codes, panels, coarse, tiles, outlines };
+        if !book.prunes_its_own(space, centers)? {
+            book.outlines = None;
+        }
+        Ok(book)
+    }
+
+    /// Whether the pruned route pays in finding some centres' nearest others.
+    fn prunes_its_own(&self, space: &Euclidean, centers: &Points) -> Result<bool> {
+        let Some(outlines) = &self.outlines else { return Ok(false) };
+        let spaced = ndarray::s![..;centers.len().div_ceil(PROBES), ..];
+        let probes = space.sampled(Dataset::new(centers.view().slice_move(spaced))?);
+        let (labels, saving) = (&mut vec![0; 2 * probes.data.rows()], Saving::default());
+        let nearest = Nearest { count: 2, labels, costs: &mut [] };
+        pruned::search(&mut Contest::new(self, &probes, centers, 0, nearest), outlines, &saving);
+        Ok(saving.pays())
+    }
+
+    /// Roughly the cycles in which a row meets a panel without the pruned route.
+    fn panel_cycles(&self, columns: usize) -> usize {
+        match (&self.tiles, self.coarse.is_empty()) {
+            (Some(_), _) => 3 + columns / 2,
+            (None, true) => 12 + columns / 4,
+            (None, false) => 12 + columns / 8,
+        }
     }
 
     /// Fills in each row's nearest among `centers`, from which this was built. Ties go to the lowest
     /// index.
     pub fn search(
         &self,
+        space: &Euclidean,
         centers: &Points,
-        data: &Dataset,
         nearest: Nearest,
         exec: &Exec,
     ) -> Result<()> {
-        let Nearest { count, labels, costs } = nearest;
-        let row_work =
-            centers.len() * (centers.columns() + 16) / 8 + count * cost_work(centers.columns());
-        let size = match self.outlines {
-            Some(_) => pruned::block_rows(centers.columns()),
-            None => flat::BLOCK_ROWS,
+        let (Nearest { count, labels, costs }, rows, columns) =
+            (nearest, space.data.rows(), centers.columns());
+        let work = rows
+            * (10 * self.panels.len() * self.panel_cycles(columns) + count * cost_work(columns));
+        let size = if self.outlines.is_some() {
+            pruned::block_rows(columns)
+        } else {
+            crate::fit::cells::knob("BLOCK", flat::BLOCK_ROWS as f64) as usize
         };
-        let size = size.min(data.rows().div_ceil(exec.threads())).next_multiple_of(8);
+        let shares = if exec.is_parallel(work) { exec.threads() } else { 1 };
+        let size = size.min(rows.div_ceil(shares)).next_multiple_of(LANES);
         let mut costs = costs.chunks_mut(size * count);
         let blocks = labels.chunks_mut(size * count).enumerate();
         let blocks = blocks.map(|(block, labels)| {
             (block * size, Nearest { count, labels, costs: costs.next().unwrap_or_default() })
         });
         let (by_outlines, by_bytes) = (Saving::default(), Saving::default());
-        exec.map(data.rows() * row_work, blocks, |(first, nearest)| {
-            let mut contest = Contest::new(self, centers, data, first, nearest);
-            match self.outlines.as_ref().filter(|_| by_outlines.pays()) {
+        exec.map(work, blocks, |(first, nearest)| {
+            let outlines = self.outlines.as_ref().filter(|_| by_outlines.pays());
+            if let (None, Some(tiles), 1) = (outlines, &self.tiles, count) {
+                let ids = Vec::from_iter((first as u32..).take(nearest.labels.len()));
+                Dense::packed(space, centers, Cow::Borrowed(tiles)).label_rows(
+                    first,
+                    &ids,
+                    nearest.labels,
+                    None,
+                );
+                return space.block_costs(first, nearest.labels, centers, nearest.costs);
+            }
+            let mut contest = Contest::new(self, space, centers, first, nearest);
+            match outlines {
                 Some(outlines) => pruned::search(&mut contest, outlines, &by_outlines),
                 None => flat::search(&mut contest, &by_bytes),
             }

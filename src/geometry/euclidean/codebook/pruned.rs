@@ -21,7 +21,7 @@ const GROUP_PANELS: usize = 4;
 const GROUP: usize = GROUP_PANELS * LANES;
 /// With fewer centres, or a smaller share of their spread along the axes, pruning cannot pay.
 const LEAST_CENTERS: usize = 8 * GROUP;
-const LEAST_SHARE: f64 = 0.6;
+const LEAST_SHARE: f64 = 0.5;
 /// Up to this many columns, a panel costs little more than its outlines.
 const FEW_COLUMNS: usize = 2 * LANES;
 
@@ -119,7 +119,7 @@ fn bounds(ids: &[u32], outlines: &[Outline]) -> [Outline; 2] {
 }
 
 pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
-    let (kernel, rows, columns) = (contest.book.kernel, contest.rows(), contest.columns());
+    let (kernel, rows, columns) = (contest.space.kernel, contest.rows(), contest.columns());
     let mut block = simd!(kernel, simd => Block::new(simd, contest, outlines));
     let homes = simd!(kernel, simd => block.homes(simd));
     let mut by_home = Vec::from_iter(0..rows as u32);
@@ -144,10 +144,13 @@ pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
             }
         }
     }
-    let (panel_cycles, panels) = (4 + columns / 4, outlines.panels.len());
     let spent =
-        block.pairs * (panel_cycles + 2) + 8 * outline_pairs + 2 * rows * outlines.boxes.len();
-    saving.add(rows * panels * panel_cycles, spent);
+        block.pairs * (10 + columns / 4) + 10 * outline_pairs + 2 * rows * outlines.boxes.len();
+    // Where outlines prune at all, 8 bits tell centres apart badly. So the flat route is not trusted.
+    saving.add(
+        rows * outlines.panels.len() * contest.book.panel_cycles(columns).max(columns / 4),
+        spent,
+    );
 }
 
 struct Block<'b, 'c> {
@@ -279,7 +282,7 @@ impl<'b, 'c> Block<'b, 'c> {
         let Self { contest, codes, hits, .. } = self;
         let (panel, mut count) = (&contest.book.panels[panel], 0);
         self.pairs += rows.len();
-        simd!(contest.book.kernel, simd => {
+        simd!(contest.space.kernel, simd => {
             codes.sweep(simd, rows, panel, #[inline(always)] |row, floors| {
                 hits[count].0 = row as u32;
                 floors.store_array(&mut hits[count].1.0);
