@@ -54,7 +54,12 @@ class Arena:
     def libraries(self) -> list[str]:
         return list(self._workers)
 
-    def warm_up(self, argument_for: Callable[[Array, int], Any], shape: tuple[int, int] = (600, 8), k: int = 4) -> None:
+    def warm_up(
+        self,
+        argument_for: Callable[[Array, int], Any],
+        shape: tuple[int, int] = (600, 8),
+        k: int = 4,
+    ) -> None:
         """Imports each library, and drops one that is not installed."""
         X = np.random.default_rng(0).normal(size=shape)
         self._load(X)

@@ -20,7 +20,17 @@ from workloads import LARGE_K, Array
 QUERIES, NEIGHBOURS = 2000, 10
 SCANNED = np.array([0.0025, 0.005, 0.01, 0.02, 0.05, 0.1])
 MARKERS = dict(zip(MANY_CLUSTERS, "ooosssD^v", strict=True))
-COLOURS = ["#56b4e9", "#0072b2", "#002b55", "#e69f00", "#b8860b", "#d55e00", "#009e73", "#cc79a7", "0.4"]
+COLOURS = [
+    "#56b4e9",
+    "#0072b2",
+    "#002b55",
+    "#e69f00",
+    "#b8860b",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "0.4",
+]
 STYLES = {
     name: {"color": colour, "marker": marker, "label": name}
     for (name, marker), colour in zip(MARKERS.items(), COLOURS, strict=True)
@@ -29,7 +39,9 @@ STYLES = {
 
 def many(options: Namespace) -> None:
     names = options.workloads or list(LARGE_K)
-    figure, panels = pyplot.subplots(1, len(names), figsize=(11, 4.2), layout="constrained", squeeze=False)
+    figure, panels = pyplot.subplots(
+        1, len(names), figsize=(11, 4.2), layout="constrained", squeeze=False
+    )
     print_row("workload", "library", "time", "SSE", "peak MB", header=True)
     for workload, axes in zip(names, panels.flat, strict=True):
         X, k = LARGE_K[workload]()
@@ -37,14 +49,21 @@ def many(options: Namespace) -> None:
         for name, runs in _race(X, k, options).items():
             # Every library's centres get the same exact labels.
             models = (centroidal.KMeans.from_centers(run.centers) for run in runs)
-            errors[name], seconds = np.mean([-model.score(X) for model in models]), median_seconds(runs)
-            print_row(workload, name, duration(seconds), f"{errors[name]:.6g}", f"{runs[0].peak_mb:.0f}")
+            errors[name], seconds = (
+                np.mean([-model.score(X) for model in models]),
+                median_seconds(runs),
+            )
+            print_row(
+                workload, name, duration(seconds), f"{errors[name]:.6g}", f"{runs[0].peak_mb:.0f}"
+            )
             axes.plot(seconds, errors[name], linestyle="", markersize=8, **STYLES[name])
         least = min(errors.values())
         beyond = [name for name, error in errors.items() if error > 1.5 * least]
         axes.set_ylim(0.98 * least, 1.02 * max(errors[name] for name in errors.keys() - beyond))
         title = f"{workload}, k = {k:,}" + (f"\n({', '.join(beyond)}: far above)" if beyond else "")
-        axes.set(title=title, xscale="log", xlabel="seconds, with a label for every row", ylabel="SSE")
+        axes.set(
+            title=title, xscale="log", xlabel="seconds, with a label for every row", ylabel="SSE"
+        )
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_minor_formatter(ticker.NullFormatter())
@@ -82,7 +101,11 @@ def recalls(centers: Array, X: Array, queries: Array, truth: Array) -> Array:
 
 def _race(X: Array, k: int, options: Namespace) -> dict[str, list[Run]]:
     wanted = tuple(options.libraries or [""])
-    calls = {name: call for name, call in MANY_CLUSTERS.items() if name.startswith(wanted) or name == OURS}
+    calls = {
+        name: call
+        for name, call in MANY_CLUSTERS.items()
+        if name.startswith(wanted) or name == OURS
+    }
     with Arena(calls) as arena:
         arena.warm_up(lambda *_: 0, (8000, 128), 256)
         return arena.race(X, k, range(options.repeats))
@@ -110,7 +133,13 @@ def mapped(_options: Namespace) -> None:
 def _fit_apart(path: Path, rows: int, k: int, cap: int) -> None:
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
         shape, seconds, peak = pool.submit(_fit_file, path, rows, k, cap).result()
-    print_row(shape, f"{k:,}", f"{cap / 1e6:.0f} MB" if cap > 0 else "none", duration(seconds), f"{peak:.0f}")
+    print_row(
+        shape,
+        f"{k:,}",
+        f"{cap / 1e6:.0f} MB" if cap > 0 else "none",
+        duration(seconds),
+        f"{peak:.0f}",
+    )
 
 
 def _fit_file(path: Path, rows: int, k: int, cap: int) -> tuple[str, float, float]:

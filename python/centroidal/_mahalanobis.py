@@ -74,7 +74,12 @@ class MahalanobisKMeans(BaseKMeans):
         "distance": "_cost",
     }
 
-    def _fit(self, data: Prepared, report: Reporter | None, smaller: _native.ShapedPredictor | None = None) -> None:
+    def _fit(
+        self,
+        data: Prepared,
+        report: Reporter | None,
+        smaller: _native.ShapedPredictor | None = None,
+    ) -> None:
         options = str(self.distance), parameters.number("shrinkage", self.shrinkage), smaller
         # The starts are k-means fits.
         chosen = self._core_parameters(data, report)._replace(metric="euclidean")

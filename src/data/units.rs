@@ -60,6 +60,11 @@ impl ObjectiveUnit {
         Self(-degree * f64::from(units.exponent) - f64::from(weight_exponent))
     }
 
+    /// For the cosine distance, which is half a squared chord.
+    pub fn halved(self) -> Self {
+        Self(self.0 - 1.0)
+    }
+
     pub fn inertia(self, objective: f64) -> Inertia {
         let exponent = self.0.clamp(-4000.0, 4000.0);
         let value = shift_exponent(objective * exponent.fract().exp2(), exponent as i32);

@@ -26,9 +26,9 @@ pub use euclidean::{Codebook, DistanceTable, Euclidean, Nearest, normalizer_for}
 pub use metric::Metric;
 pub use normed::{Normed, best_value};
 pub use sparse::Sparse;
-pub use spec::Spec;
 pub(crate) use spec::with_geometry;
-pub use spherical::Spherical;
+pub use spec::{Spec, unit_sphere};
+pub use spherical::{Spherical, normalise};
 
 use crate::data::{Inertia, ObjectiveUnit, Units};
 use crate::exec::{block_rows, table_bytes};
@@ -67,6 +67,20 @@ impl FromStr for Algorithm {
     }
 }
 
+/// What a fit may do to find nearest centres sooner.
+#[derive(Debug, Clone, Copy)]
+pub struct Allowance {
+    pub algorithm: Algorithm,
+    /// The free memory for bounds and narrow copies of the rows.
+    pub bytes: f64,
+}
+
+impl From<Algorithm> for Allowance {
+    fn from(algorithm: Algorithm) -> Self {
+        Self { algorithm, bytes: f64::INFINITY }
+    }
+}
+
 /// The cost between two points, in a unit in which sums of costs cannot overflow.
 pub trait CostFunction: Sync {
     fn cost(&self, a: &[f64], b: &[f64]) -> f64;
@@ -91,7 +105,7 @@ pub trait CostFunction: Sync {
 /// What a geometry knows about its own speed.
 pub trait Planning: Sized {
     /// Plans for many iterations with about this many clusters.
-    fn accelerated(self, _clusters: usize, _algorithm: Algorithm) -> Self {
+    fn accelerated(self, _clusters: usize, _allowance: Allowance) -> Self {
         self
     }
 

@@ -26,18 +26,8 @@ impl Spec<'_> {
         exec.require(table_bytes(data.columns(), 1, 64))?;
         if self.metric == Metric::Cosine {
             exec.require(table_bytes(data.rows(), 1, 16))?;
-            let factors = column_factors.map_or_else(|| vec![1.0; data.columns()], <[_]>::to_vec);
-            let scaled =
-                |center: &[f64]| Vec::from_iter(center.iter().zip(&factors).map(|(x, f)| x * f));
-            if let Some(row) = known().position(|center| length(&scaled(center)) == 0.0) {
-                return Err(Error::ZeroRow { name: "the centres", row });
-            }
-            let extents =
-                Vec::from_iter(factors.iter().map(|factor| factor.recip().min(UNIT_ROW_LIMIT)));
-            return Ok((
-                Units::spanning(&extents, column_factors),
-                data.unit_scales(&factors, exec)?,
-            ));
+            let (units, factors) = unit_sphere(data.columns(), column_factors, self.known)?;
+            return Ok((units, data.unit_scales(&factors, exec)?));
         }
         let mut extents = data.extents(column_factors.is_some() && !self.labels_only, exec)?;
         if self.labels_only && !data.is_sparse() {
@@ -51,6 +41,23 @@ impl Spec<'_> {
     pub fn euclidean(&self, exec: &Exec) -> Result<super::Euclidean<'_>> {
         Ok(super::Euclidean::new(self.data, self.measure(exec)?.0, exec.kernel()))
     }
+}
+
+/// For the cosine: the units, and the factors under which lengths are 1. Checks any known centres.
+pub fn unit_sphere(
+    columns: usize,
+    column_factors: Option<&[f64]>,
+    known: Option<&Points>,
+) -> Result<(Units, Vec<f64>)> {
+    let factors = column_factors.map_or_else(|| vec![1.0; columns], <[_]>::to_vec);
+    let scaled = |center: &[f64]| Vec::from_iter(center.iter().zip(&factors).map(|(x, f)| x * f));
+    if let Some(row) =
+        known.into_iter().flat_map(Points::iter).position(|center| length(&scaled(center)) == 0.0)
+    {
+        return Err(Error::ZeroRow { name: "the centres", row });
+    }
+    let extents = Vec::from_iter(factors.iter().map(|factor| factor.recip().min(UNIT_ROW_LIMIT)));
+    Ok((Units::spanning(&extents, column_factors), factors))
 }
 
 /// Compiles `$body` for every geometry, and runs it with that of a [`Spec`]. Uses `?`.

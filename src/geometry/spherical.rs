@@ -4,7 +4,7 @@
 //! Between points of length 1 it is half the squared Euclidean distance, and the best centre is the
 //! mean brought back to length 1. So this wraps a Euclidean geometry whose rows are scaled.
 
-use super::{Algorithm, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, Spec};
+use super::{Allowance, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, Spec};
 use crate::data::{ObjectiveUnit, length};
 use crate::kernel::{Points, Scalar};
 use crate::{Dataset, Exec, Result};
@@ -23,15 +23,15 @@ impl<G: Geometry> Spherical<G> {
         let ones = || vec![1.0; spec.data.columns()];
         Self { inner, factors: spec.column_factors.map_or_else(ones, <[_]>::to_vec) }
     }
+}
 
-    /// Scales a point to length 1. Returns false if it has no direction.
-    fn normalise(&self, point: &mut [f64]) -> bool {
-        let length = length(&Vec::from_iter(point.iter().zip(&self.factors).map(|(x, f)| x * f)));
-        if length > 0.0 && (length - 1.0).abs() > ROUNDING {
-            point.iter_mut().for_each(|value| *value /= length);
-        }
-        length > 0.0
+/// Scales a point to length 1 under these factors. Returns false if it has no direction.
+pub fn normalise(point: &mut [f64], factors: &[f64]) -> bool {
+    let length = length(&Vec::from_iter(point.iter().zip(factors).map(|(x, f)| x * f)));
+    if length > 0.0 && (length - 1.0).abs() > ROUNDING {
+        point.iter_mut().for_each(|value| *value /= length);
     }
+    length > 0.0
 }
 
 impl<G: Geometry> CostFunction for Spherical<G> {
@@ -40,13 +40,13 @@ impl<G: Geometry> CostFunction for Spherical<G> {
     }
 
     fn unit(&self) -> ObjectiveUnit {
-        ObjectiveUnit(self.inner.unit().0 - 1.0)
+        self.inner.unit().halved()
     }
 
     fn constrain(&self, centers: &mut Points) {
         for center in centers.iter_mut() {
             // Merging opposite centres gives zero, which has no direction, so any row replaces it.
-            if !self.normalise(center) {
+            if !normalise(center, &self.factors) {
                 self.data().read(self.data().live().next().unwrap_or(0), center);
             }
         }
@@ -58,8 +58,8 @@ impl<G: Geometry> CostFunction for Spherical<G> {
 }
 
 impl<G: Geometry> Planning for Spherical<G> {
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        Self { inner: self.inner.accelerated(clusters, algorithm), ..self }
+    fn accelerated(self, clusters: usize, allowance: Allowance) -> Self {
+        Self { inner: self.inner.accelerated(clusters, allowance), ..self }
     }
 }
 
@@ -142,7 +142,7 @@ impl<G: Geometry> CenterRule for Directions<'_, G> {
         let offsets = exec.map(work, self.best.iter_mut().zip(centers.iter()), |(best, old)| {
             let mean = best.to_vec();
             // If the rows cancel out, every direction costs the same.
-            if !sphere.normalise(best) {
+            if !normalise(best, &sphere.factors) {
                 best.copy_from_slice(old);
             }
             sphere.cost(&mean, best)

@@ -41,7 +41,7 @@ fn check_search(data: Dataset, metric: Metric, rows: &Points, iterations: &[Poin
     for kernel in Kernel::available() {
         let exec = &Exec::default().with_kernel(kernel);
         with_geometry!(spec, exec, geometry => {
-            let geometry = geometry.accelerated(iterations[0].len(), Algorithm::Auto);
+            let geometry = geometry.accelerated(iterations[0].len(), Algorithm::Auto.into());
             let mut search = geometry.search(exec)?;
             for centers in iterations {
                 search.assign(centers, exec)?;
@@ -85,7 +85,7 @@ fn check_medians(case: &Case, weighted: bool, planned_clusters: usize) -> Result
     };
     let exec = &Exec::default();
     with_geometry!(spec, exec, geometry => {
-        let geometry = geometry.accelerated(planned_clusters, Algorithm::Auto);
+        let geometry = geometry.accelerated(planned_clusters, Algorithm::Auto.into());
         let (mut rule, mut labels) = (geometry.center_rule(), vec![0; case.rows]);
         let mut centers = case.points(clusters, random);
         for share in [1.0, 0.02, 0.3, 0.0, 0.02, 1.0, 0.1] {

@@ -61,7 +61,7 @@ impl MiniBatch {
         let known = self.kmeans.check(data)?;
         self.check()?;
         let batch = table_bytes(self.batch_size.min(data.rows()), data.row_length() + 4, 16);
-        let algorithm =
+        let allowance =
             self.kmeans.affordable(data, batch + self.kmeans.side_fit_bytes(data), exec)?;
         with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
             if let Some(found) = self.kmeans.by_direction(&geometry, exec)? {
@@ -72,7 +72,7 @@ impl MiniBatch {
             }
             let learner = self.initialise(&geometry, known.clone(), exec)?;
             let Learner { centers, history } = self.learn(learner, &geometry, exec)?;
-            let geometry = geometry.accelerated(self.kmeans.n_clusters, algorithm);
+            let geometry = geometry.accelerated(self.kmeans.n_clusters, allowance);
             let iterations = history.rows.div_ceil(data.live_rows()).min(self.kmeans.max_iter);
             let found = Solution { iterations, ..Lloyd::in_memory(&geometry, centers, exec)?.label(exec)? };
             Ok((self.kmeans.outcome(&geometry, found, exec)?, history))
@@ -154,7 +154,7 @@ impl MiniBatch {
             (clusters * (sample.live_rows() * data.row_length() + 100 * data.columns())) as f64;
         let refine = self.kmeans.refine * (INIT_WORK / work).min(1.0);
         let kmeans = KMeans { refine, max_iter: INIT_ITERATIONS, tol: 1e-4, ..self.kmeans.clone() };
-        let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm);
+        let smaller = geometry.over(sample).accelerated(clusters, kmeans.algorithm.into());
         let Solution { centers, labels, .. } = kmeans.solve(&smaller, exec)?;
         history.credit(&sample, &labels, sample.live_rows() as f64 / data.live_rows() as f64)?;
         Ok(Learner { centers, history })

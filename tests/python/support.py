@@ -14,6 +14,7 @@ import pytest
 from scipy import sparse
 
 import centroidal as ct
+from centroidal import _native
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data")).absolute()
@@ -142,3 +143,8 @@ def run_python(code, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def on_every_kernel(code):
+    """What the code prints on each kernel path of this CPU."""
+    return [run_python(code, CENTROIDAL_KERNEL=kernel) for kernel in _native.config()[1]]

@@ -182,7 +182,7 @@ def test_progress(capsys, monkeypatch):
     ct.choose_k(X, [2, 3], progress=True)
     assert "choose_k: k=3, fit 3 of 4" in capsys.readouterr().err
     for patience, progress, shown in [(1e9, "auto", False), (0, "auto", True), (0, False, False)]:
-        monkeypatch.setattr("centroidal._common.progress._PATIENCE", patience)
+        monkeypatch.setitem(ct._common.progress._TIMING, "auto", (patience, 5.0))
         ct.choose_k(X, [2, 3], progress=progress)
         printed = capsys.readouterr()
         assert (printed.out, bool(printed.err)) == ("", shown)

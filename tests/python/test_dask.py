@@ -269,7 +269,7 @@ def test_fewer_distinct_rows_than_clusters():
         (X, -WEIGHTS, {}, "sample_weight is -"),
         (X[:5], None, {}, "n_clusters=8 exceeds"),
         (X[:, 0], None, {}, "rows by columns"),
-        (X, None, {"metric": "cosine"}, "not valid for Dask"),
+        (X, None, {"metric": "manhattan"}, "'euclidean' or 'cosine' for rows in chunks"),
         (X, None, {"init": X[:3]}, "init has shape"),
         (X, None, {"scale": "unit"}, "scale='unit'"),
     ],

@@ -56,7 +56,7 @@ def test_a_sweep():
 
 def test_an_unfitted_estimator():
     model = opened("unfitted")
-    assert repr(model) == "KMeans(n_clusters=5, metric='cosine')"
+    assert repr(model) == "KMeans(n_clusters=5, init='k-means++', metric='cosine')"
     assert list(model.fit_transform(ROWS).columns) == [f"kmeans{at}" for at in range(5)]
 
 

@@ -52,7 +52,14 @@ class BaseClusterer(Persistent):
     n_threads: int | None = None
     verbose: bool | int = False
 
-    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None, *, callback: Callback | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        callback: Callback | None = None,
+    ) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored. A failed fit leaves the model as it was.
 
         ``callback`` is given a :class:`Step` after each step. If it raises, the fit ends.
@@ -74,7 +81,9 @@ class BaseClusterer(Persistent):
         """
         self._require_fitted()
         if (n := parameters.count("n", n)) > self._cluster_count():
-            raise ValueError(f"n={n} is not valid; pass an integer from 1 to n_clusters, {self._cluster_count()}")
+            raise ValueError(
+                f"n={n} is not valid; pass an integer from 1 to n_clusters, {self._cluster_count()}"
+            )
         return self._nearest(X, n)
 
     def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
@@ -132,7 +141,9 @@ class BaseClusterer(Persistent):
         return parameters.threads(self.n_threads)
 
     @contextlib.contextmanager
-    def _reporting(self, callback: Callback | None = None, watcher: Watcher | None = None) -> Iterator[Reporter | None]:
+    def _reporting(
+        self, callback: Callback | None = None, watcher: Watcher | None = None
+    ) -> Iterator[Reporter | None]:
         """For the time of a fit, what the core is to report to, if anyone listens."""
         if not self.verbose and callback is None and watcher is None:
             yield None

@@ -110,7 +110,13 @@ class BaseKMeans(BaseClusterer):
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
         distance = str(self.metric), self._power()
         return prepare(
-            X, sample_weight, *distance, self.scale, self.feature_weights, self._threads(), self._reads_narrow(*distance)
+            X,
+            sample_weight,
+            *distance,
+            self.scale,
+            self.feature_weights,
+            self._threads(),
+            self._reads_narrow(*distance),
         )
 
     def _reads_narrow(self, metric: str, p: float) -> bool:
@@ -118,7 +124,10 @@ class BaseKMeans(BaseClusterer):
         return False
 
     def _fit_used_columns(
-        self, data: Prepared, report: Reporter | None, fit: Callable[[Rows, KMeansParameters], _native.Fit]
+        self,
+        data: Prepared,
+        report: Reporter | None,
+        fit: Callable[[Rows, KMeansParameters], _native.Fit],
     ) -> _native.Fit:
         """Runs `fit` without the empty columns of sparse rows, in which every centre is 0."""
         matrix, chosen = data.matrix, self._core_parameters(data, report)
@@ -150,7 +159,9 @@ class BaseKMeans(BaseClusterer):
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )
 
-    def _core_parameters(self, data: Prepared, report: Reporter | None) -> KMeansParameters:
+    def _core_parameters(
+        self, data: Prepared, report: Reporter | None, seed: int | None = None
+    ) -> KMeansParameters:
         if report and data.scaling.origin is not None:
             report.conversions.append(data.scaling.origin.__add__)
         init = self._initialisation(data)
@@ -158,6 +169,8 @@ class BaseKMeans(BaseClusterer):
         refine = parameters.effort(self.refine, auto=drawn)
         automatic = self._automatic_starts(init, refine) if isinstance(init, str) else 1
         n_init = parameters.starts(self.n_init, automatic)
+        if seed is None:
+            seed = parameters.seed(self.random_state) if self._draws(drawn, refine) else 0
         return KMeansParameters(
             n_clusters=parameters.count("n_clusters", self.n_clusters),
             metric=str(self.metric),
@@ -169,7 +182,7 @@ class BaseKMeans(BaseClusterer):
             tol=parameters.number("tol", self.tol),
             algorithm=str(self.algorithm),
             column_factors=data.scaling.factors,
-            seed=parameters.seed(self.random_state) if self._draws(drawn, refine) else 0,
+            seed=seed,
             threads=self._threads(),
             report=report,
         )
@@ -228,7 +241,10 @@ class BaseKMeans(BaseClusterer):
 
     def _centers(self) -> Floats:
         """As the core takes them."""
-        centers, origin = as_matrix(vars(self)["cluster_centers_"], "cluster_centers_"), self._scaling.origin
+        centers, origin = (
+            as_matrix(vars(self)["cluster_centers_"], "cluster_centers_"),
+            self._scaling.origin,
+        )
         return np.asarray(centers if origin is None else centers - origin, np.float64)
 
     def _plain_predictor(self) -> _native.Predictor:

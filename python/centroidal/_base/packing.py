@@ -1,8 +1,8 @@
 """Keeps a model's centres packed between calls, and in step with ``cluster_centers_``.
 
-Users may edit that array in place, and comparing it with the packed copy takes longer than labelling
-a row. But it can have changed only if it was fetched since the last comparison, or was then held by
-someone else.
+Users may edit that array in place, and comparing it with the packed copy takes longer than
+labelling a row. But it can have changed only if it was fetched since the last comparison, or was
+then held by someone else.
 """
 
 import sys
@@ -28,6 +28,10 @@ class Packing:
     def __init__(self) -> None:
         self.loans = 0
         self._packed: _Packed | None = None
+
+    def __eq__(self, other: object) -> bool:
+        """What is packed follows from a model's other attributes, so it makes no two differ."""
+        return isinstance(other, Packing)
 
     def predictor(
         self,

@@ -146,7 +146,9 @@ class SklearnEstimator:
     def _fitted_matrix(self, X: Any, narrow: bool = False) -> Rows:
         """`X` with the columns that ``fit`` saw, in their order."""
         self._require_fitted()
-        return as_fitted_rows(X, self._columns, self.n_features_in_, type(self).__name__, narrow=narrow)
+        return as_fitted_rows(
+            X, self._columns, self.n_features_in_, type(self).__name__, narrow=narrow
+        )
 
     def _in_container(self, values: Matrix, X: Any) -> Any:
         """The output of ``transform``, as ``set_output`` or scikit-learn's setting asks."""

@@ -28,7 +28,8 @@ class ProgressLine:
         self._title, self._began, self._width = title, time.monotonic(), 0
         self._stream = sys.stdout if timing is _TIMING["verbose"] else sys.stderr
         self._silent = not shown or self._stream is None
-        patience, self._interval = timing or (0, 0)
+        patience, interval = timing or (0.0, 0.0)
+        self._interval: float = interval
         self._due = self._began + patience
 
     def __enter__(self) -> Self:

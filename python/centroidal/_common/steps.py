@@ -54,7 +54,9 @@ Callback: TypeAlias = Callable[[Step], object]
 class Reporter:
     """Is called by the core with each event, and with none while a long step goes on."""
 
-    def __init__(self, title: str, verbose: bool, callback: Callback | None, watcher: Watcher | None) -> None:
+    def __init__(
+        self, title: str, verbose: bool, callback: Callback | None, watcher: Watcher | None
+    ) -> None:
         if callback is not None and not callable(callback):
             raise TypeError(f"callback={callback!r} is not valid; pass a function of one step")
         self.wants_every_step = verbose or callback is not None
@@ -90,7 +92,15 @@ class Reporter:
                 centers = centers.copy()
             self._callback(Step("done", 1.0, iterations, inertia, centers))
 
-    def _follow(self, kind: Any, count: int, share: float, inertia: float | None, centers: Centers | None, text: str | None) -> None:
+    def _follow(
+        self,
+        kind: Any,
+        count: int,
+        share: float,
+        inertia: float | None,
+        centers: Centers | None,
+        text: str | None,
+    ) -> None:
         if self._line and text:
             self._line.print(text)
         last = self._step

@@ -146,7 +146,9 @@ def _run(
             return None
         weights = checked_weights(weights, len(block))
         chunk = Chunk(
-            number, as_matrix(block), None if weights is None else np.ldexp(weights, -exponent)
+            number,
+            as_matrix(block, narrow=True),
+            None if weights is None else np.ldexp(weights, -exponent),
         )
         return naming(names, task, chunk)
     except ValueError as error:

@@ -19,16 +19,16 @@ from centroidal.dask._survey import survey
 
 
 class KMeans(_kmeans.KMeans):
-    """Euclidean k-means for a Dask array or data frame. Other input is fitted in this process.
+    """Euclidean or cosine k-means for a Dask array or frame. Other input is fitted locally.
 
     Parameters that are not listed are those of :class:`centroidal.KMeans`, as which it is saved.
 
     Parameters
     ----------
     init, n_init, refine
-        k-means|| draws candidates, and these say how the initial centres are fitted to them.
-        An array with no ``refine`` is used as it is.
-        ``"k-means||"`` is another name for the default.
+        They say how the initial centres are fitted: with the tree to a sample, and otherwise to
+        the candidates that k-means|| draws. An array with no ``refine`` is used as it is.
+        ``"k-means||"`` is another name for ``"k-means++"``.
     n_threads : int, optional
         The threads of each task. By default 1, as a worker runs several tasks at once.
 
@@ -39,31 +39,43 @@ class KMeans(_kmeans.KMeans):
         neither saved nor pickled.
     """
 
-    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        callback: Callback | None = None,
+    ) -> Self:
         """Cluster the rows of ``X``. ``sample_weight`` may be a Dask array or series too."""
         if not is_dask_collection(X):
-            return super().fit(X, y, sample_weight)
-        chunks = Chunks(X, sample_weight)
-        # No rows come to this process, so a blank one gives their shape.
-        data = Prepared(np.zeros((1, chunks.columns)), chunks.names, None, Scaling())
-        chosen, threads = self._core_parameters(data), self._task_threads()
-        if chosen.metric not in ("euclidean", "l2"):
-            raise ValueError(f"metric={self.metric!r} is not valid for Dask; pass 'euclidean'")
+            return super().fit(X, y, sample_weight, callback=callback)
+        with self._reporting(callback) as report:
+            self._fit_chunks(Chunks(X, sample_weight), report)
+            self.labels_ = self.predict(X)
+        self._warn_of_flaws(stacklevel=3)
+        return self
+
+    def _fit_chunks(self, chunks: Chunks, report: Reporter | None) -> None:
+        # No rows come to this process, so a made-up one gives their shape.
+        data = Prepared(np.ones((1, chunks.columns)), chunks.names, None, Scaling())
+        chosen, threads = self._core_parameters(data, report), self._task_threads()
         _native.check_parameters(chosen, chunks.columns)
-        found, spreads = survey(chunks, self.scale, threads)
+        found, origin, spreads = survey(chunks, self.scale, threads)
         given = column_weights(self.feature_weights, chunks.names, chunks.columns)
         factors = column_factors(given, spreads, "euclidean", 2)
+        scaling = Scaling(spreads, factors, origin if chosen.metric == "cosine" else None)
+        data = data._replace(scaling=scaling)
         fit = _native.fit_chunks(
             found.rows,
             np.maximum(-found.least, found.largest),
             chunks.weight_exponent,
-            lambda task: chunks.fold(_run_task, _native.merge_chunk_results, task, threads),
-            chosen._replace(column_factors=factors),
+            lambda task: chunks.fold(
+                _run_task, _native.merge_chunk_results, task, scaling, threads
+            ),
+            self._core_parameters(data, report, chosen.seed),
         )
-        self._adopt(fit, data._replace(scaling=Scaling(spreads, factors, None)))
-        self.labels_ = self.predict(X)
-        self._warn_of_flaws(stacklevel=3)
-        return self
+        self._adopt(fit, data)
 
     def predict(self, X: Any) -> Any:
         """Each row's nearest centre; for a Dask collection, as a lazy Dask array.
@@ -153,8 +165,9 @@ def _apply_indexed(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -
     return frame(values, block.index, model.get_feature_names_out())
 
 
-def _run_task(chunk: Chunk, task: bytes, threads: int) -> bytes:
-    return _native.run_chunk_task(*chunk, task, threads)
+def _run_task(chunk: Chunk, task: bytes, scaling: Scaling, threads: int) -> bytes:
+    rows = scaling.centred(chunk.matrix)
+    return _native.run_chunk_task(chunk.number, rows, chunk.weights, task, threads)
 
 
 def _score(chunk: Chunk, model: _kmeans.KMeans) -> float:

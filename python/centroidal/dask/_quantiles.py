@@ -5,7 +5,7 @@ import operator
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._input.arrays import Floats
+from centroidal._input.arrays import Floats, widened
 from centroidal.dask._chunks import Chunk, Chunks
 
 # A pass parts each bracket in this many, so that seven passes single out any float64.
@@ -42,7 +42,7 @@ def quantiles(
 def _weights_up_to(chunk: Chunk, marks: Floats) -> Floats:
     found, weights = np.empty(marks.shape), chunk.weights
     for at, column in enumerate(chunk.matrix.T):
-        values = column.astype(np.float64)
+        values = widened(column).astype(np.float64)
         if weights is None:
             found[:, at] = np.searchsorted(np.sort(values), marks[:, at], "right")
         else:

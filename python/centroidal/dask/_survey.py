@@ -29,11 +29,13 @@ class Survey(NamedTuple):
         return np.array([column[2] for column in self.moments])
 
 
-def survey(chunks: Chunks, scale: object, threads: int) -> tuple[Survey, Floats | None]:
-    """With what each column is to be divided by."""
+def survey(
+    chunks: Chunks, scale: object, threads: int
+) -> tuple[Survey, Floats | None, Floats | None]:
+    """With each column's origin, and what it is to be divided by."""
     if scale is not None:
         # A wrong name is refused before any pass.
-        _native.spreads_of(str(scale), [], [])
+        _native.scaling_of(str(scale), [], [])
     found, quartiles = chunks.fold(_of_chunk, _merged, threads), []
     if scale == "robust":
         weights = np.ldexp([found.least_weight, found.largest_weight], chunks.weight_exponent)
@@ -43,8 +45,9 @@ def survey(chunks: Chunks, scale: object, threads: int) -> tuple[Survey, Floats 
             chunks, [0.25, 0.5, 0.75], *ends, found.moments[0][0], unit
         ).T.tolist()
     if scale is None:
-        return found, None
-    return found, np.array(_native.spreads_of(str(scale), found.moments, quartiles))
+        return found, None, None
+    origin, spreads = _native.scaling_of(str(scale), found.moments, quartiles)
+    return found, np.array(origin), np.array(spreads)
 
 
 def _of_chunk(chunk: Chunk, threads: int) -> Survey:

@@ -40,7 +40,7 @@ mod _native {
     };
     #[pymodule_export]
     use crate::statistics::{
-        column_moments, fit_scale, merge_moments, spreads_of, weight_of_one_copy,
+        column_moments, fit_scale, merge_moments, scaling_of, weight_of_one_copy,
     };
     #[pymodule_export]
     use crate::validity::{calinski_harabasz, has_valley, scores, silhouette};

@@ -47,10 +47,14 @@ pub fn merge_moments(one: Moments, other: Moments) -> Moments {
 }
 
 #[pyfunction]
-pub fn spreads_of(scale: &str, moments: Moments, quartiles: Vec<[f64; 3]>) -> PyResult<Vec<f64>> {
+pub fn scaling_of(
+    scale: &str,
+    moments: Moments,
+    quartiles: Vec<[f64; 3]>,
+) -> PyResult<(Vec<f64>, Vec<f64>)> {
     let scaling =
         scale.parse().and_then(|scale: Scale| scale.scaling(cast_slice(&moments), &quartiles));
-    Ok(scaling.map_err(to_python)?.spreads)
+    scaling.map(|found| (found.origin, found.spreads)).map_err(to_python)
 }
 
 #[pyfunction]

@@ -2,8 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 
+use super::Cluster;
 use super::cell::Cell;
-use super::{Cluster, knob};
 use crate::exec::{Poll, cost_work};
 use crate::fit::coreset::stratified;
 use crate::fit::seeding::Generator;
@@ -14,8 +14,11 @@ use crate::{Exec, Kernel, Result};
 /// The most parts of one cluster.
 pub const MOST_PARTS: usize = 256;
 /// Parts are fitted to about this many rows each, at most. The others then join the nearest.
-const FITTED_ROWS_EACH: usize = 128;
+const FITTED_ROWS_EACH: usize = 64;
 pub const MOST_FITTED_ROWS: usize = 3 * MOST_PARTS * FITTED_ROWS_EACH / 2;
+/// The most passes over a cell, and the share of its cost that one must gain for another to follow.
+const PASSES: usize = 3;
+const LEAST_GAIN: f64 = 2e-3;
 const BLOCK_ROWS: usize = 2048;
 
 /// The parts of each cluster: as many as are asked, or fewer if its rows cannot be told apart.
@@ -73,7 +76,7 @@ fn fit(
     kernel: Kernel,
     poll: Poll,
 ) -> Result<(Vec<Cluster>, Normalizer)> {
-    let size = (knob("FITTED", FITTED_ROWS_EACH as f64) as usize * count).max(1024);
+    let size = (FITTED_ROWS_EACH * count).max(1024);
     let is_sampled = 2 * cluster.rows.len() > 3 * size;
     let weight = |at: usize| space.data.weight(cluster.rows[at] as usize);
     let drawn = match is_sampled {
@@ -87,7 +90,7 @@ fn fit(
     let normalizer = Normalizer::around(kernel, space.data.values(), &spaced, &space.units.factors);
     let mut cell = Cell::new(space, &normalizer, &rows, weights, kernel);
     cell.seed(count, generator, poll)?;
-    cell.descend(knob("TPASSES", 4.0) as usize, knob("TGAIN", 2e-3), poll)?;
+    cell.descend(PASSES, LEAST_GAIN, poll)?;
     let mut parts = cell.into_clusters();
     parts.retain(|part| !part.rows.is_empty());
     if is_sampled {

@@ -27,10 +27,9 @@ pub const MANY_CLUSTERS: usize = 1000;
 const MOST_ROWS_EACH: usize = 256;
 const MOST_VALUES: usize = 1 << 28;
 const LEAST_ROWS_EACH: usize = 16;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
+/// After the search, a fit can afford one iteration of this much work. It gets more than in
+/// proportion of smaller ones, as bounds make the later ones cheap.
+const FINISHING_WORK: f64 = 5e11;
 
 #[derive(Debug, Clone, Default)]
 struct Cluster {
@@ -62,6 +61,12 @@ fn best_cost(curvature: f64, weight: f64, scatter: f64) -> f64 {
 /// Whether this fit has the size and the distance for cells.
 pub fn suit(geometry: &impl Geometry, clusters: usize) -> bool {
     clusters >= MANY_CLUSTERS && geometry.mean_space().is_some()
+}
+
+/// The [`Stop::patience`](super::lloyd::Stop) after a search, for iterations of this nominal work.
+pub fn patience(iteration_work: f64, effort: f64) -> usize {
+    let affordable = effort * FINISHING_WORK / iteration_work;
+    (affordable * affordable.sqrt()) as usize
 }
 
 /// Initial centres from the tree.
@@ -98,7 +103,8 @@ pub fn improve(
 
 /// The memory that the clusters and the cells in work take.
 pub fn bytes(data: &Dataset, clusters: usize, effort: f64, exec: &Exec) -> f64 {
-    let rows = sample_size(clusters, data.columns()).min(data.rows());
+    let size = sample_size(clusters, data.columns());
+    let rows = if data.live_rows() <= 2 * size { data.live_rows() } else { size };
     let in_cell = search::most_rows(rows, clusters, effort).max(divide::MOST_FITTED_ROWS);
     table_bytes(rows.min(in_cell * exec.threads()), data.columns() + 64, 2)
         + table_bytes(rows, 1, 64)
@@ -120,7 +126,7 @@ fn sample_size(clusters: usize, columns: usize) -> usize {
         .max(LEAST_ROWS_EACH * clusters)
 }
 
-/// A weighted sample, if the rows are too many. Those far from the middle are likelier to be in it.
+/// A weighted sample, if that would at least halve the rows. Those far from the middle are likelier to be in it.
 fn sample<'g>(
     geometry: &'g impl Geometry,
     clusters: usize,
@@ -129,7 +135,7 @@ fn sample<'g>(
 ) -> Result<Option<Subset<'g>>> {
     let MeanSpace { data, units, .. } = space_of(geometry)?;
     let size = sample_size(clusters, data.columns());
-    if data.live_rows() <= size {
+    if data.live_rows() <= 2 * size {
         return Ok(None);
     }
     let mut middle = Points::empty(data.columns());
@@ -137,7 +143,7 @@ fn sample<'g>(
     let sample = coreset::draw(geometry, &vec![0; data.rows()], &middle, size, generator, exec)?;
     // Cells read their rows out of order. A copy spares a mapped file that, and changes no result.
     let needed = table_bytes(size, data.row_bytes(), 1) + bytes(&data, clusters, 1.0, exec);
-    let is_copied = 4 * size <= data.rows() && exec.require(needed).is_ok();
+    let is_copied = exec.require(needed).is_ok();
     Ok(Some(if is_copied { sample.gathered() } else { sample }))
 }
 

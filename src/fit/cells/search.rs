@@ -3,7 +3,7 @@
 
 use super::cell::{Cell, RESOLUTION};
 use super::divide::divide;
-use super::{Cluster, best_cost, centers_of, knob};
+use super::{Cluster, best_cost, centers_of};
 use crate::data::ObjectiveUnit;
 use crate::exec::{Poll, cost_work};
 use crate::fit::seeding::Generator;
@@ -14,16 +14,21 @@ use crate::{Dataset, Exec, Kernel, Progress, Result};
 /// The clusters in a typical cell, at the default effort. None has over twice as many.
 const CELL_CLUSTERS: f64 = 96.0;
 /// The rounds share this much work, in values read, but their number stays within these limits.
-const WORK: f64 = 4.5e8;
-const ROUNDS: (f64, f64) = (4.0, 60.0);
+const WORK: f64 = 4.8e8;
+const ROUNDS: (f64, f64) = (4.0, 48.0);
 /// Up to this many more follow while each gains this share, as where true clusters lack a centre.
 const EXTRA_ROUNDS: usize = 24;
 const LARGE_GAIN: f64 = 0.01;
 /// Ward's price overstates a merge, as the neighbours then take over some of the rows. So it is first
 /// multiplied by this, and by more in each round, up to 1. That lets centres flow to costly regions.
 const FIRST_DISCOUNT: f64 = 0.1;
+/// The most passes over a cell, and the share of its cost that one must gain for another to follow.
+const PASSES: usize = 3;
+const LEAST_GAIN: f64 = 3e-4;
 /// A cell holds no more than this many times the rows of a typical one.
 const MOST_ROWS: usize = 4;
+/// Evenly spread rows make the cheapest merge up to about 3 times the costliest cluster.
+const SEPARATED: f64 = 5.0;
 /// One in this many clusters, the costliest, is tried for a split.
 const TRIED: usize = 8;
 
@@ -44,7 +49,7 @@ struct Merge {
 }
 
 fn cell_clusters(effort: f64) -> usize {
-    (knob("CELL", CELL_CLUSTERS) * effort.sqrt().clamp(1.0, 3.0)) as usize
+    (CELL_CLUSTERS * effort.sqrt().clamp(1.0, 3.0)) as usize
 }
 
 /// The most rows in one cell.
@@ -55,20 +60,15 @@ pub fn most_rows(rows: usize, clusters: usize, effort: f64) -> usize {
 impl Search<'_> {
     pub fn run(mut self, mut clusters: Vec<Cluster>) -> Result<Vec<Cluster>> {
         let data = self.space.data;
-        let affordable =
-            knob("WORK", WORK) / (data.live_rows() as f64 * (data.columns() + 48) as f64);
+        let affordable = WORK / (data.live_rows() as f64 * (data.columns() + 64) as f64);
         let planned = (affordable.clamp(ROUNDS.0, ROUNDS.1)
             * self.effort.min(self.effort.sqrt() * 2.0))
         .ceil() as usize;
         let (mut merges, mut objective) = (Vec::new(), f64::INFINITY);
         for round in 1..=planned + EXTRA_ROUNDS {
             let share = (round as f64 / planned as f64).min(1.0);
-            self.exchange(
-                &mut clusters,
-                merges,
-                1.0 - (1.0 - knob("THETA", FIRST_DISCOUNT))
-                    * (1.0 - share).powf(knob("COOL", 0.25)),
-            )?;
+            let discount = 1.0 - (1.0 - FIRST_DISCOUNT) * (1.0 - share).sqrt().sqrt();
+            self.exchange(&mut clusters, merges, discount)?;
             let cells = self.cells(&clusters)?;
             (clusters, merges) = self.descend(clusters, cells)?;
             let before = std::mem::replace(
@@ -80,7 +80,11 @@ impl Search<'_> {
             }
             let (inertia, improved) = (self.unit.inertia(objective).value, objective < before);
             self.exec.report(Progress::Searching { share, inertia, improved });
-            if objective == 0.0 || (round >= planned && objective >= before * (1.0 - LARGE_GAIN)) {
+            // Clusters that are far apart, each with its centre, leave nothing to find.
+            let costliest = clusters.iter().map(|cluster| self.cost(cluster)).fold(0.0, f64::max);
+            let are_apart = merges.iter().all(|merge| merge.price >= SEPARATED * costliest);
+            let least_gain = if round >= planned { LARGE_GAIN } else { LEAST_GAIN };
+            if (round >= planned || are_apart) && objective >= before * (1.0 - least_gain) {
                 break;
             }
         }
@@ -156,7 +160,7 @@ impl Search<'_> {
         let mut tried =
             Vec::from_iter((0..clusters.len()).filter(|&at| clusters[at].scatter > 0.0));
         tried.sort_by(|&a, &b| clusters[b].scatter.total_cmp(&clusters[a].scatter));
-        tried.truncate(clusters.len().div_ceil(knob("TRIED", TRIED as f64) as usize));
+        tried.truncate(clusters.len().div_ceil(TRIED));
         let orders = Vec::from_iter(tried.iter().map(|&at| (&clusters[at], 2)));
         let halves = divide(self.space, &orders, self.generator, self.exec)?;
         let gain = |at: usize, halves: &[Cluster]| {
@@ -227,7 +231,7 @@ fn descend(
     let weights = rows.iter().map(|&row| space.data.weight(row as usize)).collect();
     let mut cell = Cell::new(space, &normalizer, &rows, weights, kernel);
     cell.partition(members.iter().map(|&at| clusters[at].rows.len()));
-    cell.descend(knob("PASSES", 3.0) as usize, knob("GAIN", 3e-4), poll)?;
+    cell.descend(PASSES, LEAST_GAIN, poll)?;
     let merges = cell
         .cheapest_merges()
         .into_iter()

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Cluster;
 use super::divide::{MOST_PARTS, divide};
-use super::{Cluster, knob};
 use crate::fit::seeding::Generator;
 use crate::geometry::MeanSpace;
 use crate::{Exec, Progress, Result};
@@ -24,7 +24,7 @@ pub fn grow(
     generator: &mut Generator,
     exec: &Exec,
 ) -> Result<Vec<Cluster>> {
-    let stages = ((count as f64).log(knob("GROWTH", GROWTH)).ceil() as usize).max(2);
+    let stages = ((count as f64).log(GROWTH).ceil() as usize).max(2);
     let growth = (count as f64).powf((stages as f64).recip());
     let most = ((MOST_SHARE * growth) as usize).min(MOST_PARTS);
     let rows = Vec::from_iter(space.data.live().map(|row| row as u32));
@@ -58,7 +58,7 @@ pub fn grow(
 /// In d dimensions, m parts cost m^(-2/d) of the whole. The best clusters all cost the same (Gersho,
 /// 1979), which makes m proportional to the cost to the power d / (d + 2).
 fn share_out(clusters: &[Cluster], total: usize, most: usize, columns: usize) -> Vec<usize> {
-    let dimensions = (columns as f64).min(knob("DIMS", 1e9));
+    let dimensions = columns as f64;
     let claims = Vec::from_iter(
         clusters.iter().map(|cluster| cluster.scatter.powf(dimensions / (dimensions + 2.0))),
     );

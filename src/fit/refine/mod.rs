@@ -22,9 +22,6 @@ const CORESET_ROWS: usize = 1 << 15;
 const CORESET_ROWS_PER_CLUSTER: usize = 192;
 /// Bounds make the last iterations cheap, so a refined fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
-/// After a search in cells, iterations of this much work get one chance to converge, and smaller ones
-/// more than in proportion, as bounds make their later ones cheap.
-const FINISHING_WORK: f64 = 5e11;
 
 pub struct Refinement<'r, G> {
     pub geometry: &'r G,
@@ -57,9 +54,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
             let init = known.as_ref().unwrap_or(init);
             lloyd.centers =
                 cells::improve(geometry, init, clusters, self.effort, self.generator, exec)?;
-            let affordable =
-                self.effort * FINISHING_WORK / iteration_work(geometry.data(), clusters);
-            stop.patience = (affordable * affordable.sqrt()) as usize;
+            stop.patience = cells::patience(iteration_work(geometry.data(), clusters), self.effort);
         } else if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);
             let mut trial = Lloyd::in_memory(&smaller, lloyd.centers.clone(), exec)?;

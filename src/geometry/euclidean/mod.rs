@@ -25,7 +25,7 @@ use self::plan::Plan;
 use self::search::Adaptive;
 pub use self::table::DistanceTable;
 use super::{
-    Algorithm, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, by_blocks,
+    Allowance, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, by_blocks,
     marked_rows,
 };
 use crate::data::{ObjectiveUnit, Units};
@@ -212,8 +212,8 @@ impl CostFunction for Euclidean<'_> {
 }
 
 impl Planning for Euclidean<'_> {
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
-        Self { plan: Plan::new(&self.data, clusters, algorithm), ..self }
+    fn accelerated(self, clusters: usize, allowance: Allowance) -> Self {
+        Self { plan: Plan::new(&self.data, clusters, allowance), ..self }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which accelerations suit a shape, and fit in memory.
 
 use super::tree::Tree;
+use crate::geometry::Allowance;
 use crate::kernel::codes::Codes;
 use crate::kernel::panel_cache::PanelCache;
 use crate::kernel::{LANES, boxes, coarse, normalizer, simd};
@@ -15,7 +16,7 @@ const COARSE_PRODUCTS: usize = 1 << 15;
 const COARSE_ROWS: usize = 4;
 /// With this many centres, a fit often ends before bounds have repaid their cost and memory.
 const MANY_CLUSTERS: usize = 1000;
-const UNBOUNDED_LABELLINGS: usize = 8;
+const UNBOUNDED_LABELLINGS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
@@ -39,7 +40,7 @@ pub struct Plan {
     /// How many labellings keep no bounds at first.
     pub unbounded: usize,
     clusters: usize,
-    algorithm: Algorithm,
+    allowance: Allowance,
 }
 
 impl Plan {
@@ -51,29 +52,27 @@ impl Plan {
         recodes: false,
         unbounded: 0,
         clusters: 1,
-        algorithm: Algorithm::Lloyd,
+        allowance: Allowance { algorithm: Algorithm::Lloyd, bytes: 0.0 },
     };
 
-    pub fn new(data: &Dataset, clusters: usize, algorithm: Algorithm) -> Self {
-        let (rows, columns) = (data.rows(), data.columns());
+    pub fn new(data: &Dataset, clusters: usize, allowance: Allowance) -> Self {
+        let (rows, columns, algorithm) = (data.rows(), data.columns(), allowance.algorithm);
         if algorithm == Algorithm::Lloyd {
             return Self::PLAIN;
         }
         let of_input = (data.row_bytes() * 7 / 8).saturating_sub(BASE_BYTES_PER_ROW);
-        let mut spare = of_input.max(MIN_BUDGET / rows);
+        let (usual, free) =
+            (of_input.max(MIN_BUDGET / rows), (allowance.bytes / rows as f64) as usize);
+        let mut spare = usual.min(free);
 
         // Group bounds cost several hundred instructions a row, which only many centres repay.
         // Beside them, a row keeps an upper bound and a profile.
         let groups_beside = |bytes: usize| (spare.saturating_sub(bytes) / 4).saturating_sub(3);
         let beside_codes = groups_beside(Codes::bytes_per_point(columns));
-        let recodes = beside_codes == 0 && data.values().is_narrow();
+        let recodes = beside_codes == 0 && (data.values().is_narrow() || free < usual);
         let max_groups = if recodes { groups_beside(0) } else { beside_codes };
         let is_large = algorithm == Algorithm::Auto && clusters >= MANY_CLUSTERS;
-        let unbounded = if is_large {
-            crate::fit::cells::knob("UNB", UNBOUNDED_LABELLINGS as f64) as usize
-        } else {
-            0
-        };
+        let unbounded = if is_large { UNBOUNDED_LABELLINGS } else { 0 };
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0
@@ -84,7 +83,7 @@ impl Plan {
                 && clusters * columns >= COARSE_PRODUCTS
                 && rows >= COARSE_ROWS * clusters;
             let bounds = Bounds::Groups(max_groups);
-            return Self { bounds, coarse, recodes, unbounded, clusters, algorithm, ..Self::PLAIN };
+            return Self { bounds, coarse, recodes, unbounded, clusters, allowance, ..Self::PLAIN };
         }
 
         // Boxes prune once there are several centres along each column.
@@ -105,13 +104,13 @@ impl Plan {
             recodes: false,
             unbounded: if boxed { 0 } else { unbounded },
             clusters,
-            algorithm,
+            allowance,
         }
     }
 
     /// The plan for the same clustering of other rows.
     pub fn for_rows(&self, data: &Dataset) -> Self {
-        Self::new(data, self.clusters, self.algorithm)
+        Self::new(data, self.clusters, self.allowance)
     }
 
     /// Whether group bounds try the 8-bit screen, which pays only with some instructions.

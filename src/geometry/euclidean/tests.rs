@@ -47,6 +47,7 @@ impl Case {
         self.on_every_kernel(&rows, |space, exec| {
             space.plan.coarse =
                 coarse::COLUMNS.contains(&self.columns) && !self.seed.is_multiple_of(3);
+            space.plan.recodes = self.seed.is_multiple_of(5);
             for &plan in plans {
                 (space.plan.tree, space.plan.bounds, space.plan.cached) = plan;
                 let mut search = space.search(exec).unwrap();
@@ -142,6 +143,84 @@ proptest! {
                 tree.assign(space, centers, &mut labels, exec).unwrap();
                 assert_eq!(&labels, expected, "{}", exec.kernel());
             }
+        });
+    }
+}
+
+impl Case {
+    fn check_codebook(&self, count: usize) {
+        let random = &mut Generator::seed_from_u64(self.seed);
+        let rows = self.points(self.rows, random);
+        for centers in self.iterations(&rows, random).iter().skip(2).step_by(3) {
+            let count = count.min(centers.len());
+            let ranked = |row| {
+                let mut all =
+                    Vec::from_iter(centers.iter().map(|center| naive_cost(row, center)).zip(0..));
+                all.sort_by(|a, b| a.0.total_cmp(&b.0));
+                all.into_iter().take(count)
+            };
+            let (least, expected): (Vec<f64>, Vec<u32>) = rows.iter().flat_map(ranked).unzip();
+            self.on_every_kernel(&rows, |space, exec| {
+                let book = Codebook::new(space, centers, exec).unwrap();
+                let (mut labels, mut costs) = (vec![0; expected.len()], vec![0.0; expected.len()]);
+                book.search(
+                    space,
+                    centers,
+                    Nearest { count, labels: &mut labels, costs: &mut costs },
+                    exec,
+                )
+                .unwrap();
+                assert_eq!(labels, expected, "{}", exec.kernel());
+                costs
+                    .iter_mut()
+                    .for_each(|cost| *cost = shift_exponent(*cost, -2 * space.units.exponent));
+                assert_eq!(costs, least, "{}", exec.kernel());
+                let labels = &mut vec![0; self.rows];
+                book.search(space, centers, Nearest { count: 1, labels, costs: &mut [] }, exec)
+                    .unwrap();
+                assert!(labels.iter().eq(expected.iter().step_by(count)), "{}", exec.kernel());
+            });
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn a_codebook_matches_the_oracle(mut case in cases(1..150_usize), count in 1..24_usize, many in any::<bool>()) {
+        (case.rows, case.clusters) = (case.rows / 3 + 1, case.clusters + if many { 530 } else { 0 });
+        case.check_codebook(count);
+    }
+
+    #[test]
+    fn a_distance_table_is_close_and_its_least_is_exact(case in cases(1..200_usize)) {
+        let random = &mut Generator::seed_from_u64(case.seed);
+        let rows = case.points(case.rows / 4 + 1, random);
+        let centers = &case.iterations(&case.points(case.rows, random), random)[4];
+        case.on_every_kernel(&rows, |space, exec| {
+            let table = DistanceTable::new(centers, space.normalizer.origin(), space.factors());
+            let unscaled = |cost| shift_exponent(cost, -2 * space.units.exponent);
+            let found: Vec<f64> = table.fill(centers, &space.data, unscaled, exec).unwrap();
+            for (row, found) in rows.iter().zip(found.chunks(centers.len())) {
+                let costs = Vec::from_iter(centers.iter().map(|center| naive_cost(row, center)));
+                assert!(found.iter().zip(&costs).all(|(found, cost)| (found - cost).abs() <= 1e-12 * cost));
+                let least = |all: &[f64]| all.iter().copied().zip(0..).min_by(|a, b| a.0.total_cmp(&b.0));
+                assert_eq!(least(found), least(&costs));
+            }
+        });
+    }
+}
+
+#[test]
+fn outlines_prune_centres_along_a_line_and_stay_exact() {
+    for columns in [3, 40, 130] {
+        let case =
+            Case { rows: 150, columns, clusters: 1200, kind: Kind::Line, single: false, seed: 1 };
+        case.check_codebook(3);
+        let centers = case.points(case.clusters, &mut Generator::seed_from_u64(2));
+        case.on_every_kernel(&centers, |space, exec| {
+            assert!(Codebook::new(space, &centers, exec).unwrap().prunes())
         });
     }
 }

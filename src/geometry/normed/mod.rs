@@ -17,8 +17,8 @@ use self::running_medians::RunningMedians;
 use self::search::{Bounded, Tiles};
 use super::refitted::{Cluster, Refit, Refitted};
 use super::{
-    Algorithm, CenterRule, CostFunction, Geometry, Planning, Search, Spec, by_blocks, marked_rows,
-    weighted,
+    Algorithm, Allowance, CenterRule, CostFunction, Geometry, Planning, Search, Spec, by_blocks,
+    marked_rows, weighted,
 };
 use crate::data::{Inertia, ObjectiveUnit, Units};
 use crate::exec::cost_work;
@@ -190,7 +190,7 @@ impl CostFunction for Normed<'_> {
 }
 
 impl Planning for Normed<'_> {
-    fn accelerated(self, clusters: usize, algorithm: Algorithm) -> Self {
+    fn accelerated(self, clusters: usize, Allowance { algorithm, .. }: Allowance) -> Self {
         // The two ways to a median round its cost differently, so `algorithm` must not choose.
         let has_running_medians = self.norm == Norm::One
             && clusters <= RUNNING_CLUSTERS

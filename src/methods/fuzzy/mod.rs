@@ -81,8 +81,8 @@ impl Fuzzy {
         check(data, self.start.metric, self.m.unwrap_or(2.0))?;
         let spec = self.start.spec(data, known.as_ref());
         let memberships = table_bytes(data.rows(), self.start.n_clusters, 8);
-        let algorithm = self.start.affordable(data, memberships, exec)?;
-        let space = spec.euclidean(exec)?.accelerated(self.start.n_clusters, algorithm);
+        let allowance = self.start.affordable(data, memberships, exec)?;
+        let space = spec.euclidean(exec)?.accelerated(self.start.n_clusters, allowance);
         let Solution { centers: start, occupied, .. } = match &known {
             Some(centers) if self.start.refine == 0.0 => distinct(&space, centers, exec)?,
             _ => self.start.solve(&space, exec)?,

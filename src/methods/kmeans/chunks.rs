@@ -1,45 +1,104 @@
-//! k-means for rows in chunks, initialised by k-means|| (Bahmani et al., 2012).
+//! k-means for rows in chunks, initialised by k-means|| (Bahmani et al., 2012) or by the tree.
 
+use ndarray::ArrayView2;
 use rand::{Rng, SeedableRng};
 
 use super::{Fit, KMeans};
 use crate::data::{ObjectiveUnit, Units, widen_extents};
-use crate::fit::chunked::{Chunked, Chunks, SquaredDistance};
-use crate::fit::lloyd::Lloyd;
+use crate::exec::table_bytes;
+use crate::fit::cells;
+use crate::fit::chunked::{Chunked, Chunks, Sample, SquaredDistance};
+use crate::fit::lloyd::{Lloyd, Stop};
 use crate::fit::passes::Passes;
 use crate::fit::seeding::Generator;
+use crate::geometry::unit_sphere;
 use crate::kernel::Points;
-use crate::{Dataset, Exec, Result};
+use crate::kernel::norm::Norm;
+use crate::{Dataset, Error, Exec, Init, Metric, Result};
 
 /// k-means|| makes this many draws, each of twice as many rows as clusters, or at least this many.
 const DRAWS: usize = 4;
 const LEAST_DRAWN: usize = 128;
+/// The tree's sample travels, so it is smaller than in memory: this many rows for each cluster, or
+/// this many values, but at least the last many rows for each.
+const SAMPLED_ROWS_EACH: usize = 64;
+const SAMPLED_VALUES: usize = 1 << 26;
+const LEAST_ROWS_EACH: usize = 8;
+/// No bounds make later passes cheap, so after a search in cells at most this many may gain little.
+const CHUNKED_PATIENCE: usize = 20;
 
 impl KMeans {
-    /// Clusters dense rows that lie in chunks, under the Euclidean metric. The fit has no labels.
+    /// Clusters dense rows that lie in chunks, under the Euclidean or cosine metric. The fit has no
+    /// labels.
     ///
-    /// `init`, `n_init` and `refine` say how the initial centres are fitted to the candidates that
-    /// k-means|| draws. Known centres with no `refine` are the initial centres themselves.
+    /// `init`, `n_init` and `refine` say how the initial centres are fitted: with the tree to a
+    /// sample, and otherwise to the candidates that k-means|| draws. Known centres with no `refine`
+    /// are the initial centres themselves.
     pub fn fit_chunks(&self, chunks: &Chunks, exec: &Exec) -> Result<Fit> {
-        self.metric.require_euclidean()?;
-        let mut extents = chunks.extents.clone();
+        let (mut extents, factors) = (chunks.extents.clone(), self.column_factors.as_deref());
+        self.check_columns(extents.len())?;
         let known = self.check_shape(chunks.rows, extents.len())?;
         known.iter().flat_map(Points::iter).for_each(|center| widen_extents(&mut extents, center));
-        let units = Units::spanning(&extents, self.column_factors.as_deref());
-        let unit = ObjectiveUnit::new(&units, 2.0, -chunks.weight_exponent);
-        let cost = SquaredDistance { units, unit, kernel: exec.kernel() };
-        let centers = match known {
-            Some(centers) if self.refine == 0.0 => centers,
+        let (units, sphere) = match self.metric {
+            Metric::Cosine => unit_sphere(extents.len(), factors, known.as_ref())
+                .map(|(units, factors)| (units, Some(factors)))?,
+            _ => (Units::spanning(&extents, factors), None),
+        };
+        let squares = ObjectiveUnit::new(&units, 2.0, -chunks.weight_exponent);
+        let unit = if sphere.is_some() { squares.halved() } else { squares };
+        let cost = SquaredDistance { units, unit, kernel: exec.kernel(), sphere };
+        let (has_many, mut stop) = (self.n_clusters >= cells::MANY_CLUSTERS, self.stop());
+        let centers = match (known, &self.init) {
+            (Some(centers), _) if self.refine == 0.0 => centers,
+            (_, Init::Tree) => self.fit_sample(Chunked::new(chunks, &cost), exec)?,
+            (_, Init::Auto) if has_many => self.fit_sample(Chunked::new(chunks, &cost), exec)?,
             _ => self.initialise(Chunked::new(chunks, &cost), exec)?,
         };
-        let found = Lloyd::new(Chunked::new(chunks, &cost), centers).converge(self.stop(), exec)?;
+        if has_many && self.refine > 0.0 {
+            let work = chunks.rows as f64 * (self.n_clusters * extents.len()) as f64;
+            stop =
+                Stop { patience: cells::patience(work, self.refine).min(CHUNKED_PATIENCE), ..stop };
+        }
+        let found = Lloyd::new(Chunked::new(chunks, &cost), centers).converge(stop, exec)?;
         let inertia = unit.inertia(found.objective);
         Ok(self.fitted(found.with_labels(Vec::new()), inertia))
     }
 
     /// Checks the parameters for this many columns, so that a mistake costs no pass over the rows.
     pub fn check_columns(&self, columns: usize) -> Result<()> {
+        if self.metric.norm()? != Norm::Two {
+            let (name, value) = ("metric", format!("{:?}", self.metric).to_lowercase());
+            return Err(Error::Parameter {
+                name,
+                value,
+                rule: "'euclidean' or 'cosine' for rows in chunks",
+            });
+        }
         self.check_shape(usize::MAX, columns).map(drop)
+    }
+
+    /// Fits in memory to a sample. It is placed about its mean, so this fit is always Euclidean.
+    fn fit_sample(&self, mut passes: Chunked, exec: &Exec) -> Result<Points> {
+        let (clusters, columns) = (self.n_clusters, passes.row_length());
+        let size = (SAMPLED_ROWS_EACH * clusters.max(128))
+            .min(SAMPLED_VALUES / columns)
+            .max(LEAST_ROWS_EACH * clusters);
+        exec.require(table_bytes(size, columns, 12))?;
+        let Sample { placed, weights, normalizer } = passes.sample(size, self.seed, exec)?;
+        let rows = ArrayView2::from_shape((weights.len(), columns), &placed).expect("whole rows");
+        let n_clusters = clusters.min(weights.len());
+        let plain = Self {
+            n_clusters,
+            metric: Metric::Euclidean,
+            column_factors: None,
+            init: Init::Tree,
+            ..self.clone()
+        };
+        let found =
+            plain.fit(&Dataset::new(rows)?.with_weights(&weights)?, &exec.quiet())?.model.centers;
+        let mut centers = Points::empty(columns);
+        (0..clusters).for_each(|at| centers.push(&normalizer.recover(&found[at % n_clusters])));
+        Ok(centers)
     }
 
     /// Draws candidates, and fits in memory to the mean and weight of each one's rows.

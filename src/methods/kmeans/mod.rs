@@ -82,12 +82,12 @@ impl KMeans {
     /// Clusters the rows.
     pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<Fit> {
         let known = self.check(data)?;
-        let algorithm = self.affordable(data, 0.0, exec)?;
+        let allowance = self.affordable(data, 0.0, exec)?;
         with_geometry!(self.spec(data, known.as_ref()), exec, geometry => {
             if let Some(found) = self.by_direction(&geometry, exec)? {
                 return self.outcome(&geometry, found, exec);
             }
-            let geometry = geometry.accelerated(self.n_clusters, algorithm);
+            let geometry = geometry.accelerated(self.n_clusters, allowance);
             self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
         })
     }

@@ -3,7 +3,8 @@
 use super::KMeans;
 use crate::exec::table_bytes;
 use crate::fit::{cells, tile_bytes};
-use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
+use crate::geometry::Allowance;
+use crate::{Algorithm, Dataset, Exec, Init, Metric, Result};
 
 /// Labels, costs and their copies; more where a centre is not a mean.
 const ROW_BYTES: (usize, usize) = (48, 80);
@@ -11,11 +12,12 @@ const ROW_BYTES: (usize, usize) = (48, 80);
 const COPIES: (usize, usize) = (9, 14);
 /// Bounds and narrow copies may take this much even if the input is smaller.
 const LEAST_ALLOWANCE: f64 = 6.4e7;
+/// With less for each row, no bounds are kept.
+const LEAST_BOUND_BYTES: usize = 48;
 
 impl KMeans {
-    /// The algorithm to run when `extra` bytes are needed too: plain Lloyd, if bounds would not
-    /// fit.
-    pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Algorithm> {
+    /// What is left for bounds and narrow copies when `extra` bytes are needed too.
+    pub(crate) fn affordable(&self, data: &Dataset, extra: f64, exec: &Exec) -> Result<Allowance> {
         let (rows, length) = (data.rows(), data.row_length());
         let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
         let has_cells = has_means && !data.is_sparse() && self.n_clusters >= cells::MANY_CLUSTERS;
@@ -34,15 +36,20 @@ impl KMeans {
             + table_bytes(rows, 1, if has_means { ROW_BYTES.0 } else { ROW_BYTES.1 })
             + tile_bytes(self.n_clusters, data, exec)
             + looping.max(in_cells);
-        let allowance = table_bytes(rows, length, 8).max(LEAST_ALLOWANCE).min(table_bytes(
-            rows,
-            64 + 4 * length + self.n_clusters / 2,
-            1,
-        ));
-        match exec.require(plain + allowance) {
-            Err(Error::OutOfMemory { .. }) => exec.require(plain).map(|()| Algorithm::Lloyd),
-            outcome => outcome.map(|()| self.algorithm),
+        let most = table_bytes(rows, 64 + 4 * length + self.n_clusters / 2, 1);
+        let mut bytes = table_bytes(rows, length, 8).max(LEAST_ALLOWANCE).min(most);
+        if exec.require(plain + bytes).is_ok() {
+            return Ok(self.algorithm.into());
         }
+        exec.require(plain)?;
+        // Only the dense Euclidean searches can make do with a part. A coreset may take as much again.
+        while has_means && !data.is_sparse() && bytes >= table_bytes(rows, 1, LEAST_BOUND_BYTES) {
+            if exec.require(plain + bytes).is_ok() {
+                return Ok(Allowance { algorithm: self.algorithm, bytes: bytes / 2.0 });
+            }
+            bytes *= 0.7;
+        }
+        Ok(Algorithm::Lloyd.into())
     }
 
     /// What a fit to a coreset takes, for a method that is initialised by one.

@@ -6,7 +6,7 @@ use super::Model;
 use crate::data::{ObjectiveUnit, Units, widen_extents};
 use crate::exec::table_bytes;
 use crate::geometry::{
-    Codebook, CostFunction, DistanceTable, Euclidean, Nearest, Spherical, normalizer_for,
+    Codebook, DistanceTable, Euclidean, Nearest, normalise, normalizer_for, unit_sphere,
 };
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::{Points, Scalar, memory, power_of_two, shift_exponent};
@@ -35,16 +35,16 @@ pub struct Query<'q> {
 impl Packed {
     /// The units suit the centres, and rows of magnitudes up to `extents`.
     fn new(model: &Model, mut extents: Vec<f64>, exec: &Exec) -> Result<Self> {
-        let spec = model.spec(&Dataset::new(model.centers())?)?;
+        let (column_factors, columns) = (model.column_factors.as_deref(), model.centers.columns());
         let (units, directions) = if model.metric == Metric::Cosine {
-            exec.require(table_bytes(model.centers.len(), model.centers.columns(), 8))?;
-            let ((units, scales), mut directions) = (spec.measure(exec)?, model.centers.clone());
-            let space = Euclidean::new(spec.data.scaled(&scales), units.clone(), exec.kernel());
-            Spherical::new(space, &spec).constrain(&mut directions);
+            exec.require(table_bytes(model.centers.len(), columns, 8))?;
+            let (units, factors) = unit_sphere(columns, column_factors, Some(&model.centers))?;
+            let mut directions = model.centers.clone();
+            directions.iter_mut().for_each(|center| _ = normalise(center, &factors));
             (units, Some(directions))
         } else {
             model.centers.iter().for_each(|center| widen_extents(&mut extents, center));
-            (Units::spanning(&extents, spec.column_factors), None)
+            (Units::spanning(&extents, column_factors), None)
         };
         let centers = Dataset::new(directions.as_ref().unwrap_or(&model.centers).view())?;
         let normalizer = normalizer_for(&centers, &units.factors, exec.kernel());
@@ -140,9 +140,8 @@ impl Query<'_> {
     }
 
     pub fn inertia(&self) -> Result<f64> {
-        let ObjectiveUnit(squares) =
-            ObjectiveUnit::new(&self.packed.units, 2.0, self.data.unit_exponent());
-        let unit = ObjectiveUnit(squares - f64::from(self.packed.directions.is_some()));
+        let squares = ObjectiveUnit::new(&self.packed.units, 2.0, self.data.unit_exponent());
+        let unit = if self.packed.directions.is_some() { squares.halved() } else { squares };
         Ok(unit.inertia(self.data.weighted_sum(0, &self.nearest(1, true)?.1)).value)
     }
 }

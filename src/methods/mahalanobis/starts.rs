@@ -157,6 +157,8 @@ impl Starts<'_> {
             Some(values) => standardised(data.with_values(values), &[], None, exec)?,
             None => standardised(data, &columns.factors, None, exec)?,
         };
-        Ok(kmeans.solve(&space.accelerated(kmeans.n_clusters, kmeans.algorithm), exec)?.labels)
+        Ok(kmeans
+            .solve(&space.accelerated(kmeans.n_clusters, kmeans.algorithm.into()), exec)?
+            .labels)
     }
 }

@@ -12,7 +12,7 @@ use crate::kernel::coarse::CoarseRows;
 use crate::kernel::codes::{Codes, Panel};
 use crate::kernel::{LANES, Lanes, memory, set_bits, simd};
 
-pub const BLOCK_ROWS: usize = 192;
+pub const BLOCK_ROWS: usize = 96;
 /// The panels in a stretch. A block's floors for them stay in the second-level cache.
 const STRETCH: usize = 32;
 

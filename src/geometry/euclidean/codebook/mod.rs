@@ -136,6 +136,11 @@ impl Codebook {
         Ok(saving.pays())
     }
 
+    #[cfg(test)]
+    pub fn prunes(&self) -> bool {
+        self.outlines.is_some()
+    }
+
     /// Roughly the cycles in which a row meets a panel without the pruned route.
     fn panel_cycles(&self, columns: usize) -> usize {
         match (&self.tiles, self.coarse.is_empty()) {
@@ -158,11 +163,8 @@ impl Codebook {
             (nearest, space.data.rows(), centers.columns());
         let work = rows
             * (10 * self.panels.len() * self.panel_cycles(columns) + count * cost_work(columns));
-        let size = if self.outlines.is_some() {
-            pruned::block_rows(columns)
-        } else {
-            crate::fit::cells::knob("BLOCK", flat::BLOCK_ROWS as f64) as usize
-        };
+        let size =
+            if self.outlines.is_some() { pruned::block_rows(columns) } else { flat::BLOCK_ROWS };
         let shares = if exec.is_parallel(work) { exec.threads() } else { 1 };
         let size = size.min(rows.div_ceil(shares)).next_multiple_of(LANES);
         let mut costs = costs.chunks_mut(size * count);

@@ -1,74 +1,83 @@
-//! Passes over dense rows that lie in chunks, perhaps on other machines, for Euclidean k-means.
-//!
-//! A chunk keeps nothing between passes, and what it sends back does not grow with its rows.
+//! What a pass asks of one chunk, and how the answers merge.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rand::{RngExt, SeedableRng};
 
-use super::passes::{InMemory, Passes};
-use super::seeding::Generator;
-use crate::data::{ObjectiveUnit, Units};
-use crate::geometry::{CostFunction, Euclidean, Geometry};
-use crate::kernel::{Points, shift_exponent};
+use crate::data::Units;
+use crate::exec::table_bytes;
+use crate::fit::coreset::stratified;
+use crate::fit::labelling_bytes;
+use crate::fit::passes::{InMemory, Passes};
+use crate::fit::seeding::Generator;
+use crate::geometry::{Euclidean, Geometry, weighted};
+use crate::kernel::normalizer::Normalizer;
+use crate::kernel::{Points, Row, shift_exponent};
 use crate::{Dataset, Error, Exec, Kernel, Result};
-
-/// Rows in chunks; see [`crate::KMeans::fit_chunks`].
-pub struct Chunks<'c> {
-    /// The rows of positive weight.
-    pub rows: usize,
-    /// For each column, at least the magnitude of its values in those rows.
-    pub extents: Vec<f64>,
-    /// The chunks' weights are the user's divided by two to this power, so that no sum overflows.
-    pub weight_exponent: i32,
-    /// Calls [`ChunkTask::run`] on every chunk that has weight, and merges the results in order.
-    pub fold: &'c dyn Fn(&ChunkTask) -> Result<ChunkResult>,
-}
 
 /// What one pass asks of each chunk.
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChunkTask {
-    centers: Points,
-    units: Units,
-    question: Question,
+    pub(super) centers: Points,
+    pub(super) units: Units,
+    /// Under the cosine, the factors under which rows have length 1.
+    pub(super) sphere: Option<Vec<f64>>,
+    pub(super) question: Question,
 }
 
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Question {
+pub(super) enum Question {
     Sums,
     Farthest,
     Draw { count: usize, seed: u64 },
+    Sample(Sampling),
+}
+
+/// A row's expected draws are its weight times the first rate, plus its weighted cost to the one
+/// centre times the second.
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Sampling {
+    pub rates: [f64; 2],
+    /// A typical distance from that centre.
+    pub radius: f64,
+    pub seed: u64,
 }
 
 /// The answer of one chunk to a [`ChunkTask`], or that of several merged.
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct ChunkResult(Answer);
+pub struct ChunkResult(pub(super) Answer);
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Answer {
+pub(super) enum Answer {
     Sums(ClusterSums),
     /// The `count` rows of least key, each with its key.
     Rows {
         count: usize,
         rows: Vec<(f64, Vec<f64>)>,
     },
+    /// Rows as they are placed about the centre, each with the weight that it stands for.
+    Sample {
+        placed: Vec<f32>,
+        weights: Vec<f64>,
+    },
 }
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct ClusterSums {
-    weights: Vec<f64>,
+pub(super) struct ClusterSums {
+    pub weights: Vec<f64>,
     /// An empty cluster has its centre here.
-    means: Points,
+    pub means: Points,
     /// The weighted cost of the rows to those means, and to the centres.
-    scatter: f64,
-    objective: f64,
+    pub scatter: f64,
+    pub objective: f64,
     /// A hash of the live rows' labels, which shows whether any has changed.
-    fingerprint: u64,
+    pub fingerprint: u64,
     units: Units,
 }
 
@@ -82,12 +91,16 @@ impl ChunkTask {
         if chunk.is_sparse() {
             return Err(Error::NeedsDense { method: "a fit in chunks" });
         }
-        exec.require(super::labelling_bytes(self.centers.len(), chunk, 24, exec))?;
-        chunk.check(exec)?;
-        let geometry = Euclidean::new(*chunk, self.units.clone(), exec.kernel());
+        exec.require(labelling_bytes(self.centers.len(), chunk, 32, exec))?;
+        let scales = match &self.sphere {
+            Some(factors) => chunk.unit_scales(factors, exec)?,
+            None => chunk.check(exec).map(|()| Vec::new())?,
+        };
+        let geometry = Euclidean::new(chunk.scaled(&scales), self.units.clone(), exec.kernel());
         Ok(ChunkResult(match self.question {
             Question::Sums => Answer::Sums(self.sums(&geometry, exec)?),
             Question::Farthest => self.least(&geometry, 1, |_, cost| -cost, exec)?,
+            Question::Sample(sampling) => self.sample(&geometry, sampling, index, exec)?,
             Question::Draw { count, seed } => {
                 // Each row arrives after an exponential wait, with its weighted cost as the rate.
                 // The first to arrive are a draw without replacement that needs no total.
@@ -119,6 +132,32 @@ impl ChunkTask {
             objective: unscaled(passes.objective(&self.centers, exec)?),
             fingerprint: hasher.finish(),
             units: self.units.clone(),
+        })
+    }
+
+    fn sample(
+        &self,
+        geometry: &Euclidean,
+        sampling: Sampling,
+        index: usize,
+        exec: &Exec,
+    ) -> Result<Answer> {
+        let (data, Sampling { rates, radius, seed }) = (geometry.data(), sampling);
+        let costs = geometry.row_costs(&vec![0; data.rows()], &self.centers, exec)?;
+        let weight = |row| shift_exponent(data.weight(row), -data.unit_exponent());
+        let expected =
+            (0..data.rows()).map(|row| weighted(weight(row), rates[0] + rates[1] * costs[row]));
+        let drawn =
+            stratified(expected, &mut Generator::seed_from_u64(seed.wrapping_add(index as u64)));
+        exec.require(table_bytes(drawn.len(), data.columns(), 12))?;
+        let normalizer = Normalizer::at(self.centers[0].to_vec(), &self.units.factors, radius);
+        let mut placed = vec![0.0; drawn.len() * data.columns()];
+        for (&(row, _), placed) in drawn.iter().zip(placed.chunks_mut(data.columns())) {
+            normalizer.place(Row::of(&data.row(row)), placed);
+        }
+        Ok(Answer::Sample {
+            placed,
+            weights: drawn.iter().map(|&(row, copies)| weight(row) * copies).collect(),
         })
     }
 
@@ -158,6 +197,13 @@ impl ChunkResult {
                 rows.sort_by(|a, b| a.0.total_cmp(&b.0));
                 rows.truncate(*count);
             }
+            (
+                Answer::Sample { placed, weights },
+                Answer::Sample { placed: more, weights: theirs },
+            ) => {
+                placed.extend(more);
+                weights.extend(theirs);
+            }
             _ => panic!("only results of one task can merge"),
         }
         self
@@ -185,107 +231,5 @@ impl ClusterSums {
         let mut hasher = DefaultHasher::new();
         (self.fingerprint, other.fingerprint).hash(&mut hasher);
         self.fingerprint = hasher.finish();
-    }
-}
-
-/// Passes that each go to every chunk.
-pub struct Chunked<'c> {
-    chunks: &'c Chunks<'c>,
-    cost: &'c SquaredDistance,
-    /// Those of the last pass.
-    sums: Option<ClusterSums>,
-}
-
-pub struct SquaredDistance {
-    pub units: Units,
-    pub unit: ObjectiveUnit,
-    pub kernel: Kernel,
-}
-
-impl CostFunction for SquaredDistance {
-    fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
-        self.units.squared_distance(self.kernel, a, b)
-    }
-
-    fn unit(&self) -> ObjectiveUnit {
-        self.unit
-    }
-}
-
-impl<'c> Chunked<'c> {
-    pub fn new(chunks: &'c Chunks<'c>, cost: &'c SquaredDistance) -> Self {
-        Self { chunks, cost, sums: None }
-    }
-
-    /// Adds up to `count` rows to `centers`, drawn in proportion to their weighted cost, or to
-    /// their weight if there is no centre yet.
-    pub fn draw(&self, centers: &mut Points, count: usize, seed: u64) -> Result<()> {
-        self.extend(centers, Question::Draw { count, seed }).map(drop)
-    }
-
-    /// Adds the rows that answer `question` to `centers`. Returns whether there were any.
-    fn extend(&self, centers: &mut Points, question: Question) -> Result<bool> {
-        let Answer::Rows { rows, .. } = self.ask(centers, question)? else {
-            unreachable!("asked for rows")
-        };
-        rows.iter().for_each(|(_, row)| centers.push(row));
-        Ok(!rows.is_empty())
-    }
-
-    fn ask(&self, centers: &Points, question: Question) -> Result<Answer> {
-        let task = ChunkTask { centers: centers.clone(), units: self.cost.units.clone(), question };
-        Ok((self.chunks.fold)(&task)?.0)
-    }
-
-    fn sums(&self) -> &ClusterSums {
-        self.sums.as_ref().expect("a pass comes first")
-    }
-}
-
-impl Passes for Chunked<'_> {
-    fn cost_function(&self) -> &impl CostFunction {
-        self.cost
-    }
-
-    fn row_length(&self) -> usize {
-        self.chunks.extents.len()
-    }
-
-    fn assign(&mut self, centers: &Points, _: &Exec) -> Result<Option<usize>> {
-        let Answer::Sums(sums) = self.ask(centers, Question::Sums)? else {
-            unreachable!("asked for sums")
-        };
-        match &mut self.sums {
-            // The same clusters keep their means, which other centres would round differently.
-            Some(last) if last.fingerprint == sums.fingerprint => last.objective = sums.objective,
-            _ => {
-                self.sums = Some(sums);
-                return Ok(None);
-            }
-        }
-        Ok(Some(0))
-    }
-
-    fn weight(&self, cluster: usize) -> f64 {
-        self.sums().weights[cluster]
-    }
-
-    fn objective(&self, _: &Points, _: &Exec) -> Result<f64> {
-        Ok(self.sums().objective)
-    }
-
-    fn update(&self, centers: &mut Points) -> f64 {
-        for cluster in (0..centers.len()).filter(|&cluster| self.weight(cluster) > 0.0) {
-            centers[cluster].copy_from_slice(&self.sums().means[cluster]);
-        }
-        self.sums().scatter
-    }
-
-    fn farthest(&self, centers: &Points, count: usize, _: &Exec) -> Result<Points> {
-        let (mut all, mut rows) = (centers.clone(), Points::empty(centers.columns()));
-        while rows.len() < count && self.extend(&mut all, Question::Farthest)? {
-            rows.push(&all[all.len() - 1]);
-        }
-        Ok(rows)
     }
 }
