@@ -13,6 +13,7 @@ mod search;
 mod stripe_sums;
 mod table;
 mod tree;
+mod unbounded;
 mod yinyang;
 
 use std::sync::OnceLock;

@@ -16,7 +16,10 @@ const COARSE_PRODUCTS: usize = 1 << 15;
 const COARSE_ROWS: usize = 4;
 /// With this many centres, a fit often ends before bounds have repaid their cost and memory.
 const MANY_CLUSTERS: usize = 1000;
-const UNBOUNDED_LABELLINGS: usize = 4;
+/// The labellings before bounds are kept. There are more if the groups would be large, as their
+/// bounds hold only once the centres have nearly stopped.
+const UNBOUNDED_LABELLINGS: (usize, usize) = (4, 32);
+const LARGE_GROUP: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
@@ -71,8 +74,11 @@ impl Plan {
         let beside_codes = groups_beside(Codes::bytes_per_point(columns));
         let recodes = beside_codes == 0 && (data.values().is_narrow() || free < usual);
         let max_groups = if recodes { groups_beside(0) } else { beside_codes };
-        let is_large = algorithm == Algorithm::Auto && clusters >= MANY_CLUSTERS;
-        let unbounded = if is_large { UNBOUNDED_LABELLINGS } else { 0 };
+        let unbounded = match clusters {
+            _ if clusters < MANY_CLUSTERS || algorithm == Algorithm::Elkan => 0,
+            _ if clusters > LARGE_GROUP * max_groups.max(8) => UNBOUNDED_LABELLINGS.1,
+            _ => UNBOUNDED_LABELLINGS.0,
+        };
         let many = clusters >= 12 && clusters * columns >= 3072;
         if many
             && max_groups > 0

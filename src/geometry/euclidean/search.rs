@@ -1,21 +1,18 @@
 //! Choosing how to find nearest centres.
 
 use super::Euclidean;
-use super::codebook::{Codebook, Nearest};
 use super::dense::Dense;
 use super::groups::Groups;
 use super::plan::Bounds;
 use super::tree::Tree;
-use crate::exec::block_rows;
+use super::unbounded::Unbounded;
 use crate::geometry::Search;
-use crate::geometry::hamerly::{Hamerly, Labeller};
+use crate::geometry::hamerly::Hamerly;
 use crate::kernel::{Points, memory};
 use crate::{Exec, Result};
 
 /// A tree that leaves more than this share of the pairs to screen loses to bounds.
 const POOR_PRUNING: f64 = 0.25;
-/// Fewer rows do not repay building a codebook.
-const CODEBOOK_ROWS: usize = 768;
 
 enum Strategy {
     Plain,
@@ -28,7 +25,7 @@ pub struct Adaptive<'g> {
     space: &'g Euclidean<'g>,
     strategy: Strategy,
     labels: Vec<u32>,
-    calls: usize,
+    unbounded: Unbounded,
 }
 
 impl<'g> Adaptive<'g> {
@@ -37,7 +34,12 @@ impl<'g> Adaptive<'g> {
             Some(copied_rows) => Strategy::Tree(Tree::new(space, copied_rows, exec)?),
             None => bounded(space),
         };
-        Ok(Self { space, strategy, labels: memory::zeros(space.data.rows()), calls: 0 })
+        Ok(Self {
+            space,
+            strategy,
+            labels: memory::zeros(space.data.rows()),
+            unbounded: Unbounded::default(),
+        })
     }
 }
 
@@ -51,11 +53,11 @@ fn bounded(space: &Euclidean) -> Strategy {
 
 impl Search for Adaptive<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        let Self { space, labels, .. } = self;
-        self.calls += 1;
+        let Self { space, labels, unbounded, .. } = self;
+        let is_early = unbounded.whole_labellings < space.plan.unbounded;
         match &mut self.strategy {
-            _ if self.calls <= space.plan.unbounded => assign_plainly(space, centers, labels, exec),
-            Strategy::Plain => assign_plainly(space, centers, labels, exec),
+            Strategy::Plain => unbounded.assign(space, centers, labels, exec),
+            _ if is_early => unbounded.assign(space, centers, labels, exec),
             Strategy::Hamerly(hamerly) => {
                 let mut dense = Dense::new(space, centers);
                 dense.panel_cache = space.panel_cache(exec)?;
@@ -78,25 +80,4 @@ impl Search for Adaptive<'_> {
     fn into_labels(self: Box<Self>) -> Vec<u32> {
         self.labels
     }
-}
-
-fn assign_plainly(
-    space: &Euclidean,
-    centers: &Points,
-    labels: &mut [u32],
-    exec: &Exec,
-) -> Result<()> {
-    if labels.len() >= CODEBOOK_ROWS && Codebook::pays(centers.len(), centers.columns()) {
-        let nearest = Nearest { count: 1, labels, costs: &mut [] };
-        return Codebook::new(space, centers, exec)?.search(space, centers, nearest, exec);
-    }
-    let dense = Dense::new(space, centers);
-    let size = block_rows(labels.len(), dense.row_work());
-    let work = labels.len() * dense.row_work();
-    exec.map(work, labels.chunks_mut(size).enumerate(), |(block, labels)| {
-        let first = block * size;
-        let ids: Vec<u32> = (first as u32..(first + labels.len()) as u32).collect();
-        dense.label_rows(first, &ids, labels, None);
-    })?;
-    Ok(())
 }
