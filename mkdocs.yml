@@ -31,6 +31,7 @@ nav:
   - Quick start: index.md
   - Clustering:
       - kmeans.md
+      - many-clusters.md
       - methods.md
       - choosing-k.md
       - medoids.md
