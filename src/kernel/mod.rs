@@ -21,6 +21,7 @@ pub mod codes;
 pub mod curve;
 mod dispatch;
 pub mod exact;
+pub mod least;
 pub mod memory;
 pub mod norm;
 pub mod normalizer;

@@ -4,9 +4,10 @@
 //! span. Two points are at least as far apart as their outlines.
 //!
 //! Outlines are computed in float64 and rounded to float32. The distance from the span is the root
-//! of a difference that errs by under 9d 2^-53 |z|², so with up to [`MAX_COLUMNS`] columns an outline
-//! lies within η|z| of the true one, for η = 4e-6. As |c| <= |z| + D, outlines of points at distance
-//! D are at most D(1 + η) + 2η|z| apart. [`reach`] adds a surplus for a float32 sum of squares.
+//! of a difference that errs by under 9d 2^-53 |z|², so with up to [`MAX_COLUMNS`] columns an
+//! outline lies within η|z| of the true one, for η = 4e-6. As |c| <= |z| + D, outlines of points at
+//! distance D are at most D(1 + η) + 2η|z| apart. [`reach`] adds a surplus for a float32 sum of
+//! squares.
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -27,7 +28,8 @@ pub struct Projection {
     columns: Vec<Lanes<f64>>,
 }
 
-/// How far apart the outlines of a point of squared norm `norm` and of one within `distance` can be.
+/// How far apart the outlines of a point of squared norm `norm` and of one within `distance` can
+/// be.
 #[inline(always)]
 pub fn reach(distance: f32, norm: f32) -> f32 {
     distance * (1.0 + 1e-5) + 1e-5 * norm.sqrt() + 1e-15
@@ -50,7 +52,8 @@ impl Projection {
             let mut sums = vec![Lanes([0.0; LANES]); columns];
             for &id in sample.iter().step_by(2) {
                 points.decode(id, &mut point);
-                // Each point counts by its direction alone, so that an outlier cannot claim an axis.
+                // Each point counts by its direction alone, so that an outlier cannot claim an
+                // axis.
                 let (along, norm) = projection.along(simd, &point);
                 let along = along.map(|x| x / norm.max(f64::MIN_POSITIVE));
                 for (sum, &x) in sums.iter_mut().zip(&point) {

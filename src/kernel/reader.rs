@@ -1,5 +1,5 @@
-//! Reading rows one at a time: floats in place, and narrow types widened to float32, which is exact.
-//! So a kernel is compiled once for all narrow types, and none of them is copied whole.
+//! Reading rows one at a time: floats in place, and narrow types widened to float32, which is
+//! exact. So a kernel is compiled once for all narrow types, and none of them is copied whole.
 
 use half::slice::HalfFloatSliceExt;
 

@@ -167,6 +167,8 @@ def test_under_any_memory_cap_a_call_ends_or_raises(shape):
             medians=lambda: ct.KMedians.from_centers(X).predict(X[:20]),
             warping=lambda: ct.KMedoids(2, metric="dtw").fit([[1], [2], [9]]).predict([X.ravel()]),
             edit=lambda: ct.KMedoids(2, metric="edit").fit(["a", "b", "c"]).predict(["é" * rows]),
+            many=lambda: hasty(ct.KMeans, min(rows, 1000)).fit(X[:40_000]),
+            nearest=lambda: ct.KMeans.from_centers(X[:1000]).nearest(X[:40_000], 20),
             transform=lambda: model.transform(X),
             silhouette=lambda: ct.silhouette_score(X, labels, sample_size=300),
             scores=lambda: ct.davies_bouldin_score(X, labels),

@@ -1,9 +1,10 @@
 //! Thousands of clusters, a cell at a time.
 //!
-//! A *cell* is a few dozen nearby clusters with their rows. It is a small k-means problem of its own,
-//! which one thread solves in cache and in 16 bits. So the work grows with the rows, and hardly with
-//! the number of clusters. The [`tree`] initialisation makes each cluster a cell and divides it, stage
-//! by stage. The local [`search`] draws new cells in each round, so that no border lasts.
+//! A *cell* is a few dozen nearby clusters with their rows. It is a small k-means problem of its
+//! own, which one thread solves in cache and in 16 bits. So the work grows with the rows, and
+//! hardly with the number of clusters. The [`tree`] initialisation makes each cluster a cell and
+//! divides it, stage by stage. The local [`search`] draws new cells in each round, so that no
+//! border lasts.
 //!
 //! Both only propose centres to Lloyd's loop, and so are free to sample and to round. They fuse no
 //! operation, and each cell has its own generator, so they are repeatable all the same.
@@ -43,7 +44,8 @@ struct Cluster {
 }
 
 impl MeanSpace<'_> {
-    /// The inverse of the sphere's squared radius, in units `zoom` times the costs'; 0 if it is flat.
+    /// The inverse of the sphere's squared radius, in units `zoom` times the costs'; 0 if it is
+    /// flat.
     fn curvature(&self, zoom: f64) -> f64 {
         if self.is_sphere { shift_exponent(zoom, self.units.exponent).powi(-2) } else { 0.0 }
     }
@@ -126,7 +128,8 @@ fn sample_size(clusters: usize, columns: usize) -> usize {
         .max(LEAST_ROWS_EACH * clusters)
 }
 
-/// A weighted sample, if that would at least halve the rows. Those far from the middle are likelier to be in it.
+/// A weighted sample, if that would at least halve the rows. Those far from the middle are likelier
+/// to be in it.
 fn sample<'g>(
     geometry: &'g impl Geometry,
     clusters: usize,

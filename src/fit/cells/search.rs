@@ -19,8 +19,9 @@ const ROUNDS: (f64, f64) = (4.0, 48.0);
 /// Up to this many more follow while each gains this share, as where true clusters lack a centre.
 const EXTRA_ROUNDS: usize = 24;
 const LARGE_GAIN: f64 = 0.01;
-/// Ward's price overstates a merge, as the neighbours then take over some of the rows. So it is first
-/// multiplied by this, and by more in each round, up to 1. That lets centres flow to costly regions.
+/// Ward's price overstates a merge, as the neighbours then take over some of the rows. So it is
+/// first multiplied by this, and by more in each round, up to 1. That lets centres flow to costly
+/// regions.
 const FIRST_DISCOUNT: f64 = 0.1;
 /// The most passes over a cell, and the share of its cost that one must gain for another to follow.
 const PASSES: usize = 3;
@@ -65,7 +66,7 @@ impl Search<'_> {
             * self.effort.min(self.effort.sqrt() * 2.0))
         .ceil() as usize;
         let (mut merges, mut objective) = (Vec::new(), f64::INFINITY);
-        for round in 1..=planned + EXTRA_ROUNDS {
+        for round in 1..=planned.saturating_add(EXTRA_ROUNDS) {
             let share = (round as f64 / planned as f64).min(1.0);
             let discount = 1.0 - (1.0 - FIRST_DISCOUNT) * (1.0 - share).sqrt().sqrt();
             self.exchange(&mut clusters, merges, discount)?;

@@ -55,8 +55,8 @@ pub fn grow(
 
 /// How many of `total` centres each cluster gets: at least 1, and at most `most` or its rows.
 ///
-/// In d dimensions, m parts cost m^(-2/d) of the whole. The best clusters all cost the same (Gersho,
-/// 1979), which makes m proportional to the cost to the power d / (d + 2).
+/// In d dimensions, m parts cost m^(-2/d) of the whole. The best clusters all cost the same
+/// (Gersho, 1979), which makes m proportional to the cost to the power d / (d + 2).
 fn share_out(clusters: &[Cluster], total: usize, most: usize, columns: usize) -> Vec<usize> {
     let dimensions = columns as f64;
     let claims = Vec::from_iter(

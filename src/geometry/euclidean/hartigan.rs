@@ -24,7 +24,9 @@ pub fn polish(space: &Euclidean, labels: &[u32], means: &mut Points) -> usize {
     let mut passes = 1;
     while passes < MAX_PASSES
         && with_reader!(space.data.values(), rows => simd!(space.kernel, simd => {
-            with_columns!(space.data.columns(), columns => state.pass(simd, rows.with_columns(columns), columns))
+            with_columns!(space.data.columns(), columns => {
+                state.pass(simd, rows.with_columns(columns), columns)
+            })
         }))
     {
         passes += 1;

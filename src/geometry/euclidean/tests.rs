@@ -188,8 +188,9 @@ proptest! {
     #![proptest_config(config(40))]
 
     #[test]
-    fn a_codebook_matches_the_oracle(mut case in cases(1..150_usize), count in 1..24_usize, many in any::<bool>()) {
-        (case.rows, case.clusters) = (case.rows / 3 + 1, case.clusters + if many { 530 } else { 0 });
+    fn a_codebook_matches_the_oracle(mut case in cases(1..150_usize), count in 1..24_usize) {
+        case.rows = case.rows / 3 + 1;
+        case.clusters += 530 * (case.seed % 4 / 2) as usize;
         case.check_codebook(count);
     }
 
@@ -204,8 +205,10 @@ proptest! {
             let found: Vec<f64> = table.fill(centers, &space.data, unscaled, exec).unwrap();
             for (row, found) in rows.iter().zip(found.chunks(centers.len())) {
                 let costs = Vec::from_iter(centers.iter().map(|center| naive_cost(row, center)));
-                assert!(found.iter().zip(&costs).all(|(found, cost)| (found - cost).abs() <= 1e-12 * cost));
-                let least = |all: &[f64]| all.iter().copied().zip(0..).min_by(|a, b| a.0.total_cmp(&b.0));
+                for (found, cost) in found.iter().zip(&costs) {
+                    assert!((found - cost).abs() <= 1e-12 * cost);
+                }
+                let least = |all: &[f64]| all.iter().map(|cost| cost.to_bits()).zip(0..).min();
                 assert_eq!(least(found), least(&costs));
             }
         });

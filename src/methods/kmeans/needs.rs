@@ -21,11 +21,11 @@ impl KMeans {
         let (rows, length) = (data.rows(), data.row_length());
         let has_means = matches!(self.metric, Metric::Euclidean | Metric::Cosine);
         let has_cells = has_means && !data.is_sparse() && self.n_clusters >= cells::MANY_CLUSTERS;
-        let breathes = self.refine > 0.0 && !has_cells;
+        let copies = if self.refine > 0.0 && !has_cells { COPIES.1 } else { COPIES.0 };
         let coreset_rows = if has_cells { 0 } else { (rows / 4).min(self.coreset_rows()) };
         let looping = table_bytes(rows, length, if has_means { 0 } else { 6 })
             + table_bytes(coreset_rows, length, 16)
-            + table_bytes(self.n_clusters + exec.threads(), data.columns(), 8 * if breathes { COPIES.1 } else { COPIES.0 })
+            + table_bytes(self.n_clusters + exec.threads(), data.columns(), 8 * copies)
             // The stripes' sums.
             + table_bytes((rows / 64).min(64 * self.n_clusters), length, 8);
         // Cells are gone before the loop begins.
@@ -42,7 +42,8 @@ impl KMeans {
             return Ok(self.algorithm.into());
         }
         exec.require(plain)?;
-        // Only the dense Euclidean searches can make do with a part. A coreset may take as much again.
+        // Only the dense Euclidean searches can make do with a part. A coreset may take as much
+        // again.
         while has_means && !data.is_sparse() && bytes >= table_bytes(rows, 1, LEAST_BOUND_BYTES) {
             if exec.require(plain + bytes).is_ok() {
                 return Ok(Allowance { algorithm: self.algorithm, bytes: bytes / 2.0 });

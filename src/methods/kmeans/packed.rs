@@ -146,7 +146,8 @@ impl Query<'_> {
     }
 }
 
-/// Threads that meet here each make the value, and none waits, which a forked child could do forever.
+/// Threads that meet here each make the value, and none waits, which a forked child could do
+/// forever.
 fn made_once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),

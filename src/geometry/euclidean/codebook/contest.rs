@@ -44,8 +44,10 @@ impl<'c> Contest<'c> {
     ) -> Self {
         let places = nearest.labels.len();
         let (uppers, found) = (vec![f32::INFINITY; places], vec![NOBODY; places]);
-        let (ceilings, entries) =
-            (vec![f32::MAX; places / nearest.count], Vec::with_capacity(8 * places));
+        let (ceilings, entries) = (
+            vec![f32::MAX; places / nearest.count],
+            Vec::with_capacity(MOST_ENTRIES.min(8 * places)),
+        );
         Self { book, space, centers, first, nearest, uppers, ceilings, entries, found }
     }
 
@@ -130,7 +132,8 @@ impl<'c> Contest<'c> {
     }
 }
 
-/// Puts `value` in its place in an ascending list, whose last is dropped. Returns whether it had one.
+/// Puts `value` in its place in an ascending list, whose last is dropped. Returns whether it had
+/// one.
 #[inline(always)]
 fn insert<T: Copy + PartialOrd>(list: &mut [T], value: T) -> bool {
     let mut place = list.len() - 1;

@@ -31,6 +31,8 @@ const LEAST_PRODUCTS: usize = 1 << 13;
 const FLAT_COLUMNS: usize = 64;
 /// This many centres stand in for rows, to show whether the pruned route is worth trying.
 const PROBES: usize = 64;
+/// A block has fewer rows where they would get more centres than this in all.
+const BLOCK_PLACES: usize = 1 << 13;
 
 pub struct Codebook {
     codes: Codes,
@@ -49,7 +51,8 @@ pub struct Nearest<'n> {
     pub costs: &'n mut [f64],
 }
 
-/// The cycles that a shortcut has saved in this search, roughly. It is left out once it has cost more.
+/// The cycles that a shortcut has saved in this search, roughly. It is left out once it has cost
+/// more.
 #[derive(Default)]
 struct Saving(AtomicIsize);
 
@@ -150,8 +153,8 @@ impl Codebook {
         }
     }
 
-    /// Fills in each row's nearest among `centers`, from which this was built. Ties go to the lowest
-    /// index.
+    /// Fills in each row's nearest among `centers`, from which this was built. Ties go to the
+    /// lowest index.
     pub fn search(
         &self,
         space: &Euclidean,
@@ -166,7 +169,8 @@ impl Codebook {
         let size =
             if self.outlines.is_some() { pruned::block_rows(columns) } else { flat::BLOCK_ROWS };
         let shares = if exec.is_parallel(work) { exec.threads() } else { 1 };
-        let size = size.min(rows.div_ceil(shares)).next_multiple_of(LANES);
+        let size =
+            size.min(BLOCK_PLACES / count + 1).min(rows.div_ceil(shares)).next_multiple_of(LANES);
         let mut costs = costs.chunks_mut(size * count);
         let blocks = labels.chunks_mut(size * count).enumerate();
         let blocks = blocks.map(|(block, labels)| {

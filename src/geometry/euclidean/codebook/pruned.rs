@@ -4,13 +4,14 @@
 //! outline, which bounds its distance. It then meets another group only if the box around that
 //! group's outlines is within reach, and a panel of it only if one of the panel's outlines is.
 
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
 use super::Saving;
 use super::contest::Contest;
 use crate::exec::{self, cost_work};
 use crate::kernel::codes::{Codes, Panel};
+use crate::kernel::least::Least;
 use crate::kernel::normalizer::Normalizer;
 use crate::kernel::projection::{self, AXES, Outline, Projection, reach};
 use crate::kernel::shortlist::{Shortlist, trim};
@@ -146,7 +147,8 @@ pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
     }
     let spent =
         block.pairs * (10 + columns / 4) + 10 * outline_pairs + 2 * rows * outlines.boxes.len();
-    // Where outlines prune at all, 8 bits tell centres apart badly. So the flat route is not trusted.
+    // Where outlines prune at all, 8 bits tell centres apart badly. So the flat route is not
+    // trusted.
     saving.add(
         rows * outlines.panels.len() * contest.book.panel_cycles(columns).max(columns / 4),
         spent,
@@ -160,7 +162,8 @@ struct Block<'b, 'c> {
     /// The rows' outlines: as codes, and for each [`LANES`] rows side by side.
     outline_codes: Codes,
     transposed: Vec<[Lanes<f32>; LANES]>,
-    /// How far a rival's outline can be from each row's: squared, and as the ceiling of an estimate.
+    /// How far a rival's outline can be from each row's: squared, and as the ceiling of an
+    /// estimate.
     squared_reaches: Vec<f32>,
     ceilings: Vec<f32>,
     /// The rows that a panel may interest, with their estimates.
@@ -210,29 +213,19 @@ impl<'b, 'c> Block<'b, 'c> {
     #[inline(always)]
     fn homes<S: Simd>(&self, simd: S) -> Vec<u32> {
         let rows = Vec::from_iter(0..self.contest.rows() as u32);
-        let mut best = vec![[Lanes([f32::INFINITY; LANES]), Lanes::default()]; rows.len()];
-        for (at, panel) in self.outlines.middles.iter().enumerate() {
+        let mut best = vec![Least::new(simd); rows.len()];
+        for panel in &self.outlines.middles {
             self.outline_codes.sweep(
                 simd,
                 &rows,
                 panel,
                 #[inline(always)]
-                |row, found| {
-                    let [least, place] = &mut best[row];
-                    let is_better = found.simd_lt(least.load(simd)).to_vector().cast_unsigned() & 1;
-                    place
-                        .load(simd)
-                        .max((is_better * at as u32).to_float::<f32x16<S>>())
-                        .store_array(&mut place.0);
-                    found.min(least.load(simd)).store_array(&mut least.0);
-                },
+                |row, found| best[row].take(found, panel.ids()),
             );
         }
         let mut homes = vec![0; rows.len().next_multiple_of(LANES)];
-        for (home, [least, place]) in homes.iter_mut().zip(best) {
-            let least = least.load(simd);
-            let lane = least.simd_eq(least.reduce_min()).to_bitmask().trailing_zeros() as usize;
-            *home = self.outlines.middles[place.0[lane] as usize].ids()[lane];
+        for (home, best) in homes.iter_mut().zip(best) {
+            *home = best.finish().1;
         }
         homes
     }
@@ -252,7 +245,7 @@ impl<'b, 'c> Block<'b, 'c> {
                 let beyond = values - values.max(least[at]).min(largest[at]);
                 square = beyond.mul_add(beyond, square);
             }
-            let is_new = fearless_simd::u32x16::load_array_ref(simd, homes).simd_ne(group as u32);
+            let is_new = u32x16::load_array_ref(simd, homes).simd_ne(group as u32);
             *mask = (square.simd_le(f32x16::load_array_ref(simd, reaches)) & is_new).to_bitmask()
                 as u16;
         }
@@ -290,14 +283,17 @@ impl<'b, 'c> Block<'b, 'c> {
             });
             for (row, floors) in &hits[..count] {
                 let (row, all) = (*row as usize, floors.load(simd));
-                let (scale, lowest) = (codes.scale(row), all.simd_eq(all.reduce_min()).to_bitmask());
+                let scale = codes.scale(row);
+                // The lowest goes first, as it may rule the others out.
+                let lowest = all.simd_eq(all.reduce_min()).to_bitmask();
                 for lane in set_bits(lowest) {
                     contest.offer(row, scale, panel.ids()[lane], floors.0[lane]);
                 }
                 for lane in set_bits(all.simd_le(contest.ceilings[row]).to_bitmask() & !lowest) {
                     contest.offer(row, scale, panel.ids()[lane], floors.0[lane]);
                 }
-                let (reach, outlines) = (reach(contest.upper(row), scale.norm), &self.outline_codes);
+                let reach = reach(contest.upper(row), scale.norm);
+                let outlines = &self.outline_codes;
                 self.squared_reaches[row] = reach * reach;
                 self.ceilings[row] = outlines.error.ceiling(reach, outlines.scale(row));
             }
