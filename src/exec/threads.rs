@@ -9,6 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Unoptimised kernels keep every inlined temporary on the stack.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 8 << 20 } else { 2 << 20 };
+/// The address space that glibc asks for to give a thread its own heap.
+const HEAP_BYTES: usize = 128 << 20;
 
 /// The CPUs that this process's affinity and its container's quota allow.
 ///
@@ -38,6 +40,10 @@ pub fn pool(threads: usize) -> Option<Arc<ThreadPool>> {
         std::mem::forget(slot.take());
     }
     if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
+        // A thread that gets its stack, and then no heap, aborts the process.
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(threads * STACK_BYTES + HEAP_BYTES).ok()?;
+        drop(std::hint::black_box(trial));
         let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         let pool = builder.thread_name(|index| format!("centroidal-{index}")).build().ok()?;
         // Once each thread has run, it has all the memory that it takes for itself.

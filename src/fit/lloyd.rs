@@ -95,7 +95,8 @@ impl<P: Passes> Lloyd<P> {
         Ok(solution)
     }
 
-    fn assign(&mut self, exec: &Exec) -> Result<Option<usize>> {
+    /// Labels the rows, and moves only the centres that get none.
+    pub fn assign(&mut self, exec: &Exec) -> Result<Option<usize>> {
         self.passes.cost_function().constrain(&mut self.centers);
         assign_and_repair(&mut self.passes, &mut self.centers, |_| true, exec)
     }
@@ -126,7 +127,7 @@ impl<'g, G: Geometry> Lloyd<InMemory<'g, G>> {
         Ok(self.converge(stop, exec)?.with_labels(self.passes.search.into_labels()))
     }
 
-    /// Labels the rows, and moves only the centres that get none.
+    /// [`Self::assign`], and hands over the labels.
     pub fn label(mut self, exec: &Exec) -> Result<Solution> {
         self.assign(exec)?;
         Ok(self.solution(0, exec)?.with_labels(self.passes.search.into_labels()))

@@ -72,6 +72,38 @@ def test_a_sample_keeps_a_small_far_group():
     assert np.isin(labels, labels[777:780]).sum() == 3
 
 
+@pytest.mark.parametrize("refine", [True, False])
+def test_rare_groups_that_a_sample_misses_are_found(refine):
+    rng, shares = np.random.default_rng(0), np.arange(1, 1001) ** -1.7
+    truth = np.r_[np.arange(1000), rng.choice(1000, 550_000, p=shares / shares.sum())]
+    X = 10 * noise(1000, 8, 1)[truth] + 0.01 * noise(len(truth), 8, 2)
+    assert same_partition(ct.KMeans(1000, refine=refine, random_state=0).fit(X).labels_, truth)
+
+
+@pytest.mark.parametrize("kind", ["blobs", "cauchy", "lognormal"])
+def test_the_tree_alone_is_as_good_a_start_as_k_means_plus_plus(kind):
+    rng = np.random.default_rng(0)
+    X = {
+        "blobs": known_blobs(20_000, 64, 1000, 0.1)[0],
+        "cauchy": rng.standard_cauchy((20_000, 16)),
+        "lognormal": rng.lognormal(0, 3, (20_000, 16)),
+    }[kind]
+    tree, spread = (
+        ct.KMeans(1000, init=init, refine=False, random_state=0).fit(X).inertia_
+        for init in ("tree", "k-means++")
+    )
+    assert tree < 1.05 * spread
+
+
+def test_weights_over_eighty_orders_of_magnitude():
+    X, weights = noise(5000, 8), np.exp(25 * noise(5000, 1, 1)[:, 0])
+    default, spread = (
+        ct.KMeans(1000, random_state=0, **options).fit(X, sample_weight=weights).inertia_
+        for options in ({}, {"init": "k-means++", "refine": False})
+    )
+    assert default < 1.5 * spread
+
+
 def test_weights_draw_centres_and_rows_of_weight_zero_have_no_effect():
     X, weights = noise(30_000, 6), np.ones(30_000)
     weights[X[:, 0] > 0] = 100

@@ -99,12 +99,23 @@ def replace(model, _):
     model.cluster_centers_ = np.where(np.arange(600)[:, None] == 7, 50, model.cluster_centers_)
 
 
+def replace_in_its_dictionary(model, _):
+    vars(model)["cluster_centers_"] = np.roll(np.eye(600, 1), 7) * np.full(128, 50.0)
+
+
 def edit_through_a_shallow_copy(model, _):
     copy.copy(model).cluster_centers_[7] = 50
 
 
 @pytest.mark.parametrize(
-    "edit", [edit_at_once, edit_a_view_held_since, replace, edit_through_a_shallow_copy]
+    "edit",
+    [
+        edit_at_once,
+        edit_a_view_held_since,
+        replace,
+        replace_in_its_dictionary,
+        edit_through_a_shallow_copy,
+    ],
 )
 def test_packed_centres_follow_an_edit(edit):
     model, row = ct.KMeans.from_centers(noise(600, 128)), np.full((1, 128), 50.0)

@@ -80,11 +80,10 @@ class BaseClusterer(Persistent):
         index. Distances are those of :meth:`transform`.
         """
         self._require_fitted()
-        if (n := parameters.count("n", n)) > self._cluster_count():
-            raise ValueError(
-                f"n={n} is not valid; pass an integer from 1 to n_clusters, {self._cluster_count()}"
-            )
-        return self._nearest(X, n)
+        most = self._cluster_count()
+        if not isinstance(n, int | np.integer) or not 1 <= n <= most:
+            raise ValueError(f"n={n!r} is not valid; pass an integer from 1 to n_clusters, {most}")
+        return self._nearest(X, int(n))
 
     def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
         own, table = self.predict(X)[:, None], np.asarray(self._distances(X), np.float64)

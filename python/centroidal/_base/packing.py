@@ -6,6 +6,7 @@ then held by someone else.
 """
 
 import sys
+import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,8 +21,10 @@ NAME = "cluster_centers_"
 class _Packed(NamedTuple):
     predictor: _native.Predictor
     threads: int | None
-    loans: int | None
-    """`Packing.loans` when the centres were last compared, if the model alone held them."""
+    loans: int
+    """`Packing.loans` when the centres were last compared."""
+    array: weakref.ref[Any] | None
+    """The centres, if the model alone held them then."""
 
 
 class Packing:
@@ -43,14 +46,15 @@ class Packing:
         packed, loans = self._packed, self.loans
         if packed is not None and packed.threads != threads:
             packed = None
-        if packed is not None and packed.loans == loans:
+        if packed and packed.loans == loans and packed.array and packed.array() is attributes[NAME]:
             return packed.predictor
-        is_private, current = _is_private(attributes), centers()
+        array = weakref.ref(attributes[NAME]) if _is_private(attributes) else None
+        current = centers()
         if packed is not None and packed.predictor.has_centers(current):
             predictor = packed.predictor
         else:
             predictor = pack(current)
-        self._packed = _Packed(predictor, threads, loans if is_private else None)
+        self._packed = _Packed(predictor, threads, loans, array)
         return predictor
 
 

@@ -102,9 +102,8 @@ class _ArrowLists(NamedTuple):
         if getattr(dtype, "extension_name", None) == "arrow.fixed_shape_tensor":
             dtype, chunks = dtype.storage_type, [chunk.storage for chunk in chunks]
         types = arrow.types
-        if not any(
-            test(dtype) for test in (types.is_fixed_size_list, types.is_list, types.is_large_list)
-        ):
+        # Every kind of list, views too, has a field for its values.
+        if not hasattr(dtype, "value_field"):
             return None
         tests = types.is_floating, types.is_integer, types.is_boolean
         return cls(chunks) if any(test(dtype.value_type) for test in tests) else None

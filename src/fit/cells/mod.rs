@@ -11,26 +11,26 @@
 
 mod cell;
 mod divide;
+mod exchange;
+mod sample;
 mod search;
 mod tree;
 
-use super::coreset;
+use super::lloyd::Lloyd;
+use super::passes::{InMemory, Passes};
 use super::seeding::Generator;
 use crate::exec::table_bytes;
-use crate::geometry::{CostFunction, Geometry, MeanSpace, normalizer_for};
+use crate::geometry::{CostFunction, Geometry, MeanSpace};
 use crate::kernel::{Points, shift_exponent};
 use crate::{Dataset, Error, Exec, Init, Result, Subset};
 
 /// From this many clusters on, cells are the default.
 pub const MANY_CLUSTERS: usize = 1000;
-/// A sample has no more rows for each cluster than the first, and holds no more values than the
-/// second, unless that leaves fewer rows for each than the third.
-const MOST_ROWS_EACH: usize = 256;
-const MOST_VALUES: usize = 1 << 28;
-const LEAST_ROWS_EACH: usize = 16;
-/// After the search, a fit can afford one iteration of this much work. It gets more than in
-/// proportion of smaller ones, as bounds make the later ones cheap.
+/// After the search, a fit gets (this / an iteration's work)^1.5 iterations before a small gain
+/// ends it. The power is above 1 because bounds make later iterations cheap.
 const FINISHING_WORK: f64 = 5e11;
+/// The most samples that follow the first, if it proves to have missed something.
+const REDRAWS: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 struct Cluster {
@@ -48,6 +48,14 @@ impl MeanSpace<'_> {
     /// flat.
     fn curvature(&self, zoom: f64) -> f64 {
         if self.is_sphere { shift_exponent(zoom, self.units.exponent).powi(-2) } else { 0.0 }
+    }
+
+    fn cost(&self, cluster: &Cluster) -> f64 {
+        best_cost(self.curvature(1.0), cluster.weight, cluster.scatter)
+    }
+
+    fn total_cost(&self, clusters: &[Cluster]) -> f64 {
+        clusters.iter().map(|cluster| self.cost(cluster)).sum()
     }
 }
 
@@ -71,42 +79,80 @@ pub fn patience(iteration_work: f64, effort: f64) -> usize {
     (affordable * affordable.sqrt()) as usize
 }
 
-/// Initial centres from the tree.
-pub fn initialise(
-    geometry: &impl Geometry,
-    clusters: usize,
-    generator: &mut Generator,
-    exec: &Exec,
-) -> Result<Points> {
-    let sample = sample(geometry, clusters, generator, exec)?;
-    let space = MeanSpace { data: rows_of(&sample, geometry)?, ..space_of(geometry)? };
-    Ok(centers_of(&tree::grow(space, clusters, generator, exec)?, clusters))
+/// A fit in cells: the tree or another initialisation, and then the local search.
+pub struct Cells<'c, G> {
+    pub geometry: &'c G,
+    pub clusters: usize,
+    /// At 0, the search only mends what the tree has shared out badly.
+    pub effort: f64,
+    pub generator: &'c mut Generator,
+    pub exec: &'c Exec<'c>,
 }
 
-/// The centres that the local search reaches from those of `init`.
-pub fn improve(
-    geometry: &impl Geometry,
-    init: &Init,
-    clusters: usize,
-    effort: f64,
-    generator: &mut Generator,
-    exec: &Exec,
-) -> Result<Points> {
-    let sample = sample(geometry, clusters, generator, exec)?;
-    let smaller = geometry.over(rows_of(&sample, geometry)?);
-    let space = space_of(&smaller)?;
-    let first = match init {
-        Init::Auto | Init::Tree => tree::grow(space, clusters, generator, exec)?,
-        _ => clusters_of(&smaller, init.centers(&smaller, clusters, generator, exec)?, exec)?,
-    };
-    let search = search::Search { space, unit: smaller.unit(), clusters, effort, generator, exec };
-    Ok(centers_of(&search.run(first)?, clusters))
+impl<G: Geometry> Cells<'_, G> {
+    /// Centres that rest on one sample.
+    pub fn centers(mut self, init: &Init) -> Result<Points> {
+        let sample = sample::first(self.geometry, self.clusters, self.generator, self.exec)?;
+        Ok(self.fit(sample.as_ref(), init)?.0)
+    }
+
+    /// Leaves centres in the loop. If they rest on a sample, all rows are labelled, which the loop
+    /// need not repeat. Should they cost much more than the sample did, it has missed some groups,
+    /// and the search goes on with a sample that favours the costly rows.
+    pub fn start(mut self, lloyd: &mut Lloyd<InMemory<G>>, init: &Init) -> Result<()> {
+        let Self { geometry, clusters, exec, .. } = self;
+        let mut sample = sample::first(geometry, clusters, self.generator, exec)?;
+        let (centers, mut expected) = self.fit(sample.as_ref(), init)?;
+        lloyd.centers = centers;
+        let mut best: Option<(f64, Points)> = None;
+        // Centres suit the rows that they were fitted to, by about one part in a cluster's rows.
+        let slack = (1.02
+            + 4.0 * clusters as f64 / sample::size(clusters, geometry.data().columns()) as f64)
+            .log2();
+        for _ in 0..if sample.take().is_some() { REDRAWS } else { 0 } {
+            lloyd.assign(exec)?;
+            let actual =
+                geometry.unit().inertia(lloyd.passes.objective(&lloyd.centers, exec)?).log2;
+            if let Some((before, centers)) =
+                best.take().filter(|(before, _)| actual > before - slack)
+            {
+                if actual > before {
+                    lloyd.centers = centers;
+                }
+                break;
+            }
+            if actual <= expected + slack {
+                break;
+            }
+            let labels = lloyd.passes.search.labels();
+            let next =
+                sample::draw(geometry, labels, &lloyd.centers, clusters, self.generator, exec)?;
+            let known = Init::Centers(lloyd.centers.view().to_owned());
+            let (centers, cost) = self.fit(Some(&next), &known)?;
+            (best, expected) =
+                (Some((actual, std::mem::replace(&mut lloyd.centers, centers))), cost);
+        }
+        Ok(())
+    }
+
+    /// The centres for a sample or else all rows, and the binary logarithm of their inertia there.
+    fn fit(&mut self, sample: Option<&Subset>, init: &Init) -> Result<(Points, f64)> {
+        let Self { geometry, clusters, effort, exec, .. } = *self;
+        let rows = geometry.over(sample.map_or(Ok(*geometry.data()), Subset::data)?);
+        let (space, unit, generator) = (space_of(&rows)?, rows.unit(), &mut *self.generator);
+        let first = match init {
+            Init::Auto | Init::Tree => tree::grow(space, clusters, generator, exec)?,
+            _ => clusters_of(&rows, init.centers(&rows, clusters, generator, exec)?, exec)?,
+        };
+        let (found, objective) =
+            search::Search { space, unit, clusters, effort, generator, exec }.run(first)?;
+        Ok((centers_of(&found, clusters), unit.inertia(objective).log2))
+    }
 }
 
 /// The memory that the clusters and the cells in work take.
 pub fn bytes(data: &Dataset, clusters: usize, effort: f64, exec: &Exec) -> f64 {
-    let size = sample_size(clusters, data.columns());
-    let rows = if data.live_rows() <= 2 * size { data.live_rows() } else { size };
+    let rows = sample::rows(data, clusters);
     let in_cell = search::most_rows(rows, clusters, effort).max(divide::MOST_FITTED_ROWS);
     table_bytes(rows.min(in_cell * exec.threads()), data.columns() + 64, 2)
         + table_bytes(rows, 1, 64)
@@ -122,41 +168,9 @@ fn space_of(geometry: &impl Geometry) -> Result<MeanSpace<'_>> {
     })
 }
 
-fn sample_size(clusters: usize, columns: usize) -> usize {
-    (MOST_ROWS_EACH * clusters)
-        .clamp(1 << 15, (MOST_VALUES / columns).max(1 << 15))
-        .max(LEAST_ROWS_EACH * clusters)
-}
-
-/// A weighted sample, if that would at least halve the rows. Those far from the middle are likelier
-/// to be in it.
-fn sample<'g>(
-    geometry: &'g impl Geometry,
-    clusters: usize,
-    generator: &mut Generator,
-    exec: &Exec,
-) -> Result<Option<Subset<'g>>> {
-    let MeanSpace { data, units, .. } = space_of(geometry)?;
-    let size = sample_size(clusters, data.columns());
-    if data.live_rows() <= 2 * size {
-        return Ok(None);
-    }
-    let mut middle = Points::empty(data.columns());
-    middle.push(normalizer_for(&data, &units.factors, exec.kernel()).origin());
-    let sample = coreset::draw(geometry, &vec![0; data.rows()], &middle, size, generator, exec)?;
-    // Cells read their rows out of order. A copy spares a mapped file that, and changes no result.
-    let needed = table_bytes(size, data.row_bytes(), 1) + bytes(&data, clusters, 1.0, exec);
-    let is_copied = exec.require(needed).is_ok();
-    Ok(Some(if is_copied { sample.gathered() } else { sample }))
-}
-
-fn rows_of<'s>(sample: &'s Option<Subset>, geometry: &'s impl Geometry) -> Result<Dataset<'s>> {
-    sample.as_ref().map_or(Ok(*geometry.data()), Subset::data)
-}
-
 /// The clusters that these centres give the rows, once none of them is empty.
 fn clusters_of(geometry: &impl Geometry, centers: Points, exec: &Exec) -> Result<Vec<Cluster>> {
-    let found = super::lloyd::Lloyd::in_memory(geometry, centers, exec)?.label(exec)?;
+    let found = Lloyd::in_memory(geometry, centers, exec)?.label(exec)?;
     let (data, costs) = (geometry.data(), geometry.row_costs(&found.labels, &found.centers, exec)?);
     let around = |center: &[f64]| Cluster { mean: center.to_vec(), ..Cluster::default() };
     let mut clusters = Vec::from_iter(found.centers.iter().map(around));

@@ -40,7 +40,7 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         let mut lloyd = Lloyd::in_memory(geometry, Points::empty(geometry.data().columns()), exec)?;
         let mut first = None;
         if self.converges_first(init) {
-            lloyd.centers = init.centers(geometry, clusters, self.generator, exec)?;
+            init.start(&mut lloyd, clusters, self.generator, exec)?;
             let found =
                 lloyd.converge(stop, exec)?.with_labels(lloyd.passes.search.labels().to_vec());
             if found.objective == 0.0 || clusters == 1 {
@@ -52,8 +52,8 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         if cells::suit(geometry, clusters) {
             let known = first.as_ref().map(|first| Init::Centers(first.centers.view().to_owned()));
             let init = known.as_ref().unwrap_or(init);
-            lloyd.centers =
-                cells::improve(geometry, init, clusters, self.effort, self.generator, exec)?;
+            let (effort, generator) = (self.effort, &mut *self.generator);
+            cells::Cells { geometry, clusters, effort, generator, exec }.start(&mut lloyd, init)?;
             stop.patience = cells::patience(iteration_work(geometry.data(), clusters), self.effort);
         } else if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);

@@ -10,7 +10,9 @@ use std::str::FromStr;
 use ndarray::Array2;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::cells;
+use super::cells::{self, Cells};
+use super::lloyd::Lloyd;
+use super::passes::InMemory;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Error, Exec, Result};
@@ -62,6 +64,26 @@ impl FromStr for Init {
 }
 
 impl Init {
+    fn is_tree(&self, geometry: &impl Geometry, clusters: usize) -> bool {
+        *self == Self::Tree || (*self == Self::Auto && cells::suit(geometry, clusters))
+    }
+
+    /// Gives the loop its first centres. The tree checks those from a sample against all rows.
+    pub(crate) fn start<G: Geometry>(
+        &self,
+        lloyd: &mut Lloyd<InMemory<G>>,
+        clusters: usize,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<()> {
+        let geometry = lloyd.passes.geometry;
+        if self.is_tree(geometry, clusters) {
+            return Cells { geometry, clusters, effort: 0.0, generator, exec }.start(lloyd, self);
+        }
+        lloyd.centers = self.centers(geometry, clusters, generator, exec)?;
+        Ok(())
+    }
+
     pub(crate) fn centers(
         &self,
         geometry: &impl Geometry,
@@ -70,11 +92,10 @@ impl Init {
         exec: &Exec,
     ) -> Result<Points> {
         match self {
-            Self::Auto if cells::suit(geometry, clusters) => {
-                cells::initialise(geometry, clusters, generator, exec)
+            _ if self.is_tree(geometry, clusters) => {
+                Cells { geometry, clusters, effort: 0.0, generator, exec }.centers(self)
             }
-            Self::Tree => cells::initialise(geometry, clusters, generator, exec),
-            Self::Auto | Self::KMeansPlusPlus => {
+            Self::Auto | Self::Tree | Self::KMeansPlusPlus => {
                 spread::greedy(geometry, clusters, generator, exec)
             }
             Self::Farthest => spread::farthest(geometry, clusters, generator, exec),

@@ -115,8 +115,10 @@ impl KMeans {
                 return Refinement { geometry, clusters, effort: self.refine, generator, exec }
                     .run(init, stop);
             }
-            let centers = init.centers(geometry, clusters, generator, exec)?;
-            Lloyd::in_memory(geometry, centers, exec)?.finish(stop, exec)
+            let mut lloyd =
+                Lloyd::in_memory(geometry, Points::empty(geometry.data().columns()), exec)?;
+            init.start(&mut lloyd, clusters, generator, exec)?;
+            lloyd.finish(stop, exec)
         })
     }
 

@@ -8,7 +8,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use self::panels::Panels;
-use super::{Cluster, best_cost};
+use super::Cluster;
 use crate::Kernel;
 use crate::geometry::MeanSpace;
 use crate::kernel::codes::Codes;
@@ -32,9 +32,9 @@ pub struct Cell<'c> {
     curvature: f64,
     rows: &'c [u32],
     codes: Codes,
-    /// As shares of `heaviest`.
+    /// As multiples of `typical_weight`, within what float32 can compute with.
     weights: Vec<f32>,
-    heaviest: f64,
+    typical_weight: f64,
     labels: Vec<u32>,
     /// Each row's squared distance to its cluster, when that was last estimated.
     costs: Vec<f32>,
@@ -63,15 +63,18 @@ impl<'c> Cell<'c> {
                 writer.write(simd, normalizer, at, all.read(row as usize));
             }
         }));
-        let heaviest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let mut some = Vec::from_iter(weights.iter().copied().step_by(weights.len() / 31 + 1));
+        some.sort_by(f64::total_cmp);
+        let typical_weight = some.get(some.len() / 2).copied().unwrap_or(1.0);
+        let narrowed = |weight: &f64| ((weight / typical_weight) as f32).clamp(1e-15, 1e18);
         Self {
             kernel,
             normalizer,
             curvature: space.curvature(normalizer.zoom()).min(1e30),
             rows,
             codes,
-            weights: weights.iter().map(|weight| ((weight / heaviest) as f32).max(1e-20)).collect(),
-            heaviest,
+            weights: weights.iter().map(narrowed).collect(),
+            typical_weight,
             labels: vec![0; rows.len()],
             costs: vec![f32::MAX; rows.len()],
             width: space.data.columns().div_ceil(LANES),
@@ -151,29 +154,8 @@ impl<'c> Cell<'c> {
         (self.labels, self.costs)
     }
 
-    /// For each cluster, the other that is cheapest to merge it with, and Ward's price for that.
-    pub fn cheapest_merges(&self) -> Vec<(f64, usize)> {
-        let mut merges = vec![(f64::INFINITY, 0); self.totals.len()];
-        let cost = |totals: Totals| best_cost(self.curvature, totals.weight, totals.scatter);
-        simd!(self.kernel, simd => for (one, &a) in self.totals.iter().enumerate() {
-            for (other, &b) in self.totals[..one].iter().enumerate() {
-                let square = f64::from(squared_distance(simd, self.mean(one), self.mean(other)));
-                let weight = a.weight + b.weight;
-                let scatter = a.scatter + b.scatter + a.weight * b.weight / weight * square;
-                let rise = best_cost(self.curvature, weight, scatter) - cost(a) - cost(b);
-                let price = self.in_cost_units(rise);
-                for (own, partner) in [(one, other), (other, one)] {
-                    if price < merges[own].0 {
-                        merges[own] = (price, partner);
-                    }
-                }
-            }
-        });
-        merges
-    }
-
     fn in_cost_units(&self, scatter: f64) -> f64 {
-        scatter / self.normalizer.zoom().powi(2) * self.heaviest
+        scatter / self.normalizer.zoom().powi(2) * self.typical_weight
     }
 
     pub fn into_clusters(self) -> Vec<Cluster> {
@@ -184,7 +166,7 @@ impl<'c> Cell<'c> {
                     rows: Vec::with_capacity(totals.rows as usize),
                     costs: Vec::with_capacity(totals.rows as usize),
                     mean: self.normalizer.recover(&mean),
-                    weight: totals.weight * self.heaviest,
+                    weight: totals.weight * self.typical_weight,
                     scatter: self.in_cost_units(totals.scatter),
                 }
             }),

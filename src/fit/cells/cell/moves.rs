@@ -110,7 +110,7 @@ impl Cell<'_> {
 
 /// What a row at these squared distances adds to the cost of clusters, for each unit of its weight.
 /// With a negative weight, it is what leaving them saves. This is the change in
-/// [`super::best_cost`].
+/// [`crate::fit::cells::best_cost`].
 #[inline(always)]
 fn prices<S: Simd>(
     curvature: f32,

@@ -25,12 +25,12 @@ pub struct Contest<'c> {
     centers: &'c Points,
     first: usize,
     nearest: Nearest<'c>,
-    /// For each row, the least upper bounds on its distances so far: `count` of them, ascending.
+    /// For each row, the least upper bounds on its distances so far: a heap of `count`.
     uppers: Vec<f32>,
     /// For each row, the largest floor that a centre can have and still be among its nearest.
     pub ceilings: Vec<f32>,
     entries: Vec<Entry>,
-    /// For each row, its `count` best exact costs with their centres, ascending.
+    /// For each row, a heap of its `count` best exact costs with their centres.
     found: Vec<(f64, u32)>,
 }
 
@@ -79,7 +79,7 @@ impl<'c> Contest<'c> {
     /// An upper bound on the distance to the last of a row's nearest centres.
     #[inline(always)]
     pub fn upper(&self, row: usize) -> f32 {
-        self.uppers[(row + 1) * self.count() - 1]
+        self.uppers[row * self.count()]
     }
 
     /// Enters a centre with its 16-bit estimate, at most once for each row.
@@ -91,7 +91,7 @@ impl<'c> Contest<'c> {
         self.entries.push(Entry { row: row as u32, center, floor });
         let (codes, count) = (&self.book.codes, self.count());
         let upper = codes.error.upper(codes.raised(center as usize, floor), scale);
-        if insert(&mut self.uppers[row * count..][..count], upper) {
+        if replace_largest(&mut self.uppers[row * count..][..count], upper) {
             self.ceilings[row] = codes.error.ceiling(self.upper(row), scale);
         }
         if self.entries.len() >= MOST_ENTRIES {
@@ -101,6 +101,10 @@ impl<'c> Contest<'c> {
 
     pub fn finish(mut self) {
         self.settle(self.nearest.costs.is_empty());
+        for found in self.found.chunks_mut(self.nearest.count) {
+            // Costs order as their bits do.
+            found.sort_unstable_by_key(|&(cost, center)| (cost.to_bits(), center));
+        }
         self.nearest.labels.iter_mut().zip(&self.found).for_each(|(label, found)| *label = found.1);
         self.nearest.costs.iter_mut().zip(&self.found).for_each(|(cost, found)| *cost = found.0);
     }
@@ -124,7 +128,7 @@ impl<'c> Contest<'c> {
                 let point = rows.read(self.first + row);
                 for &Entry { center, .. } in rivals {
                     let cost = space.exact(simd, point, &centers[center as usize]);
-                    insert(found, (cost, center));
+                    replace_largest(found, (cost, center));
                 }
             }
         }));
@@ -132,18 +136,20 @@ impl<'c> Contest<'c> {
     }
 }
 
-/// Puts `value` in its place in an ascending list, whose last is dropped. Returns whether it had
-/// one.
+/// Puts `value` in place of the top of a max-heap, if it is less. Returns whether it was.
 #[inline(always)]
-fn insert<T: Copy + PartialOrd>(list: &mut [T], value: T) -> bool {
-    let mut place = list.len() - 1;
-    let is_among = value < list[place];
-    if is_among {
-        while place > 0 && value < list[place - 1] {
-            list[place] = list[place - 1];
-            place -= 1;
+fn replace_largest<T: Copy + PartialOrd>(heap: &mut [T], value: T) -> bool {
+    let (mut place, is_less) = (0, value < heap[0]);
+    if is_less {
+        while let Some(&left) = heap.get(2 * place + 1) {
+            let takes_right = heap.get(2 * place + 2).is_some_and(|&right| right > left);
+            let child = 2 * place + 1 + usize::from(takes_right);
+            if heap[child] <= value {
+                break;
+            }
+            (heap[place], place) = (heap[child], child);
         }
-        list[place] = value;
+        heap[place] = value;
     }
-    is_among
+    is_less
 }

@@ -100,7 +100,8 @@ impl Codebook {
         let order = match &outlines {
             Some(outlines) => outlines.order(),
             None => {
-                // Means of points that spread in many directions are about half as long as those.
+                // This bound is tightest where centres have half the norm of rows, which is typical
+                // of rows that spread in many directions.
                 codes.error = ErrorBound::new(columns, 0.5);
                 Vec::from_iter(0..count as u32)
             }

@@ -147,8 +147,8 @@ pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
     }
     let spent =
         block.pairs * (10 + columns / 4) + 10 * outline_pairs + 2 * rows * outlines.boxes.len();
-    // Where outlines prune at all, 8 bits tell centres apart badly. So the flat route is not
-    // trusted.
+    // Where outlines prune at all, 8 bits rule few centres out, so the flat route counts as 16
+    // bits.
     saving.add(
         rows * outlines.panels.len() * contest.book.panel_cycles(columns).max(columns / 4),
         spent,
