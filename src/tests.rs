@@ -122,8 +122,7 @@ fn the_loop_takes_a_search_that_limits_sizes() -> Result<()> {
     let geometry = spec.euclidean(exec)?;
     let search = EqualHalves { values: x.as_slice().unwrap(), labels: Vec::new() };
     let passes = InMemory::with_search(&geometry, Box::new(search));
-    let stop =
-        Stop { max_iterations: 9, tolerance: 0.0, grace_iterations: 0, patience: usize::MAX };
+    let stop = Stop { max_iterations: 9, tolerance: 0.0, grace_iterations: 0, patience: None };
     let found = Lloyd::new(passes, Points::from(&array![[2.0], [50.0]])).finish(stop, exec)?;
     assert_eq!(
         (found.labels, found.centers.as_slice()),

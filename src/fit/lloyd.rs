@@ -7,7 +7,7 @@ use crate::geometry::{CostFunction, Geometry};
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
-const GAIN_OVER_TOLERANCE: f64 = 100.0;
+const GAIN_FACTOR: f64 = 100.0;
 
 /// The stopping rule; see [`crate::KMeans::tol`].
 #[derive(Debug, Clone, Copy)]
@@ -16,9 +16,10 @@ pub struct Stop {
     pub tolerance: f64,
     /// Further iterations to run once the tolerance is met, unless the labels stop changing.
     pub grace_iterations: usize,
-    /// From this iteration on, they also end once moving the centres gains less than
-    /// [`GAIN_OVER_TOLERANCE`] times the tolerance, as a share of the objective.
-    pub patience: usize,
+    /// If set, they also end once moving the centres gains little: a share of the objective that is
+    /// [`GAIN_FACTOR`] times below the tolerance, and from this iteration on as many times above
+    /// it.
+    pub patience: Option<usize>,
 }
 
 /// Centres, and the labels that they give the rows.
@@ -78,11 +79,12 @@ impl<P: Passes> Lloyd<P> {
             let Iteration { moved, objective } = self.iterate(exec)?;
             is_fixed = moved == Some(0) && self.centers == self.before;
             within_tolerance += usize::from(self.meets(stop.tolerance, objective));
-            let enough = objective * (1.0 + GAIN_OVER_TOLERANCE * stop.tolerance);
             number += 1;
-            gains_little = number >= stop.patience
-                && stop.tolerance > 0.0
-                && self.passes.objective(&self.before, exec)? <= enough;
+            if let Some(patience) = stop.patience.filter(|_| stop.tolerance > 0.0) {
+                let factor = if number < patience { GAIN_FACTOR.recip() } else { GAIN_FACTOR };
+                gains_little = self.passes.objective(&self.before, exec)?
+                    <= objective * (1.0 + factor * stop.tolerance);
+            }
             exec.show(&self.centers);
             let is_last = is_fixed || gains_little || within_tolerance > stop.grace_iterations;
             Ok(Step { moved, inertia: unit.inertia(objective).value, is_last })

@@ -25,8 +25,6 @@ from centroidal._input.sparse import Rows, SparseMatrix, narrowed
 
 # These take no account of where the rows lie, so by default they get several tries.
 _UNINFORMED_INITS = ("random", "random-partition")
-# With more values in the centres, even one row is labelled sooner by their packed form.
-_DIRECT_VALUES = 1 << 16
 
 
 class KMeansParameters(NamedTuple):
@@ -84,9 +82,7 @@ class BaseKMeans(BaseClusterer):
         """None unless the core can label these rows with nothing set up."""
         if self._scaling.origin is not None or not self._distance[0]:
             return None
-        centers = vars(self).get("cluster_centers_")
-        if getattr(centers, "size", 0) > _DIRECT_VALUES:
-            return None
+        centers = self.__dict__.get("cluster_centers_")
         return _native.predict_direct(X, centers, self._distance[0], self._scaling.factors)
 
     def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:

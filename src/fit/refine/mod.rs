@@ -54,7 +54,8 @@ impl<'r, G: Geometry> Refinement<'r, G> {
             let init = known.as_ref().unwrap_or(init);
             let (effort, generator) = (self.effort, &mut *self.generator);
             cells::Cells { geometry, clusters, effort, generator, exec }.start(&mut lloyd, init)?;
-            stop.patience = cells::patience(iteration_work(geometry.data(), clusters), self.effort);
+            stop.patience =
+                Some(cells::patience(iteration_work(geometry.data(), clusters), self.effort));
         } else if let Some(coreset) = self.coreset(first.as_ref())? {
             let smaller = geometry.over(coreset.data()?);
             let mut trial = Lloyd::in_memory(&smaller, lloyd.centers.clone(), exec)?;

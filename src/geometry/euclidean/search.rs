@@ -54,7 +54,7 @@ fn bounded(space: &Euclidean) -> Strategy {
 impl Search for Adaptive<'_> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
         let Self { space, labels, unbounded, .. } = self;
-        let is_early = unbounded.whole_labellings < space.plan.unbounded;
+        let is_early = unbounded.labellings < space.plan.unbounded as f64;
         match &mut self.strategy {
             Strategy::Plain => unbounded.assign(space, centers, labels, exec),
             _ if is_early => unbounded.assign(space, centers, labels, exec),

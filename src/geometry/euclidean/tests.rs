@@ -242,7 +242,7 @@ fn labels_follow_a_few_moved_centres() {
                 search.assign(space, [&first, &second][at], &mut labels, exec).unwrap();
                 assert_eq!(labels, expected[at], "{kind:?} {}", exec.kernel());
             }
-            assert_eq!(search.whole_labellings, 1);
+            assert_eq!(search.labellings, 2.0);
         });
     }
 }

@@ -18,8 +18,8 @@ const FEW_MOVED: usize = 4;
 pub struct Unbounded {
     /// The centres of the last call, if they were many.
     before: Option<Points>,
-    /// The calls that compared every row with every centre.
-    pub whole_labellings: usize,
+    /// The work so far: 1 for each call that compared all pairs, and a half if only some.
+    pub labellings: f64,
 }
 
 impl Unbounded {
@@ -36,9 +36,13 @@ impl Unbounded {
         match has_moved
             .filter(|all| FEW_MOVED * all.iter().filter(|&&moved| moved).count() <= all.len())
         {
-            Some(has_moved) => follow(space, centers, &has_moved, labels, exec)?,
+            Some(has_moved) if !has_moved.contains(&true) => {}
+            Some(has_moved) => {
+                self.labellings += 0.5;
+                follow(space, centers, &has_moved, labels, exec)?;
+            }
             None => {
-                self.whole_labellings += 1;
+                self.labellings += 1.0;
                 label(space, centers, labels, exec)?;
             }
         }
@@ -62,9 +66,6 @@ fn follow(
 ) -> Result<()> {
     let moved =
         Vec::from_iter((0..centers.len() as u32).filter(|&center| has_moved[center as usize]));
-    if moved.is_empty() {
-        return Ok(());
-    }
     let mut rivals = Points::empty(centers.columns());
     moved.iter().for_each(|&center| rivals.push(&centers[center as usize]));
     let (mut best, mut costs) = (memory::zeros(labels.len()), memory::zeros(labels.len()));

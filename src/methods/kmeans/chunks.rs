@@ -56,8 +56,10 @@ impl KMeans {
         };
         if has_many && self.refine > 0.0 {
             let work = chunks.rows as f64 * (self.n_clusters * extents.len()) as f64;
-            stop =
-                Stop { patience: cells::patience(work, self.refine).min(CHUNKED_PATIENCE), ..stop };
+            stop = Stop {
+                patience: Some(cells::patience(work, self.refine).min(CHUNKED_PATIENCE)),
+                ..stop
+            };
         }
         let found = Lloyd::new(Chunked::new(chunks, &cost), centers).converge(stop, exec)?;
         let inertia = unit.inertia(found.objective);

@@ -13,6 +13,8 @@ use crate::{Dataset, Kernel, Metric};
 /// A screen is quicker beyond this many rows, unless rows x centres x columns is this small.
 const FEW_ROWS: usize = 12;
 const FEW_PRODUCTS: usize = 1 << 14;
+/// With more values in the centres, even one row is labelled sooner by their packed form.
+const MOST_VALUES: usize = 1 << 16;
 /// Within this range a sum of squares has lost nothing to overflow or underflow.
 const SAFE_SQUARES: Range<f64> = 1e-250..1e250;
 /// A cosine's rounding error is under (d + 8) 2^-52, here and in the exact distance. So a centre
@@ -22,8 +24,8 @@ const COSINE_LEAD: f64 = 1e-13;
 /// What [`crate::Model::predict`] gives under the Euclidean or cosine metric, from borrowed
 /// centres.
 ///
-/// It is `None` where that should be called instead: for many or sparse rows, for values of extreme
-/// size, for near ties between cosines, and for any input that it would refuse.
+/// It is `None` where that should be called instead: for many centres, for many or sparse rows, for
+/// values of extreme size, for near ties between cosines, and for any input that it would refuse.
 pub fn predict_direct(
     centers: ArrayView2<'_, f64>,
     metric: Metric,
@@ -33,7 +35,7 @@ pub fn predict_direct(
 ) -> Option<Vec<u32>> {
     let (columns, centers) = (centers.ncols(), centers.to_slice()?);
     let is_few = data.rows() <= FEW_ROWS || data.rows() * centers.len() <= FEW_PRODUCTS;
-    if !is_few || data.is_sparse() || data.columns() != columns {
+    if !is_few || centers.len() > MOST_VALUES || data.is_sparse() || data.columns() != columns {
         return None;
     }
     let ones = vec![1.0; if column_factors.is_none() { columns } else { 0 }];

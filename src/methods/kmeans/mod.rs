@@ -102,7 +102,7 @@ impl KMeans {
             max_iterations: self.max_iter,
             tolerance: self.tol,
             grace_iterations: 0,
-            patience: usize::MAX,
+            patience: None,
         }
     }
 

@@ -24,11 +24,12 @@ use crate::kernel::tile::Packed;
 use crate::kernel::{LANES, Points, Row, simd};
 use crate::{Dataset, Exec, Result};
 
-/// With fewer centres or products in a row, the float32 tile is quicker than coding the row.
+/// With fewer centres or products in a row, keeping them packed saves nothing.
 const LEAST_CENTERS: usize = 128;
 const LEAST_PRODUCTS: usize = 1 << 13;
-/// With fewer columns, it also beats the flat route.
+/// With fewer columns or products, float32 tiles are quicker than coding a row for the flat route.
 const FLAT_COLUMNS: usize = 64;
+const FLAT_PRODUCTS: usize = 1 << 15;
 /// This many centres stand in for rows, to show whether the pruned route is worth trying.
 const PROBES: usize = 64;
 /// A block has fewer rows where they would get more centres than this in all.
@@ -71,7 +72,7 @@ impl Codebook {
         columns <= MAX_COLUMNS
     }
 
-    /// Whether it labels rows sooner than the float32 tile, once it is built.
+    /// Whether it is worth building for labels alone.
     pub fn pays(clusters: usize, columns: usize) -> bool {
         Self::can_hold(columns)
             && clusters >= LEAST_CENTERS
@@ -120,7 +121,7 @@ impl Codebook {
         })?;
         let (panels, coarse): (_, Vec<_>) = packed.into_iter().unzip();
         let coarse = coarse.into_iter().flatten().collect();
-        let tiles = (columns < FLAT_COLUMNS)
+        let tiles = (columns < FLAT_COLUMNS || count * columns < FLAT_PRODUCTS)
             .then(|| simd!(kernel, _simd => Packed::new(normalizer, centers)));
         let mut book = Self { codes, panels, coarse, tiles, outlines };
         if !book.prunes_its_own(space, centers)? {
