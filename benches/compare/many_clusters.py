@@ -124,10 +124,9 @@ def mapped(_options: Namespace) -> None:
         rows.flush()
         for count in (len(rows) // 10, len(rows)):
             _fit_apart(path, count, k, 10**9)
-        for count, wide in ((1_000_000, True), (1_000_000, False)):
-            if not wide:
-                np.save(path, LARGE_K["strips"]()[0])
-            _fit_apart(path, count, 100_000, resource.RLIM_INFINITY)
+        _fit_apart(path, 1_000_000, 100_000, resource.RLIM_INFINITY)
+        np.save(path := Path(folder, "strips.npy"), LARGE_K["strips"]()[0])
+        _fit_apart(path, 1_000_000, 100_000, resource.RLIM_INFINITY)
 
 
 def _fit_apart(path: Path, rows: int, k: int, cap: int) -> None:

@@ -23,6 +23,8 @@ from centroidal._input.names import Names
 from centroidal._input.scaling import FeatureWeights, Scale, Scaling
 from centroidal._input.sparse import Rows, as_rows
 
+_UNHEARD = contextlib.nullcontext()
+
 
 class Coordinates(NamedTuple):
     """Input as points, for a plot."""
@@ -139,14 +141,16 @@ class BaseClusterer(Persistent):
     def _threads(self) -> int | None:
         return parameters.threads(self.n_threads)
 
-    @contextlib.contextmanager
     def _reporting(
         self, callback: Callback | None = None, watcher: Watcher | None = None
-    ) -> Iterator[Reporter | None]:
+    ) -> contextlib.AbstractContextManager[Reporter | None]:
         """For the time of a fit, what the core is to report to, if anyone listens."""
-        if not self.verbose and callback is None and watcher is None:
-            yield None
-            return
+        is_heard = self.verbose or callback is not None or watcher is not None
+        return self._heard(callback, watcher) if is_heard else _UNHEARD
+
+    @contextlib.contextmanager
+    def _heard(self, callback: Callback | None, watcher: Watcher | None) -> Iterator[Reporter]:
+        # The last step comes when the model has changed, and the callback may raise then too.
         before = dict(vars(self))
         with Reporter(type(self).__name__, bool(self.verbose), callback, watcher) as report:
             try:

@@ -168,8 +168,8 @@ impl Codebook {
             (nearest, space.data.rows(), centers.columns());
         let work = rows
             * (10 * self.panels.len() * self.panel_cycles(columns) + count * cost_work(columns));
-        let size =
-            if self.outlines.is_some() { pruned::block_rows(columns) } else { flat::BLOCK_ROWS };
+        let is_flat = self.outlines.is_none() && (self.tiles.is_none() || count > 1);
+        let size = if is_flat { flat::BLOCK_ROWS } else { pruned::block_rows(columns) };
         let shares = if exec.is_parallel(work) { exec.threads() } else { 1 };
         let size =
             size.min(BLOCK_PLACES / count + 1).min(rows.div_ceil(shares)).next_multiple_of(LANES);
