@@ -16,7 +16,7 @@ const CELL_CLUSTERS: f64 = 96.0;
 /// A group of clusters is divided into at most this many at once.
 const MOST_GROUPS: usize = 48;
 /// The rounds share this much work, in values read, but their number stays within these limits.
-const WORK: f64 = 4.8e8;
+const WORK: f64 = 3.9e8;
 const ROUNDS: (f64, f64) = (4.0, 48.0);
 /// Up to this many more follow while each gains this share, as where true clusters lack a centre.
 const EXTRA_ROUNDS: usize = 24;
