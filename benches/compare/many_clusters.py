@@ -18,7 +18,7 @@ from libraries import MANY_CLUSTERS, OURS
 from workloads import LARGE_K, Array
 
 QUERIES, NEIGHBOURS = 2000, 10
-SCANNED = np.array([0.0025, 0.005, 0.01, 0.02, 0.05, 0.1])
+SCANNED = np.array([0.005, 0.01, 0.02, 0.05, 0.1])
 MARKERS = dict(zip(MANY_CLUSTERS, "ooosssD^v", strict=True))
 COLOURS = [
     "#56b4e9",
@@ -96,7 +96,7 @@ def recalls(centers: Array, X: Array, queries: Array, truth: Array) -> Array:
     labels, probes = model.predict(X), model.nearest(queries, len(centers) // 4)[0]
     scanned = np.bincount(labels, minlength=len(centers))[probes].cumsum(axis=1).mean(axis=0)
     found = (probes[:, :, None] == labels[truth][:, None, :]).mean(axis=(0, 2)).cumsum()
-    return np.interp(SCANNED * len(X), scanned, found)
+    return np.interp(SCANNED * len(X), scanned, found, left=np.nan)
 
 
 def _race(X: Array, k: int, options: Namespace) -> dict[str, list[Run]]:

@@ -7,6 +7,14 @@ pub fn zeros<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
     buffer
 }
 
+/// Makes room for more values, with huge pages as in [`zeros`].
+pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) {
+    if buffer.capacity() - buffer.len() < additional {
+        buffer.reserve(additional);
+        advise_huge_pages(buffer.spare_capacity_mut());
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn advise_huge_pages<T>(buffer: &mut [T]) {

@@ -5,7 +5,9 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayView2};
 
-#[derive(Debug, Clone, PartialEq)]
+use super::memory;
+
+#[derive(Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Points {
     values: Vec<f64>,
@@ -18,7 +20,7 @@ impl Points {
     }
 
     pub fn zeros(count: usize, columns: usize) -> Self {
-        Self { values: vec![0.0; count * columns], columns }
+        Self { values: memory::zeros(count * columns), columns }
     }
 
     pub fn len(&self) -> usize {
@@ -34,8 +36,15 @@ impl Points {
         self.values.extend_from_slice(point);
     }
 
+    /// Makes room for this many more points.
+    pub fn reserve(&mut self, count: usize) {
+        memory::reserve(&mut self.values, count * self.columns);
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
-        self.values.clone_from(&other.values);
+        self.values.clear();
+        memory::reserve(&mut self.values, other.values.len());
+        self.values.extend_from_slice(&other.values);
     }
 
     /// Removes a point, and puts the last in its place.
@@ -59,6 +68,14 @@ impl Points {
 
     pub fn view(&self) -> ArrayView2<'_, f64> {
         ArrayView2::from_shape((self.len(), self.columns), &self.values).expect("whole rows")
+    }
+}
+
+impl Clone for Points {
+    fn clone(&self) -> Self {
+        let mut copy = Self::empty(self.columns);
+        copy.copy_from(self);
+        copy
     }
 }
 

@@ -72,7 +72,7 @@ class BaseKMeans(BaseClusterer):
         # A service's single rows take less time than any conversion or check in Python would.
         labels = self._predict_direct(X) if type(X) is np.ndarray else None
         if labels is None:
-            matrix = self._prepare_as_fitted(X).matrix
+            matrix = self._fitted_rows(X)
             labels = None if matrix is X else self._predict_direct(matrix)
         if labels is None:
             labels = naming(self._columns, self._predictor().predict, matrix).view(np.int32)
@@ -88,12 +88,12 @@ class BaseKMeans(BaseClusterer):
     def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
         if not isinstance(predictor := self._predictor(), _native.Predictor):
             return super()._nearest(X, n)
-        matrix = self._prepare_as_fitted(X).matrix
+        matrix = self._fitted_rows(X)
         labels, distances = naming(self._columns, predictor.nearest, matrix, n)
         return labels.view(np.int32), distances
 
     def _distances(self, X: ArrayLike) -> Any:
-        matrix = self._prepare_as_fitted(X).matrix
+        matrix = self._fitted_rows(X)
         return naming(self._columns, self._predictor().transform, matrix)
 
     def score(
@@ -149,8 +149,11 @@ class BaseKMeans(BaseClusterer):
         found["centers"] = in_all_columns(found["centers"])
         return found
 
+    def _fitted_rows(self, X: ArrayLike) -> Rows:
+        return self._scaling.centred(self._fitted_matrix(X, self._reads_narrow(*self._distance)))
+
     def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
-        matrix = self._scaling.centred(self._fitted_matrix(X, self._reads_narrow(*self._distance)))
+        matrix = self._fitted_rows(X)
         return Prepared(
             matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
         )

@@ -170,6 +170,9 @@ impl<'g> Means<'g> {
 
 impl CenterRule for Means<'_> {
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
+        let added = centers.len().saturating_sub(self.totals.len());
+        self.anchors.reserve(added);
+        self.sums.reserve(added);
         // Clusters beyond the last centre are kept, empty, as the number may grow again.
         for (cluster, center) in centers.iter().enumerate() {
             if cluster == self.totals.len() {

@@ -7,7 +7,7 @@ use fearless_simd::{f64x4, u32x16};
 
 use super::Euclidean;
 use crate::kernel::shortlist::Shortlist;
-use crate::kernel::{LANES, Points, Reader, Row, Scalar, widen_four};
+use crate::kernel::{LANES, Points, Reader, Row, Scalar, memory, widen_four};
 
 pub const UNCOUNTED: u32 = u32::MAX;
 /// Moves are listed this many rows at a time, so that their rows can be fetched ahead.
@@ -106,7 +106,10 @@ impl<R: Reader> StripeSums<'_, R> {
             }
         }
         delta.flows.resize(used, Default::default());
-        delta.sums.resize(used * self.columns.div_ceil(4), [0.0; 4]);
+        let fours = used * self.columns.div_ceil(4);
+        let added = fours - delta.sums.len();
+        memory::reserve(&mut delta.sums, added);
+        delta.sums.resize(fours, [0.0; 4]);
     }
 
     #[inline(always)]

@@ -108,18 +108,14 @@ impl CoarseRows {
         panels: &[CoarsePanel],
         mut take: impl FnMut(usize, usize, f32x16<S>),
     ) {
-        // With registers enough, two panels share each load of a row.
-        let paired = if S::f32s::LEN == 16 { panels.len() / 2 * 2 } else { 0 };
-        for (at, pair) in (0..).step_by(2).zip(panels[..paired].as_chunks::<2>().0) {
-            self.sweep_some(
-                simd,
-                rows,
-                pair,
-                #[inline(always)]
-                |row, side, floors| take(row, at + side, floors),
-            );
-        }
-        for (at, panel) in panels.iter().enumerate().skip(paired) {
+        // With registers enough, two panels share each load of a row. A lone row takes more at
+        // once, as each sum waits for its last multiply-add.
+        let done = match rows.len() {
+            _ if S::f32s::LEN < 16 => 0,
+            1 => self.sweep_groups::<S, 8>(simd, &rows[..1], panels, &mut take),
+            _ => self.sweep_groups::<S, 2>(simd, rows, panels, &mut take),
+        };
+        for (at, panel) in panels.iter().enumerate().skip(done) {
             self.sweep(
                 simd,
                 rows,
@@ -128,6 +124,27 @@ impl CoarseRows {
                 |row, floors| take(row, at, floors),
             );
         }
+    }
+
+    /// Sweeps as many whole groups of `WIDTH` panels as there are, and returns the panels in them.
+    #[inline(always)]
+    fn sweep_groups<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        rows: &[u32],
+        panels: &[CoarsePanel],
+        take: &mut impl FnMut(usize, usize, f32x16<S>),
+    ) -> usize {
+        for (at, group) in (0..).step_by(WIDTH).zip(panels.as_chunks::<WIDTH>().0) {
+            self.sweep_some(
+                simd,
+                rows,
+                group,
+                #[inline(always)]
+                |row, side, floors| take(row, at + side, floors),
+            );
+        }
+        panels.len() / WIDTH * WIDTH
     }
 
     #[inline(always)]

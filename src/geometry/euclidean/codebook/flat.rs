@@ -83,7 +83,9 @@ impl Judge<'_, '_> {
             likely = lanes.select_nth_unstable_by(rank, f32::total_cmp).1.min(f32::MAX);
         }
         self.offer(simd, row, floors, f32::NEG_INFINITY, likely);
-        self.offer(simd, row, floors, likely, self.contest.ceilings[row]);
+        if likely < self.contest.ceilings[row] {
+            self.offer(simd, row, floors, likely, self.contest.ceilings[row]);
+        }
     }
 
     /// Offers the centres whose floors are above `low`, and `high` at most.
