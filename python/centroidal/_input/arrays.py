@@ -122,6 +122,13 @@ def plain(array: NDArray[Any], dtype: type[np.number[Any]]) -> NDArray[Any]:
 
 
 def _as_array(data: Any, name: str) -> NDArray[Any]:
+    # A service's lists are spared the tests for every library's types.
+    array = as_numpy(data, name) if type(data) is list else _of_any_library(data, name)
+    # NumPy turns a list's numbers into text if one entry is text, which would hide that entry.
+    return np.asarray(data, dtype=object) if array.dtype.kind in "SU" else array
+
+
+def _of_any_library(data: Any, name: str) -> NDArray[Any]:
     if is_sparse(data):
         raise TypeError(f"{name} is sparse, which only X may be; pass {name}.toarray()")
     if (array := frames.uniform_numbers(data)) is not None:
@@ -132,9 +139,7 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
         return _from_columns(columns, len(data), name)
     if is_instance(data, "numpy.ma", "MaskedArray") and data.dtype.kind in _NUMERIC_KINDS:
         data = np.where(data.mask, np.nan, data.data)
-    array = as_numpy(data, name)
-    # NumPy turns a list's numbers into text if one entry is text, which would hide that entry.
-    return np.asarray(data, dtype=object) if array.dtype.kind in "SU" else array
+    return as_numpy(data, name)
 
 
 def _from_columns(columns: list[Column], rows: int, name: str) -> NDArray[Any]:
