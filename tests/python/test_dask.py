@@ -12,7 +12,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose, assert_array_equal
 
 import centroidal as ct
@@ -25,6 +25,13 @@ pytestmark = [
 X = noise(3000, 4) * [1, 10, 0.1, 3] + 5
 UNEVEN = ((0, 1, 1200, 0, 2, 1797, 0), (4,))
 WEIGHTS = np.r_[np.zeros(1), np.arange(2999) % 4]
+
+
+def persisted(frame):
+    # On Python 3.11, Dask deadlocks if its scheduler's thread and this one inspect frames at once.
+    frame = frame.persist()
+    wait(frame)
+    return frame
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +163,7 @@ def test_weights_and_labels_stay_with_shuffled_rows(shuffle, method):
     with dask.config.set({"dataframe.shuffle.method": method} | scheduler):
         frame = shuffle(dd.from_pandas(ORDERS, 3))
         assert_results_stay_with_their_rows(frame)
-        rows, kept = frame[["a", "b"]], frame.persist()
+        rows, kept = frame[["a", "b"]], persisted(frame)
         for pair in ((rows, np.ones(400)), (rows.values, frame["w"]), (kept, frame["w"].values)):
             with pytest.raises(ValueError, match=r"cannot be matched.*persist\(\)"):
                 ct.dask.KMeans(**START).fit(pair[0], sample_weight=pair[1])
@@ -172,7 +179,7 @@ def test_weights_and_labels_stay_with_the_rows_of_small_parquet_files(shuffle, t
 
 def test_labels_of_persisted_columns_go_to_a_frame_whose_index_repeats():
     frame = dd.from_pandas(ORDERS, 3).reset_index(drop=True)
-    model = ct.dask.KMeans(**START).fit(frame[["a", "b"]].persist(), sample_weight=frame["w"])
+    model = ct.dask.KMeans(**START).fit(persisted(frame[["a", "b"]]), sample_weight=frame["w"])
     found = frame.assign(cluster=model.labels_).compute()
     assert_array_equal(found["cluster"], model.predict(found[["a", "b"]]))
 
