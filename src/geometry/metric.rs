@@ -37,6 +37,14 @@ impl Metric {
         if self == Self::Euclidean { Ok(()) } else { Err(Error::Parameter { name, value, rule }) }
     }
 
+    /// Refuses all but the Euclidean and cosine metrics. `rule` names those two, and any remedy.
+    pub(crate) fn require_means(self, rule: &'static str) -> Result<()> {
+        if self.norm()? == Norm::Two {
+            return Ok(());
+        }
+        Err(Error::Parameter { name: "metric", value: format!("{self:?}").to_lowercase(), rule })
+    }
+
     /// The norm of the differences; for the cosine, of those between unit rows.
     pub(crate) fn norm(self) -> Result<Norm> {
         match self {

@@ -12,7 +12,6 @@ use crate::fit::passes::{InMemory, Passes};
 use crate::fit::repair::assign_and_repair;
 use crate::fit::seeding::Generator;
 use crate::geometry::{Geometry, Planning, with_geometry};
-use crate::kernel::norm::Norm;
 use crate::kernel::{Points, shift_exponent};
 use crate::{Dataset, Error, Exec, Init, Progress, Result};
 
@@ -119,12 +118,8 @@ impl MiniBatch {
 
     fn check(&self) -> Result<()> {
         check_limits(&[("batch_size", self.batch_size)], &[])?;
-        if self.kmeans.metric.norm()? != Norm::Two {
-            let (name, value) = ("metric", format!("{:?}", self.kmeans.metric).to_lowercase());
-            let rule = "'euclidean' or 'cosine', whose centres are running means, or use KMeans";
-            return Err(Error::Parameter { name, value, rule });
-        }
-        Ok(())
+        let rule = "'euclidean' or 'cosine', whose centres are running means, or use KMeans";
+        self.kmeans.metric.require_means(rule)
     }
 
     /// The known centres, or else a short fit to a coreset, whose rows enter the history.

@@ -110,3 +110,8 @@ def test_verbose_shows_a_progress_line_before_the_first_iteration(monkeypatch, i
     text = stream.getvalue()
     assert text.index("KMeans: initialisation, about ") < text.index("iteration 1: inertia")
     assert ("\r" in text) == is_terminal
+
+
+def test_verbose_is_no_value_of_progress():
+    with pytest.raises(ValueError, match="progress='verbose' is not valid"):
+        ct.choose_k(X[:50], progress="verbose")

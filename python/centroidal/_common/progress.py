@@ -15,20 +15,20 @@ _TIMING = {"auto": (2.0, 5.0), "verbose": (0.5, 2.0)}
 class ProgressLine:
     """`shown` is True, False, a watcher, or "auto" for only once the job has proved long.
 
-    With "verbose" it shares standard output with the lines that go through `print`.
+    With `is_verbose` it appears sooner, and shares standard output with what goes through `print`.
     """
 
-    def __init__(self, title: str, shown: object) -> None:
-        timing = _TIMING.get(shown) if isinstance(shown, str) else None
+    def __init__(self, title: str, shown: object, *, is_verbose: bool = False) -> None:
+        automatic = isinstance(shown, str) and shown == "auto"
         self._watcher = shown if callable(shown) else None
-        if not (timing or self._watcher or shown in (True, False)):
+        if not (automatic or self._watcher or shown in (True, False)):
             raise ValueError(
                 f"progress={shown!r} is not valid; pass 'auto', True, False or a function"
             )
         self._title, self._began, self._width = title, time.monotonic(), 0
-        self._stream = sys.stdout if timing is _TIMING["verbose"] else sys.stderr
+        self._stream = sys.stdout if is_verbose else sys.stderr
         self._silent = not shown or self._stream is None
-        patience, interval = timing or (0.0, 0.0)
+        patience, interval = _TIMING["verbose" if is_verbose else "auto"] if automatic else (0, 0)
         self._interval: float = interval
         self._due = self._began + patience
 

@@ -64,7 +64,9 @@ class Reporter:
         self.conversions: list[Callable[[Centers], Centers]] = []
         """What brings the core's centres to the user's columns and units, applied last to first."""
         self._callback, self._watcher = callback, watcher
-        self._line = ProgressLine(title, "verbose") if verbose and sys.stdout else None
+        self._line = (
+            ProgressLine(title, "auto", is_verbose=True) if verbose and sys.stdout else None
+        )
         self._step = Step("initialisation", 0.0, 0, None, None)
         # Where the run and its phase began, and where the run ends, as shares of the fit.
         self._phase_began, self._run_ends = 0.0, 1.0

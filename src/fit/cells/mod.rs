@@ -101,15 +101,20 @@ impl<G: Geometry> Cells<'_, G> {
     /// and the search goes on with a sample that favours the costly rows.
     pub fn start(mut self, lloyd: &mut Lloyd<InMemory<G>>, init: &Init) -> Result<()> {
         let Self { geometry, clusters, exec, .. } = self;
-        let mut sample = sample::first(geometry, clusters, self.generator, exec)?;
+        let sample = sample::first(geometry, clusters, self.generator, exec)?;
         let (centers, mut expected) = self.fit(sample.as_ref(), init)?;
         lloyd.centers = centers;
+        if sample.is_none() {
+            return Ok(());
+        }
+        // Its copy of the rows goes before the next is made.
+        drop(sample);
         let mut best: Option<(f64, Points)> = None;
         // Centres suit the rows that they were fitted to, by about one part in a cluster's rows.
         let slack = (1.02
             + 4.0 * clusters as f64 / sample::size(clusters, geometry.data().columns()) as f64)
             .log2();
-        for _ in 0..if sample.take().is_some() { REDRAWS } else { 0 } {
+        for _ in 0..REDRAWS {
             lloyd.assign(exec)?;
             let actual =
                 geometry.unit().inertia(lloyd.passes.objective(&lloyd.centers, exec)?).log2;

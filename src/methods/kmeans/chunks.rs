@@ -13,8 +13,7 @@ use crate::fit::passes::Passes;
 use crate::fit::seeding::Generator;
 use crate::geometry::unit_sphere;
 use crate::kernel::Points;
-use crate::kernel::norm::Norm;
-use crate::{Dataset, Error, Exec, Init, Metric, Result};
+use crate::{Dataset, Exec, Init, Metric, Result};
 
 /// k-means|| makes this many draws, each of twice as many rows as clusters, or at least this many.
 const DRAWS: usize = 4;
@@ -68,14 +67,7 @@ impl KMeans {
 
     /// Checks the parameters for this many columns, so that a mistake costs no pass over the rows.
     pub fn check_columns(&self, columns: usize) -> Result<()> {
-        if self.metric.norm()? != Norm::Two {
-            let (name, value) = ("metric", format!("{:?}", self.metric).to_lowercase());
-            return Err(Error::Parameter {
-                name,
-                value,
-                rule: "'euclidean' or 'cosine' for rows in chunks",
-            });
-        }
+        self.metric.require_means("'euclidean' or 'cosine' for rows in chunks")?;
         self.check_shape(usize::MAX, columns).map(drop)
     }
 
