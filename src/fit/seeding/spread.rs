@@ -33,7 +33,8 @@ pub fn greedy(
             kept.clear();
         } else if let Some(&(row, then)) = batch.get(next) {
             let now = coverage.cost(row);
-            if now == then || generator.random::<f64>() * then < now {
+            // A cost is NaN if another thread has changed the input; refusing it would never end.
+            if now == then || now.is_nan() || generator.random::<f64>() * then < now {
                 kept.push(next);
             }
             next += 1;
