@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.spaces import MixedSpace
+from centroidal._base.spaces import MixedSpace, Space, VectorSpace
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
+from centroidal._common.samples import full_rows, quantiles, sampled_rows
 from centroidal._common.steps import Callback, Reporter
 from centroidal._input import mixed
 from centroidal._input.arrays import Codes, Floats, checked_weights
@@ -26,11 +27,17 @@ from centroidal._input.scaling import Scale, column_factors, column_weights
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
 _LARGEST_EXPONENT = 280
+# At this ratio of mean deviation to standard deviation, Gauss's law and Laplace's fit equally well.
+_EVEN_ODDS = math.sqrt(math.pi / (2 * math.e))
+_JUDGED_ROWS = 20_000
+# A table gets as many starts as make this many cells, within these bounds.
+_STARTED_CELLS, _FEWEST_STARTS, _MOST_STARTS = 100_000, 10, 50
 
 
 class MixedParameters(NamedTuple):
     n_clusters: int
     distance: _native.MinkovDm
+    relevant: list[int]
     init: str
     n_init: int
     max_iter: int
@@ -67,12 +74,17 @@ class MixedKMeans(BaseClusterer):
     ----------
     categorical : "auto", "all", or columns by name, position or mask, default "auto"
         Text, booleans and categorical types are always categorical; this names further columns.
-    p : float from 1 to 16, default 1
+    p : "auto" or float from 1 to 16, default "auto"
+        Centres have medians at 1, and means at 2. ``"auto"`` is 2, unless the numbers have long
+        tails or there are none.
     scale : {"standard", "minmax", "robust", None}, default "standard"
+    feature_weights : array of shape (n_features,) or mapping, optional
+        Multiplies each column's term. A categorical column without one shapes the starts only as
+        far as it is related to other columns.
     init : {"k-means++", "random", "random-partition", "farthest"}, default "k-means++"
         How each start's k-means fit on one-hot columns begins.
     n_init : "auto" or int, default "auto"
-        ``"auto"`` is 10. With categories, starts are ranked by their partition's likelihood.
+        ``"auto"`` is 10, and up to 50 for a small table.
 
     Attributes
     ----------
@@ -84,18 +96,25 @@ class MixedKMeans(BaseClusterer):
         in which those first appear.
     inertia_ : float
         The weighted sum of the distances to the centres, each to the power p.
+    p_ : float
     scale_ : array of shape (n_features,)
         What each numeric column is divided by; 1 for a categorical one.
     """
 
     categorical: str | Iterable[Hashable] = "auto"
-    p: float = 1
+    p: float | Literal["auto"] = "auto"
     scale: Scale = "standard"
     max_iter: int = 100
 
     categories_: dict[Hashable, NDArray[np.object_]] = field(init=False)
     category_profiles_: dict[Hashable, Floats] = field(init=False)
     _kind_name = "mixed-k-means"
+
+    @property
+    def p_(self) -> float:
+        """The power that the fit used."""
+        self._require_fitted()
+        return self._distance[0]
 
     def fit(
         self,
@@ -165,7 +184,6 @@ class MixedKMeans(BaseClusterer):
         return sum(terms, np.zeros((len(wanted), len(wanted))))
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
-        p = parameters.number("p", self.p, "a number from 1 to 16")
         schema, numbers, codes = mixed.learn(X, self.categorical)
         weights, kinds = (
             checked_weights(sample_weight, len(numbers)),
@@ -179,6 +197,12 @@ class MixedKMeans(BaseClusterer):
         spreads[~kinds] = 1 if self.scale is None else found
         given = column_weights(self.feature_weights, schema.names, len(kinds))
         of_columns = np.ones(len(kinds)) if given is None else given
+        if isinstance(self.p, str) and self.p == "auto":
+            counts = of_columns[~kinds] > 0
+            is_in_range = self.scale or (np.abs(np.log10(found)) < _LARGEST_EXPONENT / 4).all()
+            p = _likelier_power(numbers, weights, found, counts) if is_in_range else 1
+        else:
+            p = parameters.number("p", self.p, "'auto' or a number from 1 to 16")
         factors = np.asarray(column_factors(of_columns, spreads, "minkowski", p))
         if self.scale is None:
             _check_range(found * factors[~kinds], p, any(kinds))
@@ -203,23 +227,32 @@ class MixedKMeans(BaseClusterer):
             raise TypeError(
                 "init must be the name of a start; for known groups, pass class_labels to fit"
             )
+        starts = _STARTED_CELLS // (data.rows * len(data.schema.is_categorical))
         return MixedParameters(
             n_clusters=parameters.count("n_clusters", self.n_clusters),
             distance=data.distance,
+            relevant=self._weighted_categories(data.schema),
             init=self.init,
-            n_init=parameters.starts(self.n_init, 10),
+            n_init=parameters.starts(self.n_init, min(max(starts, _FEWEST_STARTS), _MOST_STARTS)),
             max_iter=parameters.count("max_iter", self.max_iter),
             seed=parameters.seed(self.random_state),
             threads=self._threads(),
             report=report,
         )
 
+    def _weighted_categories(self, schema: Schema) -> list[int]:
+        """The categorical columns for which the user has stated a weight."""
+        keys, given = itertools.compress(schema.keys, schema.is_categorical), self.feature_weights
+        if given is None:
+            return []
+        return [at for at, key in enumerate(keys) if not isinstance(given, Mapping) or key in given]
+
     def _fit(self, data: Input, report: Reporter | None) -> None:
         fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data, report))
         self.labels_ = _of_all_rows(fit["labels"].view(np.int32), data.has_values)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
-        self._log_inertia = fit["log_objective"]
+        self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
         self._adopt(data.schema, Encoded(fit["numbers"], fit["codes"], None), fit["profiles"])
 
     def _adopt(self, schema: Schema, centers: Encoded, profiles: list[Floats]) -> None:
@@ -279,7 +312,14 @@ class MixedKMeans(BaseClusterer):
         return MixedSpace(data.table, data.has_values, self._predictor(), self._distance[0])
 
     def _sweeper(self, data: Input, largest_k: int) -> Sweeper[MixedKMeans]:
-        return (_CategorySweeper if data.schema.categories else Sweeper)(self, data)
+        is_placed = data.schema.categories or data.distance[0] == 2
+        return _Sweeper(self, data, largest_k) if is_placed else Sweeper(self, data)
+
+    def _points(self, data: Input, clusters: int) -> Floats:
+        """The rows that have a value, as points that no partition changes."""
+        return _native.mixed_points(
+            data.table, self._core_parameters(data, None)._replace(n_clusters=clusters)
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -287,13 +327,49 @@ class MixedKMeans(BaseClusterer):
         return tags
 
 
-class _CategorySweeper(Sweeper[MixedKMeans]):
-    """Distances between categories are learned anew at each k, so a likelihood is compared."""
+class _Sweeper(Sweeper[MixedKMeans]):
+    """Scores every fit among the same points, as value differences change with k."""
 
-    has_one_distance = False
+    def __init__(self, template: MixedKMeans, data: Input, largest_k: int) -> None:
+        super().__init__(template, data)
+        is_scored = np.zeros(data.rows, bool)
+        is_scored[sampled_rows(data.rows, _JUDGED_ROWS, data.table.weights)] = True
+        is_scored[is_scored] = full_rows(data.table.numbers[is_scored])
+        sample = data._replace(table=data.table.of_rows(is_scored))
+        self._rows = np.flatnonzero(data.has_values)[is_scored]
+        self._points, self._weights = template._points(sample, largest_k), sample.table.weights
 
     def objective(self, model: MixedKMeans) -> tuple[float, float]:
-        return 2**model._log_inertia, model._log_inertia
+        if not self.data.schema.categories:
+            return super().objective(model)
+        labels, inertia = model.labels_[self._rows], 0.0
+        weights = np.ones(len(labels)) if self._weights is None else self._weights
+        for is_own in (labels == cluster for cluster in np.unique(labels)):
+            offsets = self._points[is_own] - self._points[is_own.argmax()]
+            offsets -= np.average(offsets, 0, weights[is_own])
+            inertia += float(np.einsum("ij,ij,i", offsets, offsets, weights[is_own]))
+        inertia *= self.data.rows / len(labels)
+        return inertia, math.log2(inertia) if inertia > 0 else -math.inf
+
+    def scored(self, model: MixedKMeans) -> tuple[Space, Codes]:
+        space = VectorSpace(self._points, threads=model._threads())
+        return space, model.labels_[self._rows].view(np.uint32)
+
+
+def _likelier_power(
+    numbers: Floats, weights: Floats | None, spreads: Floats, counts: NDArray[np.bool_]
+) -> float:
+    """2 if the columns that count are more like Gauss's law than Laplace's, and else 1."""
+    rows, ratios = sampled_rows(len(numbers), _JUDGED_ROWS, weights), []
+    for values, spread in zip(numbers[rows].T[counts], spreads[counts], strict=True):
+        own = np.ones(len(rows)) if weights is None else weights[rows] / weights.max()
+        values, own = values[is_known := ~np.isnan(values)], own[is_known]
+        if len(values) and np.ptp(values) > 0:
+            offsets = (values - quantiles(values, [0.5], own)[0]) / spread
+            offsets /= np.abs(offsets).max()
+            variance = np.average((offsets - np.average(offsets, 0, own)) ** 2, 0, own)
+            ratios.append(np.average(np.abs(offsets), 0, own) / math.sqrt(variance))
+    return 2 if ratios and np.log(ratios).mean() > math.log(_EVEN_ODDS) else 1
 
 
 def _of_all_rows(labels: NDArray[np.int32], has_values: NDArray[np.bool_]) -> NDArray[np.int32]:

@@ -63,7 +63,6 @@ class MixedFit(TypedDict):
     profiles: list[Floats]
     labels: Codes
     inertia: float
-    log_objective: float
     n_iter: int
     occupied_clusters: int
 
@@ -148,6 +147,8 @@ def fit_mahalanobis(
     smaller: ShapedPredictor | None,
 ) -> tuple[Fit, Shapes]: ...
 def fit_mixed(rows: Encoded, classes: Codes | None, parameters: MixedParameters) -> MixedFit: ...
+def associations(rows: Encoded, partners: list[int]) -> list[float]: ...
+def mixed_points(rows: Encoded, parameters: MixedParameters) -> Floats: ...
 def fit_medoids(objects: Objects, weights: Weights, parameters: MedoidParameters) -> MedoidFit: ...
 def distance_table(
     objects: Objects, rows: Codes, targets: Codes, threads: int | None

@@ -15,7 +15,8 @@ fn columns(rows: usize) -> (Array2<f64>, Array2<u32>) {
 
 fn model(p: f64) -> MixedKMeans {
     let distance = MinkovDm { p, factors: vec![0.5, 2.0], weights: vec![3.0, 1.0] };
-    MixedKMeans { n_clusters: 3, distance, init: Init::default(), n_init: 2, max_iter: 50, seed: 0 }
+    let (relevant, init) = (Vec::new(), Init::default());
+    MixedKMeans { n_clusters: 3, distance, relevant, init, n_init: 2, max_iter: 50, seed: 0 }
 }
 
 /// MinkovDM to the power p: the mean over the columns that the row has, times all four.
@@ -80,6 +81,23 @@ fn a_fit_follows_the_minkovdm_formula_with_missing_values() {
         let expected = naive_costs(&found.model, &numbers, &unseen).powf(p.recip());
         assert_all_close(found.model.transform(&table, &exec).unwrap().view(), expected.view());
     }
+}
+
+#[test]
+fn associations_find_any_tie_and_no_other() {
+    let (mut random, rows) = (random(0), 2000);
+    let mut numbers = Array2::from_shape_fn((rows, 3), |_| random.random_range(-1.0..1.0_f64));
+    let mut codes = Array2::from_shape_fn((rows, 2), |_| random.random_range(0..4));
+    for row in 0..rows {
+        // Neither tie is a correlation.
+        numbers[[row, 1]] = numbers[[row, 0]].abs();
+        codes[[row, 0]] = u32::from(numbers[[row, 1]] > 0.5);
+    }
+    let (table, exec) = (Table::new(numbers.view(), codes.view(), None).unwrap(), Exec::default());
+    let found = table.associations(&[0, 1, 2, 3, 4], &exec).unwrap();
+    assert!([0, 1, 3].iter().all(|&column| found[column] > 0.7), "{found:?}");
+    assert_eq!([found[2], found[4]], [0.0; 2]);
+    assert_eq!(table.associations(&[2, 4], &exec).unwrap(), [0.0; 5]);
 }
 
 #[test]

@@ -64,14 +64,15 @@ def test_a_fit_ends_at_the_tables_and_centres_of_its_own_partition(p):
     )
 
 
-def test_the_reference_tables():
+@pytest.mark.parametrize("seed", range(3))
+def test_the_reference_tables(seed):
     scores = []
     for table in reference()["mixed"].values():
         frame = pd.read_csv(DATA / table["file"])
         truth = frame.pop("class")
-        model = MixedKMeans(table["k"], categorical=table["categorical"], random_state=0)
+        model = MixedKMeans(table["k"], categorical=table["categorical"], random_state=seed)
         scores.append(adjusted_rand_score(truth, model.fit_predict(frame)))
-    assert np.mean(scores) >= 0.58
+    assert np.mean(scores) >= 0.62
 
 
 def test_any_holder_gives_the_same_fit():
@@ -183,6 +184,32 @@ def test_choose_k_on_categories_alone_and_beside_one_of_noise(k):
                 ct.choose_k(X, ks, estimator=MixedKMeans(categorical=kinds), random_state=0).best_k
                 == k
             )
+
+
+def test_a_coin_neither_splits_near_groups_nor_changes_k():
+    groups, rng = np.arange(500) % 5, np.random.default_rng(0)
+    angles = 2 * np.pi * groups / 5
+    frame = pd.DataFrame(6.8 * np.c_[np.cos(angles), np.sin(angles)] + noise(500, 2))
+    frame["coin"] = rng.random(500) < 0.5
+    sweep = ct.choose_k(frame, estimator=MixedKMeans(), random_state=0)
+    assert (sweep.elbow_k, sweep.silhouette_k, sweep.best_k, sweep.has_structure) == (5, 5, 5, True)
+    assert same_partition(sweep.model.labels_, groups)
+
+
+def test_long_tails_get_medians_and_other_numbers_means():
+    frame = customers(300)[0]
+    assert MixedKMeans(3).fit(frame).p_ == 2
+    assert MixedKMeans(3).fit(frame.assign(spend=np.exp(frame["spend"] / 50))).p_ == 1
+
+
+def test_feature_weights_choose_between_two_divisions():
+    steps = np.arange(120)
+    halves, thirds = (steps % 2).astype(str), (steps // 2 % 2).astype(str)
+    frame = pd.DataFrame({"a": halves, "b": halves, "c": thirds, "d": thirds})
+    for X in (frame, frame.assign(x=noise(120, 1))):
+        for names, groups in (("ab", halves), ("cd", thirds)):
+            model = MixedKMeans(2, feature_weights=dict.fromkeys(names, 3), random_state=0)
+            assert same_partition(model.fit_predict(X), groups)
 
 
 def test_masked_values_are_gaps_and_a_change_of_type_is_an_error():

@@ -240,7 +240,8 @@ def test_choose_k_and_the_pictures(make):
     assert type(sweep.model) is type(make())
     assert same_partition(sweep.model.labels_, GROUPS)
     if make.name != "mahalanobis":
-        own = {"metric": getattr(sweep.model, "metric", "minkowski"), "p": sweep.model.p}
+        p = getattr(sweep.model, "p_", sweep.model.p)
+        own = {"metric": getattr(sweep.model, "metric", "minkowski"), "p": p}
         assert sweep.silhouette[2] == pytest.approx(ct.silhouette_score(BLOBS, GROUPS, **own))
     figure, axes = pyplot.subplots(4)
     sweep.plot(axes[:2])

@@ -5,17 +5,18 @@ from __future__ import annotations
 import copy
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.spaces import Space
 from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Codes
 
 Model = TypeVar("Model", bound=BaseClusterer)
 
 
 class Sweeper(Generic[Model]):
     """Fits copies of one estimator to one prepared input."""
-
-    has_one_distance = True
-    """Whether scores that rest on the model's distance compare between numbers of clusters."""
 
     def __init__(self, template: Model, data: Any) -> None:
         self.template, self.data = template, data
@@ -32,3 +33,7 @@ class Sweeper(Generic[Model]):
     def objective(self, model: Model) -> tuple[float, float]:
         """What a sweep compares, and its binary logarithm."""
         return model.inertia_, model._log_inertia
+
+    def scored(self, model: Model) -> tuple[Space, Codes]:
+        """The rows on which a fit is scored, and their labels."""
+        return model._space(self.data), model.labels_.view(np.uint32)

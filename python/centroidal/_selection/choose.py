@@ -34,8 +34,7 @@ def choose_k(
     """Fit each number of clusters in ``ks``, and pick one.
 
     The pick is the median of three: the elbow of the objective, the highest silhouette and the
-    highest Calinski-Harabasz score; with categories, it is the elbow of a penalised likelihood. The
-    result also says whether the data has clusters at all.
+    highest Calinski-Harabasz score. The result also says whether the data has clusters at all.
 
     Parameters
     ----------
@@ -43,7 +42,8 @@ def choose_k(
     ks : iterable of int, default range(2, 11)
         Each below ``n_samples``. 1 may be among them: it has an objective, but is never the pick.
     estimator : an estimator of this library, default ``KMeans()``
-        Copies of it are fitted, and judged in its own distance and scaling. It is not changed.
+        Copies of it are fitted, and judged in its own distance and scaling; with categories, on
+        scaled numbers and one-hot columns. It is not changed.
     random_state : int, numpy Generator or RandomState, optional
         Seeds the fits and the sample. By default the estimator's own is used.
     sample_size : int, "auto" or None, default "auto"
@@ -58,9 +58,25 @@ def choose_k(
     3
     """
     template = _template(estimator, random_state)
-    data = template._prepare(X, None)
-    ks = _checked(ks, data.rows)
-    sweep = _Sweep(template, data, ks, sample_size)
+    return sweep_of(template, template._prepare(X, None), ks, sample_size, progress)
+
+
+def sweep_of(
+    template: BaseClusterer,
+    data: Any,
+    ks: Iterable[int],
+    sample_size: object,
+    progress: bool | Literal["auto"] | Watcher,
+    separate_k: int | None = None,
+    least_size: int = 0,
+) -> KSweep:
+    """`choose_k` for prepared input and a fixed seed.
+
+    `separate_k` is that of :class:`KSweep`. A k with a cluster below `least_size` is picked only if
+    every k has one.
+    """
+    sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size)
+    sweep.separate_k, sweep.least_size = separate_k, least_size
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
             step = f"k={k}, fit {done + 1} of {len(sweep.grid)}"
@@ -78,11 +94,17 @@ class _Sweep:
     """Fits in ascending order of k, and keeps only the models that may yet be picked."""
 
     def __init__(
-        self, template: BaseClusterer, data: Any, ks: list[int], sample_size: object
+        self,
+        template: BaseClusterer,
+        data: Any,
+        ks: list[int],
+        sample_size: object,
     ) -> None:
         self.sweeper: Sweeper[BaseClusterer] = template._sweeper(data, ks[-1])
         self.data, self.ks = self.sweeper.data, ks
         self.asked_size = sample_size
+        self.separate_k: int | None = None
+        self.least_size, self.too_fine = 0, set[int]()
         self.sample_size: int | None = None
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
@@ -113,14 +135,17 @@ class _Sweep:
             )
         if model._occupied < k:
             self.distinct_rows = model._occupied
-        elif k in self.ks and np.ptp(model.labels_[model.labels_ >= 0]) > 0:
+        elif k in self.ks:
             self._score(model, k)
+            if self.least_size and np.bincount(model.labels_ + 1)[1:].min() < self.least_size:
+                self.too_fine.add(k)
         if previous in self.silhouette:
             before = self.grid[self.grid.index(k) - 2]
             self.sharpness[previous] = _sharpness(
                 self._fall(before, previous), self._fall(previous, k)
             )
-        self.models = {kept: self.models[kept] for kept in (k, *self._picks())}
+        wanted = {k, self.separate_k, *self._picks()}
+        self.models = {kept: model for kept, model in self.models.items() if kept in wanted}
 
     def result(self) -> KSweep:
         if self.distinct_rows is not None and self.distinct_rows < self.ks[-1]:
@@ -128,14 +153,19 @@ class _Sweep:
         if not self.silhouette:
             raise ValueError("every fit put all rows in one cluster; try other parameters")
         elbow_k, silhouette_k, _ = picks = self._picks()
-        by_vote = self.sweeper.has_one_distance
-        model = self.models[sorted(picks)[1] if by_vote else elbow_k]
+        best_k, separate_k = sorted(picks)[1], self.separate_k
+        if separate_k is not None and separate_k in self.silhouette.keys() - self.too_fine:
+            # The criteria lump groups that lie near each other, and cut long ones.
+            is_finer = separate_k < best_k == elbow_k
+            is_finer = is_finer and self.silhouette[best_k] > self.silhouette[separate_k]
+            best_k = best_k if is_finer else separate_k
+        model = self.models[best_k]
         # Too small a k can place a centre in the valley itself, so all three picks are tested.
         has_valley = any(
             pick._space(self.data).has_structure(pick.labels_.view(np.uint32))
-            for pick in map(self.models.__getitem__, set(picks))
+            for pick in map(self.models.__getitem__, {*picks, best_k})
         )
-        model._warn_of_flaws(stacklevel=4)
+        model._warn_of_flaws(stacklevel=5)
 
         def column(values: Mapping[int, float]) -> np.ndarray:
             return np.array([values.get(k, np.nan) for k in self.ks])
@@ -152,16 +182,19 @@ class _Sweep:
             silhouette_k=silhouette_k,
             calinski_harabasz_k=picks[2],
             best_k=model.n_clusters,
-            by_vote=by_vote,
-            has_structure=has_valley,
+            by_vote=best_k == sorted(picks)[1],
+            has_structure=has_valley or best_k == separate_k,
             sample_size=None
             if self.sample_size is None
             else max(self.sample_size, 2 * model.n_clusters),
             model=model,
+            separate_k=separate_k,
         )
 
     def _score(self, model: BaseClusterer, k: int) -> None:
-        codes, space = model.labels_.view(np.uint32), model._space(self.data)
+        space, codes = self.sweeper.scored(model)
+        if np.ptp(codes[codes.view(np.int32) >= 0]) == 0:
+            return
         sample = sample_of(space, self.asked_size, model.random_state)
         found, self.sample_size = space.silhouette(codes, sample), sample[0] if sample else None
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
@@ -180,7 +213,11 @@ class _Sweep:
             for k, ratio in self.calinski_harabasz.items()
         }
         criteria = self.sharpness, self.silhouette, ratios
-        return [max(values, key=values.__getitem__) for values in criteria if values]
+        return [
+            max(values.items(), key=lambda pair: (pair[0] not in self.too_fine, pair[1]))[0]
+            for values in criteria
+            if values
+        ]
 
     def _object_to_few_rows(self, distinct: int) -> None:
         cause = f"X has only {distinct} distinct row{'s' * (distinct > 1)}"
@@ -188,7 +225,7 @@ class _Sweep:
             remedy = f"pass ks up to {distinct}" if distinct > 1 else "pass rows that differ"
             raise ValueError(f"{cause}, too few for any k in ks; {remedy}")
         message = f"{cause}, so ks up to {self.ks[-1]} cannot all be scored; pass ks <= {distinct}"
-        warnings.warn(compatible(ConvergenceWarning, message), stacklevel=4)
+        warnings.warn(compatible(ConvergenceWarning, message), stacklevel=5)
 
 
 def _sharpness(fall_before: float, fall_after: float) -> float:

@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 
     from centroidal._base.clusterer import BaseClusterer
 
-_BY_VOTE = "the median of the three picks"
-_BY_ELBOW = "the elbow of the penalised likelihood, as distances between categories change with k"
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class KSweep(PublicPickle):
@@ -34,7 +31,7 @@ class KSweep(PublicPickle):
         In ascending order. The next six are aligned with it, and NaN where k has no score.
     inertia : array
         The estimator's own objective, which never rises with k. With categories, under which
-        inertias do not compare, it comes from a penalised likelihood.
+        inertias do not compare, it is that of the scaled numbers and one-hot columns.
     log_inertia : array
         Its binary logarithm, from which the elbow comes, and which is right at any magnitude. For
         ``MahalanobisKMeans``, that of a variance with the same likelihood.
@@ -44,9 +41,11 @@ class KSweep(PublicPickle):
     elbow_k, silhouette_k, calinski_harabasz_k : int
         The pick of each criterion.
     best_k : int
-        The median of the three if ``by_vote``, and else the elbow.
+        The median of the three if ``by_vote``.
     by_vote : bool
-        False with categories, whose distances are learned anew at each k and flatter a small one.
+        False where ``cluster_table`` took ``separate_k`` instead.
+    separate_k : int or None
+        From ``cluster_table``, the largest k at which all clusters stand apart, if there is one.
     has_structure : bool
         Whether rows thin out between some two clusters, at any of the three picks. If not, the
         clusters may only cut one cloud into pieces.
@@ -71,6 +70,7 @@ class KSweep(PublicPickle):
     has_structure: bool
     sample_size: int | None
     model: BaseClusterer
+    separate_k: int | None = None
 
     @property
     def at_edge(self) -> bool:
@@ -80,7 +80,8 @@ class KSweep(PublicPickle):
     @property
     def objective_name(self) -> str:
         """What ``inertia`` holds."""
-        return "inertia" if self.by_vote else "penalised misfit"
+        # Version 0.1 scored categories by a likelihood, and took its elbow.
+        return "inertia" if self.by_vote or self.separate_k else "penalised misfit"
 
     def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
         """Draw the elbow and the silhouette against k, on two Axes, and return those."""
@@ -130,7 +131,9 @@ class KSweep(PublicPickle):
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
     def _remarks(self) -> list[str]:
-        remarks = [f"Best k: {self.best_k}, {_BY_VOTE if self.by_vote else _BY_ELBOW}."]
+        other = "the most clusters that all stand apart" if self.separate_k else "the elbow"
+        reason = "the median of the three picks" if self.by_vote else other
+        remarks = [f"Best k: {self.best_k}, {reason}."]
         if not self.has_structure:
             remarks.append(
                 "No clear clusters: nothing shows that rows thin out between these groups. Either "
@@ -147,7 +150,7 @@ class KSweep(PublicPickle):
         if self.sample_size is not None:
             remarks.append(
                 f"Silhouettes are from a sample of about {self.sample_size:,} of the "
-                f"{len(self.model.labels_):,} rows, each against all rows."
+                f"{len(self.model.labels_):,} rows."
             )
         return remarks
 

@@ -32,7 +32,7 @@ mod _native {
     #[pymodule_export]
     use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
-    use crate::mixed::{MixedPredictor, fit_mixed};
+    use crate::mixed::{MixedPredictor, associations, fit_mixed, mixed_points};
     #[pymodule_export]
     use crate::objects::{
         distance_table, fit_medoids, medoid_scores, nearest_objects, object_silhouette,

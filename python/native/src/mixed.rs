@@ -33,12 +33,29 @@ type Distance = (f64, Vec<f64>, Vec<f64>);
 pub struct MixedParameters {
     n_clusters: usize,
     distance: Distance,
+    relevant: Vec<usize>,
     init: String,
     n_init: usize,
     max_iter: usize,
     seed: u64,
     threads: Threads,
     report: Option<Py<PyAny>>,
+}
+
+impl MixedParameters {
+    fn method(&self) -> PyResult<MixedKMeans> {
+        let Self { n_clusters, n_init, max_iter, seed, .. } = *self;
+        let (p, factors, weights) = self.distance.clone();
+        Ok(MixedKMeans {
+            n_clusters,
+            distance: MinkovDm { p, factors, weights },
+            relevant: self.relevant.clone(),
+            init: self.init.parse().map_err(to_python)?,
+            n_init,
+            max_iter,
+            seed,
+        })
+    }
 }
 
 #[derive(IntoPyObject)]
@@ -48,7 +65,6 @@ pub struct MixedFit<'py> {
     profiles: Vec<Bound<'py, PyArray2<f64>>>,
     labels: Bound<'py, PyArray1<u32>>,
     inertia: f64,
-    log_objective: f64,
     n_iter: usize,
     occupied_clusters: usize,
 }
@@ -60,18 +76,7 @@ pub fn fit_mixed<'py>(
     classes: Option<Labels<'py>>,
     parameters: MixedParameters,
 ) -> PyResult<MixedFit<'py>> {
-    let MixedParameters {
-        n_clusters,
-        distance: (p, factors, weights),
-        init,
-        n_init,
-        max_iter,
-        seed,
-        threads,
-        report,
-    } = parameters;
-    let (distance, init) = (MinkovDm { p, factors, weights }, init.parse().map_err(to_python)?);
-    let method = MixedKMeans { n_clusters, distance, init, n_init, max_iter, seed };
+    let (method, MixedParameters { threads, report, .. }) = (parameters.method()?, parameters);
     let (table, classes) =
         (rows.table()?, classes.as_ref().map(PyReadonlyArray1::as_slice).transpose()?);
     let fit = detached(py, threads, report, |exec| method.fit(&table, classes, exec))?;
@@ -81,10 +86,25 @@ pub fn fit_mixed<'py>(
         profiles: fit.model.profiles.into_iter().map(|shares| shares.into_pyarray(py)).collect(),
         labels: fit.labels.into_pyarray(py),
         inertia: fit.inertia,
-        log_objective: fit.log_objective,
         n_iter: fit.n_iter,
         occupied_clusters: fit.occupied_clusters,
     })
+}
+
+#[pyfunction]
+pub fn associations(py: Python<'_>, rows: Encoded<'_>, partners: Vec<usize>) -> PyResult<Vec<f64>> {
+    let table = rows.table()?;
+    detached(py, None, None, |exec| table.associations(&partners, exec))
+}
+
+#[pyfunction]
+pub fn mixed_points<'py>(
+    py: Python<'py>,
+    rows: Encoded<'py>,
+    parameters: MixedParameters,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (table, method) = (rows.table()?, parameters.method()?);
+    array(py, parameters.threads, |exec| method.points(&table, exec))
 }
 
 #[pyclass(frozen)]

@@ -1,17 +1,17 @@
 //! From a partition to its profiles, its centres and its likelihood.
 
-use ndarray::Array2;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView1, aview1};
 
 use super::model::profile;
 use super::{MISSING, MinkovDm, MixedModel, Table};
+use crate::exec::{block_rows, ranges};
 use crate::geometry::best_value;
 use crate::{Exec, Result};
 
 /// A centre's category is the best of this many of its cluster's most frequent.
 const CANDIDATES: usize = 16;
-/// In the likelihood, each variance gets this share of the column's own, or a cluster would win
-/// it by taking one value of a column with many ties.
-const VARIANCE_FLOOR: f64 = 0.05;
 
 #[derive(Clone)]
 pub struct Estimator<'e> {
@@ -83,26 +83,66 @@ impl<'e> Estimator<'e> {
             best_category(distance, &profiles[column], &weights)
                 .unwrap_or(self.whole.codes[[0, column]])
         })?;
-        let work = table.rows * if distance.p == 1.0 { 250 } else { 1500 };
-        let numbers = exec.map_jobs(&vec![work; table.numeric], |column, exec| {
-            let best = |(values, weights): (Vec<f64>, Vec<f64>)| match values.is_empty() {
-                true => Ok(self.whole.numbers[[0, column]]),
-                false => best_value(distance.p, values, weights, exec),
-            };
-            exec.check_interrupt()?;
-            self.by_cluster(labels, column).into_iter().map(best).collect::<Result<Vec<_>>>()
-        })?;
+        // Means are summed about the columns' middles, so those must be known.
+        let has_means = distance.p == 2.0 && !self.whole.numbers.iter().all(|value| value.is_nan());
         Ok(MixedModel {
             distance: distance.clone(),
-            numbers: Array2::from_shape_fn((self.clusters, table.numeric), |(cluster, column)| {
-                numbers[column][cluster]
-            }),
+            numbers: if has_means {
+                self.means(labels, exec)?
+            } else {
+                self.middles(labels, exec)?
+            },
             codes: Array2::from_shape_fn(
                 (self.clusters, table.categorical),
                 |(cluster, column)| codes[column * self.clusters + cluster],
             ),
             profiles,
         })
+    }
+
+    fn means(&self, labels: &[u32], exec: &Exec) -> Result<Array2<f64>> {
+        let (table, origin) = (&self.table, self.whole.numbers.row(0).to_vec());
+        let (width, row_work) = (table.numeric, 100 + 60 * table.numeric);
+        let size = block_rows(table.rows, row_work).max(16 * self.clusters);
+        let mut totals = vec![[0.0; 2]; self.clusters * width];
+        let block_sums = |rows: Range<usize>| {
+            let mut sums = vec![[0.0; 2]; self.clusters * width];
+            for (row, weight) in rows.map(|row| (row, table.weight(row))).filter(|own| own.1 > 0.0)
+            {
+                let sums = &mut sums[labels[row] as usize * width..][..width];
+                for ((sum, value), origin) in sums.iter_mut().zip(table.numbers(row)).zip(&origin) {
+                    let terms =
+                        if value.is_nan() { [0.0; 2] } else { [weight * (value - origin), weight] };
+                    *sum = [sum[0] + terms[0], sum[1] + terms[1]];
+                }
+            }
+            sums
+        };
+        exec.fold(table.rows * row_work, ranges(table.rows, size), block_sums, |sums| {
+            for (total, sum) in totals.iter_mut().zip(sums) {
+                *total = [total[0] + sum[0], total[1] + sum[1]];
+            }
+        })?;
+        Ok(Array2::from_shape_fn((self.clusters, width), |(cluster, column)| {
+            let [sum, weight] = totals[cluster * width + column];
+            origin[column] + if weight > 0.0 { sum / weight } else { 0.0 }
+        }))
+    }
+
+    /// Under any power, the numbers with the least cost.
+    fn middles(&self, labels: &[u32], exec: &Exec) -> Result<Array2<f64>> {
+        let (table, p) = (&self.table, self.whole.distance.p);
+        let work = table.rows * if p == 1.0 { 250 } else { 1500 };
+        let numbers = exec.map_jobs(&vec![work; table.numeric], |column, exec| {
+            let best = |(values, weights): (Vec<f64>, Vec<f64>)| match values.is_empty() {
+                true => Ok(self.whole.numbers[[0, column]]),
+                false => best_value(p, values, weights, exec),
+            };
+            exec.check_interrupt()?;
+            self.by_cluster(labels, column).into_iter().map(best).collect::<Result<Vec<_>>>()
+        })?;
+        let shape = (self.clusters, table.numeric);
+        Ok(Array2::from_shape_fn(shape, |(cluster, column)| numbers[column][cluster]))
     }
 
     /// Each cluster's values in a numeric column, and their weights.
@@ -116,39 +156,24 @@ impl<'e> Estimator<'e> {
         clusters
     }
 
-    /// A row's mean log-likelihood given its label, and that of its label. Within a cluster,
-    /// columns are independent and numbers are Gaussian, in units of their column's spread.
-    pub fn log_likelihoods(&self, labels: &[u32], exec: &Exec) -> Result<(f64, f64)> {
-        let (table, distance) = (&self.table, &self.whole.distance);
-        let of_counts = |counts: &mut dyn Iterator<Item = f64>| {
-            let (total, sum) = counts
-                .filter(|&count| count > 0.0)
-                .fold((0.0, 0.0), |(total, sum), count| (total + count, sum + count * count.ln()));
-            if total > 0.0 { sum - total * f64::ln(total) } else { 0.0 }
+    /// The log-likelihood of the labels, and of the categories if columns are independent within a
+    /// cluster. A split by an unrelated column gains just what its labels cost.
+    pub fn log_likelihood(&self, labels: &[u32], exec: &Exec) -> Result<f64> {
+        let of_counts = |counts: ArrayView1<f64>| {
+            let total = counts.sum();
+            let counts = counts.iter().filter(|&&count| count > 0.0);
+            counts.map(|count| count * (count / total).ln()).sum::<f64>()
         };
-        let mut sum = 0.0;
-        for (counts, _) in self
-            .counts(labels, self.clusters, exec)?
-            .iter()
-            .zip(&distance.weights)
-            .filter(|&(_, &weight)| weight > 0.0)
-        {
-            sum += counts
-                .columns()
-                .into_iter()
-                .map(|cluster| of_counts(&mut cluster.iter().copied()))
-                .sum::<f64>();
-        }
-        let columns =
-            Vec::from_iter((0..table.numeric).filter(|&column| distance.factors[column] > 0.0));
-        let numeric =
-            exec.map(400 * table.rows * columns.len(), columns.into_iter(), |column| {
-                gaussian(&self.by_cluster(labels, column), self.whole.numbers[[0, column]])
-            })?;
+        let (table, weights) = (&self.table, &self.whole.distance.weights);
         let mut sizes = vec![0.0; self.clusters];
         table.live().for_each(|row| sizes[labels[row] as usize] += table.weight(row));
-        let total: f64 = sizes.iter().sum();
-        Ok(((sum + numeric.iter().sum::<f64>()) / total, of_counts(&mut sizes.into_iter()) / total))
+        let counted = weights.iter().filter(|&&weight| weight > 0.0);
+        let usual = counted.clone().sum::<f64>() / counted.count() as f64;
+        let columns = self.counts(labels, self.clusters, exec)?.into_iter().zip(weights);
+        let of_column = |(counts, weight): (Array2<f64>, &f64)| {
+            weight / usual * counts.columns().into_iter().map(of_counts).sum::<f64>()
+        };
+        Ok(of_counts(aview1(&sizes)) + columns.map(of_column).sum::<f64>())
     }
 }
 
@@ -179,22 +204,4 @@ fn best_category(distance: &MinkovDm, profiles: &Array2<f64>, weights: &[f64]) -
     costs
         .reduce(|best, next| if next.0 < best.0 * (1.0 - 1e-12) { next } else { best })
         .map(|(_, code)| code)
-}
-
-/// The summed log-likelihood of one column's values in their clusters, but for a constant.
-fn gaussian(clusters: &[(Vec<f64>, Vec<f64>)], middle: f64) -> f64 {
-    let all = || clusters.iter().flat_map(|(values, weights)| values.iter().zip(weights));
-    let unit = all().map(|(value, _)| (value - middle).abs()).fold(0.0, f64::max);
-    let spread = |entries: &mut dyn Iterator<Item = (&f64, &f64)>| {
-        let offsets = entries.map(|(value, weight)| ((value - middle) / unit, weight));
-        let [total, sum, squares] =
-            offsets.fold([0.0; 3], |[t, s, q], (x, w)| [t + w, s + w * x, q + w * x * x]);
-        (total, if total > 0.0 { (squares / total - (sum / total).powi(2)).max(0.0) } else { 0.0 })
-    };
-    let (_, overall) = spread(&mut all());
-    let of = |(values, weights): &(Vec<f64>, Vec<f64>)| {
-        let (weight, variance) = spread(&mut values.iter().zip(weights));
-        -0.5 * weight * (variance / overall + VARIANCE_FLOOR).ln()
-    };
-    if unit > 0.0 && overall > 0.0 { clusters.iter().map(of).sum() } else { 0.0 }
 }

@@ -3,12 +3,13 @@
 //! Two categories are near if their rows fall into the clusters in like shares: the value
 //! difference metric (Stanfill and Waltz, 1986). Those shares depend on the partition, so each
 //! iteration estimates them anew, and the objective need not fall. Iterations therefore end on a
-//! repeated partition, and starts are ranked by the likelihood of theirs.
+//! repeated partition, and starts are ranked by measures that no partition can bend.
 
+mod association;
 mod estimate;
 mod model;
+mod one_hot;
 mod silhouette;
-mod starts;
 mod table;
 mod validity;
 
@@ -20,6 +21,7 @@ use rand::SeedableRng;
 use self::estimate::Estimator;
 use self::model::Assignment;
 pub use self::model::{MinkovDm, MixedModel};
+use self::one_hot::{OneHot, most_levels};
 pub use self::silhouette::MixedSpace;
 pub use self::table::{MISSING, Table};
 use crate::exec::table_bytes;
@@ -41,6 +43,8 @@ pub struct MixedKMeans {
     pub n_clusters: usize,
     /// The distance's power and column weights.
     pub distance: MinkovDm,
+    /// The categorical columns that shape the starts even if they are unrelated to all others.
+    pub relevant: Vec<usize>,
     /// How each start's k-means fit on one-hot columns begins. It cannot hold centres.
     pub init: Init,
     /// The number of starts.
@@ -60,11 +64,6 @@ pub struct MixedFit {
     pub labels: Vec<u32>,
     /// The weighted sum of the distances to the power p.
     pub inertia: f64,
-    /// A row's mean log-likelihood given its cluster, if columns are independent within clusters.
-    pub log_likelihood: f64,
-    /// The binary logarithm of what to compare between numbers of clusters: the inertia, or with
-    /// categories, whose distances grow with that number, a variance from a penalised likelihood.
-    pub log_objective: f64,
     /// The iterations of the kept start.
     pub n_iter: usize,
     /// The clusters that hold a row.
@@ -74,11 +73,6 @@ pub struct MixedFit {
 struct Clustering {
     model: MixedModel,
     found: Assignment,
-    /// What starts are ranked by; higher is better.
-    merit: f64,
-    log_likelihood: f64,
-    /// A row's mean log-likelihood of being in its cluster.
-    log_likelihood_of_labels: f64,
     iterations: usize,
 }
 
@@ -103,40 +97,39 @@ impl MixedKMeans {
             self.converge(&estimator, best.model.assign(table, exec)?.labels, exec)?
         };
         Ok(MixedFit {
-            log_objective: self.log_objective(table, &best),
             inertia: best.found.inertia(table),
             occupied_clusters: self.n_clusters
                 - best.found.empty_clusters(table, self.n_clusters).len(),
             labels: best.found.labels,
             model: best.model,
-            log_likelihood: best.log_likelihood,
             n_iter: best.iterations,
         })
     }
 
-    /// With categories, the variance that would give each cell as much as the integrated completed
-    /// likelihood does (Biernacki, Celeux and Govaert, 2000).
-    fn log_objective(&self, table: &Table, best: &Clustering) -> f64 {
-        if table.categorical == 0 {
-            return best.found.inertia(table).log2();
-        }
-        let shares: usize = table.levels().iter().map(|levels| levels.saturating_sub(1)).sum();
-        let (parameters, rows) =
-            (self.n_clusters * (1 + 2 * table.numeric + shares), table.rows as f64);
-        let penalty = parameters as f64 * rows.ln() / (2.0 * rows);
-        let merit = best.log_likelihood + best.log_likelihood_of_labels - penalty;
-        -2.0 * merit / (table.numeric + table.categorical) as f64 / std::f64::consts::LN_2
-    }
-
     fn best_start(&self, estimator: &Estimator, exec: &Exec) -> Result<Clustering> {
-        let starts = starts::OneHot::new(estimator);
-        let beats = |one: &Clustering, other: &Clustering| {
-            one.merit > other.merit + 1e-11 * other.merit.abs()
+        let (points, clusters) = (OneHot::new(estimator, &self.relevant, exec)?, self.n_clusters);
+        let (has_numbers, has_categories) = {
+            let (numeric, categorical) = estimator.whole.counted();
+            (numeric.contains(&true), categorical.contains(&true))
         };
-        best_of(self.n_init, self.seed, exec, beats, |index, generator| {
-            let labels = starts.labels(&self.init, index == 0, generator, &exec.quiet())?;
-            self.converge(estimator, labels, exec)
-        })
+        let merit = |found: &Assignment| {
+            // With fixed profiles or none, the inertia is an objective like any other.
+            if estimator.fixed.is_some() || !has_categories {
+                Ok(-found.inertia(&estimator.table))
+            } else if has_numbers {
+                Ok(-points.inertia(&found.labels, clusters))
+            } else {
+                estimator.log_likelihood(&found.labels, exec)
+            }
+        };
+        let beats = |(one, _): &(f64, _), (other, _): &(f64, _)| *one > other + 1e-11 * other.abs();
+        let best = best_of(self.n_init, self.seed, exec, beats, |index, generator| {
+            let labels =
+                points.start(clusters, &self.init, index == 0, generator, &exec.quiet())?;
+            let clustering = self.converge(estimator, labels, exec)?;
+            Ok((merit(&clustering.found)?, clustering))
+        })?;
+        Ok(best.1)
     }
 
     fn converge(
@@ -148,7 +141,10 @@ impl MixedKMeans {
         let (table, mut last) = (&estimator.table, None);
         let print = |labels: &[u32]| {
             let mut hasher = DefaultHasher::new();
-            table.live().for_each(|row| labels[row].hash(&mut hasher));
+            match table.is_weighted() {
+                true => Vec::from_iter(table.live().map(|row| labels[row])).hash(&mut hasher),
+                false => labels.hash(&mut hasher),
+            }
             hasher.finish()
         };
         let mut seen = HashSet::from([print(&labels)]);
@@ -168,25 +164,14 @@ impl MixedKMeans {
         let (model, found) = last.expect("at least one iteration");
         let inertia = found.inertia(table);
         exec.report(Progress::Finished { iterations, converged, inertia });
-        let (log_likelihood, of_labels) = estimator.log_likelihoods(&labels, exec)?;
-        // With fixed profiles or none, the inertia is an objective like any other.
-        let is_fixed = estimator.fixed.is_some() || table.categorical == 0;
-        let merit = if is_fixed { -inertia } else { log_likelihood + of_labels };
-        Ok(Clustering {
-            model,
-            found,
-            merit,
-            log_likelihood,
-            log_likelihood_of_labels: of_labels,
-            iterations,
-        })
+        Ok(Clustering { model, found, iterations })
     }
 
     /// Labels and copies of columns, the categories' profiles, and the starts' one-hot rows.
     fn needs(&self, table: &Table, classes: Option<&[u32]>, sample: usize, exec: &Exec) -> f64 {
         let (levels, clusters) = (table.levels(), self.n_clusters);
         let groups = classes.into_iter().flatten().map(|class| class.wrapping_add(1) as usize);
-        let kept = levels.iter().map(|&levels| levels.min(starts::most_levels(clusters)) + 1);
+        let kept = levels.iter().map(|&levels| levels.min(most_levels(clusters)) + 1);
         table_bytes(table.rows, 1, 64 + 48 * exec.threads().min(table.numeric))
             + table_bytes(levels.iter().sum(), groups.fold(clusters, usize::max) + 2, 64)
             + table_bytes(table.rows.min(2 * sample), 2 * table.numeric + kept.sum::<usize>(), 16)

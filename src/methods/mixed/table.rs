@@ -1,8 +1,10 @@
 //! A table of numbers and categories, with missing values.
 
 use ndarray::ArrayView2;
+use rand::{RngExt, SeedableRng};
 
 use crate::data::check_weights;
+use crate::fit::seeding::Generator;
 use crate::{Error, Result};
 
 /// The code of a category that is missing or unknown.
@@ -83,8 +85,19 @@ impl<'a> Table<'a> {
         self.weights.map_or(1.0, |weights| weights[row] / self.unit)
     }
 
+    pub(super) fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
     pub(super) fn live(&self) -> impl Iterator<Item = usize> {
         (0..self.rows).filter(|&row| self.weight(row) > 0.0)
+    }
+
+    /// Up to `most` live rows, one from each of as many stretches, so that no period is in step.
+    pub(super) fn spread_rows(&self, most: usize) -> Vec<usize> {
+        let (live, mut generator) = (Vec::from_iter(self.live()), Generator::seed_from_u64(0));
+        let stretches = live.chunks(live.len().div_ceil(most).max(1));
+        stretches.map(|rows| rows[generator.random_range(0..rows.len())]).collect()
     }
 
     /// One more than each categorical column's largest code.

@@ -1,21 +1,15 @@
 //! Judging the clusters of a mixed table.
 
-use ndarray::{Array2, Axis, aview1};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
+use ndarray::Array2;
 
-use super::{MixedKMeans, MixedModel, Table};
+use super::{MixedModel, Table};
 use crate::exec::table_bytes;
-use crate::fit::seeding::Generator;
 use crate::objects::Vectors;
 use crate::validity::{Partition, scores_about_centers};
-use crate::{Dataset, Error, Exec, Init, Metric, Result};
+use crate::{Dataset, Error, Exec, Metric, Result};
 
-/// A fit to this many rows is compared with fits to this many shuffled copies of them.
-const TESTED_ROWS: usize = 1500;
-const SHUFFLES: usize = 9;
-/// The standard deviations by which the real rows must fit better.
-const LEAD: f64 = 5.0;
+/// A large table shows associations that are too weak to make clusters.
+const CLEAR_ASSOCIATION: f64 = 0.1;
 
 impl MixedModel {
     /// Calinski and Harabasz's score and Davies and Bouldin's, with centres in place of means.
@@ -30,8 +24,10 @@ impl MixedModel {
     /// Whether the numbers have a valley, or the categories depend on other columns.
     pub fn has_structure(&self, table: &Table, exec: &Exec) -> Result<bool> {
         let labels = self.predict(table, exec)?;
-        Ok(self.has_valley(table, &labels, exec)?
-            || (table.categorical > 0 && self.beats_shuffled(table, exec)?))
+        let associations = self.distance.associations(table, exec)?;
+        let mut categories = associations.iter().zip(self.counted().1);
+        let is_tied = categories.any(|(&tie, counts)| counts && tie >= CLEAR_ASSOCIATION);
+        Ok((is_tied && table.shows_associations()) || self.has_valley(table, &labels, exec)?)
     }
 
     /// The test for vectors, on the rows that have all numbers.
@@ -58,40 +54,5 @@ impl MixedModel {
         let factors = Vec::from_iter(columns.iter().map(|&at| self.distance.factors[at]));
         Vectors::new(Dataset::new(numbers.view())?, Metric::Euclidean, Some(&factors), exec)?
             .has_valley(&partition, exec)
-    }
-
-    /// A permutation test: shuffling each categorical column removes any such dependence.
-    fn beats_shuffled(&self, table: &Table, exec: &Exec) -> Result<bool> {
-        let (generator, mut rows) =
-            (&mut Generator::seed_from_u64(0), Vec::from_iter(0..table.rows));
-        rows.shuffle(generator);
-        rows.truncate(TESTED_ROWS.max(self.clusters()));
-        let numbers = Array2::from_shape_fn((rows.len(), table.numeric), |(row, at)| {
-            table.numbers(rows[row])[at]
-        });
-        let mut codes = Array2::from_shape_fn((rows.len(), table.categorical), |(row, at)| {
-            table.codes(rows[row])[at]
-        });
-        let (n_clusters, distance) = (self.clusters(), self.distance.clone());
-        let method = MixedKMeans {
-            n_clusters,
-            distance,
-            init: Init::default(),
-            n_init: 2,
-            max_iter: 30,
-            seed: 0,
-        };
-        let mut likelihoods = Vec::new();
-        for _ in 0..=SHUFFLES {
-            let table = Table::new(numbers.view(), codes.view(), None)?;
-            likelihoods.push(method.fit(&table, None, exec)?.log_likelihood);
-            for mut column in codes.axis_iter_mut(Axis(1)) {
-                let mut shuffled = column.to_vec();
-                shuffled.shuffle(generator);
-                column.assign(&aview1(&shuffled));
-            }
-        }
-        let shuffled = aview1(&likelihoods[1..]);
-        Ok(likelihoods[0] > shuffled.sum() / SHUFFLES as f64 + LEAD * shuffled.std(1.0) + 1e-9)
     }
 }
