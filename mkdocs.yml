@@ -37,6 +37,7 @@ nav:
       - medoids.md
       - mixed.md
       - tables.md
+      - segments.md
       - examples.md
       - scikit-learn.md
   - Production:

@@ -26,6 +26,8 @@ COMPARISONS = {
     "medoids": ("objects", "KMedoids against the kmedoids package, and its sampled method"),
     "mixed": ("objects", "MixedKMeans against kmodes and one-hot k-means"),
     "command": ("command", "centroidal fit on a large CSV, against pandas with scikit-learn"),
+    "groups": ("segments", "planted groups that cluster_table finds, and its verdicts on noise"),
+    "segments": ("segments", "the default centroidal fit, and a table model on one row"),
     "latency": ("service", "predict on one row, against scikit-learn"),
     "endurance": ("service", "memory over a million predictions and a thousand fits"),
     "dask": ("spread", "20 iterations on a Dask cluster, against dask-ml"),

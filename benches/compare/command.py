@@ -44,14 +44,14 @@ def command(options: Namespace) -> None:
                 "centroidal": ["-m", "centroidal", "fit", source, "-k", "8", "-o", target],
                 "pandas and scikit-learn": ["-c", _SCRIPT, source, target],
             }
-            turns = [list(map(_run, programs.values())) for _ in range(options.repeats)]
+            turns = [list(map(run_process, programs.values())) for _ in range(options.repeats)]
             best = list(map(min, zip(*turns, strict=True)))
             for name, (seconds, peak) in zip(programs, best, strict=True):
                 cells = duration(seconds), f"{seconds / best[0][0]:.1f}", f"{peak:.0f}"
                 print_row(decimals or "all", f"{source.stat().st_size / 1e6:.0f}", name, *cells)
 
 
-def _run(arguments: list[str | Path]) -> tuple[float, float]:
+def run_process(arguments: list[str | Path]) -> tuple[float, float]:
     """Its seconds and peak megabytes. Linux only."""
     began = time.perf_counter()
     printed = subprocess.check_output([sys.executable, "-c", _MEASURE, sys.executable, *arguments])

@@ -85,6 +85,12 @@ def customers(rows, seed=0):
     return pd.DataFrame(columns), groups
 
 
+def shoppers(rows, seed=0):
+    """Those customers, with a skewed amount and a flag."""
+    (frame, groups), rng = customers(rows, seed), np.random.default_rng(seed + 1000)
+    return frame.assign(basket=rng.lognormal(groups), member=rng.random(rows) < 0.1 + 0.4 * groups)
+
+
 def words(count, seed=0):
     """Distinct strings over a small alphabet."""
     rng, found = np.random.default_rng(seed), {}

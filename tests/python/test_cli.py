@@ -53,6 +53,20 @@ def test_json_and_the_options_for_columns(capsys):
     assert found["columns"]["ignored"]["spend"] == "excluded"
 
 
+def test_the_options_for_weights(folder):
+    options = (
+        "-k 4 --weight age --details -o out.csv --column-weights spend=0.5,plan=2 city=1 in.csv"
+    )
+    assert main(["fit", *options.split()]) == 0
+    weights = {"spend": 0.5, "plan": 2, "city": 1}
+    expected = ct.cluster_table("in.csv", 4, weight="age", column_weights=weights)
+    written = pd.read_csv("out.csv")
+    assert (written["cluster"].tolist(), list(written)[-1]) == (
+        expected.labels_.tolist(),
+        "unusual",
+    )
+
+
 def test_predict_repeats_the_fit_through_pipes(folder):
     content = (folder / "in.csv").read_bytes()
     fit = command(
@@ -82,6 +96,12 @@ def test_predict_repeats_the_fit_through_pipes(folder):
         ("fit in.csv --k-range 2:300", "--k-range must end between 2 and 299"),
         ("fit in.csv --categorical nope", "--categorical names 'nope'"),
         ("fit in.csv --method fuzzy --metric cosine", "fuzzy has no --metric 'cosine'"),
+        ("fit in.csv --details", "--details go into the table"),
+        ("fit in.csv --details -o out.npy", "no room for --details"),
+        ("fit in.csv --weight plan", "the --weight column 'plan' holds no numbers"),
+        ("fit in.csv --column-weights id=2", "--column-weights names 'id'"),
+        ("predict model in.csv -o out.csv --report out.csv", "same file"),
+        ("sql plain", "holds a KMeans for arrays"),
         ("predict model narrow.csv -o out.csv", "lacks 1 column that the model needs: 'age'"),
         ("predict model in.csv -o model", "is the input"),
         ("predict in.csv model", "in.csv is not a centroidal model"),

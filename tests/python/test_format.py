@@ -24,6 +24,9 @@ CONTAINERS = [[], [[1]], {}, np.zeros(3), np.array(1.0)]
 
 
 def document_of(name):
+    if name == "table in format 2":
+        CASES["table"][0](CASES["table"][1]).save(saved := io.BytesIO())
+        return archive.read(saved, 2**31)
     return archive.read(FIXTURES / f"{name}.ctm", 2**31)
 
 
@@ -47,13 +50,14 @@ def load(document, name=""):
 def other_arrays(array):
     yield from (array[None], array.ravel(), array.T, array.tolist(), array.astype(object))
     for axis, size in enumerate(array.shape):
-        for length in (0, size - 1, size + 1):
+        for length in (0, size - 1, size + 1) if size else ():
             yield array.take(np.arange(length), axis, mode="wrap")
     if array.dtype != object:
+        array = np.nan_to_num(array, posinf=9) if array.dtype.kind == "f" else array
         yield from (array * 0, abs(array).astype(np.uint8), array.astype(bool))
         yield from (array.astype(dtype) for dtype in (np.int64, np.float32, np.float64))
         extremes = [np.nan, np.inf, 1e300] if array.dtype.kind == "f" else []
-        for entry in [-1, 0, 3, 99, *extremes]:
+        for entry in [-1, 0, 3, 99, *extremes] if array.size else ():
             yield changed(array, [(0,) * array.ndim], np.array(entry).astype(array.dtype))
 
 
@@ -84,7 +88,7 @@ def assert_works(model, X):
     assert -1 <= labels.min() <= labels.max() < k
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [*CASES, "table in format 2"])
 def test_any_changed_field_is_refused_or_leaves_a_working_model(name):
     document = document_of(name)
     for path, new in mutations(document):
@@ -93,7 +97,7 @@ def test_any_changed_field_is_refused_or_leaves_a_working_model(name):
         except ct.ModelFileError:
             continue
         try:
-            assert_works(model, CASES[name][1])
+            assert_works(model, CASES[name.split()[0]][1])
         except Exception as error:
             # Only the rows can show that a column's factor is too large for them.
             if "factors" in path and "distance is beyond the limit" in str(error):
@@ -138,6 +142,25 @@ def objects(*items):
         ("table", "columns.0.missing_codes", ["-99"], "missing_codes.0 must be a number"),
         ("table", "estimator.state.categories.0.2", 3.0, "keys for the estimator's categories"),
         ("table", "profiles.0.traits.0.column", "a", "once in each profile"),
+        (
+            "table in format 2",
+            "scales.used",
+            np.array([0, 1, 2, 9]),
+            "used must hold integers from 0 to 3",
+        ),
+        (
+            "table in format 2",
+            "scales.log_units",
+            np.full(4, -1.0),
+            "log_units must hold numbers from 0",
+        ),
+        (
+            "table in format 2",
+            "distributions.3.counts",
+            np.array([1]),
+            "a distribution for each column",
+        ),
+        ("table in format 2", "stability", [1.0], "stability must have 3 clusters"),
         ("table", "profiles.2", REMOVED, "profiles must have 3 clusters"),
     ],
 )

@@ -57,7 +57,7 @@ def test_it_has_every_part_and_fits_a_phone(show):
         assert page.locator(f"#{figure} svg").bounding_box()["height"] > 200
     assert f"{result.sweep.silhouette[1]:.3f}" in page.text_content("#silhouette")
     for cluster, card in enumerate(page.locator(".cluster").all()):
-        assert f"{frame['spend'][result.labels_ == cluster].mean():,.0f}" in card.inner_text()
+        assert f"{frame['spend'][result.labels_ == cluster].median():,.0f}" in card.inner_text()
     typical = pd.read_csv(io.StringIO(page.inner_text(".wide")), sep="\t")
     assert len(typical) == 9
     assert (result.predict(typical) == typical["Cluster"]).all()
@@ -70,11 +70,32 @@ def test_names_stay_text(show):
     frame = pd.DataFrame(
         {"年龄": steps % 3 * 9 + steps % 2, HOSTILE: steps % 5, "id": [f"<b>{at}" for at in steps]}
     )
-    page = show(ct.cluster_table(frame, 3))
+    page = show(ct.cluster_table(frame, 3, column_weights={HOSTILE: 1}))
     assert page.locator("img, b, script").count() == 0
     for part in ("#map", ".cluster", ".wide"):
         assert HOSTILE in page.text_content(part)
         assert "年龄" in page.text_content(part)
+
+
+def test_it_defends_the_clusters_and_shows_unusual_rows(show):
+    frame = customers(300)[0].round()
+    frame.loc[7, "spend"] = 123_456
+    result = ct.cluster_table(frame)
+    page = show(result)
+    assert page.inner_text(".verdict").startswith("Separate groups")
+    for cluster, card in enumerate(page.locator(".cluster").all()):
+        assert f"stability {result.stability[cluster]:.2f}" in card.inner_text()
+        assert result.rules[cluster].text in card.inner_text()
+    assert "123456" in page.inner_text("#unusual")
+
+
+def test_the_page_for_new_rows_keeps_text_as_text(show):
+    frame = customers(300)[0].rename(columns={"spend": HOSTILE}).replace("Oslo", HOSTILE)
+    changed = frame.assign(**{HOSTILE: frame[HOSTILE] * 100, "city": HOSTILE})
+    page = show(ct.cluster_table(frame).label(changed))
+    assert page.locator("img, script").count() == 0
+    assert HOSTILE in page.inner_text(".verdict")
+    assert page.locator("#columns .alarm").count() == 2
 
 
 def draws_chinese(element):

@@ -139,7 +139,7 @@ def test_a_file_cut_or_changed_anywhere_is_refused_or_unharmed():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "format version 2, which is newer.*upgrade"),
+        ('"version": 1', '"version": 3', "format version 3, which is newer.*upgrade"),
         ('"version": 1', '"version": 0', "no format version 0"),
         ('"centroidal-model"', '"other"', "not a centroidal model"),
         ('"k-means"', '"os.system"', "unknown kind"),

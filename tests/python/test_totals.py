@@ -90,7 +90,7 @@ def test_a_total_of_more_than_is_shown(label):
     found.write(written := io.BytesIO())
     last = written.getvalue().decode().splitlines()[-1]
     assert (last.startswith(label), last[-1], found.to_dict()["rows"]) == (True, ",", 36)
-    assert clustered(table, keep_totals=True).sizes[-1] == 1
+    assert clustered(table, keep_totals=True).unusual.tolist() == [35]
 
 
 def test_a_small_total_without_a_name_a_mean_and_a_total_beside_a_code():

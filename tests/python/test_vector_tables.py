@@ -85,11 +85,12 @@ def test_the_fit_gets_the_memory_map_itself(dtype, monkeypatch):
         ct.KMeans, "_prepare", lambda model, *data: seen.append(data[0]) or prepare(model, *data)
     )
     assert_array_equal(ct.cluster_table("in.npy", 3).labels_, GROUPS)
-    assert [(type(rows), rows.dtype) for rows in seen] == [(np.memmap, dtype)]
+    assert (type(seen[0]), seen[0].dtype) == (np.memmap, dtype)
+    assert all(len(resample) < len(X) for resample in seen[1:])
 
 
 def test_no_step_copies_a_mapped_file():
-    np.save("in.npy", large := np.tile(X, (250, 8)))
+    np.save("in.npy", large := np.tile(X, (1000, 8)))
     tracemalloc.start()
     try:
         ct.cluster_table("in.npy", 3, metric="cosine").write("out.csv")
@@ -284,7 +285,11 @@ def test_many_clusters_make_a_short_summary_and_report(columns):
     assert len(result.to_dict()["clusters"]) == 300
     result.write_report("report.html")
     page = Path("report.html").read_text(encoding="utf-8")
-    assert (page.count("<tbody"), 'id="sizes"' in page, 'id="silhouette"' in page) == (
+    assert (
+        page.split("Unusual rows")[0].count("<tbody"),
+        'id="sizes"' in page,
+        'id="silhouette"' in page,
+    ) == (
         12,
         True,
         False,

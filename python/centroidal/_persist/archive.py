@@ -11,7 +11,9 @@ from centroidal._common.atomic import Target, writing
 from centroidal._common.errors import ModelFileError
 from centroidal._persist.values import decode, encode
 
-FORMAT, VERSION = "centroidal-model", 1
+FORMAT = "centroidal-model"
+# Format 2 differs only for tables, which a reader of format 1 would label without their scales.
+ESTIMATOR_VERSION, TABLE_VERSION = 1, 2
 _DOCUMENT = "model.json"
 # Parsed JSON takes many times its size, so the document may have only this share of the limit.
 _DOCUMENT_SHARE = 16
@@ -19,11 +21,11 @@ DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, R
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
-def write(target: Target, model: dict[str, Any]) -> None:
+def write(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION) -> None:
     arrays: list[bytes] = []
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "written_by": _native.__version__,
         "model": encode(model, arrays),
     }
@@ -93,10 +95,10 @@ def _check_size(archive: zipfile.ZipFile, name: str, max_bytes: int) -> None:
 def _check_version(document: Any, name: str) -> None:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise _foreign(name)
-    if document["version"] > VERSION:
+    if document["version"] > TABLE_VERSION:
         raise ModelFileError(
             f"{name} has format version {document['version']}, which is newer than the version "
-            f"{VERSION} that centroidal {_native.__version__} reads; upgrade centroidal"
+            f"{TABLE_VERSION} that centroidal {_native.__version__} reads; upgrade centroidal"
         )
-    if document["version"] != VERSION:
+    if document["version"] not in (ESTIMATOR_VERSION, TABLE_VERSION):
         raise ValueError(f"there is no format version {document['version']}")

@@ -1,4 +1,4 @@
-"""Format 1 of the model file: each field's type, shape and range, and how the fields must agree.
+"""The model file: each field's type, shape and range, and how the fields must agree.
 
 Whatever a released version could write has to pass, so a range is only as narrow as a fit keeps it.
 """
@@ -267,6 +267,7 @@ _ESTIMATORS = {kind: record(parameters=_PARAMETERS, state=state) for kind, state
 def _keys_match_estimator(table: dict[str, Any]) -> bool:
     """The estimator's categories are positions in a column's keys."""
     state, keys = table["estimator"]["state"], [column["keys"] for column in table["columns"]]
+    keys = [keys[at] for at in table["scales"]["used"]] if "scales" in table else keys
     is_categorical = [own is not None for own in keys]
     if table["estimator"]["kind"] != "mixed-k-means":
         return not any(is_categorical)
@@ -274,6 +275,11 @@ def _keys_match_estimator(table: dict[str, Any]) -> bool:
     return is_categorical == state["is_categorical"] and all(
         map(set.issuperset, positions, state["categories"])
     )
+
+
+def _uses_each_feature(table: dict[str, Any]) -> bool:
+    used = table["scales"]["used"] if "scales" in table else table["columns"]
+    return bool(len(used) == table["estimator"]["state"]["n_features"])
 
 
 def _traits_match_columns(table: dict[str, Any]) -> bool:
@@ -293,12 +299,13 @@ _COLUMN = every(
         labels=nullable(list_of(_TEXT, "categories")),
     ),
     optional(missing_codes=nullable(list_of(number()))),
+    optional(spellings=nullable(list_of(list_of(_TEXT), "categories"))),
     rule(
         "have both keys and labels, or neither",
         lambda column: (column["keys"] is None) == (column["labels"] is None),
     ),
 )
-_TRAIT = record(
+_MEAN = record(
     column=_TEXT,
     value=nullable(_ANY_NUMBER),
     overall=_ANY_NUMBER,
@@ -306,6 +313,42 @@ _TRAIT = record(
     category=nullable(_TEXT),
     unit=_TEXT,
     spread=number(*_MAGNITUDE),
+)
+_QUANTILES = dict.fromkeys(["median", "low", "high", "overall_median"], nullable(number(*_FINITE)))
+_TRAIT = every(_MEAN, optional(**_QUANTILES, follows=nullable(_TEXT)))
+_FENCES = record(
+    lows=floats("columns", within=_FINITE),
+    highs=floats("columns", within=_FINITE),
+    spreads=floats("columns", within=(0, math.inf)),
+    limit=number(0),
+)
+_SCALES = record(
+    log_units=floats("columns", within=_MAGNITUDE),
+    used=every(indices("used columns", into="columns"), _DISTINCT),
+    fences=nullable(_FENCES),
+)
+_DISTRIBUTION = record(marks=floats("marks", within=_FINITE), counts=array(np.integer, "counts"))
+_CONDITION = record(column=_TEXT, operator=one_of(">", "<=", "in", "not in"), unit=_TEXT)
+_RULE = record(
+    text=_TEXT, precision=number(*_SHARE), recall=number(*_SHARE), conditions=list_of(_CONDITION)
+)
+
+
+def _distributions_match_columns(table: dict[str, Any]) -> bool:
+    """A model that was first saved in format 1 has none."""
+    found = table.get("distributions") or []
+    return len(found) in (0, len(table["columns"])) and all(
+        0 < len(own["counts"]) == len(own["marks"] if column["keys"] is None else column["keys"])
+        for column, own in zip(table["columns"], found, strict=False)
+    )
+
+
+# Format 2 added these.
+_FINDINGS = optional(
+    scales=_SCALES,
+    distributions=list_of(_DISTRIBUTION),
+    stability=nullable(list_of(number(*_SHARE), "clusters")),
+    rules=nullable(list_of(_RULE, "clusters")),
 )
 _REASONS = rule(
     "map names to reasons",
@@ -318,19 +361,23 @@ _TABLE_ESTIMATORS = {
 }
 _TABLE_OF_COLUMNS = every(
     record(
-        columns=list_of(_COLUMN, "features"),
-        profiles=list_of(record(size=integer(), traits=list_of(_TRAIT, "features")), "clusters"),
+        columns=list_of(_COLUMN, "columns"),
+        profiles=list_of(record(size=integer(), traits=list_of(_TRAIT, "columns")), "clusters"),
     ),
+    _FINDINGS,
+    rule("use as many columns as the estimator has features", _uses_each_feature),
+    rule("have a distribution for each column", _distributions_match_columns),
     rule("have keys for the estimator's categories", _keys_match_estimator),
     rule("name each column once, and once in each profile", _traits_match_columns),
 )
 _EMPTY_LIST = rule("be an empty list", lambda value: isinstance(value, list) and not value)
-_TABLE_OF_VECTORS = record(
+_VECTORS = record(
     vectors=_TEXT,
     estimator=_OF_ROWS,
     columns=_EMPTY_LIST,
     profiles=list_of(record(size=integer(), traits=_EMPTY_LIST), "clusters"),
 )
+_TABLE_OF_VECTORS = every(_VECTORS, _FINDINGS)
 
 
 def _columns_or_vectors(table: dict[str, Any], sizes: Sizes) -> None:

@@ -1,4 +1,4 @@
-"""What ``fit`` and ``predict`` do."""
+"""What ``fit``, ``predict`` and ``sql`` do."""
 
 import contextlib
 import json
@@ -14,9 +14,9 @@ from centroidal._common.progress import Watcher
 from centroidal._persist.load import load
 from centroidal.cli._options import FITTING, READING, in_flags
 from centroidal.table import TableError, TableModel, cluster_table
-from centroidal.table._segment.summary import printable
+from centroidal.table._segment.summary import of_drift, printable
 from centroidal.table._sheet import ignore_progress
-from centroidal.table._write.output import format_of, refuse_input
+from centroidal.table._write.output import check_details, format_of, refuse_input
 
 _STANDARD = "-"
 # A bar appears only once the work has taken this many seconds.
@@ -29,11 +29,13 @@ def fit(options: Namespace) -> None:
     paths = [options.output, options.report, options.model]
     if options.json and _STANDARD in paths:
         raise TableError("--json and a file cannot both go to standard output; name a file")
-    format = options.output and format_of(options.output)
+    if options.details and not options.output:
+        raise TableError("`details` go into the table that is written; name one with -o")
+    format = options.output and _format(options)
     with _outputs(paths, [options.file]) as (table, report, model), _bars() as progress:
         result = cluster_table(_source(options.file), **settings, progress=progress)
         if table:
-            result.write(table, format=format, progress=progress)
+            result.write(table, format=format, details=options.details, progress=progress)
         if report:
             progress("Drawing the report", 0)
             result.write_report(report)
@@ -46,21 +48,41 @@ def fit(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    model, format = load(options.model), format_of(options.output)
-    if not isinstance(model, TableModel):
-        raise TableError(
-            f"{options.model} holds a {type(model).__name__} for arrays; open it with "
-            "centroidal.load, or pass a model from centroidal fit --model"
-        )
+    model, format, paths = _model(options.model), _format(options), [options.output, options.report]
     reading = {name: getattr(options, name) for name in READING}
-    with (
-        _outputs([options.output], [options.file, options.model]) as (output,),
-        _bars() as progress,
-    ):
+    with _outputs(paths, [options.file, options.model]) as (output, report), _bars() as progress:
         table = model.label(_source(options.file), **reading, progress=progress)
-        table.write(output or sys.stdout.buffer, format=format, progress=progress)
-    for note in table.notes:
-        print(f"Note: {printable(in_flags(note))}", file=sys.stderr)
+        output = output or sys.stdout.buffer
+        table.write(output, format=format, details=options.details, progress=progress)
+        if report:
+            table.write_report(report)
+    lines = [f"Note: {in_flags(note)}" for note in table.notes]
+    # A scheduled job stays silent while all is well.
+    if table.drift.alarms or sys.stderr.isatty():
+        lines += of_drift(table.drift)
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def sql(options: Namespace) -> None:
+    names = {"schema": options.schema, "column": options.column}
+    query = _model(options.model).to_sql(options.table, options.dialect, **names)
+    # A terminal's own encoding might turn a name into escapes.
+    sys.stdout.buffer.write(f"{query}\n".encode())
+
+
+def _model(path: str) -> TableModel:
+    if not isinstance(model := load(path), TableModel):
+        raise TableError(
+            f"{path} holds a {type(model).__name__} for arrays; open it with centroidal.load, or "
+            "pass a model from centroidal fit --model"
+        )
+    return model
+
+
+def _format(options: Namespace) -> str:
+    check_details(format := format_of(options.output), options.details)
+    return format
 
 
 def _source(file: str) -> Any:

@@ -26,29 +26,36 @@ FITTING = (
     "columns",
     "exclude",
     "categorical",
+    "weight",
+    "column_weights",
     "random_state",
 )
 _METHODS = ("auto", "kmeans", "kmedians", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed")
 _FILE = "a CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy file, or - for standard input"
 _OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, .npy, or - to print it"
+_DETAILS = (
+    "add each row's distance, second cluster, unusual flag and any fuzzy memberships to the "
+    "output, and a sheet of profiles to a workbook"
+)
+_DIALECTS = ("sqlite", "duckdb", "postgresql")
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
-    if options.file is None:
+    if options.command == "fit" and options.file is None:
         # A list of names just before the file takes that for one more.
-        lists = [
-            names for names in (options.columns, options.exclude, options.categorical) if names
-        ]
+        lists = [options.columns, options.exclude, options.categorical, options.column_weights]
         lists = [
             names
             for names in lists
-            if len(names) > 1 and (names[-1] == "-" or os.path.exists(names[-1]))
+            if names and len(names) > 1 and (names[-1] == "-" or os.path.exists(names[-1]))
         ]
         if len(lists) != 1:
             parser.error("the following arguments are required: FILE")
         options.file = lists[0].pop()
+    if options.command == "fit" and options.column_weights:
+        options.column_weights = _weights(options.column_weights, parser)
     return options
 
 
@@ -88,7 +95,8 @@ def _parser() -> argparse.ArgumentParser:
         "--scale",
         choices=("auto", "standard", "minmax", "robust", "none"),
         default="auto",
-        help="how numeric columns are made comparable (auto: standard, but none for vectors)",
+        help="how numeric columns are made comparable. auto also takes logarithms of skewed "
+        "amounts, gives unrelated columns no say and sets far rows aside",
     )
     add("--seed", dest="random_state", type=_seed, default=0, metavar="N", help="(default: 0)")
     add = fit.add_argument_group("columns", "Part names by spaces or commas.").add_argument
@@ -98,10 +106,19 @@ def _parser() -> argparse.ArgumentParser:
         ("--categorical", "take these as categories, even if they hold numbers"),
     ):
         add(flag, nargs="+", action="extend", metavar="NAME", help=text)
+    add("--weight", metavar="NAME", help="the column that says how much each row counts")
+    add(
+        "--column-weights",
+        nargs="+",
+        action="extend",
+        metavar="NAME=N",
+        help="how much these columns count, as in income=2; the others count 1",
+    )
     add = fit.add_argument_group("results", "Without these, no file is written.").add_argument
     add("-o", "--output", metavar="OUT", help=_OUTPUT)
+    add("--details", action="store_true", help=_DETAILS)
     add("--report", metavar="HTML", help="write a page that explains the clusters")
-    add("--model", metavar="PATH", help="save the model, for predict")
+    add("--model", metavar="PATH", help="save the model, for predict and sql")
     add("--json", action="store_true", help="print the description as one JSON object")
 
     about = "Label the rows of a table with a saved model's clusters."
@@ -111,6 +128,21 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a file from fit --model")
     predict.add_argument("file", metavar="FILE", help=_FILE)
     predict.add_argument("-o", "--output", metavar="OUT", default="-", help=f"{_OUTPUT} (default)")
+    predict.add_argument("--details", action="store_true", help=_DETAILS)
+    predict.add_argument(
+        "--report", metavar="HTML", help="write a page that compares the rows with the fitted ones"
+    )
+
+    about = "Print a SELECT that adds a saved model's clusters to a table in a database."
+    sql = commands.add_parser(
+        "sql", help=about, description=about, usage="%(prog)s MODEL [options]"
+    )
+    add = sql.add_argument
+    add("model", metavar="MODEL", help="a file from fit --model")
+    add("--table", metavar="NAME", default="data", help="the table or view (default: data)")
+    add("--schema", metavar="NAME", help="the database schema that holds it")
+    add("--dialect", choices=_DIALECTS, default="sqlite", help="(default: sqlite)")
+    add("--column", metavar="NAME", help="the name of the new column (default: cluster)")
 
     for command in (fit, predict):
         add = command.add_argument_group(
@@ -139,7 +171,21 @@ def in_flags(message: str) -> str:
     def flag(found: re.Match[str]) -> str:
         return "-k" if found[1] == "n_clusters" else "--" + found[1].replace("_", "-")
 
-    return re.sub(f"`({'|'.join(READING + FITTING)})`", flag, message)
+    return re.sub(f"`({'|'.join((*READING, *FITTING, 'details'))})`", flag, message)
+
+
+def _weights(entries: list[str], parser: argparse.ArgumentParser) -> dict[str, float]:
+    """A comma ends an entry only after its number, so a name may hold one."""
+    weights = dict[str, float]()
+    pair = r"(.+?)=\s*([-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)\s*(?:,\s*|$)"
+    for entry in entries:
+        try:
+            if re.sub(pair, "", entry):
+                raise ValueError
+            weights |= {name: float(number) for name, number in re.findall(pair, entry)}
+        except ValueError:
+            parser.error(f"argument --column-weights: {entry!r} is not valid; pass it as income=2")
+    return weights
 
 
 def _clusters(text: str) -> int | str:

@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from centroidal._base.clusterer import BaseClusterer
 from centroidal._common import parameters
 from centroidal._common.atomic import Target
-from centroidal._common.errors import ConvergenceWarning
 from centroidal._common.parameters import Seed
 from centroidal._common.progress import Watcher
-from centroidal._input.arrays import Floats
 from centroidal._input.scaling import Scale
-from centroidal._selection.choose import choose_k
-from centroidal._selection.sweep import KSweep
-from centroidal.table._columns import features
+from centroidal.table._columns import features, weights
 from centroidal.table._columns.features import Choice, Needs
 from centroidal.table._columns.points import Points
 from centroidal.table._columns.schema import Schema
-from centroidal.table._model import TableModel
+from centroidal.table._model import TableModel, as_dicts
 from centroidal.table._read.sources import open_table
 from centroidal.table._segment import methods, summary
+from centroidal.table._segment.drift import distributions
+from centroidal.table._segment.fitting import Request, Segmentation, segment
 from centroidal.table._segment.profile import profiles
+from centroidal.table._segment.rules import rules
+from centroidal.table._segment.verdict import judge, other_ks
 from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, counted, ignore_progress
 from centroidal.table._write.output import LabelledTable
-
-_LARGEST_K = 10
-# By default, the clusters of the largest k have at least this many rows on average.
-_LEAST_SIZE = 3
-# Scores compare pairs of rows, so k is chosen on this many vectors, or on this many a cluster.
-_SWEPT_VECTORS, _SWEPT_PER_CLUSTER = 10_000, 20
 
 
 class TableClustering(TableModel):
@@ -43,23 +35,33 @@ class TableClustering(TableModel):
     ----------
     labels_ : int32 array
         Each row's cluster, from 0 for the largest; -1 for a total, or a row with no usable value.
+    unusual : array of int
+        The positions, from 0, of the rows that were set aside as far from all others.
+    verdict : {"separate groups", "stable division", "unstable division"}, or None
+        None where there is no ``stability``.
     sweep : KSweep or None
-        The scores for each k, unless k was given. Of many vectors, it has seen only a sample.
+        The scores for each k, unless k was given. Those of a large table are from a sample.
     """
 
     def __init__(
-        self,
-        estimator: BaseClusterer,
-        schema: Schema,
-        sheet: Sheet,
-        points: Points,
-        sweep: KSweep | None,
+        self, sheet: Sheet, schema: Schema, points: Points, found: Segmentation, progress: Watcher
     ) -> None:
-        self.labels_, self.sweep = methods.number_by_size(estimator, points), sweep
-        found = profiles(schema.columns, points.matrix, self.labels_, estimator.n_clusters)
-        super().__init__(estimator, schema, np.arange(len(found), dtype=np.int32), found)
-        self._table = LabelledTable(sheet, self.labels_)
-        self._matrix, self._has_vector = points
+        self._found, self._matrix, self._verdict = found, points.matrix, judge(found, progress)
+        self.labels_, self.sweep = found.labels, found.sweep
+        self.unusual = np.flatnonzero(found.is_unusual)
+        self.verdict = self._verdict.kind if self._verdict else None
+        progress("Describing", 0)
+        described = profiles(schema.columns, points.matrix, found)
+        numbering = np.arange(len(described), dtype=np.int32)
+        super().__init__(found.estimator, schema, found.scales, numbering, described)
+        self._distributions = distributions(schema.columns, points.matrix, found.labels)
+        if self._verdict is not None:
+            self.stability = self._verdict.stability
+        if self._verdict is not None and schema.columns:
+            used = found.scales.used
+            self.rules = rules(schema.columns, used, points.matrix, found.labels, described)
+        extras = self._extras(points, found.labels, found.is_unusual)
+        self._table = LabelledTable(sheet, found.labels, extras)
 
     @property
     def notes(self) -> list[str]:
@@ -75,9 +77,8 @@ class TableClustering(TableModel):
         from centroidal.table._write import report
 
         self._table.protect(path)
-        points = Points(self._matrix, self._has_vector)
-        parts = self._table, self._schema, points, self.estimator, self.sweep, self.profiles
-        report.write(path, report.Findings(*parts))
+        parts = self._table, self._schema, self._matrix, self._found, self._verdict
+        report.write(path, report.Findings(*parts, self.profiles, self.rules))
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
@@ -90,9 +91,16 @@ class TableClustering(TableModel):
     def to_dict(self) -> dict[str, Any]:
         """The description, in the types of JSON."""
         clusters = [
-            {"cluster": cluster, "size": size, "traits": [trait._asdict() for trait in traits]}
+            {
+                "cluster": cluster,
+                "size": size,
+                "stability": self.stability and self.stability[cluster],
+                "rule": self.rules and as_dicts(self.rules[cluster]),
+                "traits": as_dicts(traits),
+            }
             for cluster, size, traits in self.profiles
         ]
+        names, scales = [column.name for column in self._schema.columns], self._scales
         return {
             "rows": len(self.labels_),
             "n_clusters": self.n_clusters,
@@ -101,6 +109,12 @@ class TableClustering(TableModel):
             "columns": self.columns,
             "method": type(self.estimator).__name__,
             "has_structure": self.sweep and self.sweep.has_structure,
+            "verdict": self.verdict,
+            "stability": self.stability,
+            "other_k": other_ks(self.sweep),
+            "logarithmic": [names[at] for at in scales.used if scales.log_units[at]],
+            "without_say": [names[at] for at in np.setdiff1d(range(len(names)), scales.used)],
+            "unusual": self.unusual.tolist(),
             "clusters": clusters,
             "notes": self.notes,
         }
@@ -110,7 +124,8 @@ class TableClustering(TableModel):
             [f"{self._table.name}: {counted(len(self.labels_), 'row')}"],
             summary.of_columns(self.columns),
             summary.of_choice(self.n_clusters, type(self.estimator).__name__, self.sweep),
-            *summary.of_profiles(self.profiles),
+            summary.of_verdict(self._verdict),
+            *summary.of_profiles(self.profiles, self.stability, self.rules),
             [f"Note: {note}" for note in self.notes],
         )
 
@@ -126,6 +141,8 @@ def cluster_table(
     columns: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    column_weights: Mapping[str, float] | None = None,
     random_state: Seed = 0,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -141,7 +158,7 @@ def cluster_table(
 
     Parameters
     ----------
-    table : path, binary stream, or pandas, polars or Arrow table
+    table : path, binary stream, list of dicts, or pandas, polars or Arrow table
         A file may be CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy. A column of vectors, or an
         array with 16 or more columns, is clustered alone unless other ``columns`` are named.
     n_clusters : int or "auto", default "auto"
@@ -153,9 +170,15 @@ def cluster_table(
         values, and else ``"kmeans"``.
     metric : {"euclidean", "manhattan", "chebyshev", "cosine"}, optional
     scale : {"auto", "standard", "minmax", "robust", None}, default "auto"
-        ``"auto"`` standardises columns, and leaves vectors as they are.
+        ``"auto"`` puts skewed amounts on a logarithmic scale, standardises columns, gives unrelated
+        ones no say, and sets a few far rows aside. It leaves vectors as they are. Any other scale
+        takes every column and row as it is.
     columns, exclude, categorical : names, optional
         The only columns to use, those not to use, and those whose values are categories.
+    weight : name, optional
+        The column that says how much each row counts.
+    column_weights : mapping of names to numbers, optional
+        Multiplies these columns' terms of the distance. A column that is named always has a say.
     random_state : int, numpy Generator or RandomState, or None, default 0
     sheet : name, or number from 1, optional
     encoding, delimiter, decimal : str, optional
@@ -178,82 +201,12 @@ def cluster_table(
     )
     options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
     source = open_table(table, reading := Reading(*options, keep_totals))
-    choice = Choice(columns, exclude, categorical)
-    schema, points = features.learn(source, choice, reading, needs, progress)
-
-    estimator = methods.estimator_for(method, metric, scale, schema.is_categorical, points)
-    estimator.set_params(random_state=parameters.seed(random_state))
-    is_vectors, sweep = schema.vectors is not None, None
-    rows = points.matrix if is_vectors else _rows_to_fit(estimator, points, source)
-    if k is None:
-        ks = _range_of_k(len(rows), k_range, source)
-        swept = _sample(rows, ks[-1], estimator.random_state, source) if is_vectors else rows
-        sweep = _sweep(estimator, swept, ks, progress)
-        if swept is rows:
-            return TableClustering(sweep.model, schema, source, points, sweep)
-        k = sweep.best_k
-    if k > len(rows):
-        raise TableError(
-            f"`n_clusters` is {k}, but only {counted(len(rows), 'row')} can be used; pass fewer"
-        )
-    progress("Clustering", 0)
-    data = estimator.set_params(n_clusters=k)._prepare(rows, None)
-    estimator._fit_watched(data, lambda _, share: progress("Clustering", share))
-    if estimator._occupied < k:
-        raise TableError(
-            f"`n_clusters` is {k}, but the used columns have only {estimator._occupied} distinct "
-            "rows; pass no more than that"
-        )
-    return TableClustering(estimator, schema, source, points, sweep)
-
-
-def _rows_to_fit(estimator: BaseClusterer, points: Points, sheet: Sheet) -> Floats:
-    matrix, is_fitted = points.matrix, methods.fitted_rows(estimator, points)
-    blank = np.count_nonzero(np.isnan(matrix[~is_fitted]).all(axis=1))
-    partial, name = np.count_nonzero(~is_fitted) - blank, type(estimator).__name__
-    if partial > np.count_nonzero(is_fitted):
-        raise TableError(
-            f"most rows of {sheet.name} have missing values, from which {name} cannot learn; "
-            "pass the `method` 'mixed', or `exclude` the columns that have them"
-        )
-    if partial:
-        sheet.note(
-            f"{name} learned from the full rows; {counted(partial, 'row')} with missing values "
-            "joined the nearest cluster."
-        )
-    return methods.selected(matrix, is_fitted)
-
-
-def _range_of_k(rows: int, k_range: Iterable[int] | None, sheet: Sheet) -> Sequence[int]:
-    if rows < 3:
-        raise TableError(
-            f"{sheet.name} has {counted(rows, 'usable row')}; choosing k needs at least 3"
-        )
-    largest = max(2, min(_LARGEST_K, rows // _LEAST_SIZE))
-    ks = range(2, largest + 1) if k_range is None else k_range
-    if not isinstance(ks, range):
-        ks = sorted(ks)
-    if not ks or not 2 <= ks[-1] < rows:
-        raise TableError(f"`k_range` must end between 2 and {rows - 1}, one below the usable rows")
-    return ks
-
-
-def _sample(vectors: Floats, largest_k: int, seed: Seed, sheet: Sheet) -> Floats:
-    size = max(_SWEPT_VECTORS, _SWEPT_PER_CLUSTER * largest_k)
-    if len(vectors) <= size:
-        return vectors
-    sheet.note(f"k was chosen on a random sample of {size:,} rows; then all rows were clustered.")
-    return vectors[np.sort(np.random.default_rng(seed).choice(len(vectors), size, replace=False))]
-
-
-def _sweep(estimator: BaseClusterer, rows: Floats, ks: Sequence[int], progress: Watcher) -> KSweep:
-    with warnings.catch_warnings():
-        # With few distinct rows the larger k simply get no score.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return choose_k(
-            rows,
-            ks,
-            estimator=estimator,
-            sample_size=methods.silhouette_rows(estimator, len(rows)),
-            progress=lambda _, share: progress("Choosing k", share),
-        )
+    choice = Choice(columns, exclude, categorical, weight)
+    schema, points, of_rows = features.learn(source, choice, reading, needs, progress)
+    of_columns, seed = (
+        weights.of_columns(source, schema, column_weights),
+        parameters.seed(random_state),
+    )
+    request = Request(k, k_range, method, metric, scale, of_columns, seed)
+    found = segment(source, schema, points, of_rows, request, progress)
+    return TableClustering(source, schema, points, found, progress)

@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Literal
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.atomic import Target
+from centroidal._common.errors import ModelFileError
 from centroidal._common.progress import Watcher
 from centroidal._persist import archive
-from centroidal._persist.pickles import VERSION, PublicPickle, alias
+from centroidal._persist.pickles import PublicPickle, alias
 from centroidal.table._columns import vectors
+from centroidal.table._columns.plain_rows import PlainRows
 from centroidal.table._columns.points import Points
 from centroidal.table._columns.schema import Column, Schema, read_as_fitted
 from centroidal.table._read.sources import open_table
-from centroidal.table._segment import methods, summary
+from centroidal.table._segment import details, drift, methods, summary
+from centroidal.table._segment.drift import Distribution
 from centroidal.table._segment.profile import Profile, Trait
+from centroidal.table._segment.rules import Condition, Rule
+from centroidal.table._segment.scales import Scales
+from centroidal.table._segment.unusual import Fences
 from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, ignore_progress
-from centroidal.table._write.output import LabelledTable
+from centroidal.table._write import sql
+from centroidal.table._write.output import Extras, LabelledTable
 
-_SAVED = ("estimator", "numbering", "profiles", "_schema")
+_SAVED = ("estimator", "numbering", "profiles", "stability", "rules")
+_PRIVATE = ("_schema", "_scales", "_distributions", "_prepared")
+
+
+class _Prepared(NamedTuple):
+    plain_rows: PlainRows
+    labeller: Callable[[Points], NDArray[np.int32]]
+    numbering: NDArray[np.int32]
+    """With a last entry for the label -1."""
 
 
 class TableModel(PublicPickle):
@@ -33,8 +50,15 @@ class TableModel(PublicPickle):
     profiles : list
         For each cluster, the largest first: its ``size``, and ``traits`` for each column.
         Vectors have no traits.
+    stability : list of float, or None
+        For each cluster, from 0 to 1, how well it comes again in refits to resampled rows. None
+        for one cluster, or for more than 60.
+    rules : list, or None
+        For each cluster a short rule, with its ``text``, ``precision``, ``recall`` and
+        ``conditions``. None for vectors, and where there is no stability.
     estimator : an estimator of this library
-        It was fitted to the used columns, with categories as codes.
+        It was fitted to the columns that have a say, with categories as codes and skewed amounts
+        as logarithms.
     numbering : array
         The table's number for each of the estimator's clusters. The two are the same, except in
         some models that version 0.1 saved.
@@ -44,11 +68,14 @@ class TableModel(PublicPickle):
         self,
         estimator: BaseClusterer,
         schema: Schema,
+        scales: Scales,
         numbering: NDArray[np.int32],
         profiles: list[Profile],
     ) -> None:
         self.estimator, self.numbering, self.profiles = estimator, numbering, profiles
-        self._schema = schema
+        self.stability: list[float] | None = None
+        self.rules: list[Rule] | None = None
+        self._schema, self._scales, self._distributions = schema, scales, list[Distribution]()
 
     @property
     def n_clusters(self) -> int:
@@ -69,8 +96,26 @@ class TableModel(PublicPickle):
         return self._schema.roles
 
     def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
-        """Each row's cluster, -1 for a total or no value. The options are those of `label`."""
-        return self.label(table, **reading).labels
+        """Each row's cluster, -1 for a total or no value. The options are those of `label`.
+
+        A list of dicts, or a table of one row, takes microseconds if its amounts are numbers.
+        """
+        is_plain = not reading and self._schema.vectors is None
+        matrix = self._prepared.plain_rows.matrix(table) if is_plain else None
+        if matrix is None:
+            return self.label(table, **reading).labels
+        return self._labels(Points(matrix))
+
+    @functools.cached_property
+    def _prepared(self) -> _Prepared:
+        numbering = np.append(self.numbering, -1).astype(np.int32)
+        return _Prepared(
+            PlainRows(self._schema.columns), methods.labeller(self.estimator), numbering
+        )
+
+    def _labels(self, points: Points) -> NDArray[np.int32]:
+        _, labeller, numbering = self._prepared
+        return numbering[labeller(self._scales.applied(points))]
 
     def label(
         self,
@@ -100,8 +145,51 @@ class TableModel(PublicPickle):
             if name is None
             else self._vectors(source, name, progress)
         )
-        labels = np.append(self.numbering, np.int32(-1))[methods.predict(self.estimator, points)]
-        return LabelledTable(source, labels)
+        labels = self._labels(points)
+        return LabelledTable(source, labels, self._extras(points, labels))
+
+    def _extras(
+        self, points: Points, labels: NDArray[np.int32], is_unusual: NDArray[np.bool_] | None = None
+    ) -> Extras:
+        def of_rows() -> pl.DataFrame:
+            scales, is_far = self._scales, is_unusual
+            if is_far is None and scales.fences is not None:
+                is_far = scales.fences.exclude(scales.logged(points.matrix))
+            is_far = np.zeros(len(labels), bool) if is_far is None else is_far
+            seen = scales.applied(points)
+            return details.of_rows(self.estimator, self.numbering, seen, labels, is_far)
+
+        then = self._schema.columns, self._distributions, self.sizes
+        return Extras(
+            of_rows,
+            lambda: details.of_clusters(self.profiles, self.stability, self.rules),
+            lambda: drift.compare(*then, points.matrix, labels),
+        )
+
+    def to_sql(
+        self,
+        table_name: str,
+        dialect: sql.Dialect = "sqlite",
+        *,
+        schema: str | None = None,
+        column: str | None = None,
+    ) -> str:
+        """A SELECT of every column of a table and ``cluster``, which is what ``predict`` gives.
+
+        A row without a usable value gets NULL.
+
+        Parameters
+        ----------
+        table_name : str
+            It is quoted, so a dot in it is part of the name.
+        dialect : {"sqlite", "duckdb", "postgresql"}, default "sqlite"
+        schema : str, optional
+            The database schema that holds the table.
+        column : str, optional
+            The name of the new column. By default ``cluster``, unless the fitted table had that.
+        """
+        model = sql.Model(self.estimator, self._schema, self._scales, self.numbering)
+        return sql.select(model, dialect, table_name, schema, column)
 
     def _vectors(self, sheet: Sheet, name: str, progress: Watcher) -> Points:
         key = vectors.fitted_key(sheet, name)
@@ -116,18 +204,22 @@ class TableModel(PublicPickle):
 
     def save(self, path: Target) -> None:
         """Write the model to one file, whole or not at all. The table's cells are not in it."""
-        archive.write(path, self._document() | {"estimator": self.estimator._document()})
+        document = self._document() | {"estimator": self.estimator._document()}
+        archive.write(path, document, archive.TABLE_VERSION)
 
     def _document(self) -> dict[str, Any]:
-        columns = [column._asdict() for column in self._schema.columns]
-        profiles = [
-            {"size": profile.size, "traits": [trait._asdict() for trait in profile.traits]}
-            for profile in self.profiles
-        ]
-        document = {"kind": "table", **self._schema._asdict(), "columns": columns}
+        document = {"kind": "table", **as_dicts(self._schema), "numbering": self.numbering}
         if document["vectors"] is None:
             del document["vectors"]
-        return document | {"numbering": self.numbering, "profiles": profiles}
+        return document | {
+            "profiles": [
+                {"size": own.size, "traits": as_dicts(own.traits)} for own in self.profiles
+            ],
+            "scales": as_dicts(self._scales),
+            "distributions": as_dicts(self._distributions),
+            "stability": self.stability,
+            "rules": as_dicts(self.rules),
+        }
 
     @staticmethod
     def _from_document(document: dict[str, Any], estimator: BaseClusterer) -> TableModel:
@@ -137,23 +229,51 @@ class TableModel(PublicPickle):
             Profile(cluster, profile["size"], [Trait(**trait) for trait in profile["traits"]])
             for cluster, profile in enumerate(document["profiles"])
         ]
-        return TableModel(estimator, schema, document["numbering"], profiles)
+        model = TableModel(
+            estimator, schema, Scales.plain(len(columns)), document["numbering"], profiles
+        )
+        # Format 1 has none of these.
+        if scales := document.get("scales"):
+            model._scales = Scales(
+                **scales | {"fences": scales["fences"] and Fences(**scales["fences"])}
+            )
+            model._distributions = [Distribution(**own) for own in document["distributions"]]
+            model.stability = document["stability"]
+            model.rules = document["rules"] and [
+                Rule(**rule | {"conditions": [Condition(**own) for own in rule["conditions"]]})
+                for rule in document["rules"]
+            ]
+        return model
 
     def __getstate__(self) -> dict[str, Any]:
-        attributes = {name: value for name, value in vars(self).items() if name not in _SAVED}
-        rest = {"version": VERSION, "estimator": self.estimator, "attributes": attributes}
+        added = {name: own for name, own in vars(self).items() if name not in _SAVED + _PRIVATE}
+        rest = {"version": archive.TABLE_VERSION, "estimator": self.estimator, "attributes": added}
         return self._document() | rest
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Version 0.1 pickled the attributes as they were.
+        if state.get("version", 0) > archive.TABLE_VERSION:
+            raise ModelFileError("this pickle is from a newer centroidal; upgrade centroidal")
         if "version" in state:
             state = vars(self._from_document(state, state["estimator"])) | state["attributes"]
+        else:
+            # Version 0.1 pickled the attributes as they were.
+            schema, rest = state["_schema"], (state["numbering"], state["profiles"])
+            scales = Scales.plain(len(schema.columns))
+            state = vars(TableModel(state["estimator"], schema, scales, *rest)) | state
         vars(self).update(state)
 
     def __repr__(self) -> str:
-        return summary.paragraphs(
-            summary.of_columns(self.columns), *summary.of_profiles(self.profiles)
-        )
+        clusters = summary.of_profiles(self.profiles, self.stability, self.rules)
+        return summary.paragraphs(summary.of_columns(self.columns), *clusters)
+
+
+def as_dicts(value: Any) -> Any:
+    """With named tuples as dicts."""
+    if isinstance(value, list):
+        return list(map(as_dicts, value))
+    if hasattr(value, "_asdict"):
+        return {name: as_dicts(field) for name, field in value._asdict().items()}
+    return value
 
 
 alias("centroidal.table._schema", Column=Column, Schema=Schema)

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, SupportsInt
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars.exceptions import PolarsError
 
 from centroidal._common.progress import Watcher
@@ -24,6 +25,7 @@ ARRAY_COLUMN = "vector"
 LONG_VECTOR = 16
 """From this many numbers on, a row is taken for an embedding, which nobody reads one by one."""
 _SPELT_OUT = 2
+_NAMED_ROWS = 20
 
 
 class TableError(ValueError):
@@ -88,6 +90,8 @@ class Sheet:
     """The columns that hold lists of numbers."""
     vectors: dict[str, int] = field(default_factory=dict)
     """Those of them that are vectors, with their length."""
+    row_numbers: NDArray[np.uint32] = field(init=False)
+    """Each row's number in the file, once the columns have been read."""
 
     def note(self, text: str, topic: str | None = None, column: str = "") -> None:
         self.notes.setdefault(topic or text, {})[column] = text
@@ -167,6 +171,13 @@ def quoted(names: Sequence[str], most: int = 12) -> str:
     """Some names or values, for a message."""
     shown = [repr(name if len(name) <= 60 else f"{name[:57]}...") for name in names[:most]]
     return ", ".join(shown) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def listed_rows(numbers: NDArray[np.integer], remark: Callable[[int], str] = lambda _: "") -> str:
+    """Some rows' numbers for a message, each with any remark on the one at its position."""
+    named = [f"{number}{remark(at)}" for at, number in enumerate(numbers[:_NAMED_ROWS])]
+    more = f" and {len(numbers) - len(named):,} more" * (len(numbers) > len(named))
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(named)}{more}"
 
 
 def counted(count: SupportsInt, noun: str) -> str:

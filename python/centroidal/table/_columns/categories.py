@@ -21,6 +21,8 @@ class Categories(NamedTuple):
     """What is left of each category without differences of case and spacing."""
     labels: list[str]
     """The most common spelling of each."""
+    spellings: list[list[str]]
+    """The others."""
 
 
 def categories(reader: Reader, key: str, known: Collection[str] | None = None) -> Categories:
@@ -50,7 +52,11 @@ def categories(reader: Reader, key: str, known: Collection[str] | None = None) -
             reader.sheet.note(f"{reader.place(key, is_guessed)} {guess}.", topic, name)
     code_of = dict(zip(labels, range(len(labels)), strict=True))
     values = np.where(is_kept, [code_of.get(own, np.nan) for own in keys], np.nan)
-    return Categories(values[codes], list(labels), list(labels.values()))
+    spellings: dict[str, list[str]] = {own: [] for own in labels}
+    for at in np.flatnonzero(is_kept).tolist():
+        if texts[at] != labels[keys[at]]:
+            spellings[keys[at]].append(texts[at])
+    return Categories(values[codes], list(labels), list(labels.values()), list(spellings.values()))
 
 
 def is_category(distinct: Parsed, known: Collection[str] | None = None) -> NDArray[np.bool_]:

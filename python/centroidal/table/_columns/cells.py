@@ -58,6 +58,10 @@ def collect(sheet: Sheet, as_text: Collection[str], progress: Watcher) -> Cells:
     return cells
 
 
+def collect_one(sheet: Sheet, key: str, progress: Watcher) -> Cells:
+    return _collect(sheet, [key], set(), progress)
+
+
 def texts_of(columns: list[Plain | pl.Series]) -> list[Texts]:
     """All are parsed in one go, as a wide table would otherwise take long."""
     texts = list(map(_text_of, columns))

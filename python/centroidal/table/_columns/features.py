@@ -7,14 +7,17 @@ import numpy as np
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import identifiers, roles, vectors
+from centroidal.table._columns import identifiers, roles, vectors, weights
 from centroidal.table._columns.amounts import Numbers, Reader, size_of
 from centroidal.table._columns.categories import categories
+from centroidal.table._columns.cells import collect_one
 from centroidal.table._columns.missing_codes import guess_codes, remove_codes
 from centroidal.table._columns.points import Points
 from centroidal.table._columns.records import read_records
 from centroidal.table._columns.schema import Column, Schema
 from centroidal.table._sheet import Reading, Sheet, TableError, quoted
+
+_WEIGHTS = "the rows' weights"
 
 
 class Choice(NamedTuple):
@@ -23,6 +26,7 @@ class Choice(NamedTuple):
     columns: Iterable[str] | None
     exclude: Iterable[str] | None
     categorical: Iterable[str] | None
+    weight: str | None
 
 
 class Needs(NamedTuple):
@@ -36,31 +40,42 @@ class Needs(NamedTuple):
 
 def learn(
     sheet: Sheet, choice: Choice, reading: Reading, needs: Needs, progress: Watcher
-) -> tuple[Schema, Points]:
-    """A column of vectors is used alone, unless others are named."""
-    wanted, excluded, categorical = (_keys(sheet, *pair) for pair in choice._asdict().items())
+) -> tuple[Schema, Points, Floats | None]:
+    """Also the rows' weights. A column of vectors is used alone, unless others are named."""
+    if not isinstance(choice.weight, str | None):
+        raise TableError("`weight` must be the name of a column; add the weights to the table")
+    wanted, excluded, categorical, weighing = (
+        _keys(sheet, *pair) for pair in choice._asdict().items()
+    )
+    if len(weighing) > 1:
+        raise TableError("`weight` names several columns; name one")
+    weight = min(weighing, default=None)
     are_categories = categorical & sheet.lists.keys()
     key = None if are_categories else vectors.chosen_key(sheet, wanted | categorical, excluded)
     if key is None:
         named = wanted, excluded, categorical
-        schema, matrix = _learn_columns(sheet, named, reading, needs.numbers_only, progress)
-        return schema, Points(matrix)
+        return _learn_columns(sheet, named, weight, reading, needs.numbers_only, progress)
     # Scaling moves the origin, so zeros then have a direction.
     points = vectors.read(sheet, key, needs.is_cosine and not needs.scales_vectors, progress)
     if not len(points.matrix):
         raise TableError(f"{sheet.name} has no usable vector in column {sheet.names[key]!r}")
     vectors.note_use(sheet, key, points.matrix, needs.scales_vectors)
     ignored = {name: "beside the vectors" for other, name in sheet.names.items() if other != key}
-    return Schema([], ignored, None, sheet.names[key]), points
+    if weight is None:
+        return Schema([], ignored, None, sheet.names[key]), points, None
+    reader = Reader(sheet, collect_one(sheet, weight, progress), reading.decimal)
+    schema = Schema([], ignored | {sheet.names[weight]: _WEIGHTS}, None, sheet.names[key])
+    return schema, points, weights.of_rows(reader, weight)
 
 
 def _learn_columns(
     sheet: Sheet,
     named: tuple[set[str], set[str], set[str]],
+    weight: str | None,
     reading: Reading,
     numbers_only: str | None,
     progress: Watcher,
-) -> tuple[Schema, Floats]:
+) -> tuple[Schema, Points, Floats | None]:
     """Categories become codes."""
     wanted, excluded, categorical = named
     records = read_records(sheet, categorical, reading, progress)
@@ -68,7 +83,9 @@ def _learn_columns(
     for key, name in sheet.names.items():
         is_asked = key in wanted or key in categorical
         found: Numbers | str | None
-        if key in excluded or (wanted and not is_asked):
+        if key == weight and not is_asked:
+            found = _WEIGHTS
+        elif key in excluded or (wanted and not is_asked):
             found = "excluded" if key in excluded else "not among the columns asked for"
         elif key in categorical:
             found = roles.bareness(reader, key)
@@ -90,8 +107,8 @@ def _learn_columns(
         if isinstance(found, str):
             ignored[name] = found
         elif found is None:
-            codes, keys, labels = categories(reader, key)
-            columns.append(Column(name, keys=keys, labels=labels))
+            codes, keys, labels, spellings = categories(reader, key)
+            columns.append(Column(name, keys=keys, labels=labels, spellings=spellings))
             values.append(codes)
         else:
             column = _amounts(reader, key, found, reading.missing)
@@ -113,7 +130,8 @@ def _learn_columns(
         pairs = zip(columns, values, strict=True)
         if names := [column.name for column, own in pairs if not column.keys and is_doubtful(own)]:
             sheet.note(f"Taken as amounts: {quoted(names)}. {advice}")
-    return Schema(columns, ignored, sheet.encoding), records.matrix(values)
+    of_rows = None if weight is None else records.with_totals(weights.of_rows(reader, weight), 0)
+    return Schema(columns, ignored, sheet.encoding), Points(records.matrix(values)), of_rows
 
 
 def _amounts(reader: Reader, key: str, found: Numbers, missing: Sequence[float] | None) -> Column:

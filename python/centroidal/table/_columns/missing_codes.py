@@ -67,13 +67,18 @@ def guess_codes(values: Floats) -> tuple[list[float], list[float]]:
     return codes, suspects
 
 
+def is_far_code(value: float, size: float) -> bool:
+    """Whether `guess_again` may take this for a missing value, in a column of this magnitude."""
+    return value < -10 * size and bool(_CODE.fullmatch(f"{value:.15g}"))
+
+
 def guess_again(
     values: Floats, known: Sequence[float], size: float
 ) -> tuple[list[float], list[float]]:
     """For a model that had these codes and this typical magnitude. Even one row can be judged."""
     codes, suspects = guess_codes(np.append(without(values, known), [0, 2 * size]))
     # The fit may have seen such a value, and found it ordinary.
-    are_sure = [code for code in codes if code < -10 * size]
+    are_sure = [code for code in codes if is_far_code(code, size)]
     return [*known, *are_sure], [
         value for value in codes + suspects if value not in [*are_sure, -1, -9]
     ]

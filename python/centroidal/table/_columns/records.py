@@ -14,13 +14,12 @@ from centroidal.table._columns.amounts import Reader
 from centroidal.table._columns.cells import collect
 from centroidal.table._columns.missing_codes import guess_codes, without
 from centroidal.table._columns.totals import MENTION, NAME, find_totals
-from centroidal.table._sheet import Reading, Sheet, counted, quoted
+from centroidal.table._sheet import Reading, Sheet, counted, listed_rows, quoted
 
 # The matrix is filled in blocks that stay in the cache.
 _BLOCK_ROWS = 4096
 _JUDGED_COLUMNS = 64
 _LONGEST_LABEL = 60
-_NAMED_TOTALS = 20
 
 
 class Records(NamedTuple):
@@ -39,23 +38,26 @@ class Records(NamedTuple):
             self.reader.sheet.note(
                 f"No cluster for {counted(empty, 'row')} without a usable value."
             )
-        if len(self.totals):
-            return np.insert(matrix, self.totals - np.arange(len(self.totals)), np.nan, axis=0)
-        return matrix
+        return self.with_totals(matrix, np.nan)
+
+    def with_totals(self, rows: Floats, filler: float) -> Floats:
+        if not len(self.totals):
+            return rows
+        return np.insert(rows, self.totals - np.arange(len(self.totals)), filler, axis=0)
 
 
 def read_records(
     sheet: Sheet, as_text: Collection[str], reading: Reading, progress: Watcher
 ) -> Records:
     reader = Reader(sheet, cells := collect(sheet, as_text, progress), reading.decimal)
+    sheet.row_numbers = cells.rows
     if reading.keep_totals or not (is_total := _is_total(reader)).any() or is_total.all():
         return Records(reader, np.empty(0, np.intp))
     rows = np.flatnonzero(is_total)
-    named = [f"{cells.rows[row]}{_label(reader, row)}" for row in rows[:_NAMED_TOTALS]]
-    more = f" and {len(rows) - len(named):,} more" * (len(rows) > len(named))
+    named = listed_rows(cells.rows[rows], lambda at: _label(reader, rows[at]))
     sheet.note(
-        f"No cluster for {counted(len(rows), 'total')}, in row{'s' * (len(rows) > 1)} "
-        f"{', '.join(named)}{more}. If that is wrong, pass `keep_totals`."
+        f"No cluster for {counted(len(rows), 'total')}, in {named}. If that is wrong, pass "
+        "`keep_totals`."
     )
     return Records(Reader(sheet, cells.of_rows(~is_total), reading.decimal), rows)
 

@@ -25,6 +25,14 @@ class Column(NamedTuple):
     labels: list[str] | None = None
     missing_codes: list[float] | None = []  # noqa: RUF012
     """The fit's codes for a missing value, or None if it looked for some and found none."""
+    spellings: list[list[str]] | None = None
+    """For each category, how the fitted table wrote it, if not as its label."""
+
+    def codes_of_spellings(self) -> dict[str, int]:
+        # A blank's label is no spelling of it.
+        pairs = zip(self.keys or (), self.labels or (), strict=True)
+        codes = {label if key else "": code for code, (key, label) in enumerate(pairs)}
+        return codes | {text: code for code, own in enumerate(self.spellings or ()) for text in own}
 
 
 class Schema(NamedTuple):

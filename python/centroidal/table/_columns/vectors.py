@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from centroidal._common.progress import Watcher
 from centroidal._input.vectors import RaggedError, stacked
 from centroidal.table._columns.points import Points
-from centroidal.table._sheet import ARRAY_COLUMN, Sheet, TableError, counted, quoted
+from centroidal.table._sheet import ARRAY_COLUMN, Sheet, TableError, counted, listed_rows, quoted
 
 _BLOCK_VALUES = 1 << 20
-_NAMED_ROWS = 20
 _SAMPLED_ROWS = 1000
 # Deviations that differ by this factor suggest columns in different units.
 _UNEVEN = 100
@@ -110,8 +109,4 @@ def _survey(
 
 def _note_rows(sheet: Sheet, positions: NDArray[np.intp], flaw: str) -> None:
     if count := len(positions):
-        named = ", ".join(map(str, positions[:_NAMED_ROWS] + 1))
-        more = f" and {count - _NAMED_ROWS:,} more" * (count > _NAMED_ROWS)
-        sheet.note(
-            f"No cluster for {counted(count, 'row')} {flaw}: row{'s' * (count > 1)} {named}{more}."
-        )
+        sheet.note(f"No cluster for {counted(count, 'row')} {flaw}: {listed_rows(positions + 1)}.")

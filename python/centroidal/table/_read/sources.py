@@ -2,9 +2,10 @@
 
 import codecs
 import io
+import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -140,12 +141,17 @@ def _from_array(name: str, array: NDArray[Any], reading: Reading) -> Sheet:
 def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sheet:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
+    elif isinstance(frame, list | tuple) and all(isinstance(row, Mapping) for row in frame):
+        if not frame:
+            raise TableError("the list of rows is empty; pass one dict for each row")
+        names = dict.fromkeys(name for row in frame for name in row)
+        frame = pl.DataFrame({str(name): _cells(frame, name) for name in names}, strict=False)
     elif isinstance(frame, dict):
         frame = pl.DataFrame(frame, strict=False)
     if (columns := frames.columns_of(frame)) is None:
         raise TypeError(
-            f"the table is a {type(frame).__name__}; pass a path, a stream, or a pandas, polars or "
-            "Arrow table. For an array, use choose_k or KMeans"
+            f"the table is a {type(frame).__name__}; pass a path, a stream, a list of dicts, or a "
+            "pandas, polars or Arrow table. For an array, use choose_k or KMeans"
         )
     categorical = frames.stored_categories(pandas_metadata)
     columns = [*(index := frames.index_of(frame)), *columns]
@@ -171,6 +177,12 @@ def _from_frame(name: str, frame: Any, pandas_metadata: str | None = None) -> Sh
 
     sheet.batches = batches
     return sheet
+
+
+def _cells(rows: Sequence[Mapping[Any, Any]], name: object) -> list[Any]:
+    """Beside text or flags, polars would keep NaN as a value."""
+    cells = (row.get(name) for row in rows)
+    return [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
 
 
 def _find_vectors(sheet: Sheet, series: dict[str, pl.Series]) -> None:

@@ -1,5 +1,6 @@
 """The estimator for a table, and how one that takes no missing values copes with them."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -7,9 +8,10 @@ from numpy.typing import NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.samples import sampled_rows
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._input.arrays import Floats
-from centroidal._input.mixed import Encoded
+from centroidal._input.mixed import MISSING, Encoded
 from centroidal._input.scaling import Scale
 from centroidal._kmeans import KMeans, KMedians
 from centroidal._mahalanobis import MahalanobisKMeans
@@ -21,6 +23,8 @@ from centroidal.table._sheet import TableError
 
 _VECTOR_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 _POWERS = {"manhattan": 1, "euclidean": 2}
+_UNSQUARED = ("manhattan", "chebyshev")
+_JUDGED_ROWS = 20_000
 _METHODS: dict[str, tuple[type[BaseClusterer], tuple[str, ...]]] = {
     "auto": (KMeans, _VECTOR_METRICS),
     "kmeans": (KMeans, _VECTOR_METRICS),
@@ -49,7 +53,7 @@ def estimator_for(
     method: str,
     metric: str | None,
     scale: Scale | Literal["auto"],
-    is_categorical: list[bool],
+    is_categorical: NDArray[np.bool_],
     points: Points,
 ) -> BaseClusterer:
     matrix, has_vector = points
@@ -62,18 +66,31 @@ def estimator_for(
     scale = "standard" if scale == "auto" else scale
     # A row that has no value takes no part, so it does not count.
     is_missing = np.isnan(matrix)
-    is_mixed = any(is_categorical) or (
+    is_mixed = is_categorical.any() or (
         is_missing.any() and (is_missing.sum(axis=1) % matrix.shape[1]).any()
     )
     if method == "mixed" or (is_mixed and numbers_only(method, metric) is None):
         # Numbers alone stay Euclidean, so that one missing value does not change the clusters.
-        p = _POWERS[metric or ("manhattan" if any(is_categorical) else "euclidean")]
-        # A small table can afford more starts, which steady the choice of k.
-        starts = min(60, max(10, 200_000 // matrix.size))
-        return MixedKMeans(
-            categorical=np.flatnonzero(is_categorical).tolist(), p=p, scale=scale, n_init=starts
-        )
+        p = _POWERS.get(metric or "", "auto" if is_categorical.any() else 2)
+        categorical = np.flatnonzero(is_categorical).tolist()
+        return MixedKMeans(scale=scale).set_params(categorical=categorical, p=p)
     return _numeric_estimator(method, metric, scale)
+
+
+def term_weights(
+    estimator: BaseClusterer, of_squares: Floats, is_categorical: NDArray[np.bool_]
+) -> Floats:
+    """Weights for the estimator's distance, from those for squared differences."""
+    if getattr(estimator, "p", 2) == 1 or getattr(estimator, "metric", "") in _UNSQUARED:
+        return np.where(is_categorical, of_squares, np.sqrt(of_squares))
+    return of_squares
+
+
+def settle_power(estimator: BaseClusterer, matrix: Floats, is_learned: NDArray[np.bool_]) -> None:
+    """So that every k and every resample has the same distance."""
+    if isinstance(estimator, MixedKMeans) and estimator.p == "auto":
+        sample = matrix[sampled_rows(len(matrix), _JUDGED_ROWS, is_learned)]
+        estimator.set_params(p=estimator._prepare(sample, None).distance[0])
 
 
 def _numeric_estimator(method: str, metric: str | None, scale: Scale) -> BaseClusterer:
@@ -82,27 +99,16 @@ def _numeric_estimator(method: str, metric: str | None, scale: Scale) -> BaseClu
     return estimator.set_params(metric=metric) if takes_metric else estimator
 
 
-def fitted_rows(estimator: BaseClusterer, points: Points) -> NDArray[np.bool_]:
-    """The table's rows that this estimator can learn from."""
-    matrix, has_vector = points
-    if has_vector is not None:
-        return has_vector
-    if not (is_missing := np.isnan(matrix)).any():
+def has_values(matrix: Floats) -> NDArray[np.bool_]:
+    has_first = ~np.isnan(matrix[:, 0])
+    has_first[~has_first] = ~np.isnan(matrix[~has_first]).all(axis=1)
+    return np.asarray(has_first)
+
+
+def can_learn_from(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.bool_]:
+    if isinstance(estimator, MixedKMeans) or not (is_missing := np.isnan(matrix)).any():
         return np.ones(len(matrix), bool)
-    return np.asarray(
-        ~is_missing.all(axis=1) if isinstance(estimator, MixedKMeans) else ~is_missing.any(axis=1)
-    )
-
-
-def silhouette_rows(estimator: BaseClusterer, rows: int) -> int | Literal["auto"]:
-    """Pairs of rows with missing values are slow under squares, so a large table samples fewer."""
-    is_slow = isinstance(estimator, MixedKMeans) and estimator.p != 1
-    return max(200, 10**8 // rows) if is_slow else "auto"
-
-
-def selected(matrix: NDArray[Any], rows: NDArray[np.bool_]) -> NDArray[Any]:
-    """A matrix that holds only these rows already is not copied."""
-    return matrix if np.count_nonzero(rows) == len(matrix) else matrix[rows]
+    return np.asarray(~is_missing.any(axis=1))
 
 
 def needs_direction(estimator: BaseClusterer) -> bool:
@@ -110,49 +116,96 @@ def needs_direction(estimator: BaseClusterer) -> bool:
     return getattr(estimator, "metric", None) == "cosine" and estimator.scale_ is None
 
 
-def predict(estimator: BaseClusterer, points: Points) -> NDArray[np.int32]:
-    """-1 for a row with no value at all."""
-    matrix, has_vector = points
-    if has_vector is not None:
-        return _spread(estimator.predict(matrix) if len(matrix) else -1, has_vector)
-    if isinstance(estimator, MixedKMeans) or not (is_missing := np.isnan(matrix)).any():
-        return estimator.predict(matrix)
-    labels = np.full(len(matrix), -1, np.int32)
-    if (usable := np.asarray(~is_missing.all(axis=1))).any():
-        labels[usable] = estimator.predict(_filled(estimator, selected(matrix, usable)))
-    return labels
+def labeller(estimator: BaseClusterer) -> Callable[[Points], NDArray[np.int32]]:
+    """What labels rows, with -1 for one that has no value. It is quick to call for a single row."""
+    of_mixed = _mixed_labeller(estimator) if isinstance(estimator, MixedKMeans) else None
+
+    def labels_of(points: Points) -> NDArray[np.int32]:
+        matrix, has_vector = points
+        if has_vector is not None:
+            return _spread(estimator.predict(matrix) if len(matrix) else -1, has_vector)
+        if of_mixed is not None:
+            return of_mixed(matrix)
+        if not np.isnan(matrix).any():
+            return estimator.predict(matrix)
+        rows = matrix[is_usable := has_values(matrix)]
+        return _spread(estimator.predict(filled(estimator, rows)) if len(rows) else -1, is_usable)
+
+    return labels_of
 
 
-def _spread(labels: NDArray[np.int32] | int, has_vector: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """The labels of the vectors, among all the table's rows."""
-    spread = np.full(len(has_vector), -1, np.int32)
-    spread[has_vector] = labels
+def _mixed_labeller(estimator: MixedKMeans) -> Callable[[Floats], NDArray[np.int32]]:
+    """The table's codes go straight to the estimator's, which are in another order."""
+    kinds, predictor = np.array(estimator._schema.is_categorical), estimator._predictor()
+    numeric, categorical = np.flatnonzero(~kinds), np.flatnonzero(kinds)
+    own = [np.array(categories, np.intp) for categories in estimator._schema.categories]
+    # Each column has a stretch of one lookup table, whose last place is for a missing value.
+    lasts = np.array([each.max(initial=-1) + 1 for each in own], np.intp)
+    starts = np.cumsum(lasts + 1) - lasts - 1
+    lookup = np.full((lasts + 1).sum(), MISSING)
+    for start, categories in zip(starts, own, strict=True):
+        lookup[start + categories] = np.arange(len(categories))
+
+    def labels_of(matrix: Floats) -> NDArray[np.int32]:
+        codes = lookup[np.fmin(matrix.take(categorical, 1), lasts).astype(np.intp) + starts]
+        table = Encoded(matrix.take(numeric, 1), codes, None)
+        labels = predictor.predict(table).view(np.int32)
+        labels[~table.has_values()] = -1
+        return labels
+
+    return labels_of
+
+
+def _spread(labels: NDArray[np.int32] | int, is_labelled: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """The labels of some rows, among all the table's."""
+    spread = np.full(len(is_labelled), -1, np.int32)
+    spread[is_labelled] = labels
     return spread
 
 
-def number_by_size(estimator: BaseClusterer, points: Points) -> NDArray[np.int32]:
+def number_by_size(
+    estimator: BaseClusterer, points: Points, is_learned: NDArray[np.bool_]
+) -> NDArray[np.int32]:
     """Renumbers the estimator's clusters, the largest first, and returns the rows' labels."""
-    # The fit has labelled all vectors, and doing so again is a large part of its time.
-    labels = (
-        predict(estimator, points)
-        if points.has_vector is None
-        else _spread(estimator.labels_, points.has_vector)
-    )
+    # The fit has labelled its rows, and for vectors doing so again is a large part of its time.
+    is_whole = np.count_nonzero(is_learned) == len(points.matrix)
+    labels = _spread(estimator.labels_, is_learned) if is_whole else labeller(estimator)(points)
     # A tie goes to the lowest number, so new numbers can move a row, and change the sizes again.
     for _ in range(estimator.n_clusters):
         sizes = np.bincount(labels + 1, minlength=estimator.n_clusters + 1)[1:]
         if (np.diff(sizes) <= 0).all():
             break
         estimator._reorder(np.argsort(-sizes, kind="stable"))
-        labels = predict(estimator, points)
-    estimator.labels_ = labels[fitted_rows(estimator, points)]
+        labels = labeller(estimator)(points)
+    estimator.labels_ = labels[is_learned]
     return labels
 
 
-def _filled(estimator: BaseClusterer, rows: Floats) -> Floats:
+def placed(estimator: BaseClusterer, rows: Floats) -> Floats:
+    """Learned rows as points whose Euclidean distances are like the estimator's."""
+    data = estimator._prepare_as_fitted(rows)
+    if isinstance(estimator, MixedKMeans):
+        return estimator._points(data, estimator.n_clusters)
+    space: Any = estimator._space(data)
+    points = np.asarray(space.matrix, np.float64)
+    points = points if space.metric == "cosine" else points - points[0]
+    points = points if space.column_factors is None else points * space.column_factors
+    # Unscaled values could overflow when they are squared.
+    points = points if estimator.scale else points / (np.abs(points).max() or 1.0)
+    if space.metric == "cosine":
+        points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
+    return points
+
+
+def column_factors(estimator: Any) -> Floats:
+    """What an estimator of numbers multiplies each column's differences by."""
+    factors = estimator._scaling.factors
+    return np.ones(estimator.n_features_in_) if factors is None else factors
+
+
+def filled(estimator: BaseClusterer, rows: Floats) -> Floats:
     """Missing values are taken from the centre that is nearest in the columns that a row has."""
-    centers, spreads = estimator.cluster_centers_, getattr(estimator, "scale_", None)
-    factors = np.ones(rows.shape[1]) if spreads is None else 1 / spreads
+    centers, factors = estimator.cluster_centers_, column_factors(estimator)
     p = 1 if getattr(estimator, "metric", None) == "manhattan" else 2
 
     def table(numbers: Floats) -> Encoded:

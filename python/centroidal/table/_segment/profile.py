@@ -1,14 +1,26 @@
 """What sets each cluster apart, in the table's own units."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal._common.samples import quantiles, sampled_rows
 from centroidal._input.arrays import Floats
+from centroidal.table._columns.points import columns_of
 from centroidal.table._columns.schema import Column
+from centroidal.table._segment.fitting import Segmentation
+from centroidal.table._segment.scales import Scales
+
+# Of more clusters than the first number, none is judged, and only a few are shown.
+MANY_CLUSTERS, SHOWN_OF_MANY = 60, 12
+_QUARTILES = 0.25, 0.5, 0.75
+# Columns say the same from this correlation on, as judged by this many rows.
+_ALIKE, _CORRELATED_ROWS = 0.85, 2000
+# Up to this many columns of a cluster lead others that say the same.
+_MOST_LEADS = 10
 
 
 class Trait(NamedTuple):
@@ -20,24 +32,52 @@ class Trait(NamedTuple):
     overall: float
     """The same over all rows."""
     difference: float
-    """Between the two, in standard deviations of the column."""
+    """Between the two in standard deviations, on the model's scale and without unusual rows."""
     category: str | None
     """The one that the cluster has most to excess."""
     unit: str = ""
     spread: float = 0.0
     """The standard deviation of a numeric column."""
+    median: float | None = None
+    low: float | None = None
+    """The lower quartile: half of the cluster's values lie between it and `high`."""
+    high: float | None = None
+    overall_median: float | None = None
+    follows: str | None = None
+    """A more distinctive column that says the same of this cluster."""
 
     def shown(self) -> tuple[str, str]:
-        """The value and the overall one, as text."""
+        """The typical value and the overall one, as text."""
         if self.value is None:
             return "no values", ""
         if self.category is not None:
             return f"{self.value:.0%} {self.category}", f"{self.overall:.0%}"
-        # Enough digits to show a hundredth of the column's spread, whatever its offset.
-        decimals = max(0, 2 - math.floor(math.log10(self.spread or 1.0)))
-        style = f",.{decimals}f" if decimals <= 9 and abs(self.overall) < 1e15 else ".4g"
-        unit = self.unit if self.unit in ("", "%") else f" {self.unit}"
-        return f"{self.value:{style}}{unit}", f"{self.overall:{style}}{unit}"
+        # Version 0.1 saved only means.
+        pair = (
+            (self.value, self.overall)
+            if self.median is None
+            else (self.median, self.overall_median)
+        )
+        own, overall = (with_unit(self._number(value or 0.0), self.unit) for value in pair)
+        return own, overall
+
+    def shown_range(self) -> str:
+        """That of the middle half of the values, if they differ."""
+        if self.low is None or self.high is None or self.low == self.high:
+            return ""
+        return with_unit(f"{self._number(self.low)} to {self._number(self.high)}", self.unit)
+
+    def _number(self, value: float) -> str:
+        """With enough digits to show a hundredth of the spread, whatever the column's offset."""
+        spread, marks = self.spread, [self.median, self.low, self.high, self.overall_median]
+        if known := [mark for mark in marks if mark is not None]:
+            # A median of whole numbers may end in a half.
+            if all(mark % 0.5 == 0 and abs(mark) < 1e14 for mark in known):
+                return f"{value:,.{int(spread < 100)}f}".removesuffix(".0")
+            # A far row or a long tail inflates the standard deviation.
+            spread = min(spread, 5 * (max(known) - min(known)) or abs(known[0]) or spread)
+        decimals = max(0, 2 - math.floor(math.log10(spread or 1.0)))
+        return format(value, f",.{decimals}f" if decimals <= 9 and abs(value) < 1e15 else ".4g")
 
 
 class Profile(NamedTuple):
@@ -47,73 +87,133 @@ class Profile(NamedTuple):
     """One for each column, the most distinctive first. Vectors have none."""
 
 
-def profiles(
-    columns: list[Column], matrix: Floats, labels: NDArray[np.int32], count: int
-) -> list[Profile]:
-    sizes = np.bincount(labels[labels >= 0], minlength=count).tolist()
+def with_unit(number: str, unit: str) -> str:
+    return number + (unit if unit in ("", "%") else f" {unit}")
+
+
+class _Values(NamedTuple):
+    """A column's known values, sorted by cluster."""
+
+    values: Floats
+    labels: NDArray[np.int32]
+    weights: Floats | None
+    is_usual: NDArray[np.bool_]
+
+    def of_rows(self, is_kept: NDArray[np.bool_]) -> "_Values":
+        if is_kept.all():
+            return self
+        weights = None if self.weights is None else self.weights[is_kept]
+        return _Values(self.values[is_kept], self.labels[is_kept], weights, self.is_usual[is_kept])
+
+    def by_cluster(self, count: int) -> Iterator[tuple[Floats, Floats | None]]:
+        starts = np.searchsorted(self.labels, np.arange(count + 1, dtype=np.int32)).tolist()
+        for part in map(slice, starts, starts[1:]):
+            yield self.values[part], None if self.weights is None else self.weights[part]
+
+
+def profiles(columns: Sequence[Column], matrix: Floats, found: Segmentation) -> list[Profile]:
+    labels, count = found.labels, found.estimator.n_clusters
+    sizes = np.bincount(labels + 1, minlength=count + 1)[1:].tolist()
     if not columns:
         return [Profile(cluster, size, []) for cluster, size in enumerate(sizes)]
-    by_column = []
-    for column, values in zip(columns, _columns_of(matrix), strict=True):
-        known = ~np.isnan(values)
-        describe = _means if column.labels is None else _shares
-        by_column.append(describe(column, values[known], labels[known], count))
+    rows = np.flatnonzero(
+        labels >= 0 if found.weights is None else (labels >= 0) & (found.weights > 0)
+    )
+    # NumPy sorts 16-bit keys by radix.
+    rows = rows[np.argsort(labels[rows].astype(np.min_scalar_type(count)), kind="stable")]
+    weights = None if found.weights is None else found.weights[rows] / found.weights[rows].max()
+    rest, by_column = (labels[rows], weights, ~found.is_unusual[rows]), []
+    for column, values, unit in zip(
+        columns, columns_of(matrix), found.scales.log_units, strict=True
+    ):
+        own = _Values(values := values[rows], *rest).of_rows(~np.isnan(values))
+        if not len(own.values):
+            by_column.append([Trait(column.name, None, 0.0, 0.0, None, column.unit)] * count)
+        else:
+            is_numeric = column.labels is None
+            by_column.append(
+                _amounts(column, own, count, unit) if is_numeric else _shares(column, own, count)
+            )
+    sample = matrix[sampled_rows(len(matrix), _CORRELATED_ROWS, found.is_learned)]
+    scores = _scores(found.scales.logged(sample), [column.labels is None for column in columns])
     return [
-        Profile(cluster, sizes[cluster], sorted(traits, key=lambda trait: -abs(trait.difference)))
+        Profile(cluster, sizes[cluster], _ranked(traits, scores))
         for cluster, traits in enumerate(zip(*by_column, strict=True))
     ]
 
 
-def _columns_of(matrix: Floats) -> Iterator[Floats]:
-    """Contiguous copies, turned in blocks that stay in the cache."""
-    for first in range(0, matrix.shape[1], 8):
-        blocks = np.array_split(matrix[:, first : first + 8], len(matrix) // 4096 + 1)
-        batch = np.empty((blocks[0].shape[1], len(matrix)))
-        yield from np.concatenate([block.T for block in blocks], axis=1, out=batch)
-
-
-def _means(column: Column, values: Floats, labels: NDArray[np.int32], count: int) -> list[Trait]:
+def _moments(own: _Values, count: int) -> tuple[Floats, float, float]:
+    """The clusters' means, and the column's mean and standard deviation."""
     # In units of the range, no square overflows.
-    origin, span = values[0], np.ptp(values) or 1.0
-    offsets = (values - origin) / span
-    sizes, middle, spread = (
-        np.bincount(labels, minlength=count),
-        offsets.mean(),
-        offsets.std() or 1.0,
-    )
-    means = np.bincount(labels, offsets, count) / np.maximum(sizes, 1)
-    overall = Trait(
-        column.name,
-        None,
-        float(origin + span * middle),
-        0.0,
-        None,
-        column.unit,
-        float(span * spread),
-    )
-    return [
-        overall._replace(
-            value=float(origin + span * mean), difference=float((mean - middle) / spread)
-        )
-        if size
-        else overall
-        for size, mean in zip(sizes, means, strict=True)
-    ]
+    origin, span = own.values[0], np.ptp(own.values) or 1.0
+    own = own._replace(values=(own.values - origin) / span)
+    middle = np.average(own.values, weights=own.weights)
+    spread = math.sqrt(np.average(np.square(own.values - middle), weights=own.weights)) or 1.0
+    parts = own.by_cluster(count)
+    means = [np.average(part, weights=weights) if len(part) else middle for part, weights in parts]
+    return origin + span * np.array(means), float(origin + span * middle), float(span * spread)
 
 
-def _shares(column: Column, codes: Floats, labels: NDArray[np.int32], count: int) -> list[Trait]:
-    names = column.labels or []
-    counts = np.bincount(
-        labels * np.int64(len(names)) + codes.astype(np.int64), minlength=count * len(names)
-    )
-    counts = counts.reshape(count, len(names))
-    overall, traits = counts.sum(axis=0) / len(codes), []
-    for own in counts:
-        shares = own / max(own.sum(), 1)
-        best = int(np.argmax(shares - overall + 1e-9 * shares))
-        value, usual = float(shares[best]), float(overall[best])
-        difference = (value - usual) / (math.sqrt(usual * (1 - usual)) or 1.0) if own.any() else 0.0
+def _amounts(column: Column, own: _Values, count: int, log_unit: float) -> list[Trait]:
+    means, middle, spread = scaled = _moments(own, count)
+    if own.is_usual.any() and (log_unit or not own.is_usual.all()):
+        logged = Scales(np.array([log_unit]), np.arange(1)).logged(own.values[:, None])[:, 0]
+        scaled = _moments(own._replace(values=logged).of_rows(own.is_usual), count)
+    median = float(quantiles(own.values, [0.5], own.weights)[0])
+    whole = Trait(column.name, None, middle, 0.0, None, column.unit, spread, overall_median=median)
+    traits, differences = [], ((scaled[0] - scaled[1]) / scaled[2]).tolist()
+    for (values, weights), mean, difference in zip(
+        own.by_cluster(count), means.tolist(), differences, strict=True
+    ):
+        if not len(values):
+            traits.append(whole)
+            continue
+        low, median, high = quantiles(values, _QUARTILES, weights).tolist()
         traits.append(
-            Trait(column.name, value if own.any() else None, usual, difference, names[best])
+            whole._replace(value=mean, difference=difference, median=median, low=low, high=high)
         )
     return traits
+
+
+def _shares(column: Column, own: _Values, count: int) -> list[Trait]:
+    names, traits = column.labels or [], []
+    overall = np.bincount(own.values.astype(np.intp), own.weights, len(names))
+    overall = overall / overall.sum()
+    for codes, weights in own.by_cluster(count):
+        counts = np.bincount(codes.astype(np.intp), weights, len(names))
+        shares = counts / (counts.sum() or 1)
+        best = int(np.argmax(shares - overall + 1e-9 * shares))
+        value, usual = float(shares[best]), float(overall[best])
+        difference = (
+            (value - usual) / (math.sqrt(usual * (1 - usual)) or 1.0) if len(codes) else 0.0
+        )
+        traits.append(
+            Trait(column.name, value if len(codes) else None, usual, difference, names[best])
+        )
+    return traits
+
+
+def _scores(sample: Floats, is_numeric: list[bool]) -> Floats:
+    """A row for each column, such that the product of two is their correlation."""
+    is_known = ~np.isnan(sample) & is_numeric
+    offsets = np.where(is_known, sample - np.fmin.reduce(sample), 0)
+    offsets /= np.maximum(offsets.max(axis=0), 1e-300)
+    offsets -= is_known * offsets.sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)
+    return np.asarray((offsets / np.maximum(np.linalg.norm(offsets, axis=0), 1e-300)).T)
+
+
+def _ranked(traits: Sequence[Trait], scores: Floats) -> list[Trait]:
+    """The most distinctive first. Each names any such column before it that says the same."""
+    ranked, differences = list(traits), np.array([trait.difference for trait in traits])
+    order, is_free = np.argsort(-np.abs(differences), kind="stable"), differences != 0
+    for _ in range(_MOST_LEADS):
+        if not is_free.any():
+            break
+        is_free[lead := order[is_free[order].argmax()]] = False
+        is_alike = (
+            is_free & (scores @ scores[lead] >= _ALIKE) & (differences * differences[lead] > 0)
+        )
+        for at in np.flatnonzero(is_alike).tolist():
+            ranked[at] = ranked[at]._replace(follows=traits[lead].column)
+        is_free &= ~is_alike
+    return [ranked[at] for at in order.tolist()]

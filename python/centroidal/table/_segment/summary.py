@@ -3,17 +3,20 @@
 import re
 import statistics
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from centroidal._selection.sweep import KSweep
-from centroidal.table._segment.profile import Profile
+from centroidal.table._segment.drift import Drift
+from centroidal.table._segment.profile import MANY_CLUSTERS, SHOWN_OF_MANY, Profile, Trait
+from centroidal.table._segment.rules import Rule
+from centroidal.table._segment.verdict import DOUBTFUL, STABLE, Verdict, other_ks
 from centroidal.table._sheet import counted
 
 _WIDTH = 100
 _TRAITS = 5
 _NAMES = 60
-# Of more clusters than the first number, only the largest few are described.
-_MANY_CLUSTERS, _LARGEST_FEW = 60, 12
+_FOLLOWERS = 4
 # Names longer than this on average get a line each.
 _LONG_NAME = 25
 # In standard deviations: from here on a mean is called high or low, and then very much so.
@@ -56,21 +59,89 @@ def of_columns(columns: dict[str, Any]) -> list[str]:
 def of_choice(clusters: int, method: str, sweep: KSweep | None) -> list[str]:
     if sweep is None:
         return [f"k = {clusters}, as asked, by {method}."]
-    reason = "It is where one more cluster stops paying for itself."
+    reason = "That is the most clusters that all stand apart."
     if sweep.by_vote:
         reason = (
             f"The elbow picks {sweep.elbow_k}, the silhouette {sweep.silhouette_k} and "
             f"Calinski-Harabasz {sweep.calinski_harabasz_k}; k is their median."
         )
     lines = [f"k = {clusters}, of {sweep.ks[0]} to {sweep.ks[-1]}, by {method}. {reason}"]
-    if not sweep.has_structure:
-        lines.append(
-            "No clear clusters: nothing shows that rows thin out between these groups. They may "
-            "only cut one cloud into pieces, or there are too few rows to tell."
-        )
+    if others := other_ks(sweep):
+        lines.append(f"By the silhouette, k = {_joined(others, 'or')} is about as good.")
     if sweep.at_edge:
         lines.append("That is the edge of the range; try a wider one.")
     return lines
+
+
+def of_verdict(verdict: Verdict | None) -> list[str]:
+    if verdict is None:
+        return []
+    least, most = min(verdict.stability), max(verdict.stability)
+    span = f"{least:.2f}" + f" to {most:.2f}" * (f"{least:.2f}" != f"{most:.2f}")
+    if verdict.kind == "separate groups":
+        return [
+            "Separate groups: there are gaps between all clusters, and they come again when the "
+            f"rows are resampled (stability {span})."
+        ]
+    apart = [cluster for cluster, is_apart in enumerate(verdict.is_apart) if is_apart]
+    if verdict.kind == "stable division":
+        text = (
+            f"A stable division{' of one cloud' * (not apart)}: the clusters come again when the "
+            f"rows are resampled (stability {span}), but {'some' if apart else 'they'} blend into "
+            "their neighbours, as segments usually do."
+        )
+        weak = [cluster for cluster, index in enumerate(verdict.stability) if index < STABLE]
+        text += f" A gap sets off {_clusters(apart)}." * bool(apart)
+        return [text + f" Rely less on {_clusters(weak)}." * bool(weak)]
+    bar = DOUBTFUL if least < DOUBTFUL else STABLE
+    weak = [cluster for cluster, index in enumerate(verdict.stability) if index < bar]
+    firm = [cluster for cluster, index in enumerate(verdict.stability) if index >= STABLE]
+    return [
+        "This division does not reproduce: resampled rows give other clusters (stability "
+        f"{span}). Do not rely on {_clusters(weak)}"
+        + f", though {_clusters(firm)} hold{'s' * (len(firm) == 1)}" * bool(firm)
+        + ". Try fewer clusters, other columns or more rows."
+    ]
+
+
+def _clusters(numbers: Sequence[int]) -> str:
+    return f"cluster{'s' * (len(numbers) > 1)} {_joined(numbers, 'and')}"
+
+
+def _joined(items: Sequence[object], word: str) -> str:
+    return f" {word} ".join(filter(None, [", ".join(map(str, items[:-1])), *map(str, items[-1:])]))
+
+
+def of_rule(rule: Rule) -> str:
+    return (
+        f"catches {_percent(rule.recall)} of the cluster, and {_percent(rule.precision)} of the "
+        "rows that it catches belong"
+    )
+
+
+def _percent(share: float) -> str:
+    """Only all is 100%."""
+    return f"{share if share == 1 else min(share, 0.99):.0%}"
+
+
+def leading(traits: Sequence[Trait], most: int) -> list[tuple[Trait, str]]:
+    """The first traits that say something new, each with the columns that say the same."""
+    found = []
+    for lead in [trait for trait in traits if trait.follows is None][:most]:
+        names = [trait.column for trait in traits if trait.follows == lead.column]
+        if len(names) > _FOLLOWERS + 1:
+            names[_FOLLOWERS:] = [f"{len(names) - _FOLLOWERS:,} more"]
+        found.append((lead, _joined(names, "and")))
+    return found
+
+
+def of_drift(drift: Drift) -> list[str]:
+    then, now = sum(drift.sizes_then), sum(drift.sizes_now) or 1
+    lines = [f"Shares of the clusters, in {counted(then, 'fitted row')} and now:"]
+    for at in drift.shown_clusters():
+        had, has = share(drift.sizes_then[at], then), share(drift.sizes_now[at], now)
+        lines.append(f"  Cluster {at}: {had}, now {has}")
+    return lines + [f"Warning: {alarm}" for alarm in drift.alarms]
 
 
 def level(difference: float) -> str:
@@ -81,7 +152,7 @@ def level(difference: float) -> str:
 
 def described(profiles: list[Profile]) -> list[Profile]:
     """The clusters that get words of their own."""
-    return profiles if len(profiles) <= _MANY_CLUSTERS else profiles[:_LARGEST_FEW]
+    return profiles if len(profiles) <= MANY_CLUSTERS else profiles[:SHOWN_OF_MANY]
 
 
 def of_sizes(profiles: list[Profile]) -> list[str]:
@@ -101,17 +172,25 @@ def share(size: int, total: int) -> str:
     return f"{percent:.0f}%" if percent >= 1 else f"{percent:.2g}%"
 
 
-def of_profiles(profiles: list[Profile]) -> list[list[str]]:
+def of_profiles(
+    profiles: list[Profile], stability: Sequence[float] | None, rules: Sequence[Rule] | None
+) -> list[list[str]]:
     total, groups = sum(profile.size for profile in profiles), []
     for cluster, size, traits in described(profiles):
         lines = [f"Cluster {cluster}: {counted(size, 'row')} ({share(size, total)})"]
-        telling = [trait for trait in traits[:_TRAITS] if abs(trait.difference) >= _HIGH]
-        for trait in telling or traits[:1]:
-            value, overall = trait.shown()
+        if stability:
+            lines[0] += f", stability {stability[cluster]:.2f}"
+        if rules:
+            lines += [f"  Rule: {rules[cluster]}", f"    ({of_rule(rules[cluster])})"]
+        leads = leading(traits, _TRAITS)
+        for trait, alike in [own for own in leads if abs(own[0].difference) >= _HIGH] or leads[:1]:
+            (value, overall), span = trait.shown(), trait.shown_range()
             verdict = "" if trait.category else f"{level(trait.difference)}; "
             lines.append(
                 f"  {trait.column}: {value}"
-                + (f" ({verdict}all rows {overall})" if overall else "")
+                + f", typically {span}" * bool(span)
+                + f" ({verdict}all rows {overall})" * bool(overall)
+                + f"; likewise {alike}" * bool(alike)
             )
         groups.append(lines)
     if not profiles[0].traits:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import csv
+import functools
 import io
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from centroidal._common.atomic import Target, writing
 from centroidal._common.progress import Watcher
+from centroidal.table._segment.drift import Drift
 from centroidal.table._sheet import (
     LONG_VECTOR,
     ROW,
@@ -38,13 +40,21 @@ FORMATS = {
     ".parquet": "parquet",
     ".npy": "npy",
 }
-_CLUSTER = "cluster"
+CLUSTER = "cluster"
 _POSITION = "position"
 # A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
 _FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
 # A float keeps neither how these are written nor over 17 digits.
 _INEXACT = r"^(?:\+|-?0[0-9])|^-?[0-9]{16}|[1-9](?:\.?[0-9]){17,}[1-9]"
 _HARMLESS = r"^\s*[-+]?[\s\p{Sc}0-9.,'%]*(?:[0-9][eE][-+]?[0-9]+)?$|^\s*-+$"
+
+
+class Extras(NamedTuple):
+    """What is worked out only when it is asked for."""
+
+    of_rows: Callable[[], pl.DataFrame]
+    of_clusters: Callable[[], list[list[Any]]]
+    drift: Callable[[], Drift]
 
 
 class LabelledTable:
@@ -56,8 +66,20 @@ class LabelledTable:
         -1 for a total, or a row with no usable value.
     """
 
-    def __init__(self, sheet: Sheet, labels: NDArray[np.int32]) -> None:
-        self._sheet, self.labels, self.name = sheet, labels, sheet.name
+    def __init__(self, sheet: Sheet, labels: NDArray[np.int32], extras: Extras) -> None:
+        self._sheet, self.labels, self.name, self._extras = sheet, labels, sheet.name, extras
+
+    @functools.cached_property
+    def drift(self) -> Drift:
+        """These rows beside the fitted ones: ``shares_then``, ``shares_now``, ``alarms``."""
+        return self._extras.drift()
+
+    def write_report(self, path: Target) -> None:
+        """Write one self-contained HTML page that compares the rows with the fitted ones."""
+        from centroidal.table._write import page
+
+        self.protect(path)
+        page.write(path, "drift.html", name=self.name, drift=self.drift, notes=self.notes)
 
     @property
     def notes(self) -> list[str]:
@@ -65,13 +87,21 @@ class LabelledTable:
         return self._sheet.listed_notes()
 
     def write(
-        self, path: Target, *, format: str | None = None, progress: Watcher = ignore_progress
+        self,
+        path: Target,
+        *,
+        format: str | None = None,
+        details: bool = False,
+        progress: Watcher = ignore_progress,
     ) -> None:
         """Write every row in order, every value as typed, and a last column of clusters.
 
         The file appears whole or not at all, and is never the one that was read. ``format`` is
         ``"csv"``, ``"tsv"``, ``"xlsx"``, ``"parquet"`` or ``"npy"``; by default it follows the
         path's ending. Only Parquet keeps long vectors, and an .npy file holds the labels alone.
+
+        ``details`` adds each row's ``distance`` to its centre, its ``second_cluster``, whether it
+        is ``unusual`` and any fuzzy memberships; and to a workbook, a sheet of profiles.
         """
         self.protect(path)
         format = format or (format_of(path) if isinstance(path, str | os.PathLike) else "csv")
@@ -79,26 +109,27 @@ class LabelledTable:
             raise TableError(
                 f"the format {format!r} is unknown; pass csv, tsv, xlsx, parquet or npy"
             )
+        check_details(format, details)
         if format == "npy":
             np.save(buffer := io.BytesIO(), self.labels)
             with writing(path) as stream:
                 stream.write(buffer.getbuffer())
             return
-        taken = {name.lower() for name in self._sheet.names.values()}
-        names = itertools.chain([_CLUSTER], (f"{_CLUSTER}_{n}" for n in itertools.count(2)))
         own = self._sheet.header if format == "parquet" else self._readable(self._sheet.header)
         if left_out := [name for key, name in self._sheet.names.items() if key not in own]:
             self._sheet.note(
                 f"The vectors in {quoted(left_out)} are not in the {format} output; a .parquet "
                 "file keeps them."
             )
-        header = own | {_CLUSTER: next(name for name in names if name not in taken)}
-        batches = self._batches(list(own), lambda _, share: progress("Writing", share))
+        added = self._clusters().hstack(self._extras.of_rows() if details else [])
+        header = own | {key: free_name(key, self._sheet.names.values()) for key in added.columns}
+        batches = self._batches(list(own), added, lambda _, share: progress("Writing", share))
         with writing(path) as stream:
             if format == "xlsx":
                 from centroidal.table._write import xlsx
 
-                xlsx.write(stream, self._sheet, header, batches, len(self.labels))
+                profiles = self._extras.of_clusters() if details else None
+                xlsx.write(stream, self._sheet, header, batches, len(self.labels), profiles)
             elif format == "parquet":
                 table = pl.concat(batches)
                 frame = pl.DataFrame(
@@ -124,18 +155,23 @@ class LabelledTable:
         """The columns' names, and some rows as text."""
         found: dict[int, tuple[str, ...]] = {}
         wanted, first, names = np.array(positions), 0, self._readable(self._sheet.names)
-        for batch in self._batches(list(names), ignore_progress):
+        for batch in self._batches(list(names), self._clusters(), ignore_progress):
             own = wanted[(first <= wanted) & (wanted < first + len(batch))]
             rows = _as_texts(batch[own - first].select(list(names))).fill_null("")
             found.update(zip(own.tolist(), rows.rows(), strict=True))
             first += len(batch)
         return list(names.values()), [found[position] for position in positions]
 
-    def _batches(self, keys: list[str], progress: Watcher) -> Iterator[pl.DataFrame]:
-        labels, first = pl.Series(_CLUSTER, self.labels).replace(-1, None), 0
+    def _clusters(self) -> pl.DataFrame:
+        return pl.Series(CLUSTER, self.labels).replace(-1, None).to_frame()
+
+    def _batches(
+        self, keys: list[str], added: pl.DataFrame, progress: Watcher
+    ) -> Iterator[pl.DataFrame]:
+        first = 0
         for batch in self._sheet.batches(progress):
             numbered = batch.with_columns(pl.col(ROW).alias(_POSITION))
-            yield numbered.select(ROW, *keys, labels.slice(first, len(batch)))
+            yield numbered.select(ROW, *keys, *added.slice(first, len(batch)))
             first += len(batch)
 
     def _write_text(
@@ -152,7 +188,7 @@ class LabelledTable:
         titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
         csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
         stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
-        texts = pl.col([key for key in header if key != _CLUSTER and key not in self._sheet.plain])
+        texts = pl.col(sorted(header.keys() & self._sheet.header.keys() - self._sheet.plain))
         for batch in batches:
             guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
@@ -174,12 +210,23 @@ class LabelledTable:
         return column
 
 
+def free_name(name: str, taken: Collection[str]) -> str:
+    lowered = {other.lower() for other in taken}
+    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in lowered)
+
+
 def format_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in FORMATS:
         raise TableError(
             f"cannot write {suffix} files; end the name in .csv, .tsv, .xlsx, .parquet or .npy"
         )
     return FORMATS[suffix]
+
+
+def check_details(format: str, details: bool) -> None:
+    if details and format == "npy":
+        raise TableError("an .npy file has no room for `details`; write another format")
 
 
 def refuse_input(target: str | os.PathLike[str], source: str | int) -> None:

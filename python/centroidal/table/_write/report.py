@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import io
-import itertools
 import warnings
 from collections.abc import Callable
-from importlib import resources
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,29 +17,32 @@ from centroidal._common.extras import require
 
 require("cli", "The report", "jinja2", "matplotlib")
 
-import jinja2
 import markupsafe
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from centroidal import plot
-from centroidal._base.clusterer import BaseClusterer
-from centroidal._common.atomic import Target, writing
+from centroidal._common.atomic import Target
+from centroidal._common.samples import full_rows
 from centroidal._input.arrays import Floats
-from centroidal._selection.sweep import KSweep
+from centroidal._mixed import MixedKMeans
 from centroidal.plot._layout import stratified_sample
 from centroidal.plot._style import COLOURS, axes_or_new
-from centroidal.table._columns.points import Points
 from centroidal.table._columns.schema import Schema
 from centroidal.table._segment import methods, summary
+from centroidal.table._segment.fitting import Segmentation
 from centroidal.table._segment.profile import Profile
+from centroidal.table._segment.rules import Rule
+from centroidal.table._segment.verdict import Verdict
+from centroidal.table._write import page
 from centroidal.table._write.output import LabelledTable
 
-_TYPICAL_ROWS = 3
-_TRAITS = 8
+_TYPICAL_ROWS, _UNUSUAL_ROWS = 3, 12
+_TRAITS = 6
 _ROW_COLUMNS = 14
-_MAPPED_CATEGORIES = 8
-_MAPPED_ROWS = 5000
+# A map shows this many rows, and silhouettes are taken among this many; of vectors, only those.
+_MAPPED_ROWS, _SCORED_ROWS = 5000, 20_000
 _BARS = 40
 _BLOCK_VALUES = 1 << 21
 
@@ -48,27 +50,30 @@ _BLOCK_VALUES = 1 << 21
 class Findings(NamedTuple):
     table: LabelledTable
     schema: Schema
-    points: Points
-    estimator: BaseClusterer
-    sweep: KSweep | None
+    matrix: Floats
+    found: Segmentation
+    verdict: Verdict | None
     profiles: list[Profile]
+    rules: list[Rule] | None
 
 
 def write(target: Target, result: Findings) -> None:
-    estimator, sweep = result.estimator, result.sweep
-    is_fitted = methods.fitted_rows(estimator, result.points)
-    rows, labels = methods.selected(result.points.matrix, is_fitted), result.table.labels[is_fitted]
+    found, estimator, sweep = result.found, result.found.estimator, result.found.sweep
+    rows, positions = found.seen.of_rows(found.is_learned), np.flatnonzero(found.is_learned)
     shown, is_vectors = summary.described(result.profiles), result.schema.vectors is not None
-    shows_all = len(shown) == len(result.profiles)
-    drawn = _drawn(labels, len(shown), is_vectors)
-    drawn_rows = rows if len(drawn) == len(rows) else rows[drawn]
-    drawn_rows = np.asarray(drawn_rows, np.float64)
-    size, height = methods.silhouette_rows(estimator, len(drawn)), 4.6 + 0.1 * min(len(shown), 40)
+    shows_all, labels = len(shown) == len(result.profiles), found.labels[positions]
+    drawn = _drawn(labels, len(shown), _MAPPED_ROWS if is_vectors else _SCORED_ROWS)
+    is_sampled = len(drawn) < np.count_nonzero(labels < len(shown))
+    is_mixed, height = isinstance(estimator, MixedKMeans), 4.6 + 0.1 * min(len(shown), 40)
+    if is_mixed and len(set(labels[full := drawn[full_rows(rows[drawn])]])) == len(shown):
+        drawn = full
+    drawn_rows = np.asarray(rows[drawn], np.float64)
 
     def diagram(figure: Figure) -> object:
-        return plot.silhouette(
-            drawn_rows, labels[drawn], metric=estimator, sample_size=size, ax=figure.add_subplot()
-        )
+        # Value differences would flatter the clusters that they come from.
+        scored = methods.placed(estimator, drawn_rows) if is_mixed else drawn_rows
+        metric = None if is_mixed else estimator
+        return plot.silhouette(scored, labels[drawn], metric=metric, ax=figure.add_subplot())
 
     def sizes(figure: Figure) -> object:
         ax, counts = axes_or_new(figure.add_subplot()), [own.size for own in result.profiles]
@@ -79,46 +84,70 @@ def write(target: Target, result: Findings) -> None:
         return ax.set(xlabel="rows", ylabel="clusters", title="Sizes of all clusters")
 
     def chart(figure: Figure) -> object:
-        # Vectors are placed in the model's own distance.
-        placed = (
-            (drawn_rows, estimator) if is_vectors else (_placed(result, drawn_rows), labels[drawn])
+        ax, columns = figure.add_subplot(), [result.schema.columns[at] for at in found.scales.used]
+        if is_vectors:
+            return plot.clusters(drawn_rows, estimator, max_rows=_MAPPED_ROWS, ax=ax)
+        if len(columns) > 2 or any(column.keys for column in columns):
+            # With more than two columns, the axes are named as principal components.
+            points = np.pad(methods.placed(estimator, drawn_rows), ((0, 0), (0, 2)))
+            return plot.clusters(points, labels[drawn], max_rows=_MAPPED_ROWS, ax=ax)
+        amounts = found.scales.narrowed(result.matrix[positions[drawn]])
+        amounts = np.where(np.isnan(amounts), np.nanmedian(amounts, axis=0), amounts)
+        names = [f"{summary.printable(own.name)[:70]}{' ' * at}" for at, own in enumerate(columns)]
+        plot.clusters(
+            pl.DataFrame(amounts, names, orient="row"), labels[drawn], max_rows=_MAPPED_ROWS, ax=ax
         )
-        return plot.clusters(*placed, max_rows=_MAPPED_ROWS, ax=figure.add_subplot())
+        for axis, unit, values in zip(
+            "xy", found.scales.log_units[found.scales.used], amounts.T, strict=False
+        ):
+            if unit:
+                _log_axis(ax, axis, unit, values)
+        return ax
 
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
+    unusual = np.flatnonzero(found.is_unusual & (found.labels >= 0))
+    # The verdict has said more of the structure than the plot's legend would.
+    curves: Any = sweep and dataclasses.replace(sweep, has_structure=True)
+    page.write(
+        target,
+        "report.html",
         result=result,
         clusters=len(result.profiles),
         name=result.table.name,
         choice=summary.of_choice(len(result.profiles), type(estimator).__name__, sweep),
+        verdict=summary.of_verdict(result.verdict),
         columns=summary.of_columns(result.schema.roles),
         shown=shown,
         of_sizes=summary.of_sizes(result.profiles),
         share=functools.partial(summary.share, total=sum(own.size for own in result.profiles)),
-        sampled=len(drawn) if len(drawn) < np.count_nonzero(labels < len(shown)) else None,
+        sampled=len(drawn) if is_sampled else None,
         level=summary.level,
-        traits=_TRAITS,
-        colours=COLOURS,
-        typical=_typical(result, rows, np.flatnonzero(is_fitted), len(shown)),
-        curves=sweep and _svg(lambda figure: sweep.plot(list(figure.subplots(1, 2))), 10, 3.6),
+        leading=functools.partial(summary.leading, most=_TRAITS),
+        of_rule=summary.of_rule,
+        typical=_excerpt(result, _typical(result, rows, positions, len(shown))),
+        unusual=_excerpt(result, unusual[:_UNUSUAL_ROWS])
+        | {"left_out": len(unusual[_UNUSUAL_ROWS:])},
+        curves=sweep and _svg(lambda figure: curves.plot(list(figure.subplots(1, 2))), 10, 3.6),
         # Among a few of many clusters, a silhouette would miss each row's true neighbour.
         diagram=shows_all and len(shown) > 1 and _svg(diagram, 5.6, height),
         sizes=not shows_all and _svg(sizes, 5.6, height),
         chart=_svg(chart, 5.6, height),
     )
-    with writing(target) as stream:
-        stream.write(page.encode(errors="replace"))
 
 
-def _drawn(labels: NDArray[np.int32], clusters: int, is_vectors: bool) -> NDArray[np.intp]:
-    """The rows of the first clusters; of vectors only a sample, as pairs of them are slow."""
+def _drawn(labels: NDArray[np.int32], clusters: int, most: int) -> NDArray[np.intp]:
+    """About `most` rows of the first clusters."""
     rows = np.flatnonzero(labels < clusters)
-    if not is_vectors:
-        return rows
-    return np.sort(rows[stratified_sample(labels[rows].view(np.uint32), _MAPPED_ROWS)[0]])
+    return np.sort(rows[stratified_sample(labels[rows].view(np.uint32), most)[0]])
+
+
+def _log_axis(ax: Axes, axis: str, unit: float, values: Floats) -> None:
+    ax.set(**{f"{axis}label": getattr(ax, f"get_{axis}label")() + " (log scale)"})
+    if values.min() > 0:
+        getattr(ax, f"set_{axis}scale")("log")
+    else:
+        getattr(ax, f"set_{axis}scale")("symlog", linthresh=10 ** np.round(np.log10(unit)))
+    getattr(ax, f"{axis}axis").set_major_formatter("{x:,g}")
+    ax.autoscale(axis=axis)  # type: ignore[arg-type]
 
 
 def _svg(draw: Callable[[Figure], object], width: float, height: float) -> markupsafe.Markup:
@@ -141,33 +170,7 @@ def _svg(draw: Callable[[Figure], object], width: float, height: float) -> marku
     return markupsafe.Markup(text.getvalue()[text.getvalue().index("<svg") :])
 
 
-def _placed(result: Findings, rows: Floats) -> Any:
-    """One or two numeric columns as they are; else all standardised, and categories as 0 or 1."""
-    columns, parts = result.schema.columns, []
-    is_direct = len(columns) <= 2 and not any(result.schema.is_categorical)
-    for column, values in zip(columns, rows.T, strict=True):
-        is_known = ~np.isnan(values)
-        if column.keys is None:
-            usual = np.median(values[is_known]) if is_known.any() else 0.0
-            values = np.where(is_known, values, usual)
-            offsets = (values - values[0]) / (np.ptp(values) or 1.0)
-            parts.append(
-                values if is_direct else (offsets / (offsets.std() or 1.0)).astype(np.float32)
-            )
-        else:
-            commonest = np.argsort(-np.bincount(values[is_known].astype(np.intp)))[
-                :_MAPPED_CATEGORIES
-            ]
-            parts += [(values == code).astype(np.float32) for code in commonest]
-    if is_direct:
-        names = (
-            f"{summary.printable(column.name)[:70]}{' ' * at}" for at, column in enumerate(columns)
-        )
-        return pl.DataFrame(dict(zip(names, parts, strict=True)))
-    return np.column_stack([*parts, np.zeros(len(rows), np.float32)])
-
-
-def _typical(result: Findings, rows: Floats, positions: Any, clusters: int) -> dict[str, Any]:
+def _typical(result: Findings, rows: Floats, positions: Any, clusters: int) -> NDArray[np.intp]:
     """For the first clusters the rows nearest the centre, of those with fewest missing values."""
     members = np.flatnonzero(result.table.labels[positions] < clusters)
     positions = positions[members]
@@ -178,17 +181,25 @@ def _typical(result: Findings, rows: Floats, positions: Any, clusters: int) -> d
     for first in range(0, len(members), step):
         part = slice(first, first + step)
         block = rows[members[part]]
-        distances[part] = result.estimator.transform(block)[np.arange(len(block)), labels[part]]
+        distances[part] = result.found.estimator.transform(block)[
+            np.arange(len(block)), labels[part]
+        ]
         missing[part] = np.isnan(block).sum(axis=1)
     order = np.lexsort((distances, missing, labels))
     chosen = [
         own[:_TYPICAL_ROWS]
         for own in np.split(order, np.cumsum(np.bincount(labels, minlength=clusters))[:-1])
     ]
-    names, found = result.table._excerpt(positions[np.concatenate(chosen)].tolist())
-    shown = (row[:_ROW_COLUMNS] for row in found)
-    return {
-        "titles": names[:_ROW_COLUMNS],
-        "more": max(0, len(names) - _ROW_COLUMNS),
-        "rows": [list(itertools.islice(shown, len(own))) for own in chosen],
-    }
+    return np.asarray(positions[np.concatenate(chosen)])
+
+
+def _excerpt(result: Findings, positions: NDArray[np.intp]) -> dict[str, Any]:
+    """These rows as text, cluster by cluster."""
+    if not len(positions):
+        return {"rows": []}
+    names, found = result.table._excerpt(positions.tolist())
+    rows = dict[int, list[tuple[str, ...]]]()
+    for cluster, row in zip(result.table.labels[positions].tolist(), found, strict=True):
+        rows.setdefault(cluster, []).append(row[:_ROW_COLUMNS])
+    more = len(names[_ROW_COLUMNS:])
+    return {"titles": names[:_ROW_COLUMNS], "more": more, "rows": sorted(rows.items())}

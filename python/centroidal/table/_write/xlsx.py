@@ -7,7 +7,7 @@ import io
 import math
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import IO, Any
 
@@ -35,20 +35,16 @@ def write(
     header: dict[str, str],
     batches: Iterator[pl.DataFrame],
     rows: int,
+    profiles: list[list[Any]] | None,
 ) -> None:
-    if rows > _MOST_ROWS or len(header) > _MOST_COLUMNS:
+    if max(rows, len(profiles or ())) > _MOST_ROWS or len(header) > _MOST_COLUMNS:
         raise TableError(
             f"a workbook holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; "
             "write a .csv or .parquet file"
         )
     with _workbook(stream) as book:
-        page, bold = book.add_worksheet(), book.add_format({"bold": True})
+        page, keys = _page(book, None, header.values()), list(header)
         style = functools.cache(lambda pattern: book.add_format({"num_format": pattern}))
-        keys = list(header)
-        page.freeze_panes(1, 0)
-        for column, title in enumerate(header.values()):
-            page.set_column(column, column, min(40, max(12, len(title) + 2)))
-            page.write_string(0, column, title, bold)
         for row, cells in enumerate(_rows(sheet, batches), 1):
             for column, cell in enumerate(cells):
                 if cell is None or cell == "":
@@ -66,6 +62,23 @@ def write(
                         f"a cell in row {row} has over {_MOST_CHARACTERS:,} characters, more than "
                         "a workbook holds; write a .csv or .parquet file"
                     )
+        if profiles is not None:
+            page = _page(book, "Profiles", profiles[0])
+            for row, cells in enumerate(profiles[1:], 1):
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, str):
+                        page.write_string(row, column, cell)
+                    elif cell is not None:
+                        page.write_number(row, column, cell)
+
+
+def _page(book: Any, name: str | None, titles: Iterable[str]) -> Any:
+    page, bold = book.add_worksheet(name), book.add_format({"bold": True})
+    page.freeze_panes(1, 0)
+    for column, title in enumerate(titles):
+        page.set_column(column, column, min(40, max(12, len(title) + 2)))
+        page.write_string(0, column, title, bold)
+    return page
 
 
 @contextlib.contextmanager
@@ -104,7 +117,9 @@ def _rows(sheet: Sheet, batches: Iterator[pl.DataFrame]) -> Iterator[list[Any]]:
     for batch in batches:
         for number, *cells in batch.select(ROW, pl.exclude(ROW)).iter_rows():
             if sheet.cells is not None:
-                cells[:-1] = [sheet.cells[number - 1][int(key)] for key in sheet.header]
+                cells[: len(sheet.header)] = [
+                    sheet.cells[number - 1][int(key)] for key in sheet.header
+                ]
             yield cells
 
 

@@ -1,0 +1,306 @@
+"""From a table's matrix to its clusters: scales, unusual rows, columns' weights and k."""
+
+import itertools
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.errors import ConvergenceWarning
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Floats
+from centroidal._input.scaling import Scale
+from centroidal._selection.choose import sweep_of
+from centroidal._selection.sweep import KSweep
+from centroidal.table._columns.points import Points
+from centroidal.table._columns.schema import Schema
+from centroidal.table._segment import methods
+from centroidal.table._segment.relevance import Relevance, relevance
+from centroidal.table._segment.scales import Scales, log_units
+from centroidal.table._segment.unusual import MOST_UNUSUAL, Fences, few
+from centroidal.table._sheet import Sheet, TableError, counted, listed_rows, quoted
+
+_LARGEST_K = 10
+# By default, the clusters of the largest k have at least this many rows on average.
+_LEAST_SIZE = 3
+# Where clusters have this many rows on average, one of fewer than `_LEAST_SIZE` is no segment.
+_ROOMY_SIZE = 10
+_MOST_REFITS = 4
+# k is chosen on at most this many vectors or other rows, or on this many for each cluster.
+_SWEPT_VECTORS, _SWEPT_ROWS, _SWEPT_PER_CLUSTER = 10_000, 50_000, 20
+
+
+class Request(NamedTuple):
+    k: int | None
+    k_range: Iterable[int] | None
+    method: str
+    metric: str | None
+    scale: Scale | Literal["auto"]
+    column_weights: Mapping[str, float]
+    seed: int
+
+
+class Segmentation(NamedTuple):
+    estimator: BaseClusterer
+    scales: Scales
+    sweep: KSweep | None
+    labels: NDArray[np.int32]
+    seen: Points
+    """The table as the estimator sees it."""
+    weights: Floats | None
+    is_learned: NDArray[np.bool_]
+    """The rows that the estimator was fitted to."""
+    is_unusual: NDArray[np.bool_]
+
+
+def segment(
+    sheet: Sheet,
+    schema: Schema,
+    points: Points,
+    weights: Floats | None,
+    request: Request,
+    progress: Watcher,
+) -> Segmentation:
+    return _Fitting(sheet, schema, points, weights, request, progress).run()
+
+
+@dataclass
+class _Fitting:
+    sheet: Sheet
+    schema: Schema
+    points: Points
+    weights: Floats | None
+    request: Request
+    progress: Watcher
+    is_unusual: NDArray[np.bool_] = field(init=False)
+
+    @property
+    def is_automatic(self) -> bool:
+        """A scale that is named takes columns and rows as they are, and so do vectors."""
+        return self.request.scale == "auto" and self.schema.vectors is None
+
+    def run(self) -> Segmentation:
+        is_live = self.points.has_vector
+        is_live = methods.has_values(self.points.matrix) if is_live is None else is_live
+        is_live = is_live if self.weights is None else is_live & (self.weights > 0)
+        if not is_live.any():
+            raise TableError("the `weight` is 0 in every usable row; name another column")
+        self.is_unusual = np.zeros_like(is_live)
+        if (k_range := self.request.k_range) is not None and not isinstance(k_range, range):
+            self.request = self.request._replace(k_range=sorted(k_range))
+        given = self._given_weights()
+        scales, found = Scales.plain(len(given)), Relevance(np.ones(len(given)))
+        logged = self.points.matrix
+        if self.is_automatic:
+            scales, logged = self._scales(is_live, given > 0)
+            found = self._relevance(Points(logged).of_rows(is_live & ~self.is_unusual), given)
+        scales = scales._replace(used=np.flatnonzero(found.weights * given))
+        seen = Points(scales.narrowed(logged)) if len(given) else self.points
+        kinds = np.array(self.schema.is_categorical, bool)[scales.used]
+        estimator = methods.estimator_for(*self.request[2:5], kinds, seen)
+        estimator.set_params(random_state=self.request.seed)
+        is_learned = self._learned_rows(estimator, seen, is_live)
+        methods.settle_power(estimator, seen.matrix, is_learned)
+        weights = methods.term_weights(estimator, found.weights[scales.used], kinds)
+        if self.request.column_weights or (weights != 1).any():
+            estimator.set_params(feature_weights=weights * given[scales.used])
+        estimator, sweep = self._fit_without_strays(estimator, seen, is_learned, found.separate_k)
+        labels = methods.number_by_size(estimator, seen, is_learned)
+        self._note_columns(scales, found, int((is_live & (labels < 0)).sum()))
+        if len(unusual := np.flatnonzero(self.is_unusual)):
+            self.sheet.note(
+                f"Unusual, as far from all others: {listed_rows(self.sheet.row_numbers[unusual])}. "
+                "Such rows join the nearest cluster, but have no say in it."
+            )
+        parts = labels, seen, self.weights, is_learned, self.is_unusual
+        return Segmentation(estimator, scales, sweep, *parts)
+
+    def _given_weights(self) -> Floats:
+        given = self.request.column_weights
+        weights = np.array([given.get(column.name, 1.0) for column in self.schema.columns])
+        if len(weights) and not weights.any():
+            raise TableError("the `column_weights` are all 0; give a column a positive one")
+        return weights
+
+    def _scales(
+        self, is_live: NDArray[np.bool_], counts: NDArray[np.bool_]
+    ) -> tuple[Scales, Floats]:
+        """Also the matrix after their logarithms. Far rows are marked as unusual."""
+        is_numeric = counts & ~np.array(self.schema.is_categorical)
+        units = log_units(self.points.of_rows(is_live), is_numeric)
+        scales = Scales(units, np.arange(len(units)))
+        logged = scales.logged(self.points.matrix)
+        fences = Fences.around(Points(logged).of_rows(is_live), is_numeric)
+        self._set_aside(fences.exclude(logged) & is_live, is_live)
+        return scales._replace(fences=fences), logged
+
+    def _set_aside(self, is_far: NDArray[np.bool_], among: NDArray[np.bool_]) -> bool:
+        """Whether any row was. One that weighs as much as a group stays, and so must k rows."""
+        rows = int(among.sum())
+        if self.weights is not None:
+            is_far = is_far & (self.weights <= few(rows) * self.weights[among].mean())
+        is_unusual, ks = self.is_unusual | is_far, self.request.k_range
+        least = self.request.k or (max(ks, default=0) + 1 if ks is not None else 0)
+        count = np.count_nonzero(is_unusual)
+        if not is_far.any() or count > MOST_UNUSUAL * len(among) or rows - count < least:
+            return False
+        self.is_unusual = is_unusual
+        return True
+
+    def _relevance(self, rows: Floats, given: Floats) -> Relevance:
+        counts, k = given > 0, self.request.k
+        is_named = [column.name in self.request.column_weights for column in self.schema.columns]
+        kinds = np.array([self.schema.is_categorical, is_named])[:, counts]
+        # With k given, the groups still show which columns matter.
+        ks = range(2, _LARGEST_K + 1) if k else self._range_of_k(len(rows), is_checked=False)
+        ks = [each for each in ks[:: len(ks) // (2 * _LARGEST_K) + 1] if each <= 5 * _LARGEST_K]
+        rows, weights = rows if counts.all() else rows[:, counts], np.zeros(len(given))
+        found = relevance(rows, kinds[0], kinds[1], ks, self.request.seed)
+        # More clusters than the groups need the other columns to cut them by.
+        if k and not found.weights.all() and not _has_distinct(rows[:, found.weights > 0], k):
+            found = Relevance(np.ones(len(found.weights)))
+        weights[counts] = found.weights
+        return found._replace(weights=weights)
+
+    def _learned_rows(
+        self, estimator: BaseClusterer, seen: Points, is_live: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        if seen.has_vector is not None:
+            return is_live.copy()
+        is_live, name = is_live & methods.has_values(seen.matrix), type(estimator).__name__
+        is_learned = is_live & methods.can_learn_from(estimator, seen.matrix)
+        if (partial := np.count_nonzero(is_live & ~is_learned)) > np.count_nonzero(is_learned):
+            raise TableError(
+                f"most rows of {self.sheet.name} have missing values, from which {name} cannot "
+                "learn; pass the `method` 'mixed', or `exclude` the columns that have them"
+            )
+        if partial:
+            self.sheet.note(
+                f"{name} learned from the full rows; {counted(partial, 'row')} with missing values "
+                "joined the nearest cluster."
+            )
+        return is_learned & ~self.is_unusual
+
+    def _fit_without_strays(
+        self,
+        template: BaseClusterer,
+        seen: Points,
+        is_learned: NDArray[np.bool_],
+        separate_k: int | None,
+    ) -> tuple[BaseClusterer, KSweep | None]:
+        """Rows that take a cluster to themselves leave `is_learned`, or else rule out that k."""
+        for refits in itertools.count():
+            estimator, sweep = self._fit(template, seen, is_learned, separate_k, 0)
+            k, labels = estimator.n_clusters, estimator.labels_
+            is_stray = np.zeros_like(is_learned)
+            is_stray[is_learned] = (np.bincount(labels, minlength=k) < _LEAST_SIZE)[labels]
+            if not (self.is_automatic and is_stray.any()):
+                return estimator, sweep
+            is_roomy = len(labels) >= _ROOMY_SIZE * k
+            if not (is_roomy and refits < _MOST_REFITS and self._set_aside(is_stray, is_learned)):
+                break
+            is_learned &= ~self.is_unusual
+        # A row with a weight may stand for many.
+        if sweep is None or self.weights is not None or len(labels) < _ROOMY_SIZE:
+            return estimator, sweep
+        estimator, sweep = self._fit(template, seen, is_learned, separate_k, _LEAST_SIZE)
+        if estimator.n_clusters != k:
+            self.sheet.note("Any k with a cluster of one or two rows was passed over.")
+        return estimator, sweep
+
+    def _fit(
+        self,
+        template: BaseClusterer,
+        seen: Points,
+        is_learned: NDArray[np.bool_],
+        separate_k: int | None,
+        least_size: int,
+    ) -> tuple[BaseClusterer, KSweep | None]:
+        rows, k, sweep = seen.of_rows(is_learned), self.request.k, None
+        weights = None if self.weights is None else self.weights[is_learned]
+        if k is None:
+            ks = self._range_of_k(len(rows))
+            swept = self._swept_rows(len(rows), ks[-1])
+            data = template._prepare(rows[swept], None if weights is None else weights[swept])
+            with warnings.catch_warnings():
+                # With few distinct rows the larger k simply get no score.
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                watcher = self._watcher("Choosing k")
+                sweep = sweep_of(template, data, ks, "auto", watcher, separate_k, least_size)
+            if isinstance(swept, slice):
+                return sweep.model, sweep
+            k = sweep.best_k
+        if k > len(rows):
+            raise TableError(
+                f"`n_clusters` is {k}, but only {counted(len(rows), 'row')} can be used; pass fewer"
+            )
+        self.progress("Clustering", 0)
+        data = template.set_params(n_clusters=k)._prepare(rows, weights)
+        template._fit_watched(data, self._watcher("Clustering"))
+        if template._occupied < k:
+            raise TableError(
+                f"`n_clusters` is {k}, but the used columns have only {template._occupied} "
+                "distinct rows; pass no more than that"
+            )
+        return template, sweep and replace(sweep, model=template)
+
+    def _range_of_k(self, rows: int, is_checked: bool = True) -> Sequence[int]:
+        ks = self.request.k_range
+        if not isinstance(ks, Sequence):
+            ks = range(2, max(2, min(_LARGEST_K, rows // _LEAST_SIZE)) + 1)
+        if is_checked and rows < 3:
+            raise TableError(
+                f"{self.sheet.name} has {counted(rows, 'usable row')}; choosing k needs at least 3"
+            )
+        if is_checked and not (ks and 2 <= ks[-1] < rows):
+            raise TableError(
+                f"`k_range` must end between 2 and {rows - 1}, one below the usable rows"
+            )
+        return ks
+
+    def _swept_rows(self, rows: int, largest_k: int) -> slice | NDArray[np.intp]:
+        size = _SWEPT_ROWS if self.schema.vectors is None else _SWEPT_VECTORS
+        if rows <= (size := max(size, _SWEPT_PER_CLUSTER * largest_k)):
+            return slice(None)
+        self.sheet.note(
+            f"k was chosen on a random sample of {size:,} rows; then all rows were clustered."
+        )
+        return np.sort(np.random.default_rng(self.request.seed).choice(rows, size, replace=False))
+
+    def _watcher(self, step: str) -> Watcher:
+        return lambda _, share: self.progress(step, share)
+
+    def _note_columns(self, scales: Scales, found: Relevance, unlabelled: int) -> None:
+        names = np.array([column.name for column in self.schema.columns], object)
+        if logs := names[scales.used][scales.log_units[scales.used] > 0].tolist():
+            self.sheet.note(
+                f"Skewed amounts are compared on a logarithmic scale: {quoted(logs)}. Any named "
+                "scale, such as standard, compares them as they are."
+            )
+        muted = [name for name in names[found.weights == 0] if self._given_weight_of(name)]
+        if muted:
+            self.sheet.note(
+                f"No say in the clusters, as unrelated to the other columns: {quoted(muted)}. A "
+                "column that is given a weight always has one."
+            )
+        if found.is_stretched:
+            self.sheet.note("Columns are scaled by their spread within the clusters.")
+        if unlabelled:
+            self.sheet.note(
+                f"No cluster for {counted(unlabelled, 'row')} without a value in a column that "
+                "has a say."
+            )
+
+    def _given_weight_of(self, name: str) -> float:
+        return self.request.column_weights.get(name, 1.0)
+
+
+def _has_distinct(rows: Floats, count: int) -> bool:
+    """Whether at least this many rows differ."""
+    if any(len(np.unique(values[: 100 * count])) > count for values in rows.T):
+        return True
+    return len(np.unique(rows[~np.isnan(rows).any(axis=1)], axis=0)) >= count

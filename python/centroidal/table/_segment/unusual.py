@@ -1,0 +1,70 @@
+"""Rows that lie far from all but a few others."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from centroidal._input.arrays import Floats
+from centroidal.table._columns.points import columns_of, known
+
+# A row is far from this many standard deviations beyond the box that holds all but a few.
+_FAR = 3.0
+MOST_UNUSUAL = 0.1
+"""No larger share of the rows is set aside."""
+
+
+def few(rows: int) -> int:
+    """The most rows that are no group of their own: 3 of 100, 5 of 1,000, 500 of a million."""
+    return min(max(3, min(rows // 200, math.isqrt(rows) // 2)), int(MOST_UNUSUAL * rows))
+
+
+def ends(values: Floats, left_out: int) -> tuple[float, float]:
+    """The least and the largest value, but for this many at either end."""
+    left_out = min(left_out, (len(values) - 1) // 2)
+    # NumPy selects one rank several times faster than two.
+    low, high = (np.partition(values, rank)[rank] for rank in (left_out, -1 - left_out))
+    return float(low), float(high)
+
+
+class Fences(NamedTuple):
+    """For each column, the ends and the deviation of all but a few values."""
+
+    lows: Floats
+    highs: Floats
+    spreads: Floats
+    """Infinite for a column that makes no row unusual."""
+    limit: float
+    """The distance from the box, in those deviations, beyond which a row is unusual."""
+
+    @classmethod
+    def around(cls, matrix: Floats, is_numeric: NDArray[np.bool_]) -> "Fences":
+        lows, highs, spreads = np.zeros((3, matrix.shape[1])) + np.array([[0], [0], [np.inf]])
+        for at, values in enumerate(map(known, columns_of(matrix))):
+            if is_numeric[at] and len(values):
+                lows[at], highs[at] = ends(values, few(len(values)))
+                if span := highs[at] - lows[at]:
+                    spreads[at] = (
+                        span * ((values.clip(lows[at], highs[at]) - lows[at]) / span).std()
+                    )
+                elif len(np.unique(others := values[values != lows[at]])) > 1:
+                    spreads[at] = np.median(np.abs(others - lows[at])) / (2 * _FAR)
+        # With many columns, every row is a little beyond the box in some.
+        fences = cls(lows, highs, spreads, max(_FAR, math.sqrt(is_numeric.sum())))
+        most = int(MOST_UNUSUAL * len(matrix))
+        excess = np.partition(fences._excess(matrix), -1 - most)[-1 - most]
+        return fences._replace(limit=max(fences.limit, float(excess)))
+
+    def exclude(self, matrix: Floats) -> NDArray[np.bool_]:
+        return self._excess(matrix) > self.limit
+
+    def _excess(self, matrix: Floats) -> Floats:
+        counts = np.isfinite(self.spreads)
+        lows, highs = np.where(counts, self.lows, -np.inf), np.where(counts, self.highs, np.inf)
+        is_beyond = (matrix < lows) | (matrix > highs)
+        rows, columns = np.divmod(np.flatnonzero(is_beyond), matrix.shape[1])
+        values = matrix[rows, columns]
+        with np.errstate(over="ignore"):
+            beyond = (values - values.clip(lows[columns], highs[columns])) / self.spreads[columns]
+            return np.sqrt(np.bincount(rows, np.minimum(beyond**2, 1e200), len(matrix)))
