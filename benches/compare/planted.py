@@ -67,6 +67,16 @@ def _noise_numbers(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFram
     )
 
 
+def _noise_amounts(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    rows = len(frame)
+    drawn = {
+        "refund": (rng.random(rows) < rng.uniform(0.1, 0.6)) * rng.lognormal(3, 1, rows),
+        "fee": rng.choice([5, 10, 15, 50], rows),
+        "gift": np.where(rng.random(rows) < rng.uniform(0.5, 0.9), np.nan, rng.random(rows)),
+    }
+    return frame.assign(**{name: drawn[name] for name in rng.choice(list(drawn), 2)})
+
+
 def _exponentiated(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     names, rate = _numeric(frame), rng.uniform(0.5, 2)
     chosen = rng.choice(names, rng.integers(1, len(names) + 1), replace=False)
@@ -87,6 +97,7 @@ CHANGES: dict[str, Change] = {
     "as planted": lambda frame, _: frame,
     "noise categories": _noise_categories,
     "noise numbers": _noise_numbers,
+    "noise refunds, fees or gifts": _noise_amounts,
     "exponentiated columns": _exponentiated,
     "three wild rows": _wild_rows,
     "3% missing cells": lambda frame, rng: frame.mask(rng.random(frame.shape) < 0.03),

@@ -34,6 +34,9 @@ IRRELEVANT = {
     "rating": lambda rng, rows: rng.integers(1, 6, rows),
     "town": lambda rng, rows: rng.choice(list("abcdefghijkl"), rows),
     "uniform": lambda rng, rows: rng.random(rows),
+    "refund": lambda rng, rows: (rng.random(rows) < 0.3) * rng.lognormal(3, 1, rows),
+    "fee": lambda rng, rows: rng.choice([5, 10, 15, 50], rows),
+    "gift": lambda rng, rows: np.where(rng.random(rows) < 0.9, np.nan, rng.random(rows)),
 }
 
 
@@ -61,6 +64,36 @@ def test_groups_in_categories_alone_are_found_beside_noise():
     found = ct.cluster_table(frame)
     assert adjusted_rand_score(groups, found.labels_) > 0.95
     assert found.verdict == "separate groups"
+
+
+@pytest.mark.parametrize("name", ["refund", "fee", "gift", "modes"])
+def test_one_amount_does_not_silence_a_survey(name):
+    rng, groups = np.random.default_rng(0), np.arange(900) % 3
+    is_yes = rng.random((900, 12)) < np.where(np.arange(12) % 3 == groups[:, None], 0.9, 0.1)
+    amount = IRRELEVANT.get(name, lambda rng, rows: rng.normal(rng.choice([0, 9], rows)))(rng, 900)
+    found = ct.cluster_table(pd.DataFrame(np.where(is_yes, "yes", "no")).assign(amount=amount))
+    assert adjusted_rand_score(groups, found.labels_) > 0.95
+
+
+@pytest.mark.parametrize("name", ["refund", "fee", "gift", "city"])
+def test_one_odd_column_does_not_silence_a_cloud(name):
+    rng, frame = np.random.default_rng(0), pd.DataFrame(noise(900, 2), columns=["age", "income"])
+    if name == "city":
+        city = rng.integers(6, size=900)
+        levels = {"city": city, "country": city // 2, "currency": city // 4}
+        frame = frame.assign(**{key: np.array(list("abcdef"))[own] for key, own in levels.items()})
+    else:
+        frame[name] = IRRELEVANT[name](rng, 900)
+    found = ct.cluster_table(frame)
+    assert set(found.to_dict()["without_say"]) == set(frame.select_dtypes(exclude="number"))
+    assert found.labels_.min() == 0
+
+
+def test_what_is_set_aside_leaves_enough_to_cluster():
+    frame = pd.DataFrame({"a": [0] * 97 + [10, 50, 300], "b": [0] * 97 + [1, 2, 4]})
+    assert ct.cluster_table(frame).sizes[0] >= 97
+    frame = pd.DataFrame(noise(300, 2) + np.outer(np.arange(300) % 3, [8, 0]))
+    assert ct.cluster_table(frame, 3, metric="cosine").to_dict()["without_say"] == []
 
 
 def test_an_unrelated_amount_keeps_its_say_in_one_cloud():

@@ -157,6 +157,14 @@ def test_amounts_that_are_stored_as_text(database):
     database.assert_agrees(ct.cluster_table(frame, 5), frame)
 
 
+def test_thousands_and_infinities(database):
+    frame = pd.DataFrame(noise(200, 2) * 900 + 3000, columns=["spend", "age"])
+    frame["spend"] = frame["spend"].map("${:,.2f}".format)
+    model = ct.cluster_table(frame, 5)
+    frame.loc[:9, "age"], frame.loc[10:19, "age"] = np.inf, -np.inf
+    assert len(set(database.assert_agrees(model, frame)[1][:20])) > 1
+
+
 def test_codes_and_blanks_as_categories(database):
     steps = np.arange(90) % 3
     frame = pd.DataFrame({"shop": steps + 1, "tick": np.where(steps == 0, "x", None)})

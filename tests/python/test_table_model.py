@@ -162,3 +162,11 @@ def test_details(method, ending, tmp_path):
         own = profiles.loc[0, "@distance"]
         assert own["median"] == pytest.approx(frame["@distance"][result.labels_ == 0].median())
         assert own["rule"] == result.rules[0].text
+
+
+def test_blank_rows_raise_an_alarm_only_if_they_are_new():
+    full = pd.DataFrame(noise(600, 2), columns=["a", "b"]).assign(id=range(600))
+    blank = full.copy()
+    blank.loc[:399, ["a", "b"]] = np.nan
+    assert "is missing in 67%" in ct.cluster_table(full, 3).label(blank).drift.alarms[0]
+    assert ct.cluster_table(blank, 3).label(blank).drift.alarms == []

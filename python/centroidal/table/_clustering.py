@@ -54,7 +54,7 @@ class TableClustering(TableModel):
         described = profiles(schema.columns, points.matrix, found)
         numbering = np.arange(len(described), dtype=np.int32)
         super().__init__(found.estimator, schema, found.scales, numbering, described)
-        self._distributions = distributions(schema.columns, points.matrix, found.labels)
+        self._distributions = distributions(schema.columns, points.matrix)
         if self._verdict is not None:
             self.stability = self._verdict.stability
         if self._verdict is not None and schema.columns:

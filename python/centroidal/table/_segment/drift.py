@@ -1,7 +1,7 @@
 """How new rows compare with those that a model was fitted to."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,16 +31,20 @@ class Distribution(NamedTuple):
     """Quantiles from the least value to the largest. Categories have none."""
     counts: NDArray[np.int64]
     """The values up to each mark, or in each category."""
+    rows: int
+    """With those that have no value."""
 
     @classmethod
-    def of(cls, column: Column, values: Floats, marks: Floats | None = None) -> "Distribution":
+    def of(cls, column: Column, cells: Floats, marks: Floats | None = None) -> "Distribution":
+        values = known(cells)
         if column.keys is not None:
-            return cls(np.empty(0), np.bincount(values.astype(np.intp), None, len(column.keys)))
+            counts = np.bincount(values.astype(np.intp), None, len(column.keys))
+            return cls(np.empty(0), counts, len(cells))
         values = np.sort(values)
         if marks is None:
             ranks = np.linspace(0, len(values) - 1, _STEPS + 1).round().astype(np.intp)
             marks = values[ranks] if len(values) else np.zeros(_STEPS + 1)
-        return cls(marks, np.searchsorted(values, marks, "right"))
+        return cls(marks, np.searchsorted(values, marks, "right"), len(cells))
 
 
 class Shift(NamedTuple):
@@ -79,11 +83,8 @@ class Drift(NamedTuple):
         return sorted(np.argsort(-changes, kind="stable")[:SHOWN_OF_MANY].tolist())
 
 
-def distributions(
-    columns: Sequence[Column], matrix: Floats, labels: NDArray[np.int32]
-) -> list[Distribution]:
-    pairs = zip(columns, _labelled_values(columns, matrix, labels), strict=True)
-    return [Distribution.of(column, values) for column, values in pairs]
+def distributions(columns: Sequence[Column], matrix: Floats) -> list[Distribution]:
+    return list(map(Distribution.of, columns, columns_of(matrix))) if columns else []
 
 
 def compare(
@@ -96,18 +97,19 @@ def compare(
     """Without `fitted` distributions, only the clusters' shares are compared."""
     now = np.bincount(labels + 1, minlength=len(sizes) + 1)[1:]
     drift, rows = Drift(sizes, now.tolist(), [], []), (sum(sizes), int(now.sum()))
-    if not rows[1]:
+    if not len(labels):
         return drift
     tests = len(sizes) + sum(len(own.counts) + 2 for own in fitted)
     test = _Test(math.log(2 * tests / _FALSE_ALARMS))
-    values = _labelled_values(columns, matrix, labels)
+    values = map(known, columns_of(matrix)) if fitted else ()
     for column, then, own in zip(columns, fitted, values, strict=False):
         shift = (test.of_amounts if column.keys is None else test.of_categories)(column, then, own)
         had = int(then.counts[-1] if column.keys is None else then.counts.sum())
-        if test.changes(had, len(own), rows, _CHANGE):
+        if test.changes(had, len(own), (then.rows, len(labels)), _CHANGE):
             shift.alarms.append(
                 f"is {'missing or new' if column.keys else 'missing'} in "
-                f"{1 - len(own) / rows[1]:.0%} of the rows, and was in {1 - had / rows[0]:.0%}"
+                f"{1 - len(own) / len(labels):.0%} of the rows, and was in "
+                f"{1 - had / then.rows:.0%}"
             )
         drift.columns.append(shift)
         if shift.alarms:
@@ -120,13 +122,6 @@ def compare(
                 f"{drift.shares_now[cluster]:.0%}."
             )
     return drift
-
-
-def _labelled_values(
-    columns: Sequence[Column], matrix: Floats, labels: NDArray[np.int32]
-) -> Iterator[Floats]:
-    rows = slice(None) if labels.min(initial=0) >= 0 else labels >= 0
-    return (known(values[rows]) for values in (columns_of(matrix) if columns else ()))
 
 
 class _Test(NamedTuple):
@@ -169,7 +164,10 @@ class _Test(NamedTuple):
             )
         beyond = np.maximum(least - values, values - largest)
         outside = np.count_nonzero(beyond > 0)
-        is_far = np.mean(beyond > _FAR_RANGES * (largest - least)) >= _FAR_SHARE
+        # A long tail goes on beyond any sample of it.
+        halves = sorted([median - least, largest - median])
+        reach = _FAR_RANGES * (largest - least) * (halves[1] / halves[0] if halves[0] else 1)
+        is_far = np.mean(beyond > reach) >= _FAR_SHARE
         if is_far or self.changes(0, outside, totals, _ESCAPE):
             shift.alarms.append(
                 f"has left its range of {number(least)} to {number(largest)} in "

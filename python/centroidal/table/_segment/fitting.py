@@ -92,16 +92,20 @@ class _Fitting:
         self.is_unusual = np.zeros_like(is_live)
         if (k_range := self.request.k_range) is not None and not isinstance(k_range, range):
             self.request = self.request._replace(k_range=sorted(k_range))
-        given = self._given_weights()
+        request, given = self.request, self._given_weights()
         scales, found = Scales.plain(len(given)), Relevance(np.ones(len(given)))
         logged = self.points.matrix
         if self.is_automatic:
             scales, logged = self._scales(is_live, given > 0)
-            found = self._relevance(Points(logged).of_rows(is_live & ~self.is_unusual), given)
+            # A direction needs all its columns.
+            if self.request.metric != "cosine":
+                found = self._relevance(Points(logged).of_rows(is_live & ~self.is_unusual), given)
         scales = scales._replace(used=np.flatnonzero(found.weights * given))
         seen = Points(scales.narrowed(logged)) if len(given) else self.points
         kinds = np.array(self.schema.is_categorical, bool)[scales.used]
-        estimator = methods.estimator_for(*self.request[2:5], kinds, seen)
+        estimator = methods.estimator_for(
+            request.method, request.metric, request.scale, kinds, seen
+        )
         estimator.set_params(random_state=self.request.seed)
         is_learned = self._learned_rows(estimator, seen, is_live)
         methods.settle_power(estimator, seen.matrix, is_learned)
@@ -110,7 +114,7 @@ class _Fitting:
             estimator.set_params(feature_weights=weights * given[scales.used])
         estimator, sweep = self._fit_without_strays(estimator, seen, is_learned, found.separate_k)
         labels = methods.number_by_size(estimator, seen, is_learned)
-        self._note_columns(scales, found, int((is_live & (labels < 0)).sum()))
+        self._note_columns(scales, found, given, int((is_live & (labels < 0)).sum()))
         if len(unusual := np.flatnonzero(self.is_unusual)):
             self.sheet.note(
                 f"Unusual, as far from all others: {listed_rows(self.sheet.row_numbers[unusual])}. "
@@ -146,7 +150,10 @@ class _Fitting:
         is_unusual, ks = self.is_unusual | is_far, self.request.k_range
         least = self.request.k or (max(ks, default=0) + 1 if ks is not None else 0)
         count = np.count_nonzero(is_unusual)
-        if not is_far.any() or count > MOST_UNUSUAL * len(among) or rows - count < least:
+        if not is_far.any() or count > MOST_UNUSUAL * len(among):
+            return False
+        rest = self.points.matrix[among & ~is_unusual]
+        if len(rest) < least or not _has_distinct(rest, self.request.k or 2):
             return False
         self.is_unusual = is_unusual
         return True
@@ -274,15 +281,16 @@ class _Fitting:
     def _watcher(self, step: str) -> Watcher:
         return lambda _, share: self.progress(step, share)
 
-    def _note_columns(self, scales: Scales, found: Relevance, unlabelled: int) -> None:
+    def _note_columns(
+        self, scales: Scales, found: Relevance, given: Floats, unlabelled: int
+    ) -> None:
         names = np.array([column.name for column in self.schema.columns], object)
         if logs := names[scales.used][scales.log_units[scales.used] > 0].tolist():
             self.sheet.note(
                 f"Skewed amounts are compared on a logarithmic scale: {quoted(logs)}. Any named "
                 "scale, such as standard, compares them as they are."
             )
-        muted = [name for name in names[found.weights == 0] if self._given_weight_of(name)]
-        if muted:
+        if muted := names[(found.weights == 0) & (given > 0)].tolist():
             self.sheet.note(
                 f"No say in the clusters, as unrelated to the other columns: {quoted(muted)}. A "
                 "column that is given a weight always has one."
@@ -294,9 +302,6 @@ class _Fitting:
                 f"No cluster for {counted(unlabelled, 'row')} without a value in a column that "
                 "has a say."
             )
-
-    def _given_weight_of(self, name: str) -> float:
-        return self.request.column_weights.get(name, 1.0)
 
 
 def _has_distinct(rows: Floats, count: int) -> bool:

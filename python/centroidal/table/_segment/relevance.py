@@ -1,5 +1,6 @@
 """How much say each column gets, so that one which has no part in the clusters changes nothing."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ _SURE_ROWS = 1000
 _LONE_KS = range(2, 7)
 # Numbers with up to this many values are like categories.
 _FEW_LEVELS = 3
+# An amount shows no groups on its own if it has only this many values, as a price list has; if one
+# value is this many times as common as any other, as a refund of 0 is; or if this share is blank.
+_LISTED_LEVELS, _SPIKE, _MUCH_BLANK = 8, 5, 0.25
 # From these associations on, a column is related to another, and counts in full.
 _WEAK, _STRONG = 0.02, 0.25
 # So many strongly tied categories are groups in themselves, and no mere city and its country.
@@ -51,16 +55,24 @@ def relevance(
     sample = _standardised(sample, is_categorical)
     levels = [np.unique(known(values)) for values in sample.T]
     is_discrete = is_categorical | [len(own) <= _FEW_LEVELS for own in levels]
-    ties = _ties(sample, is_categorical, np.ones_like(is_discrete))
+    parents = _parents(sample, is_categorical, [len(own) for own in levels])
+    is_finest = parents == np.arange(len(parents))
+    ties = _ties(sample, is_categorical, is_finest)[parents]
+    has_tied_categories = np.count_nonzero(ties[is_discrete] >= _STRONG) >= _TIED_CATEGORIES
 
     # The search takes the first rows, which in a sorted table would be of one kind.
     shuffled = np.random.default_rng(0).permutation(sample)
-    is_telling, groups = _groups(shuffled, ~is_discrete, (ties >= _WEAK) | is_kept, ks, seed)
+    is_tied = (ties >= _WEAK) | is_kept
+    # What several categories agree on counts for more than the shape of one amount.
+    is_doubtful = np.array([_is_spiky(values) for values in sample.T]) & (ties < _STRONG)
+    may_tell = is_kept | (~is_doubtful & (is_tied | (not has_tied_categories)))
+    is_telling, groups = _groups(shuffled, ~is_discrete & may_tell, is_tied, ks, seed)
     if groups is not None:
         weights[~is_discrete], weights[is_telling] = 0, groups.stretch**2
         ties = _ties(sample, is_categorical, is_telling) if is_discrete.any() else ties
-    elif not is_telling.any() and np.count_nonzero(ties >= _STRONG) >= _TIED_CATEGORIES:
+    elif not is_telling.any() and has_tied_categories:
         weights[~is_discrete] = 0
+    weights[is_kept] = 1
     for at in np.flatnonzero(is_discrete & ~is_kept).tolist():
         weights[at] = min(1, ties[at] / _STRONG) if ties[at] >= _WEAK else 0
         if not is_categorical[at] and len(levels[at]) > 1:
@@ -96,6 +108,32 @@ def _groups(
         if more is not None and more.k is not None:
             return is_amount, more
     return is_telling, groups
+
+
+def _is_spiky(values: Floats) -> bool:
+    counts = np.sort(np.unique(known(values), return_counts=True)[1])
+    if len(counts) <= _LISTED_LEVELS or counts[-1] > _SPIKE * counts[-2]:
+        return True
+    return bool(counts.sum() < (1 - _MUCH_BLANK) * len(values))
+
+
+def _parents(
+    sample: Floats, is_categorical: NDArray[np.bool_], levels: list[int]
+) -> NDArray[np.intp]:
+    """Each column itself, or the finest one that settles it, as a city settles its country."""
+    parents = np.arange(len(levels))
+    finest_first = sorted(np.flatnonzero(is_categorical).tolist(), key=lambda at: -levels[at])
+    codes = {
+        at: np.nan_to_num(sample[:_SEARCHED_ROWS, at], nan=-1).astype(np.intp)
+        for at in finest_first
+    }
+    for fine, coarse in itertools.combinations(finest_first, 2):
+        if parents[coarse] == coarse and levels[coarse] < levels[fine] <= len(sample) / _LEAST_ROWS:
+            settled = np.empty(codes[fine].max() + 2, np.intp)
+            settled[codes[fine]] = codes[coarse]
+            if np.array_equal(settled[codes[fine]], codes[coarse]):
+                parents[coarse] = parents[fine]
+    return parents
 
 
 def _standardised(sample: Floats, is_categorical: NDArray[np.bool_]) -> Floats:

@@ -66,10 +66,10 @@ def of_choice(clusters: int, method: str, sweep: KSweep | None) -> list[str]:
             f"Calinski-Harabasz {sweep.calinski_harabasz_k}; k is their median."
         )
     lines = [f"k = {clusters}, of {sweep.ks[0]} to {sweep.ks[-1]}, by {method}. {reason}"]
-    if others := other_ks(sweep):
-        lines.append(f"By the silhouette, k = {_joined(others, 'or')} is about as good.")
     if sweep.at_edge:
         lines.append("That is the edge of the range; try a wider one.")
+    if others := other_ks(sweep):
+        lines.append(f"By the silhouette, k = {_joined(others, 'or')} is about as good.")
     return lines
 
 

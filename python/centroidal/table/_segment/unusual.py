@@ -40,7 +40,8 @@ class Fences(NamedTuple):
 
     @classmethod
     def around(cls, matrix: Floats, is_numeric: NDArray[np.bool_]) -> "Fences":
-        lows, highs, spreads = np.zeros((3, matrix.shape[1])) + np.array([[0], [0], [np.inf]])
+        lows, highs = np.zeros((2, matrix.shape[1]))
+        spreads = np.full(matrix.shape[1], np.inf)
         for at, values in enumerate(map(known, columns_of(matrix))):
             if is_numeric[at] and len(values):
                 lows[at], highs[at] = ends(values, few(len(values)))

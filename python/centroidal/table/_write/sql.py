@@ -31,6 +31,7 @@ _MOST_COLUMNS, _MOST_CLUSTERS = 400, 1000
 # SQLite limits a function's arguments.
 _MOST_ARGUMENTS = 100
 _POWERS = {"manhattan": 1, "euclidean": 2}
+# SQL has no patterns for numbers, so these are the usual ones that `is_far_code` knows.
 _CODES = [-float(digit * count) for digit in "987" for count in range(2, 10 if digit == "9" else 6)]
 _CODES += [-99.9, -99.99, -999.9, -999.99, -9999.9, -9999.99, -999.25, -998.0, -9998.0]
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -157,12 +158,15 @@ class _Sql(NamedTuple):
             if column.unit
             else f"TRIM({text})"
         )
+        is_grouped = f"{text} LIKE '%_,___.%'" + f" OR {text} LIKE '%_,___'" * bool(
+            column.is_grouped
+        )
+        text = f"CASE WHEN {is_grouped} THEN REPLACE({text}, ',', '') ELSE {text} END"
         if self.dialect == "postgresql":
             missing = self.texts(numbers.MISSING)
             return f"CASE WHEN LOWER({text}) NOT IN ({missing}) THEN CAST({text} AS float8) END"
         if self.dialect == "duckdb":
-            number = f"TRY_CAST({text if column.unit else cell} AS DOUBLE)"
-            return f"NULLIF({number}, CAST('NaN' AS DOUBLE))"
+            return f"COALESCE(TRY_CAST({cell} AS DOUBLE), TRY_CAST({text} AS DOUBLE))"
         # SQLite casts any text to 0, but finds only a number equal to its cast.
         return (
             f"CASE WHEN TYPEOF({cell}) IN ('integer', 'real') THEN CAST({cell} AS REAL) "
@@ -179,10 +183,11 @@ class _Sql(NamedTuple):
         value = cell
         if log_unit:
             value = f"SIGN({cell}) * LN(1 + ABS({cell}) / {self.number(log_unit)})"
-        if not codes:
-            return value
-        listed = ", ".join(map(self.number, dict.fromkeys(filter(np.isfinite, codes))))
-        return f"CASE WHEN {cell} NOT IN ({listed}) THEN {value} END"
+        # NaN is above every number in DuckDB and PostgreSQL.
+        is_known = f"ABS({cell}) <= {self.number(numbers.LARGEST)}"
+        if listed := ", ".join(map(self.number, dict.fromkeys(filter(np.isfinite, codes)))):
+            is_known += f" AND {cell} NOT IN ({listed})"
+        return f"CASE WHEN {is_known} THEN {value} END"
 
     def _code(self, column: Column, cell: str, known: Sequence[int]) -> str:
         """The fit's own spellings count first, and then those that differ in case or margins."""
