@@ -49,7 +49,7 @@ pub use fit::seeding::Init;
 pub use geometry::{Algorithm, Metric};
 pub use kernel::Kernel;
 pub use methods::fuzzy::{Fuzzy, FuzzyFit, FuzzyModel};
-pub use methods::kmeans::{Fit, KMeans, Model, Neighbours, predict_direct};
+pub use methods::kmeans::{Fit, KMeans, Model, Neighbours, natural_breaks, predict_direct};
 pub use methods::mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
 pub use methods::minibatch::{History, MiniBatch};
 pub use methods::{medoids, mixed};

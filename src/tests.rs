@@ -199,7 +199,7 @@ fn indexed_sparse_rows_give_the_bits_of_a_copy() -> Result<()> {
     let columns = Vec::from_iter((0..60).flat_map(|row| [row % 3, 3 + row % 4]));
     let data = Dataset::sparse(&starts, &columns, values.as_slice().unwrap(), 7)?;
     let rows = Vec::from_iter((0..80).map(|at| at * 7 % 60));
-    let (view, copy) = (data.subset(&rows)?, data.subset(&rows)?.gathered());
+    let (view, copy) = (data.subset(&rows)?, data.subset(&rows)?.gathered(&Exec::default())?);
     assert_eq!(view.data()?.row(1), data.row(7));
     assert_eq!(outcomes(&view.data()?, Metric::Cosine)?, outcomes(&copy.data()?, Metric::Cosine)?);
     Ok(())

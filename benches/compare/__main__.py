@@ -10,6 +10,8 @@ COMPARISONS = {
     "seeding": ("speed", "k-means++ against scikit-learn's"),
     "growth": ("speed", "time and memory at ten times the rows"),
     "grid": ("grid", "20 iterations on many shapes, against scikit-learn"),
+    "gaps": ("gaps", "every public call beside its peer, the worst gap first"),
+    "breaks": ("one_column", "the exact optimum for one column, against four packages"),
     "defaults": ("quality", "the default call on the workloads: time and SSE"),
     "clusters": ("quality", "true clusters found, on the sipu sets"),
     "optima": ("quality", "published optima reached, on the mssc sets"),
@@ -51,6 +53,7 @@ def main() -> None:
     workloads = import_module("workloads").WORKLOADS | import_module("workloads").LARGE_K
     parser.add_argument("--workloads", nargs="+", choices=workloads, help="only these")
     parser.add_argument("--libraries", nargs="+", help="for many and recall, names that start so")
+    parser.add_argument("--calls", nargs="+", help="for gaps, names that start so")
     parser.add_argument("--repeats", type=int, default=5, help="turns or seeds for each library")
     parser.add_argument("--picture", type=Path, help="where to draw the result, as a PNG")
     options = parser.parse_args()

@@ -8,16 +8,15 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import scale
 
 import centroidal
 from harness import Arena, Call, best_seconds, duration, median_seconds, print_row
 from libraries import ITERATIONS, SAME_ITERATIONS, Array
-from workloads import common_start, patches, sse, table
+from workloads import common_start, documents, patches, sse, table
 
 
 def _ours(name: str, X: Array, k: int, start: Array, **options: Any) -> Array:
@@ -48,21 +47,6 @@ def _mixture(X: Array, k: int, start: Array) -> Array:
 
 def _batches(module: str, X: Array, k: int, seed: int) -> Array:
     return import_module(module).MiniBatchKMeans(k, random_state=seed).fit(X).cluster_centers_
-
-
-def documents(topical: bool) -> Any:
-    """50,000 x 50,000 with about 100 entries a row, of length 1: uniform, or from 50 topics."""
-    rows, columns, entries = 50_000, 50_000, 100
-    rng = np.random.default_rng(0)
-    words = rng.integers(columns, size=(rows, entries))
-    if topical:
-        # Zipf's law, with every fifth word from the row's own ranking of the words.
-        words = (columns ** rng.random((rows, entries + 25))).astype(int)
-        words[:, ::5] = (words[:, ::5] + 997 * rng.integers(1, 51, (rows, 1))) % columns
-    starts = np.arange(rows + 1) * words.shape[1]
-    X = sparse.csr_matrix((rng.random(words.size), words.ravel(), starts), (rows, columns))
-    X.sum_duplicates()
-    return normalize(X.multiply(np.log(rows / (1 + X.getnnz(axis=0)))).tocsr())
 
 
 def family(options: Namespace) -> None:

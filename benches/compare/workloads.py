@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn import datasets
+from sklearn.preprocessing import normalize
 
 Array = NDArray[Any]
 Workload = tuple[Array, int]
@@ -94,8 +96,35 @@ def generated(rows: int, columns: int, k: int, dtype: str, clustered: bool) -> A
     return X
 
 
+def blobs(rows: int, columns: int, groups: int, dtype: str = "float64", seed: int = 0) -> Array:
+    """Overlapping groups of unequal size and spread."""
+    rng = np.random.default_rng([rows, columns, groups, seed])
+    member = rng.choice(groups, rows, p=rng.dirichlet(np.full(groups, 3.0)))
+    middles = rng.normal(scale=max(0.5, 4 / np.sqrt(columns)), size=(groups, columns))
+    spreads = rng.uniform(0.6, 1.4, size=(groups, columns))
+    return (middles[member] + spreads[member] * rng.normal(size=(rows, columns))).astype(dtype)
+
+
+def documents(topical: bool, rows: int = 50_000, columns: int = 50_000, topics: int = 50) -> Any:
+    """Sparse rows of length 1, with about 100 entries each: uniform, or from topics."""
+    entries = 100
+    rng = np.random.default_rng(0)
+    words = rng.integers(columns, size=(rows, entries))
+    if topical:
+        # Zipf's law, with every fifth word from the row's own ranking of the words.
+        words = (columns ** rng.random((rows, entries + 25))).astype(int)
+        words[:, ::5] = (words[:, ::5] + 997 * rng.integers(1, topics + 1, (rows, 1))) % columns
+    starts = np.arange(rows + 1) * words.shape[1]
+    X = sparse.csr_matrix((rng.random(words.size), words.ravel(), starts), (rows, columns))
+    X.sum_duplicates()
+    return normalize(X.multiply(np.log(rows / (1 + X.getnnz(axis=0)))).tocsr())
+
+
 def sse(X: Array, centers: Array) -> float:
     """The squared error to the nearest centres, in float64 and by the same code for everyone."""
+    if sparse.issparse(X):
+        nearest = ((centers**2).sum(axis=1) - 2 * X @ centers.T).min(axis=1)
+        return float(X.multiply(X).sum() + nearest.sum())
     origin = X.mean(axis=0, dtype=np.float64)
     centers = centers - origin
     norms, total = (centers**2).sum(axis=1), 0.0

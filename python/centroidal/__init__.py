@@ -3,12 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from centroidal._breaks import natural_breaks
 from centroidal._common.config import show_config
 from centroidal._common.errors import ConvergenceWarning, ModelFileError, NotFittedError
 from centroidal._common.steps import Step
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._kmeans import KMeans, KMedians
 from centroidal._mahalanobis import MahalanobisKMeans
+from centroidal._many import fit_many
 from centroidal._medoids import KMedoids
 from centroidal._minibatch import MiniBatchKMeans
 from centroidal._mixed import MixedKMeans
@@ -41,7 +43,9 @@ __all__ = [
     "calinski_harabasz_score",
     "choose_k",
     "davies_bouldin_score",
+    "fit_many",
     "load",
+    "natural_breaks",
     "show_config",
     "silhouette_samples",
     "silhouette_score",

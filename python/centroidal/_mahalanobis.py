@@ -41,7 +41,8 @@ class MahalanobisKMeans(BaseKMeans):
         How each start's k-means fit begins. ``"random-partition"`` is itself the start. With an
         array, each row starts in the cluster of the nearest centre, in standardised columns.
     n_init : "auto" or int, default "auto"
-        ``"auto"`` is 10. Starts take turns at standardised and whitened columns.
+        ``"auto"`` is 10, or as few as 2 for many columns and clusters.
+        Starts take turns at standardised and whitened columns.
     refine : "auto", bool or float, default "auto"
         Up to 50 times this many soft iterations precede each start's hard ones.
     tol : float, default 1e-4
@@ -80,10 +81,14 @@ class MahalanobisKMeans(BaseKMeans):
         report: Reporter | None,
         smaller: _native.ShapedPredictor | None = None,
     ) -> None:
-        options = str(self.distance), parameters.number("shrinkage", self.shrinkage), smaller
+        options = (
+            str(self.distance),
+            parameters.number("shrinkage", self.shrinkage),
+            isinstance(self.n_init, str),
+        )
         # The starts are k-means fits.
         chosen = self._core_parameters(data, report)._replace(metric="euclidean")
-        arguments = data.matrix, data.weights, chosen, *options
+        arguments = data.matrix, data.weights, chosen, options, smaller
         fit, (covariances, shares, factors, log_volume) = naming(
             data.names, _native.fit_mahalanobis, *arguments
         )
@@ -101,9 +106,6 @@ class MahalanobisKMeans(BaseKMeans):
         super()._reorder(order)
         self.covariances_, self.weights_ = self.covariances_[order], self.weights_[order]
         self._standard_covariances = self._standard_covariances[order]
-
-    def _automatic_starts(self, init: str, refine: float) -> int:
-        return 10
 
     def _predictor(self) -> _native.ShapedPredictor:
         factors = self._standard_factors.tolist()

@@ -157,16 +157,20 @@ class KMedoids(BaseClusterer):
 
     def _remembering(self, calls: Calls, data: Input, clusters: int) -> Objects:
         """Objects for which no pair is asked twice: all their distances, or a memory of some."""
-        is_whole = self._holds_all(data) and (data.weights is None or data.weights.all())
+        is_whole = self._holds_all(data, clusters) and (data.weights is None or data.weights.all())
         if is_whole and 1 < calls.rows >= clusters and (known := _all_pairs(data, 1, None)):
             return known
         calls.memory = {}
         return calls
 
-    def _holds_all(self, data: Input) -> bool:
+    def _is_light(self, data: Input) -> bool:
+        # A user's function need not be safe in threads, and holds the GIL anyway.
+        return data.rows <= 2000 and not callable(self.metric)
+
+    def _holds_all(self, data: Input, clusters: int) -> bool:
         """Whether the method computes the whole matrix of distances."""
         return self.method in ("fasterpam", "alternate") or (
-            self.method == "auto" and data.rows <= _native.FULL_OBJECTS
+            self.method == "auto" and data.rows <= _native.full_objects(clusters)
         )
 
     def _adapter(self) -> Adapter:
@@ -246,7 +250,7 @@ class KMedoids(BaseClusterer):
         return Coordinates(matrix, self._columns, self.cluster_centers_, self._scaling, is_cosine)
 
     def _sweeper(self, data: Input, largest_k: int) -> Sweeper[KMedoids]:
-        if data.items is not None and self._holds_all(data):
+        if data.items is not None and self._holds_all(data, largest_k):
             data = replace(data, known=_all_pairs(data, largest_k, self._threads()))
         return _Sweeper(self, data)
 

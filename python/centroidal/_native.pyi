@@ -14,7 +14,6 @@ from centroidal._medoids import MedoidParameters
 from centroidal._mixed import MixedParameters
 
 __version__: str
-FULL_OBJECTS: int
 
 Weights: TypeAlias = Floats | None
 Learned: TypeAlias = tuple[list[float], int, int]
@@ -105,6 +104,11 @@ class ShapedPredictor:
     def whiten(self, x: Rows) -> Floats: ...
 
 def fit(x: Rows, weights: Weights, parameters: KMeansParameters) -> Fit: ...
+def fit_many(
+    problems: list[tuple[Rows, Weights, KMeansParameters]], threads: int | None
+) -> list[Fit | Exception]: ...
+def natural_breaks(x: Rows, weights: Weights, classes: int, threads: int | None) -> Floats: ...
+def full_objects(clusters: int) -> int: ...
 def predict_direct(
     x: object, centers: object, metric: str, column_factors: Floats | None
 ) -> NDArray[np.int32] | None: ...
@@ -142,8 +146,7 @@ def fit_mahalanobis(
     x: Rows,
     weights: Weights,
     parameters: KMeansParameters,
-    distance: str,
-    shrinkage: float,
+    options: tuple[str, float, bool],
     smaller: ShapedPredictor | None,
 ) -> tuple[Fit, Shapes]: ...
 def fit_mixed(rows: Encoded, classes: Codes | None, parameters: MixedParameters) -> MixedFit: ...

@@ -5,6 +5,7 @@
 mod checks;
 mod directions;
 mod levels;
+mod repeats;
 mod scaling;
 mod statistics;
 mod subset;
@@ -18,6 +19,7 @@ pub(crate) use self::checks::{check_rows, check_values, check_weights, widen_ext
 pub(crate) use self::directions::{UNIT_ROW_LIMIT, length};
 pub use self::scaling::{Scale, Scaling};
 pub use self::statistics::{ColumnMoments, weight_of_one_copy};
+pub(crate) use self::subset::Selection;
 pub use self::subset::Subset;
 pub(crate) use self::units::{Inertia, ObjectiveUnit, Units};
 use crate::kernel::sparse::{SparseRows, SparseValues, with_sparse};
@@ -248,6 +250,16 @@ impl<'a> Dataset<'a> {
                 point.fill(0.0);
                 rows.get(row).entries().for_each(|(column, value)| point[column] = value);
             }),
+        }
+    }
+
+    /// Visits the only column of `count` rows, with their positions counted from `first`.
+    pub(crate) fn each_value(&self, first: usize, count: usize, mut visit: impl FnMut(usize, f64)) {
+        match self.storage {
+            Storage::Dense(values) => with_reader!(values, mut rows => {
+                (0..count).for_each(|at| visit(at, rows.read(first + at).at(0)));
+            }),
+            Storage::Sparse(_) => (0..count).for_each(|at| visit(at, self.row(first + at)[0])),
         }
     }
 

@@ -1,19 +1,26 @@
 //! Some rows of a data set, read in place or gathered into a copy.
 
 use super::{Dataset, Storage};
+use crate::exec::{block_rows, cost_work};
 use crate::kernel::sparse::{SparseRows, with_sparse};
 use crate::kernel::{Rows, Scalar, Stored, with_stored};
-use crate::{Element, Error, Result};
+use crate::{Element, Error, Exec, Result};
 
 /// Rows picked by [`Dataset::subset`]. It owns their indices and weights, and borrows their values.
 pub struct Subset<'a> {
     source: Dataset<'a>,
-    /// Among the stored rows, as the source may be a subset itself.
-    indices: Vec<u32>,
-    scales: Vec<f64>,
+    selection: Selection,
     /// In the unit of the source's [`Dataset::weight`].
     weights: Option<Vec<f64>>,
     copy: Option<Box<dyn Gathered>>,
+}
+
+/// Which rows, without their source.
+pub struct Selection {
+    /// Among the stored rows, as the source may be a selection itself.
+    indices: Vec<u32>,
+    /// None if all are 1.
+    scales: Vec<f64>,
 }
 
 /// A copy of some rows, in their own element type.
@@ -36,30 +43,60 @@ impl<'a> Dataset<'a> {
         if let Some(&index) = rows.iter().find(|&&row| row >= self.rows) {
             return Err(Error::NoSuchObject { index, objects: self.rows });
         }
-        let (order, scales) = match self.storage {
+        let selection = self.selection(rows.iter().copied());
+        let weights = self.weights.map(|_| rows.iter().map(|&row| self.weight(row)).collect());
+        Ok(Subset { source: *self, selection, weights, copy: None })
+    }
+
+    pub(crate) fn selection(&self, rows: impl Iterator<Item = usize> + Clone) -> Selection {
+        let (order, mut scales): (_, Vec<f64>) = match self.storage {
             Storage::Dense(values) => with_stored!(values, all => {
-                (all.order(), rows.iter().map(|&row| all.scale(row)).collect())
+                (all.order(), rows.clone().map(|row| all.scale(row)).collect())
             }),
             Storage::Sparse(values) => with_sparse!(values, all => {
-                (all.order(), rows.iter().map(|&row| all.get(row).scale).collect())
+                (all.order(), rows.clone().map(|row| all.get(row).scale).collect())
             }),
         };
-        let indices = rows.iter().map(|&row| order.stored_row(row) as u32).collect();
-        let weights = self.weights.map(|_| rows.iter().map(|&row| self.weight(row)).collect());
-        Ok(Subset { source: *self, indices, scales, weights, copy: None })
+        if scales.iter().all(|&scale| scale == 1.0) {
+            scales = Vec::new();
+        }
+        Selection { indices: rows.map(|row| order.stored_row(row) as u32).collect(), scales }
+    }
+
+    /// The selected rows in place, without weights.
+    pub(crate) fn selected<'s>(&self, selection: &'s Selection) -> Result<Dataset<'s>>
+    where
+        'a: 's,
+    {
+        let data =
+            Dataset::of(self.stored(&selection.indices), selection.indices.len(), self.columns);
+        Ok(data?.scaled(&selection.scales))
+    }
+
+    fn stored<'s>(&self, indices: &'s [u32]) -> Storage<'s>
+    where
+        'a: 's,
+    {
+        match self.storage {
+            Storage::Dense(values) => {
+                Storage::Dense(with_stored!(values, all => Stored::erase(all.indexed(indices))))
+            }
+            Storage::Sparse(values) => Storage::Sparse(
+                with_sparse!(values, all => Scalar::erase_sparse(all.indexed(indices))),
+            ),
+        }
     }
 }
 
 impl Subset<'_> {
     /// The rows, for any call that takes a data set.
     pub fn data(&self) -> Result<Dataset<'_>> {
-        let (rows, columns) = (self.indices.len(), self.source.columns);
+        let Selection { indices, scales } = &self.selection;
         let data = match &self.copy {
-            None => Dataset::of(self.in_place(), rows, columns),
-            Some(copy) => copy.data(rows, columns),
-        }?;
-        let inherited_exponent = self.source.unit_exponent();
-        let data = Dataset { inherited_exponent, ..data.scaled(&self.scales) };
+            None => self.source.selected(&self.selection)?,
+            Some(copy) => copy.data(indices.len(), self.source.columns)?.scaled(scales),
+        };
+        let data = Dataset { inherited_exponent: self.source.unit_exponent(), ..data };
         self.weights.as_ref().map_or(Ok(data), |weights| data.with_weights(weights))
     }
 
@@ -69,39 +106,36 @@ impl Subset<'_> {
     }
 
     /// Copies the values side by side, which pays if they will be read many times.
-    pub(crate) fn gathered(self) -> Self {
-        let count = self.indices.len();
-        let copy: Box<dyn Gathered> = match self.in_place() {
+    pub(crate) fn gathered(self, exec: &Exec) -> Result<Self> {
+        let count = self.selection.indices.len();
+        let copy: Box<dyn Gathered> = match self.source.stored(&self.selection.indices) {
             Storage::Dense(values) => {
-                with_stored!(values, rows => Box::new(DenseCopy::of(rows, count)))
+                with_stored!(values, rows => Box::new(DenseCopy::of(rows, count, exec)?))
             }
             Storage::Sparse(values) => {
                 with_sparse!(values, rows => Box::new(SparseCopy::of(rows, count)))
             }
         };
-        Self { copy: Some(copy), ..self }
-    }
-
-    fn in_place(&self) -> Storage<'_> {
-        match self.source.storage {
-            Storage::Dense(values) => Storage::Dense(
-                with_stored!(values, all => Stored::erase(all.indexed(&self.indices))),
-            ),
-            Storage::Sparse(values) => Storage::Sparse(
-                with_sparse!(values, all => Scalar::erase_sparse(all.indexed(&self.indices))),
-            ),
-        }
+        Ok(Self { copy: Some(copy), ..self })
     }
 }
 
 impl<T: Stored> DenseCopy<T> {
-    fn of(rows: Rows<'_, T>, count: usize) -> Self {
-        let mut values = Vec::with_capacity(count * rows.columns());
-        for row in 0..count {
-            rows.prefetch((row + 8).min(count - 1));
-            values.extend_from_slice(rows.get(row).values);
-        }
-        Self(values)
+    fn of(rows: Rows<'_, T>, count: usize, exec: &Exec) -> Result<Self> {
+        let (columns, row_work) = (rows.columns(), 4 * cost_work(rows.columns()));
+        let (mut values, size) =
+            (exec.filled(rows.get(0).values[0], count * columns), block_rows(count, row_work));
+        exec.map(
+            count * row_work,
+            values.chunks_mut(size * columns).enumerate(),
+            |(block, values)| {
+                for (row, values) in (block * size..).zip(values.chunks_mut(columns)) {
+                    rows.prefetch((row + 8).min(count - 1));
+                    values.copy_from_slice(rows.get(row).values);
+                }
+            },
+        )?;
+        Ok(Self(values))
     }
 }
 

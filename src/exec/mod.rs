@@ -1,10 +1,9 @@
 //! How work runs: the kernel path, threads, cancellation and progress.
-//!
-//! The calling thread takes blocks from the same queue as the pool's threads. It therefore never
-//! waits for a thread to wake before work starts, and it can ask about Ctrl-C between blocks.
 
 mod free_memory;
+mod jobs;
 mod progress;
+mod share;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -12,29 +11,28 @@ mod threads;
 use std::cell::Cell;
 use std::num::NonZero;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use rayon::ThreadPool;
+use rayon::prelude::*;
 
 pub(crate) use self::free_memory::table_bytes;
 pub use self::progress::{Observer, Progress};
+use self::share::Queue;
 use self::threads::{pool, usable_cpus};
-use crate::kernel::Points;
+use crate::kernel::{Points, memory};
 use crate::{Error, Kernel, Result};
 
 /// Below this much work (see [`Exec::map`]), waking a thread costs more than it saves.
 const PARALLEL_WORK: usize = 1 << 21;
+/// A thread that is awake is worth this much.
+const HELPER_WORK: usize = 1 << 18;
 /// The work in one block: a millisecond or less, so that threads finish together.
 const BLOCK_WORK: usize = 1 << 25;
-/// The most work that one thread takes on without a look at Ctrl-C: about ten milliseconds.
-const JOB_WORK: usize = 1 << 28;
 /// The blocks for each thread whose results wait to be merged.
 const WAVE: usize = 32;
+/// Larger buffers come as fresh pages, which the first thread to touch them clears.
+const CLEARED_BYTES: Range<usize> = 2 << 20..32 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
-const SPIN_LIMIT: Duration = Duration::from_micros(300);
 
 /// Fails once the call has been interrupted.
 pub type Poll<'p> = &'p dyn Fn() -> Result<()>;
@@ -94,6 +92,11 @@ impl<'a> Exec<'a> {
         }
     }
 
+    /// Whether anyone follows each step, which must then come in order.
+    fn is_followed(&self) -> bool {
+        !self.is_quiet && self.observer.is_some_and(Observer::wants_every_step)
+    }
+
     /// Whether anyone looks at the centres that [`Self::show`] is given.
     pub(crate) fn is_watched(&self) -> bool {
         !self.is_quiet && self.observer.is_some_and(Observer::wants_centers)
@@ -122,53 +125,70 @@ impl<'a> Exec<'a> {
     /// Starts the threads that would otherwise start at their first block.
     pub(crate) fn start_threads(&self) {
         if self.threads > 1 {
-            pool(self.threads - 1);
+            pool(self.threads - 1, true);
         }
     }
 
-    /// Whether [`Self::map`] would share out this much work.
-    pub(crate) fn is_parallel(&self, work: usize) -> bool {
-        work >= PARALLEL_WORK
+    /// The threads that this much work could keep busy.
+    pub(crate) fn threads_for(&self, work: usize) -> usize {
+        (work / HELPER_WORK).clamp(1, self.threads)
+    }
+
+    /// [`block_rows`] for work whose result does not depend on its blocks: few threads get few.
+    pub(crate) fn block_rows(&self, rows: usize, row_work: usize) -> usize {
+        let few = (rows / (4 * self.threads)).min(BLOCK_WORK / row_work.max(1)).min(8192);
+        block_rows(rows, row_work).max(few.next_multiple_of(16))
+    }
+
+    /// A zeroed buffer. The allocator would clear one of middling size on this thread alone.
+    pub(crate) fn zeros<T: bytemuck::Zeroable + Clone + Send>(&self, len: usize) -> Vec<T> {
+        let is_shared = self.threads >= 4 && CLEARED_BYTES.contains(&(len * size_of::<T>()));
+        if is_shared { self.filled(T::zeroed(), len) } else { memory::zeros(len) }
+    }
+
+    /// `len` copies of a value, written by several threads if that pays.
+    pub(crate) fn filled<T: Clone + Send>(&self, value: T, len: usize) -> Vec<T> {
+        let mut buffer = Vec::new();
+        memory::reserve(&mut buffer, len);
+        let is_shared = self.threads >= 4 && len * size_of::<T>() >= CLEARED_BYTES.start;
+        match is_shared.then(|| pool(self.threads - 1, true)).flatten() {
+            Some(pool) => {
+                let values = rayon::iter::repeat_n(value, len).with_min_len(len / self.threads + 1);
+                pool.threads.install(|| buffer.par_extend(values));
+            }
+            None => buffer.resize(len, value),
+        }
+        buffer
     }
 
     /// Applies `task` to every block and returns the results in the blocks' order.
     ///
     /// `work` estimates the total in units of one vectorised multiply-add, about 30 picoseconds.
-    pub(crate) fn map<B, R: Send>(
+    pub(crate) fn map<B: Send, R: Send>(
         &self,
         work: usize,
-        blocks: impl ExactSizeIterator<Item = B> + Send,
+        blocks: impl ExactSizeIterator<Item = B>,
         task: impl Fn(B) -> R + Sync,
     ) -> Result<Vec<R>> {
         self.map_polling(work, blocks, |block, _| task(block))
     }
 
     /// Like [`Self::map`], for tasks that may be long. They are to end when their [`Poll`] fails.
-    pub(crate) fn map_polling<B, R: Send>(
+    pub(crate) fn map_polling<B: Send, R: Send>(
         &self,
         work: usize,
-        blocks: impl ExactSizeIterator<Item = B> + Send,
+        blocks: impl ExactSizeIterator<Item = B>,
         task: impl Fn(B, Poll) -> R + Sync,
     ) -> Result<Vec<R>> {
-        let helpers = self.threads.min(blocks.len()).saturating_sub(1);
-        let pool = if helpers > 0 && self.is_parallel(work) { pool(helpers) } else { None };
+        let helpers = self.threads_for(work).min(blocks.len()).saturating_sub(1);
+        let pool = if helpers > 0 { pool(self.threads - 1, work >= PARALLEL_WORK) } else { None };
         let Some(pool) = pool else {
             let poll = || self.check_interrupt();
             return blocks.map(|block| poll().map(|()| task(block, &poll))).collect();
         };
-
-        let results = Mutex::new((0..blocks.len()).map(|_| None).collect::<Vec<_>>());
-        let queue = Mutex::new(blocks.enumerate());
-        let run_next = |poll: Poll| {
-            let next = queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            let Some((index, block)) = next else { return false };
-            let result = task(block, poll);
-            results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result);
-            true
-        };
-        self.share(&pool, helpers, &run_next)?;
-        let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(results.into_iter().flatten().collect())
+        let queue = Queue::new(blocks, helpers + 1);
+        self.share(&pool, helpers, &|poll| queue.run_next(|block| task(block, poll)))?;
+        Ok(queue.into_results())
     }
 
     /// Like [`Self::map`], but passes the results to `merge`, in order, so that few exist at once.
@@ -185,79 +205,6 @@ impl<'a> Exec<'a> {
         }
         Ok(())
     }
-
-    /// Runs jobs that have blocks of their own, and returns their results in order. Small jobs are
-    /// shared out whole; each large one shares out its blocks, between which it can be interrupted.
-    pub(crate) fn map_jobs<R: Send>(
-        &self,
-        works: &[usize],
-        job: impl Fn(usize, &Exec) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        let (mut small, large): (Vec<_>, _) =
-            (0..works.len()).partition(|&at| works[at] < JOB_WORK);
-        small.sort_by_key(|&at| std::cmp::Reverse(works[at]));
-        let (work, kernel) = (small.iter().map(|&at| works[at]).sum(), self.kernel);
-        let mut results = self.map(work, small.into_iter(), |at| {
-            let polled = Cell::new(Instant::now());
-            job(at, &Exec { kernel, threads: 1, observer: None, is_quiet: true, polled })
-                .map(|result| (at, result))
-        })?;
-        for at in large {
-            results.push(Ok((at, job(at, self)?)));
-        }
-        let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
-        results.sort_by_key(|&(at, _)| at);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
-    }
-
-    /// Calls `run_next` on this thread and on `helpers` others until it returns false.
-    fn share(
-        &self,
-        pool: &ThreadPool,
-        helpers: usize,
-        run_next: &(dyn Fn(Poll) -> bool + Sync),
-    ) -> Result<()> {
-        let (stop, running, caller) =
-            (AtomicBool::new(false), AtomicUsize::new(helpers), thread::current());
-        let follow = || if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) };
-        let lead = || self.check_interrupt().inspect_err(|_| stop.store(true, Ordering::Relaxed));
-        pool.in_place_scope(|scope| {
-            for _ in 0..helpers {
-                scope.spawn(|_| {
-                    let _leaving = Leaving { running: &running, caller: &caller };
-                    while follow().is_ok() && run_next(&follow) {}
-                });
-            }
-            while run_next(&lead) {
-                lead()?;
-            }
-            // Waking from sleep outlasts the usual last block, so this thread spins first.
-            let waiting = Instant::now();
-            while running.load(Ordering::Relaxed) > 0 {
-                if waiting.elapsed() < SPIN_LIMIT {
-                    thread::yield_now();
-                } else {
-                    thread::park_timeout(POLL_INTERVAL);
-                    lead()?;
-                }
-            }
-            follow()
-        })
-    }
-}
-
-/// Tells the caller that a helper has ended, even by a panic.
-struct Leaving<'l> {
-    running: &'l AtomicUsize,
-    caller: &'l Thread,
-}
-
-impl Drop for Leaving<'_> {
-    fn drop(&mut self) {
-        if self.running.fetch_sub(1, Ordering::Relaxed) == 1 {
-            self.caller.unpark();
-        }
-    }
 }
 
 /// The work of one exact cost, in the units of [`Exec::map`].
@@ -267,7 +214,7 @@ pub(crate) fn cost_work(columns: usize) -> usize {
 
 /// Rows in a block when one row costs `row_work`: a multiple of 16 that depends on shape alone.
 pub(crate) fn block_rows(rows: usize, row_work: usize) -> usize {
-    let shared = (rows / 32).clamp(((1 << 20) / row_work.max(1)).clamp(32, 256), 8192);
+    let shared = (rows / 128).clamp(((1 << 19) / row_work.max(1)).clamp(32, 1024), 8192);
     (BLOCK_WORK / row_work.max(1)).clamp(1, shared).next_multiple_of(16)
 }
 

@@ -50,6 +50,11 @@ pub trait Observer {
     /// Told of each step.
     fn progress(&self, _step: Progress) {}
 
+    /// If not, short runs may go on side by side, and their steps untold.
+    fn wants_every_step(&self) -> bool {
+        true
+    }
+
     /// Whether [`Self::centers`] is to be called.
     fn wants_centers(&self) -> bool {
         false

@@ -2,7 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread;
 
+use super::jobs::LARGE_JOB;
+use super::threads::Pool;
 use super::*;
 
 fn exec(threads: usize) -> Exec<'static> {
@@ -20,9 +24,9 @@ impl Observer for Switch<'_> {
 }
 
 /// Runs `task` on two threads at once, and tells it whether it is on the calling one. The pool is
-/// private because `map` falls back to one thread when another test has locked the shared pool.
+/// private, so that no other test keeps its thread busy.
 fn on_both_threads(exec: &Exec, task: impl Fn(bool, Poll) + Sync) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let pool = Pool::new(1).unwrap();
     let (caller, both) = (thread::current().id(), std::sync::Barrier::new(2));
     exec.share(&pool, 1, &|poll| {
         both.wait();
@@ -60,14 +64,37 @@ fn fold_merges_in_order_and_holds_few_results() {
 }
 
 #[test]
-fn map_jobs_keeps_order_gives_only_large_jobs_threads_and_returns_errors() {
-    let works = [1, JOB_WORK, PARALLEL_WORK, 2 * JOB_WORK, JOB_WORK - 1];
-    let found = exec(3).map_jobs(&works, |job, exec| Ok((job, exec.threads())));
-    assert_eq!(found, Ok(vec![(0, 1), (1, 3), (2, 1), (3, 3), (4, 1)]));
+fn map_jobs_keeps_order_shares_out_the_threads_and_returns_errors() {
+    let threads = |works: &[usize]| exec(4).map_jobs(works, |job, exec| Ok((job, exec.threads())));
+    assert_eq!(threads(&[LARGE_JOB, 3 * LARGE_JOB]), Ok(vec![(0, 1), (1, 3)]));
+    let works = [1, LARGE_JOB, PARALLEL_WORK, 9 * LARGE_JOB, LARGE_JOB - 1];
+    assert_eq!(threads(&works), Ok(vec![(0, 1), (1, 1), (2, 1), (3, 4), (4, 1)]));
     for failing in 0..works.len() {
         let job = |job, _: &Exec| if job == failing { Err(Error::Layout) } else { Ok(()) };
         assert_eq!(exec(3).map_jobs(&works, job), Err(Error::Layout));
     }
+}
+
+#[test]
+fn nested_jobs_from_several_callers_all_end() {
+    let sum = |exec: &Exec| exec.map(PARALLEL_WORK, 0..40, |at| at).map(|all| all.iter().sum());
+    let call = || exec(6).map_jobs(&[LARGE_JOB; 2], |_, exec| sum(exec));
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..200).for_each(|_| assert_eq!(call(), Ok(vec![780_usize; 2]))));
+        }
+    });
+}
+
+#[test]
+fn an_interruption_ends_every_job() {
+    let flag = AtomicBool::new(true);
+    let switch = Switch(&flag, thread::current().id());
+    let outcome = exec(3).with_observer(&switch).map_jobs(&[LARGE_JOB; 3], |_, exec| {
+        let mut polls = (0..10_000).inspect(|_| thread::sleep(Duration::from_millis(1)));
+        polls.try_for_each(|_| exec.check_interrupt()).map(|()| panic!("never told"))
+    });
+    assert_eq!(outcome, Err::<Vec<()>, _>(Error::Interrupted));
 }
 
 #[test]

@@ -2,8 +2,11 @@
 
 use rand::SeedableRng;
 
+use crate::exec::ranges;
 use crate::fit::seeding::Generator;
 use crate::{Error, Exec, Progress, Result};
+
+pub const TYPICAL_ITERATIONS: usize = 30;
 
 /// What one iteration did.
 pub struct Step {
@@ -32,24 +35,27 @@ pub fn repeat(
     Ok((max_iterations, false))
 }
 
-/// The best outcome of `runs` runs, each of which is told its index.
-pub fn best_of<T>(
-    runs: usize,
+/// The best outcome of `runs` runs, each of which is told its index. Small ones go on side by side.
+pub fn best_of<T: Send>(
+    (runs, iteration_work): (usize, f64),
     seed: u64,
     exec: &Exec,
     beats: impl Fn(&T, &T) -> bool,
-    mut run: impl FnMut(usize, &mut Generator) -> Result<T>,
+    run: impl Fn(usize, &mut Generator, &Exec) -> Result<T> + Sync,
 ) -> Result<T> {
     // Each run has its own generator, so that its local search does not change the next run.
-    let mut seeds = Generator::seed_from_u64(seed);
-    let mut start = |index| {
-        exec.report(Progress::Start { number: index + 1, of: runs });
-        run(index, &mut Generator::from_rng(&mut seeds))
-    };
-    let first = start(0)?;
-    (1..runs).try_fold(first, |best, index| {
-        start(index).map(|next| if beats(&next, &best) { next } else { best })
-    })
+    let (mut seeds, mut best) = (Generator::seed_from_u64(seed), None);
+    let is_shared = runs > 1 && exec.prefers_jobs(iteration_work);
+    for wave in ranges(runs, if is_shared { 8 * exec.threads() } else { 1 }) {
+        exec.report(Progress::Start { number: wave.start + 1, of: runs });
+        let generators = Vec::from_iter(wave.clone().map(|_| Generator::from_rng(&mut seeds)));
+        let job = |at: usize, exec: &Exec| run(wave.start + at, &mut generators[at].clone(), exec);
+        let works = vec![TYPICAL_ITERATIONS * iteration_work as usize; wave.len()];
+        for next in if is_shared { exec.map_jobs(&works, job)? } else { vec![job(0, exec)?] } {
+            best = best.filter(|best| !beats(&next, best)).or(Some(next));
+        }
+    }
+    Ok(best.expect("at least one run"))
 }
 
 /// Checks that `counts` are positive, and that `amounts` are finite and not negative.

@@ -64,10 +64,7 @@ impl<P: Passes> Lloyd<P> {
 
     /// Carries each centre on in the direction of its last move, by `share` of that move.
     pub fn overshoot(&mut self, share: f64) {
-        for cluster in 0..self.centers.len() {
-            let columns = self.centers[cluster].iter_mut().zip(&self.before[cluster]);
-            columns.for_each(|(now, before)| *now += share * (*now - before));
-        }
+        self.centers.extrapolate(&self.before, share);
     }
 
     /// Iterates until `stop`, and reports each iteration. The labels stay with the passes.

@@ -4,6 +4,7 @@ pub mod cells;
 pub mod chunked;
 pub mod coreset;
 pub mod driver;
+pub mod line;
 pub mod lloyd;
 pub mod passes;
 pub mod refine;

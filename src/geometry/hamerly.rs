@@ -7,7 +7,6 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use crate::exec::block_rows;
 use crate::kernel::shortlist::{Shortlist, trim};
 use crate::kernel::{LANES, Points, ROUNDOFF, memory, simd};
 use crate::{Exec, Result};
@@ -57,7 +56,7 @@ impl Hamerly {
             let moves = before.iter().zip(centers.iter());
             losses(&Vec::from_iter(moves.map(|(before, after)| labeller.drift(before, after))))
         });
-        let (size, kernel) = (block_rows(labels.len(), labeller.row_work()), exec.kernel());
+        let (size, kernel) = (exec.block_rows(labels.len(), labeller.row_work()), exec.kernel());
         let work = labels.len() * labeller.row_work() / 2;
         let blocks = labels.chunks_mut(size).zip(self.margins.chunks_mut(size)).enumerate();
         exec.map(work, blocks, |(block, (labels, margins))| {

@@ -37,6 +37,7 @@ use crate::{Dataset, Error, Exec, Result};
 
 /// The rows that one `u64` of marks covers.
 pub const RUN: usize = 64;
+const MARKED_ROWS: usize = 4 * RUN;
 
 /// How a fit finds each row's nearest centre. It changes the time, never the result.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -96,9 +97,12 @@ pub trait CostFunction: Sync {
     /// Projects the centres on to the set that they must lie in, such as the unit sphere.
     fn constrain(&self, _centers: &mut Points) {}
 
-    /// Writes the cost from a point to each of the first `costs.len()` centres.
-    fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
-        costs.iter_mut().zip(centers.iter()).for_each(|(cost, to)| *cost = self.cost(point, to));
+    /// Writes the cost from a point to each of the first `costs.len()` centres, which lie end to end.
+    fn costs_between(&self, point: &[f64], centers: &[f64], costs: &mut [f64]) {
+        costs
+            .iter_mut()
+            .zip(centers.chunks_exact(point.len()))
+            .for_each(|(cost, to)| *cost = self.cost(point, to));
     }
 }
 
@@ -246,13 +250,20 @@ fn objective_of(
     Ok(geometry.data().weighted_sum(0, &geometry.row_costs(&labels, centers, exec)?))
 }
 
-/// The rows that are marked; see [`Geometry::marked_costs`].
-fn marked_rows(first_row: usize, marks: impl Iterator<Item = u64>) -> Vec<u32> {
-    let mut rows = Vec::new();
+/// Passes on the rows that are marked, some at a time; see [`Geometry::marked_costs`].
+fn marked_rows(first_row: usize, marks: impl Iterator<Item = u64>, mut take: impl FnMut(&[u32])) {
+    let (mut rows, mut count) = ([0; MARKED_ROWS], 0);
     for (first, mark) in (first_row..).step_by(RUN).zip(marks) {
-        rows.extend(set_bits(mark).map(|at| (first + at) as u32));
+        for at in set_bits(mark) {
+            (rows[count], count) = ((first + at) as u32, count + 1);
+        }
+        if count + RUN > MARKED_ROWS {
+            take(&rows[..std::mem::take(&mut count)]);
+        }
     }
-    rows
+    if count > 0 {
+        take(&rows[..count]);
+    }
 }
 
 /// A weight times a cost. The cost of a row of weight 0 may be infinite.

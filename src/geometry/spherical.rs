@@ -52,7 +52,7 @@ impl<G: Geometry> CostFunction for Spherical<G> {
         }
     }
 
-    fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
+    fn costs_between(&self, point: &[f64], centers: &[f64], costs: &mut [f64]) {
         self.inner.costs_between(point, centers, costs);
     }
 }

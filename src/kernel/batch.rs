@@ -1,6 +1,6 @@
 //! A few rows in float64, for the methods that need every distance and not just the least.
 //!
-//! No operation is fused, so every path gives the same bits.
+//! An operation is fused on every path or on none, so all give the same bits.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
@@ -15,15 +15,15 @@ pub type Strip = [f64; ROWS];
 /// The rows twice over: column by column, and row by row.
 pub struct Batch {
     pub columns: Vec<Strip>,
-    /// Four columns of every row, then the next four; the last are padded with zeros.
-    fours: Vec<[[f64; 4]; ROWS]>,
+    /// Eight columns of every row, then the next eight; the last are padded with zeros.
+    eights: Vec<[[f64; 8]; ROWS]>,
 }
 
 impl Batch {
     pub fn new(columns: usize) -> Self {
         Self {
             columns: vec![[0.0; ROWS]; columns],
-            fours: vec![[[0.0; 4]; ROWS]; columns.div_ceil(4)],
+            eights: vec![[[0.0; 8]; ROWS]; columns.div_ceil(8)],
         }
     }
 
@@ -58,11 +58,13 @@ impl Batch {
     /// Prepares the rows for [`Self::add_weighted`].
     #[inline(always)]
     pub fn transpose(&mut self) {
-        for (four, strips) in self.fours.iter_mut().zip(self.columns.chunks(4)) {
-            let strip = |at: usize| strips.get(at).unwrap_or(&[0.0; ROWS]);
-            let strips = [strip(0), strip(1), strip(2), strip(3)];
-            for (slot, values) in four.iter_mut().enumerate() {
-                *values = [strips[0][slot], strips[1][slot], strips[2][slot], strips[3][slot]];
+        for (eight, strips) in self.eights.iter_mut().zip(self.columns.chunks(8)) {
+            let strips: [&Strip; 8] =
+                std::array::from_fn(|at| strips.get(at).unwrap_or(&[0.0; ROWS]));
+            for (slot, values) in eight.iter_mut().enumerate() {
+                for at in 0..8 {
+                    values[at] = strips[at][slot];
+                }
             }
         }
     }
@@ -91,32 +93,61 @@ impl Batch {
         strip(sums)
     }
 
-    /// Adds the weighted rows, less `origin` if there is one, to `sums`, four columns an entry.
+    /// Adds the weighted rows, less `origin` if there is one, to `sums`, eight columns an entry.
     #[inline(always)]
     pub fn add_weighted<S: Simd>(
         &self,
         simd: S,
         weights: &Strip,
         origin: Option<&[f64]>,
-        sums: &mut [[f64; 4]],
+        sums: &mut [[f64; 8]],
     ) {
-        for (at, (sums, four)) in sums.iter_mut().zip(&self.fours).enumerate() {
-            let origin = origin.map(
-                #[inline(always)]
-                |origin| super::widen_four(simd, &origin[4 * at..]),
-            );
-            let mut parts = [f64x4::splat(simd, 0.0); 4];
-            for (rows, weights) in four.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
-                for part in 0..4 {
-                    let mut row = f64x4::load_array_ref(simd, &rows[part]);
-                    if let Some(origin) = origin {
-                        row -= origin;
+        let (tiles, rest) = sums.as_chunks_mut::<3>();
+        for (at, tile) in tiles.iter_mut().enumerate() {
+            self.add_tile(simd, weights, origin, 3 * at, tile);
+        }
+        for (at, sum) in (3 * tiles.len()..).zip(rest) {
+            self.add_tile(simd, weights, origin, at, std::array::from_mut(sum));
+        }
+    }
+
+    #[inline(always)]
+    fn add_tile<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        weights: &Strip,
+        origin: Option<&[f64]>,
+        first: usize,
+        sums: &mut [[f64; 8]; WIDTH],
+    ) {
+        let eights = &self.eights[first..][..WIDTH];
+        // Even and odd rows have sums of their own, which hides the latency of a multiply-add.
+        let (mut parts, mut origins) =
+            ([[f64x8::splat(simd, 0.0); WIDTH]; 2], [f64x8::splat(simd, 0.0); WIDTH]);
+        if let Some(origin) = origin {
+            for (at, own) in (first..).zip(&mut origins) {
+                *own = match origin[8 * at..].first_chunk() {
+                    Some(whole) => f64x8::load_array_ref(simd, whole),
+                    None => f64x8::from_fn(simd, |lane| {
+                        origin.get(8 * at + lane).copied().unwrap_or(0.0)
+                    }),
+                };
+            }
+        }
+        for pair in 0..ROWS / 2 {
+            for (slot, parts) in (2 * pair..).zip(&mut parts) {
+                for at in 0..WIDTH {
+                    let mut row = f64x8::load_array_ref(simd, &eights[at][slot]);
+                    if origin.is_some() {
+                        row -= origins[at];
                     }
-                    parts[part] += row * weights[part];
+                    parts[at] = row.mul_add_precise(weights[slot], parts[at]);
                 }
             }
-            let total = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-            (f64x4::load_array_ref(simd, sums) + total).store_array(sums);
+        }
+        for at in 0..WIDTH {
+            (f64x8::load_array_ref(simd, &sums[at]) + (parts[0][at] + parts[1][at]))
+                .store_array(&mut sums[at]);
         }
     }
 }

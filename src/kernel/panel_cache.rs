@@ -28,9 +28,14 @@ pub struct Slot<'s> {
 }
 
 impl PanelCache {
-    pub fn zeros(rows: usize, columns: usize) -> Self {
+    /// `zeros` gives a buffer of the length asked.
+    pub fn in_buffer(
+        rows: usize,
+        columns: usize,
+        zeros: impl FnOnce(usize) -> Vec<[i16; LANES]>,
+    ) -> Self {
         let panels = rows.div_ceil(LANES);
-        let (values, steps) = (memory::zeros(panels * columns), memory::zeros(panels));
+        let (values, steps) = (zeros(panels * columns), memory::zeros(panels));
         Self { values, steps, columns, error_in_steps: 0.52 * (columns as f32).sqrt() }
     }
 

@@ -1,7 +1,7 @@
 //! A few float64 points, such as centres, stored row by row.
 
 use std::ops::{Index, IndexMut};
-use std::slice::{ChunksExact, ChunksExactMut};
+use std::slice::{ChunksExact, ChunksExactMut, ChunksMut};
 
 use ndarray::{Array2, ArrayView2};
 
@@ -47,6 +47,12 @@ impl Points {
         self.values.extend_from_slice(&other.values);
     }
 
+    /// Carries each point on in the direction of its move from `before`, by `share` of that move.
+    pub fn extrapolate(&mut self, before: &Self, share: f64) {
+        let values = self.values.iter_mut().zip(&before.values);
+        values.for_each(|(now, before)| *now += share * (*now - before));
+    }
+
     /// Removes a point, and puts the last in its place.
     pub fn swap_remove(&mut self, index: usize) {
         let last = self.values.len() - self.columns;
@@ -60,6 +66,11 @@ impl Points {
 
     pub fn iter_mut(&mut self) -> ChunksExactMut<'_, f64> {
         self.values.chunks_exact_mut(self.columns)
+    }
+
+    /// The values of `size` points at a time.
+    pub fn runs_mut(&mut self, size: usize) -> ChunksMut<'_, f64> {
+        self.values.chunks_mut(size * self.columns)
     }
 
     pub fn as_slice(&self) -> &[f64] {

@@ -108,6 +108,11 @@ impl<T: Scalar> SparseRow<'_, T> {
         pairs.map(move |(&column, value)| (column as usize, value.widen() * self.scale))
     }
 
+    pub fn at(self, column: usize) -> f64 {
+        let stored = self.columns.binary_search(&(column as i32));
+        stored.map_or(0.0, |at| self.values[at].widen() * self.scale)
+    }
+
     /// `length` is the centre's [`squared_length`].
     #[inline]
     pub fn squared_distance(self, center: &[f64], factors: &[f64], length: DoubleSum) -> f64 {

@@ -138,6 +138,10 @@ class BaseClusterer(Persistent):
         """Makes cluster `order[i]` cluster i, in everything but the labels."""
         self.cluster_centers_ = self.cluster_centers_[order]
 
+    def _is_light(self, data: Any) -> bool:
+        """Whether a fit is too small for many threads, so that several should go on at once."""
+        return bool(data.rows <= 50_000)
+
     def _threads(self) -> int | None:
         return parameters.threads(self.n_threads)
 

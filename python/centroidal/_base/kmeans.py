@@ -119,6 +119,9 @@ class BaseKMeans(BaseClusterer):
         """Whether the core reads float16, bfloat16, uint8 and int8 in place for this distance."""
         return False
 
+    def _is_light(self, data: Prepared) -> bool:
+        return bool(data.rows * (data.matrix.shape[1] + 10) <= 4_000_000)
+
     def _fit_used_columns(
         self,
         data: Prepared,

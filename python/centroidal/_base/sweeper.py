@@ -21,8 +21,11 @@ class Sweeper(Generic[Model]):
     def __init__(self, template: Model, data: Any) -> None:
         self.template, self.data = template, data
 
+    def unfitted(self, k: int, **parameters: Any) -> Model:
+        return copy.copy(self.template).set_params(n_clusters=k, **parameters)
+
     def fit(self, k: int, watcher: Watcher | None = None, **parameters: Any) -> Model:
-        model = copy.copy(self.template).set_params(n_clusters=k, **parameters)
+        model = self.unfitted(k, **parameters)
         model._fit_watched(self.data, watcher)
         return model
 

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from centroidal import _native
+
 # As text, as naming these at run time would import numpy.random.
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
 Refine: TypeAlias = bool | float | Literal["auto"]
@@ -56,7 +58,9 @@ def threads(value: object) -> int | None:
         return count("n_threads", value, "None for every CPU, or ", MAX_THREADS)
     if text := os.environ.get(THREADS_VARIABLE, "").strip():
         return count(THREADS_VARIABLE, int(text) if text.isdecimal() else text, "", MAX_THREADS)
-    return None
+    # joblib and Dask give their workers a share of the CPUs in this way. It may list nested levels.
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(int(limit), _native.config()[2]) or None if limit.isdecimal() else None
 
 
 def seed(random_state: object) -> int:

@@ -77,7 +77,12 @@ def naming(
     try:
         return call(*arguments, **keywords)
     except ValueError as error:
-        column = getattr(error, "column", None)
-        if names is None or column is None:
-            raise
-        raise ValueError(f"{error}. Column {column} is {names[column]!r}") from None
+        raise named(error, names) from None
+
+
+def named(error: Exception, names: Names) -> Exception:
+    """The core's error, with the column's name if it is about one value."""
+    column = getattr(error, "column", None)
+    if names is None or column is None:
+        return error
+    return ValueError(f"{error}. Column {column} is {names[column]!r}")

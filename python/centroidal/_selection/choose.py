@@ -18,6 +18,7 @@ from centroidal._common.errors import ConvergenceWarning, compatible
 from centroidal._common.parameters import Seed
 from centroidal._common.progress import ProgressLine, Watcher
 from centroidal._kmeans import KMeans
+from centroidal._many import fit_all, side_by_side
 from centroidal._selection.scores import sample_of
 from centroidal._selection.sweep import KSweep
 
@@ -77,12 +78,18 @@ def sweep_of(
     """
     sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size)
     sweep.separate_k, sweep.least_size = separate_k, least_size
+    size, ready = side_by_side(template, sweep.data), dict[int, BaseClusterer]()
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
             step = f"k={k}, fit {done + 1} of {len(sweep.grid)}"
             watcher = functools.partial(_show_part, line, step, done, len(sweep.grid))
             watcher("", 0)
-            sweep.add(k, watcher if progress else None)
+            if size > 1 and not ready:
+                ready = {own: sweep.sweeper.unfitted(own) for own in sweep.grid[done:][: 2 * size]}
+                fit_all(list(ready.values()), [sweep.data] * len(ready))
+            sweep.add(
+                k, ready.pop(k) if ready else sweep.sweeper.fit(k, watcher if progress else None)
+            )
         return sweep.result()
 
 
@@ -120,8 +127,8 @@ class _Sweep:
         self.davies_bouldin: dict[int, float] = {}
         self.distinct_rows: int | None = None
 
-    def add(self, k: int, watcher: Watcher | None) -> None:
-        model, previous = self.sweeper.fit(k, watcher), max(self.models, default=None)
+    def add(self, k: int, model: BaseClusterer) -> None:
+        previous = max(self.models, default=None)
         if previous is not None and self.sweeper.objective(model)[1] > self.log_inertia[previous]:
             model = self.sweeper.grown(self.models[previous], k) or model
         self.models[k], (self.inertia[k], self.log_inertia[k]) = (

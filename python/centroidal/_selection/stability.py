@@ -1,7 +1,7 @@
 """Whether clusters come again when the rows are resampled."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._input.arrays import Floats
+from centroidal._many import fit_all, side_by_side
 
 RESAMPLES = 20
 
@@ -26,15 +27,9 @@ def stability(
     Each refit starts afresh, on as many rows drawn with replacement. A cluster that is never drawn
     has 0.
     """
-    k, generator = estimator.n_clusters, np.random.default_rng(0)
+    k = estimator.n_clusters
     sums, trials = np.zeros((2, k))
-    for trial in range(RESAMPLES):
-        progress(trial / RESAMPLES)
-        copies = np.bincount(generator.integers(len(rows), size=len(rows)), minlength=len(rows))
-        drawn = np.flatnonzero(copies)
-        refit = copy.copy(estimator).set_params(n_clusters=min(k, len(drawn)), random_state=trial)
-        refit.n_init = starts
-        refit._fit(refit._prepare(rows[drawn], (weights * copies)[drawn]), None)
+    for drawn, refit in _refits(estimator, rows, weights, starts, progress):
         pairs = labels[drawn] * np.intp(k) + refit.labels_
         shared = np.bincount(pairs, weights[drawn], k * k).reshape(k, k)
         own = shared.sum(axis=1)
@@ -42,3 +37,26 @@ def stability(
         sums += np.divide(shared, either, np.zeros((k, k)), where=shared > 0).max(axis=1)
         trials += own > 0
     return np.asarray(sums / np.maximum(trials, 1))
+
+
+def _refits(
+    estimator: BaseClusterer,
+    rows: NDArray[Any],
+    weights: Floats,
+    starts: int | Literal["auto"],
+    progress: Callable[[float], object],
+) -> Iterator[tuple[NDArray[np.intp], BaseClusterer]]:
+    """Each resample's distinct rows, and the fit to them."""
+    generator, samples, models, inputs = np.random.default_rng(0), [], [], []
+    for trial in range(RESAMPLES):
+        progress(trial / RESAMPLES)
+        copies = np.bincount(generator.integers(len(rows), size=len(rows)), minlength=len(rows))
+        samples.append(drawn := np.flatnonzero(copies))
+        k = min(estimator.n_clusters, len(drawn))
+        models.append(copy.copy(estimator).set_params(n_clusters=k, random_state=trial))
+        models[-1].n_init = starts
+        inputs.append(models[-1]._prepare(rows[drawn], (weights * copies)[drawn]))
+        if trial + 1 == RESAMPLES or len(models) >= side_by_side(estimator, inputs[0]):
+            fit_all(models, inputs)
+            yield from zip(samples, models, strict=True)
+            samples, models, inputs = [], [], []

@@ -148,6 +148,10 @@ impl Observer for Caller<'_> {
         self.attempt(|py| shutdown::report(report, &(event,).into_pyobject(py)?));
     }
 
+    fn wants_every_step(&self) -> bool {
+        self.wants.wants_every_step
+    }
+
     fn wants_centers(&self) -> bool {
         self.wants.wants_centers
     }

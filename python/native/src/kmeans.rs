@@ -1,6 +1,6 @@
 //! Fitting k-means, whole or by batches, and using its centres.
 
-use centroidal::{Exec, History, MiniBatch, Model};
+use centroidal::{Exec, History, KMeans, MiniBatch, Model};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
@@ -43,6 +43,46 @@ pub fn fit<'py>(
         py,
         detached(py, parameters.threads, parameters.report, |exec| kmeans.fit(&data, exec))?,
     ))
+}
+
+/// A fit, or the exception that it alone would have raised.
+#[derive(IntoPyObject)]
+pub enum Outcome<'py> {
+    Done(Fit<'py>),
+    Failed(PyErr),
+}
+
+#[pyfunction]
+pub fn fit_many<'py>(
+    py: Python<'py>,
+    problems: Vec<(Matrix<'py>, Weights<'py>, KMeansParameters<'py>)>,
+    threads: Threads,
+) -> PyResult<Vec<Outcome<'py>>> {
+    let (mut valid, mut flaws) = (Vec::new(), Vec::new());
+    for (x, weights, parameters) in &problems {
+        let problem = x.dataset(weights).and_then(|data| Ok((parameters.kmeans()?, data)));
+        flaws.push(problem.map(|problem| valid.push(problem)).err());
+    }
+    let mut fits = detached(py, threads, None, |exec| KMeans::fit_many(&valid, exec))?.into_iter();
+    let outcome = |flaw: Option<PyErr>| {
+        let fit = flaw.map_or_else(|| fits.next().expect("one for each").map_err(to_python), Err);
+        fit.map_or_else(Outcome::Failed, |fit| Outcome::Done(Fit::new(py, fit)))
+    };
+    Ok(flaws.into_iter().map(outcome).collect())
+}
+
+#[pyfunction]
+pub fn natural_breaks<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    weights: Weights<'py>,
+    classes: usize,
+    threads: Threads,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let data = x.dataset(&weights)?;
+    let edges =
+        detached(py, threads, None, |exec| centroidal::natural_breaks(&data, classes, exec));
+    Ok(edges?.into_pyarray(py))
 }
 
 /// The weights, rows and steps of a [`History`].

@@ -28,7 +28,9 @@ mod _native {
     #[pymodule_export]
     use crate::fuzzy::{fit_fuzzy, fuzzy_inertia, memberships};
     #[pymodule_export]
-    use crate::kmeans::{Predictor, check, fit, fit_batches, fit_one_batch};
+    use crate::kmeans::{
+        Predictor, check, fit, fit_batches, fit_many, fit_one_batch, natural_breaks,
+    };
     #[pymodule_export]
     use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
@@ -49,8 +51,10 @@ mod _native {
     #[allow(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
 
-    #[pymodule_export]
-    const FULL_OBJECTS: usize = centroidal::medoids::FULL_OBJECTS;
+    #[pyfunction]
+    fn full_objects(clusters: usize) -> usize {
+        centroidal::medoids::full_objects(clusters)
+    }
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -18,11 +18,14 @@ pub fn fit_mahalanobis<'py>(
     x: Matrix<'py>,
     weights: Weights<'py>,
     parameters: KMeansParameters<'py>,
-    distance: &str,
-    shrinkage: f64,
+    options: (String, f64, bool),
     smaller: Option<&ShapedPredictor>,
 ) -> PyResult<(Fit<'py>, Shapes<Bound<'py, PyArray3<f64>>>)> {
-    let (data, kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
+    let (data, mut kmeans) = (x.dataset(&weights)?, parameters.kmeans()?);
+    let (distance, shrinkage, picks_starts) = options;
+    if picks_starts {
+        kmeans.n_init = Mahalanobis::automatic_starts(&data, kmeans.n_clusters);
+    }
     let method = Mahalanobis { kmeans, distance: distance.parse().map_err(to_python)?, shrinkage };
     let found = detached(py, parameters.threads, parameters.report, |exec| match smaller {
         Some(smaller) => method.extend(&data, &smaller.model, exec),

@@ -55,5 +55,5 @@ pub fn draw<'g>(
     let sample = coreset::draw(geometry, labels, centers, size, generator, exec)?;
     // Cells read their rows out of order. A copy spares a mapped file that, and changes no result.
     let needed = table_bytes(size, data.row_bytes(), 1) + bytes(data, clusters, 1.0, exec);
-    Ok(if exec.require(needed).is_ok() { sample.gathered() } else { sample })
+    if exec.require(needed).is_ok() { sample.gathered(exec) } else { Ok(sample) }
 }

@@ -5,7 +5,7 @@
 use rand::RngExt;
 
 use super::budget::Budget;
-use super::merge::{cheapest_merge, merge_down};
+use super::merge::{has_merge_under, merge_down};
 use crate::fit::lloyd::{Lloyd, improves};
 use crate::fit::passes::InMemory;
 use crate::fit::seeding::Generator;
@@ -75,6 +75,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let share = 1.0 / clusters as f64;
         let mut depth = (FIRST_DEPTH * clusters as f64).max(2.0);
         let objective = self.descend(FINE * share * depth, f64::INFINITY)?;
+        self.budget.follow_first_descent();
         let objective = self.polish(objective, f64::INFINITY)?;
         let mut best = self.record(objective)?;
         let mut runner_up: Option<(f64, Points)> = None;
@@ -101,8 +102,9 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             if change > -LITTLE * share {
                 depth *= SHRINK;
             }
-            if change.abs() < NEAR * share.min(0.06) && self.is_new(&best)? {
-                self.budget.extend();
+            let is_near_miss = change.abs() < NEAR * share.min(0.06) && self.is_new(&best)?;
+            self.budget.end_breath(-change / share, is_near_miss);
+            if is_near_miss {
                 let (cost, loser) = if change < 0.0 {
                     (best.objective, &best.centers)
                 } else {
@@ -161,19 +163,21 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         arrivals.truncate(count);
 
         let data = self.lloyd.passes.geometry.data();
-        let mut members = vec![None; best.costs.len()];
-        arrivals.iter().for_each(|&(_, cluster)| members[cluster] = Some(Vec::new()));
-        for row in data.live() {
-            if let Some(members) = &mut members[best.labels[row] as usize] {
-                members.push(row as u32);
-            }
-        }
+        let live = (data.live_rows() < data.rows()).then(|| Vec::from_iter(data.live()));
+        let live_row = |at: usize| live.as_ref().map_or(at, |live| live[at]);
         let centers = &mut self.lloyd.centers;
         centers.copy_from(&best.centers);
-        for (cluster, members) in members.iter().enumerate() {
-            let Some(members) = members else { continue };
-            let member = members[self.generator.random_range(0..members.len() as u32) as usize];
-            let mut added = data.row(member as usize);
+        for (_, cluster) in arrivals {
+            // Rows are tried until one is a member, which takes k tries for a cluster of mean size.
+            let is_member =
+                |&row: &usize| best.labels[row] as usize == cluster && data.weight(row) > 0.0;
+            let mut draw = |count: usize| self.generator.random_range(0..count as u32) as usize;
+            let mut tries = (0..8 * best.costs.len()).map(|_| live_row(draw(data.live_rows())));
+            let member = tries.find(is_member).unwrap_or_else(|| {
+                let members = Vec::from_iter((0..data.rows()).filter(is_member));
+                members[draw(members.len())]
+            });
+            let mut added = data.row(member);
             if breath == Breath::Split {
                 // In many dimensions a centre on a row would win that row alone, whereas two
                 // either side of the old one halve the cluster.
@@ -247,9 +251,9 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let (weights, largest) =
             (self.weights(centers.len()), costs.iter().copied().fold(0.0, f64::max));
         let weight = weights.iter().sum();
-        let is_separated = centers.len() == 1
-            || cheapest_merge(self.lloyd.passes.geometry, &centers, weights, self.exec)?
-                >= SEPARATED * largest * ((self.lloyd.passes.geometry.degree() + 1.0) / 3.0);
+        let geometry = self.lloyd.passes.geometry;
+        let limit = SEPARATED * largest * ((geometry.degree() + 1.0) / 3.0);
+        let is_separated = !has_merge_under(limit, geometry, &centers, weights, self.exec)?;
         Ok(Best {
             centers,
             labels: self.lloyd.passes.search.labels().to_vec(),

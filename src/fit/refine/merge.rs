@@ -4,7 +4,9 @@
 //! weights. For means that is exactly the rise in the objective, with no pass over the rows. Costs
 //! of another degree get the price of merging two points of those weights.
 
-use crate::exec::{block_rows, cost_work, ranges};
+use std::ops::Range;
+
+use crate::exec::{cost_work, ranges};
 use crate::geometry::CostFunction;
 use crate::kernel::Points;
 use crate::{Exec, Result};
@@ -25,15 +27,22 @@ struct Merger<'m, G> {
     merges: usize,
 }
 
-/// The price of merging the two clusters that are cheapest to merge.
-pub fn cheapest_merge(
+/// Whether any two clusters can merge for less than `limit`.
+pub fn has_merge_under(
+    limit: f64,
     function: &impl CostFunction,
     centers: &Points,
     weights: Vec<f64>,
     exec: &Exec,
-) -> Result<f64> {
-    let pairs = Merger::new(function, weights).pairs(centers, exec)?;
-    Ok(pairs.iter().map(|pair| pair.price).fold(f64::INFINITY, f64::min))
+) -> Result<bool> {
+    let merger = Merger::new(function, weights);
+    for one in 1..centers.len() {
+        exec.check_interrupt()?;
+        if merger.prices(centers, one, 0..one).into_iter().any(|price| price < limit) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Merges the cheapest pair again and again, until `keep` centres are left. Only the first
@@ -57,7 +66,7 @@ pub fn merge_down(
         let Pair { partner, made_at, .. } = pairs[one];
         if changed_at[one].max(changed_at[partner]) > made_at {
             // Merges only raise Ward's prices, so a stale pair is updated only once it is cheapest.
-            pairs[one] = merger.pair(centers, one);
+            pairs[one] = merger.pair(centers, one, exec)?;
         } else {
             merger.merge(centers, one.min(partner), one.max(partner));
             (changed_at[one], changed_at[partner]) = (merger.merges, merger.merges);
@@ -75,26 +84,48 @@ impl<'m, G: CostFunction> Merger<'m, G> {
         Self { function, open: (0..weights.len()).collect(), weights, merges: 0 }
     }
 
+    /// Each price is taken once, for both its clusters.
     fn pairs(&self, centers: &Points, exec: &Exec) -> Result<Vec<Pair>> {
         let count = self.weights.len();
-        let work = count * cost_work(centers.columns());
-        let blocks = ranges(count, block_rows(count, work).min(64));
-        let pair_all = |block: std::ops::Range<usize>| {
-            block.map(|one| self.pair(centers, one)).collect::<Vec<_>>()
+        let mut pairs = vec![Pair { price: f64::INFINITY, partner: usize::MAX, made_at: 0 }; count];
+        let (work, size) = (count * cost_work(centers.columns()) / 2, (1 << 13) / count + 1);
+        let price_all = |block: Range<usize>| {
+            Vec::from_iter(block.map(|one| self.prices(centers, one, 0..one)))
         };
-        Ok(exec.map(count * work, blocks, pair_all)?.concat())
+        exec.fold(count * work, ranges(count, size.min(8)), price_all, |lines| {
+            for prices in lines {
+                let one = prices.len();
+                for (other, price) in prices.into_iter().enumerate() {
+                    for (own, partner) in [(one, other), (other, one)] {
+                        if price < pairs[own].price || pairs[own].partner == usize::MAX {
+                            pairs[own] = Pair { price, partner, made_at: 0 };
+                        }
+                    }
+                }
+            }
+        })?;
+        Ok(pairs)
     }
 
-    fn pair(&self, centers: &Points, one: usize) -> Pair {
-        let mut costs = vec![0.0; self.weights.len()];
-        self.function.costs_between(&centers[one], centers, &mut costs);
-        let degree = self.function.degree();
-        let price = |other: usize| self.joint_weight(one, other, degree) * costs[other];
+    fn prices(&self, centers: &Points, one: usize, others: Range<usize>) -> Vec<f64> {
+        let (mut prices, degree) = (vec![0.0; others.len()], self.function.degree());
+        let points = &centers.as_slice()[others.start * centers.columns()..];
+        self.function.costs_between(&centers[one], points, &mut prices);
+        for (other, price) in others.zip(&mut prices) {
+            *price *= self.joint_weight(one, other, degree);
+        }
+        prices
+    }
+
+    fn pair(&self, centers: &Points, one: usize, exec: &Exec) -> Result<Pair> {
+        let (count, work) = (self.weights.len(), self.weights.len() * cost_work(centers.columns()));
+        let parts = ranges(count, count.div_ceil(exec.threads_for(work)));
+        let prices = exec.map(work, parts, |others| self.prices(centers, one, others))?.concat();
         let others = self.open.iter().filter(|&&other| other != one);
         let cheapest =
-            others.map(|&other| (price(other), other)).min_by(|a, b| a.0.total_cmp(&b.0));
+            others.map(|&other| (prices[other], other)).min_by(|a, b| a.0.total_cmp(&b.0));
         let (price, partner) = cheapest.unwrap_or((f64::INFINITY, one));
-        Pair { price, partner, made_at: self.merges }
+        Ok(Pair { price, partner, made_at: self.merges })
     }
 
     fn merge(&mut self, centers: &mut Points, kept: usize, gone: usize) {

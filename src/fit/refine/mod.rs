@@ -5,7 +5,8 @@ mod budget;
 mod merge;
 
 use self::breathing::Breathing;
-use self::budget::{Budget, iteration_work};
+use self::budget::Budget;
+pub use self::budget::iteration_work;
 use super::lloyd::{Lloyd, Solution, Stop};
 use super::passes::{InMemory, Passes};
 use crate::fit::seeding::Generator;
@@ -19,6 +20,7 @@ const LARGE_ITERATION: f64 = 3e8;
 /// Up to this many columns, bounds make iterations so cheap that a fit always converges first.
 const FEW_COLUMNS: usize = 4;
 const CORESET_ROWS: usize = 1 << 15;
+const FEW_CLUSTERS: f64 = 32.0;
 const CORESET_ROWS_PER_CLUSTER: usize = 192;
 /// Bounds make the last iterations cheap, so a refined fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
@@ -78,15 +80,19 @@ impl<'r, G: Geometry> Refinement<'r, G> {
     /// A coreset, if it would be much smaller than the data. Any first optimum guides the draw.
     fn coreset(&mut self, first: Option<&Solution>) -> Result<Option<Subset<'r>>> {
         let Self { geometry, clusters, exec, .. } = *self;
-        let size = coreset_size(clusters, self.effort);
+        // Few clusters, or dear iterations, take fewer rows.
+        let size = coreset_size(clusters, self.effort) as f64 / geometry.relative_work().sqrt();
+        let size = (size * (clusters as f64 / FEW_CLUSTERS).clamp(0.25, 1.0)) as usize;
+        let size = size.max(CORESET_ROWS_PER_CLUSTER * clusters);
+        let least_rows = (2 * size).max(CORESET_ROWS);
         let draw = || match first {
             Some(first) => {
-                coreset::draw(geometry, &first.labels, &first.centers, size, self.generator, exec)
-                    .map(Subset::gathered)
+                coreset::draw(geometry, &first.labels, &first.centers, size, self.generator, exec)?
+                    .gathered(exec)
             }
             None => coreset::rough(geometry, clusters, size, self.generator, exec),
         };
-        (size <= geometry.data().live_rows() / 4).then(draw).transpose()
+        (geometry.data().live_rows() >= least_rows).then(draw).transpose()
     }
 
     /// Searches from the loop's centres, or from `init` if it has none yet. Leaves the best centres
@@ -100,10 +106,8 @@ impl<'r, G: Geometry> Refinement<'r, G> {
         if lloyd.centers.len() == 0 {
             lloyd.centers = init.centers(geometry, self.clusters, self.generator, self.exec)?;
         }
-        // A small coreset's iterations are cheap beside those on all rows, so it gets more.
         let reduction = self.geometry.data().live_rows() as f64 / data.live_rows() as f64;
-        let effort = self.effort * (reduction / 8.0).sqrt().clamp(1.0, 4.0);
-        let budget = Budget::new(geometry, self.clusters, effort);
+        let budget = Budget::new(geometry, self.clusters, self.effort, reduction);
         Breathing { lloyd, budget, generator: self.generator, exec: self.exec }.run()
     }
 }

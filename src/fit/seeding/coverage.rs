@@ -27,6 +27,10 @@ impl<'g, G: Geometry> Coverage<'g, G> {
     pub fn new(geometry: &'g G, generator: &mut Generator, exec: &Exec) -> Result<Self> {
         let data = geometry.data();
         let runs = || ranges(data.rows(), RUN);
+        // Few rows of a block are marked, and each block of sparse rows measures the whole centre.
+        let least =
+            if data.is_sparse() { data.columns() / 8 } else { (1 << 16) / (data.columns() + 16) };
+        let block_rows = block_rows(data.rows(), 4 * cost_work(data.row_length())).max(least);
         let mut coverage = Self {
             geometry,
             centers: Points::empty(data.columns()),
@@ -35,7 +39,7 @@ impl<'g, G: Geometry> Coverage<'g, G> {
             totals: Vec::new(),
             candidates: Points::empty(data.columns()),
             marks: runs().map(|run| u64::MAX >> (RUN - run.len())).collect(),
-            block_runs: block_rows(data.rows(), 4 * cost_work(data.row_length())).div_ceil(RUN),
+            block_runs: block_rows.div_ceil(RUN),
         };
         coverage.accumulate();
         coverage.candidates = data.select([coverage.draw(generator)]);

@@ -17,13 +17,17 @@ use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Error, Exec, Result};
 
+/// From here on, k-means++ takes about as long as the iterations that follow it.
+const TREE_CLUSTERS: usize = 200;
+
 /// A named generator, so that a seed means the same on every platform.
 pub type Generator = Xoshiro256PlusPlus;
 
 /// How the initial centres are chosen.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Init {
-    /// The tree from 1000 clusters on, where it applies, and otherwise k-means++.
+    /// The tree from 200 clusters on, where it applies, and otherwise k-means++. A local search that
+    /// does not wait for a first optimum starts from k-means++ below 1000.
     #[default]
     Auto,
     /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of 2 + ln k
@@ -77,7 +81,8 @@ impl Init {
         exec: &Exec,
     ) -> Result<()> {
         let geometry = lloyd.passes.geometry;
-        if self.is_tree(geometry, clusters) {
+        let is_many = clusters >= TREE_CLUSTERS && geometry.mean_space().is_some();
+        if *self == Self::Tree || (*self == Self::Auto && is_many) {
             return Cells { geometry, clusters, effort: 0.0, generator, exec }.start(lloyd, self);
         }
         lloyd.centers = self.centers(geometry, clusters, generator, exec)?;

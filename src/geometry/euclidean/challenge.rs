@@ -5,7 +5,6 @@ use fearless_simd::prelude::*;
 
 use super::Euclidean;
 use super::grouping::{Grouping, Order};
-use crate::exec::block_rows;
 use crate::geometry::RUN;
 use crate::kernel::codes::Codes;
 use crate::kernel::panel_cache::PanelCache;
@@ -29,14 +28,18 @@ pub fn mark(
     let screen = if space.plan.coded() {
         let codes = space.codes(exec)?;
         let row_norm = codes.typical_norm(costs.len());
-        Screen::Codes(Box::new(Grouping::new(space, candidates, row_norm, Order::Nearby, 1)), codes)
+        Screen::Codes(
+            Box::new(Grouping::new(space, candidates, row_norm, Order::Nearby, 1, exec)?),
+            codes,
+        )
     } else {
         Screen::Tiles(Packed::new(&space.normalizer, candidates), space.panel_cache(exec)?)
     };
     let (count, columns) = (candidates.len(), candidates.columns());
     let row_work = (count + 8) * (columns + 4);
     // A block's codes stay in the second-level cache while each panel passes over them.
-    let size = block_rows(costs.len(), row_work).min((1 << 16) / columns + 1).next_multiple_of(RUN);
+    let size =
+        exec.block_rows(costs.len(), row_work).min((1 << 16) / columns + 1).next_multiple_of(RUN);
     let blocks = costs.chunks(size).zip(marks.chunks_mut(size / RUN * count)).enumerate();
     exec.map(costs.len() * row_work, blocks, |(block, (costs, marks))| {
         marks.fill(0);

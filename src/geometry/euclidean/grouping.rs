@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::Euclidean;
+use crate::exec::cost_work;
 use crate::kernel::coarse::CoarsePanel;
 use crate::kernel::codes::axis::{Axis, Band, Profile};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::{LANES, Points, Row, simd};
+use crate::{Exec, Result};
 
 /// What the centres of a group have in common.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,8 +28,6 @@ pub struct Grouping {
     coarse: Vec<CoarsePanel>,
     /// Panels to a group.
     span: usize,
-    /// Each centre's lane, counted through all panels.
-    places: Vec<u32>,
     groups: Vec<u32>,
     /// The largest drift in each group at the last move.
     drifts: Vec<f32>,
@@ -49,10 +49,10 @@ impl Grouping {
         row_norm: f32,
         order: Order,
         max_groups: usize,
-    ) -> Self {
+        exec: &Exec,
+    ) -> Result<Self> {
         let (count, columns) = (centers.len(), centers.columns());
-        let mut codes = Codes::zeros(count, columns);
-        encode(space, centers, 0..count, &mut codes);
+        let codes = encoded(space, centers, row_norm, exec)?;
         let mut ids: Vec<u32> = (0..count as u32).collect();
         let several = count > LANES && max_groups > 1 && order == Order::Nearby;
         let axis =
@@ -70,9 +70,8 @@ impl Grouping {
             }
             (Order::Radial, _) => sort_radially(&mut ids, |a, b| codes.distance(simd, a, b)),
         });
-        codes.error = error_bound(&codes, centers, row_norm);
-        let panels: Vec<_> =
-            ids.chunks(LANES).map(|ids| Panel::new(&codes, ids, columns)).collect();
+        let work = count * cost_work(columns);
+        let panels = exec.map(work, ids.chunks(LANES), |ids| Panel::new(&codes, ids, columns))?;
         let span = panels.len().div_ceil(max_groups);
         let mut places = vec![0; count];
         (0..).zip(ids).for_each(|(place, id)| places[id as usize] = place);
@@ -80,10 +79,9 @@ impl Grouping {
         let drifts = vec![0.0; panels.len().div_ceil(span)];
         let axial = axis.map(|axis| Axial { axis, profiles: Vec::new(), bands: Vec::new() });
         let (centers, coarse) = (centers.clone(), Vec::new());
-        let mut grouping =
-            Self { centers, codes, panels, coarse, span, places, groups, drifts, axial };
+        let mut grouping = Self { centers, codes, panels, coarse, span, groups, drifts, axial };
         grouping.update_bands(space);
-        grouping
+        Ok(grouping)
     }
 
     /// Updates the centres' profiles and their groups' bands.
@@ -99,47 +97,70 @@ impl Grouping {
         });
     }
 
-    /// Starts or stops keeping the panels in 8 bits too.
-    pub fn keep_coarse(&mut self, space: &Euclidean, keep: bool) {
-        if !keep {
-            self.coarse.clear();
-        } else if self.coarse.is_empty() {
+    /// Starts keeping the panels in 8 bits too.
+    pub fn keep_coarse(&mut self, exec: &Exec) -> Result<()> {
+        if self.coarse.is_empty() {
             self.coarse.resize_with(self.panels.len(), || CoarsePanel::new(self.centers.columns()));
-            self.quantise(space, 0..self.centers.len());
+            self.repack(|_| true, exec)?;
         }
+        Ok(())
     }
 
-    fn quantise(&mut self, space: &Euclidean, centers: impl Iterator<Item = usize>) {
-        simd!(space.kernel, simd => {
-            for center in centers {
-                let place = self.places[center] as usize;
-                let (panel, lane) = (place / LANES, place % LANES);
-                self.coarse[panel].set(simd, lane, &self.panels[panel], &self.codes);
-            }
-        });
+    /// Takes the codes of the centres that have changed into their panels.
+    fn repack(&mut self, has_changed: impl Fn(usize) -> bool + Sync, exec: &Exec) -> Result<()> {
+        let (codes, count, kernel) = (&self.codes, self.centers.len(), exec.kernel());
+        let changed = (0..count).filter(|&center| has_changed(center)).count();
+        let mut coarse = self.coarse.iter_mut();
+        let panels = self.panels.iter_mut().map(|panel| (panel, coarse.next()));
+        exec.map(
+            2 * changed * cost_work(self.centers.columns()),
+            panels,
+            |(panel, mut coarse)| {
+                simd!(kernel, simd => for (lane, id) in (0..).zip(*panel.ids()) {
+                    if (id as usize) < count && has_changed(id as usize) {
+                        panel.set(lane, codes, id);
+                        if let Some(coarse) = &mut coarse {
+                            coarse.set(simd, lane, panel, codes);
+                        }
+                    }
+                });
+            },
+        )?;
+        Ok(())
     }
 
     /// Moves the centres, and returns how far each drifted. `row_norm` is a typical row's, squared.
-    pub fn follow(&mut self, space: &Euclidean, centers: &Points, row_norm: f32) -> Vec<f32> {
-        let moves = self.centers.iter().zip(centers.iter());
-        let drifts = Vec::from_iter(moves.map(|(before, after)| space.drift(before, after)));
-        encode(space, centers, (0..centers.len()).filter(|&at| drifts[at] > 0.0), &mut self.codes);
+    pub fn follow(
+        &mut self,
+        space: &Euclidean,
+        centers: &Points,
+        row_norm: f32,
+        exec: &Exec,
+    ) -> Result<Vec<f32>> {
+        let runs = self.centers.runs_mut(LANES).zip(self.codes.writers(LANES)).enumerate();
+        let work = 2 * centers.len() * cost_work(centers.columns());
+        let drifts = exec.map(work, runs, |(run, (befores, mut writer))| {
+            let mut drifts = [0.0; LANES];
+            simd!(space.kernel, simd => for (at, before) in befores.chunks_mut(centers.columns()).enumerate() {
+                let after = &centers[run * LANES + at];
+                drifts[at] = space.drift(before, after);
+                if drifts[at] > 0.0 {
+                    writer.write(simd, &space.normalizer, at, Row::of(after));
+                }
+                before.copy_from_slice(after);
+            });
+            drifts
+        })?;
+        let drifts = drifts.as_flattened()[..centers.len()].to_vec();
         let error = error_bound(&self.codes, centers, row_norm);
         let retuned = std::mem::replace(&mut self.codes.error, error) != error;
-        let moved = || (0..centers.len()).filter(|&center| retuned || drifts[center] > 0.0);
+        self.repack(|center| retuned || drifts[center] > 0.0, exec)?;
         self.drifts.fill(0.0);
-        for center in moved() {
-            let place = self.places[center] as usize;
-            self.panels[place / LANES].set(place % LANES, &self.codes, center as u32);
-            let drift = &mut self.drifts[self.groups[center] as usize];
-            *drift = drift.max(drifts[center]);
+        for (&group, &drift) in self.groups.iter().zip(&drifts) {
+            self.drifts[group as usize] = drift.max(self.drifts[group as usize]);
         }
-        if !self.coarse.is_empty() {
-            self.quantise(space, moved());
-        }
-        self.centers.copy_from(centers);
         self.update_bands(space);
-        drifts
+        Ok(drifts)
     }
 
     pub fn centers(&self) -> &Points {
@@ -190,18 +211,11 @@ fn error_bound(codes: &Codes, centers: &Points, row_norm: f32) -> ErrorBound {
     ErrorBound::new(centers.columns(), (codes.typical_norm(centers.len()) / row_norm).sqrt())
 }
 
-fn encode(
-    space: &Euclidean,
-    centers: &Points,
-    ids: impl Iterator<Item = usize>,
-    codes: &mut Codes,
-) {
-    let mut writer = codes.writer();
-    simd!(space.kernel, simd => {
-        for id in ids {
-            writer.write(simd, &space.normalizer, id, Row::of(&centers[id]));
-        }
-    });
+/// The codes of centres, for rows whose typical squared norm is `row_norm`.
+pub fn encoded(space: &Euclidean, centers: &Points, row_norm: f32, exec: &Exec) -> Result<Codes> {
+    let mut codes = space.center_codes(centers, exec)?;
+    codes.error = error_bound(&codes, centers, row_norm);
+    Ok(codes)
 }
 
 /// Halves the centres across the line between two far-apart ones, until each part fills a panel.

@@ -12,7 +12,7 @@ use super::grouping::{Grouping, Order};
 use super::yinyang::{Block, Counts};
 use crate::exec::block_rows;
 use crate::kernel::coarse::CoarseRows;
-use crate::kernel::{LANES, Points, memory, simd};
+use crate::kernel::{LANES, Points, simd};
 use crate::{Exec, Result};
 
 /// A block's codes stay in the second-level cache while every group passes over them.
@@ -49,14 +49,18 @@ impl Groups {
         };
         let (mut grouping, drifts) = match self.grouping.take() {
             Some(mut grouping) if grouping.centers().len() == centers.len() => {
-                let drifts = grouping.follow(space, centers, row_norm);
+                let drifts = grouping.follow(space, centers, row_norm, exec)?;
                 (grouping, Some(drifts))
             }
-            _ => (Grouping::new(space, centers, row_norm, self.order, self.max_groups), None),
+            _ => {
+                (Grouping::new(space, centers, row_norm, self.order, self.max_groups, exec)?, None)
+            }
         };
         let (rows, columns, groups) = (labels.len(), centers.columns(), grouping.groups());
         let coarse = space.plan.uses_coarse(space.kernel);
-        grouping.keep_coarse(space, coarse);
+        if coarse {
+            grouping.keep_coarse(exec)?;
+        }
         let row_bytes = if coarse { columns } else { 2 * columns } + 4 * groups;
         let size = (BLOCK_BYTES / row_bytes).clamp(64, 1024);
         let size = size.min(block_rows(rows, centers.len() * columns / 8)).next_multiple_of(LANES);
@@ -64,7 +68,7 @@ impl Groups {
         if self.bounds.len() != length {
             // The old bounds go before the new ones come.
             self.bounds = Vec::new();
-            self.bounds = memory::zeros(length);
+            self.bounds = exec.zeros(length);
         }
 
         let work = rows * (centers.len() + 2 * LANES) * (columns + 16) / 4;

@@ -5,11 +5,11 @@
 //! what the cluster holds, as after an outlier left it, the cluster is summed again from one of
 //! its rows. That also makes the mean of identical rows exact.
 
-use super::stripe_sums::{Flow, StripeSums, UNCOUNTED};
+use super::stripe_sums::{Counted, Delta, Flow, StripeSums, UNCOUNTED};
 use super::{Euclidean, hartigan};
 use crate::exec::cost_work;
 use crate::geometry::CenterRule;
-use crate::kernel::{Points, Reader, memory, simd, with_columns, with_reader};
+use crate::kernel::{Points, Reader, simd, with_columns, with_reader};
 use crate::{Exec, Result};
 
 /// A sum is *worn* once all that was added and removed is this many times its value. Until then, a
@@ -25,6 +25,8 @@ struct Totals {
     squares: f64,
     weight_turnover: f64,
     squares_turnover: f64,
+    /// The weighted squared distances to the mean.
+    scatter: f64,
 }
 
 impl Totals {
@@ -33,6 +35,20 @@ impl Totals {
         self.squares += entered.squares() - left.squares();
         self.weight_turnover += entered.weight + left.weight;
         self.squares_turnover += entered.squares() + left.squares();
+    }
+
+    /// Updates the scatter, and says whether the sums are still precise.
+    fn measure(&mut self, sums: &[f64], factors: &[f64]) -> bool {
+        let (inverse, mut parts) = (self.weight.recip(), [0.0; 8]);
+        for (sums, factors) in sums.chunks(8).zip(factors.chunks(8)) {
+            for ((part, sum), factor) in parts.iter_mut().zip(sums).zip(factors) {
+                *part += (sum * inverse * factor).powi(2);
+            }
+        }
+        self.scatter = (self.squares - self.weight * parts.iter().sum::<f64>()).max(0.0);
+        self.weight > 0.0
+            && self.weight_turnover <= TURNOVER_LIMIT * self.weight
+            && self.squares_turnover <= TURNOVER_LIMIT * self.scatter
     }
 }
 
@@ -43,21 +59,16 @@ pub struct Means<'g> {
     anchors: Points,
     sums: Points,
     totals: Vec<Totals>,
-    /// The weighted squared distances to the mean.
-    scatters: Vec<f64>,
 }
 
 impl<'g> Means<'g> {
     pub fn new(space: &'g Euclidean<'g>) -> Self {
-        let mut counted = memory::zeros(space.data.rows());
-        counted.fill(UNCOUNTED);
         Self {
             space,
-            counted,
+            counted: Vec::new(),
             anchors: Points::empty(space.data.columns()),
             sums: Points::empty(space.data.columns()),
             totals: Vec::new(),
-            scatters: Vec::new(),
         }
     }
 
@@ -68,65 +79,65 @@ impl<'g> Means<'g> {
         // A stripe is a run of rows with its own sums. It is long enough that merging those is
         // cheap.
         let stripes =
-            (labels.len() / (96 * clusters).max((1 << 17) / (columns + 12))).clamp(1, MAX_STRIPES);
+            (labels.len() / (96 * clusters).max((1 << 15) / (columns + 12))).clamp(1, MAX_STRIPES);
         let size = labels.len().div_ceil(1 << stripes.ilog2());
         let work = labels.len() * cost_work(columns) / 4;
         // If there are more threads than stripes, the clusters are divided too, which changes no
-        // sum. Each share of them but the first then updates a copy of `counted`.
-        let parallel = if exec.is_parallel(work) { exec.threads() } else { 1 };
-        let shares = (parallel / labels.len().div_ceil(size)).clamp(1, clusters);
-        let mut copies = self.counted.repeat(shares - 1);
-        let mut tasks = Vec::new();
-        for (share, counted) in std::iter::once(&mut self.counted[..])
-            .chain(copies.chunks_mut(labels.len()))
-            .enumerate()
-        {
-            let clusters =
-                (share * clusters / shares) as u32..((share + 1) * clusters / shares) as u32;
-            tasks.extend(
-                (0..)
-                    .step_by(size)
-                    .zip(counted.chunks_mut(size))
-                    .map(|stripe| (stripe, clusters.clone())),
-            );
+        // sum.
+        let shares = (exec.threads_for(work / 2) / labels.len().div_ceil(size)).clamp(1, clusters);
+        let (firsts, mut tasks) = ((0..).step_by(size), Vec::new());
+        let share =
+            |at: usize| (at * clusters / shares) as u32..((at + 1) * clusters / shares) as u32;
+        if shares == 1 {
+            let stripes = firsts.zip(self.counted.chunks_mut(size));
+            tasks.extend(stripes.map(|(first, counted)| (first, Counted::Own(counted), share(0))));
+        } else {
+            for (first, counted) in firsts.zip(self.counted.chunks(size)) {
+                tasks.extend((0..shares).map(|at| (first, Counted::Shared(counted), share(at))));
+            }
         }
-        let deltas = exec.map(work, tasks.into_iter(), |((first, counted), clusters)| {
+        let deltas = exec.map(work, tasks.into_iter(), |(first, counted, clusters)| {
             with_reader!(space.data.values(), rows => simd!(space.kernel, simd => {
                 with_columns!(columns, columns => {
                     let rows = rows.with_columns(columns);
                     let mut stripe_sums = StripeSums { space, rows, columns, anchors, clusters };
-                    stripe_sums.stripe(simd, first, &labels[first..][..counted.len()], counted)
+                    stripe_sums.stripe(simd, first, &labels[first..][..counted.all().len()], counted)
                 })
             }))
         })?;
-
-        let mut worn = Vec::new();
-        for cluster in 0..clusters {
-            let mut touched = false;
-            for (entered, left, parts) in
-                deltas.iter().filter_map(|delta| delta.of(cluster, columns))
-            {
-                self.totals[cluster].add(entered, left);
-                self.sums[cluster].iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
-                touched = true;
-            }
-            if touched && !self.measure(cluster) {
-                worn.push(cluster);
-            }
+        if shares > 1 {
+            self.counted.copy_from_slice(labels);
         }
-        Ok((deltas.iter().map(|delta| delta.moved).sum(), worn))
+        let moved = deltas.iter().map(|delta| delta.moved).sum();
+        Ok((moved, self.merge(&deltas, moved, exec)?))
     }
 
-    /// Updates a cluster's scatter, and says whether its sums are still precise.
-    fn measure(&mut self, cluster: usize) -> bool {
-        let totals = self.totals[cluster];
-        let inverse = totals.weight.recip();
-        let columns = self.sums[cluster].iter().zip(&self.space.units.factors);
-        let offset: f64 = columns.map(|(sum, factor)| (sum * inverse * factor).powi(2)).sum();
-        self.scatters[cluster] = (totals.squares - totals.weight * offset).max(0.0);
-        totals.weight > 0.0
-            && totals.weight_turnover <= TURNOVER_LIMIT * totals.weight
-            && totals.squares_turnover <= TURNOVER_LIMIT * self.scatters[cluster]
+    /// Adds the stripes' sums in order. Returns the worn clusters.
+    fn merge(&mut self, deltas: &[Delta], moved: usize, exec: &Exec) -> Result<Vec<usize>> {
+        let (factors, columns) = (&self.space.units.factors, self.sums.columns());
+        let work = (2 * moved).min(deltas.len() * self.totals.len()) * cost_work(columns);
+        let size = self.totals.len().div_ceil(4 * exec.threads_for(work) - 3);
+        let runs = self.totals.chunks_mut(size).zip(self.sums.runs_mut(size)).enumerate();
+        let worn = exec.map(work, runs, |(run, (totals, sums))| {
+            let mut worn = Vec::new();
+            for (cluster, (totals, sums)) in
+                (run * size..).zip(totals.iter_mut().zip(sums.chunks_mut(columns)))
+            {
+                let mut touched = false;
+                for (entered, left, parts) in
+                    deltas.iter().filter_map(|delta| delta.of(cluster, columns))
+                {
+                    totals.add(entered, left);
+                    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+                    touched = true;
+                }
+                if touched && !totals.measure(sums, factors) {
+                    worn.push(cluster);
+                }
+            }
+            worn
+        })?;
+        Ok(worn.concat())
     }
 
     fn cost_to(&self, cluster: usize, center: &[f64]) -> f64 {
@@ -139,7 +150,7 @@ impl<'g> Means<'g> {
         let columns = offsets.zip(&self.sums[cluster]).zip(&self.space.units.factors);
         let to_mean =
             columns.map(|((offset, sum), factor)| ((offset - sum / weight) * factor).powi(2));
-        self.scatters[cluster] + weight * to_mean.sum::<f64>()
+        self.totals[cluster].scatter + weight * to_mean.sum::<f64>()
     }
 
     /// Empties the sums of `clusters`, and anchors each at its heaviest row, which cannot lie
@@ -150,7 +161,6 @@ impl<'g> Means<'g> {
             forgotten[cluster] = true;
             self.sums[cluster].fill(0.0);
             self.totals[cluster] = Totals::default();
-            self.scatters[cluster] = 0.0;
         }
         let mut heaviest = vec![(0.0, 0); self.anchors.len()];
         for (row, counted) in self.counted.iter_mut().enumerate() {
@@ -170,6 +180,9 @@ impl<'g> Means<'g> {
 
 impl CenterRule for Means<'_> {
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
+        if self.counted.is_empty() {
+            self.counted = exec.filled(UNCOUNTED, labels.len());
+        }
         let added = centers.len().saturating_sub(self.totals.len());
         self.anchors.reserve(added);
         self.sums.reserve(added);
@@ -179,7 +192,6 @@ impl CenterRule for Means<'_> {
                 self.anchors.push(center);
                 self.sums.push(&vec![0.0; center.len()]);
                 self.totals.push(Totals::default());
-                self.scatters.push(0.0);
             } else if self.weight(cluster) == 0.0 {
                 self.anchors[cluster].copy_from_slice(center);
             }
@@ -197,7 +209,7 @@ impl CenterRule for Means<'_> {
     }
 
     fn cost(&self, cluster: usize) -> f64 {
-        self.scatters[cluster]
+        self.totals[cluster].scatter
     }
 
     fn objective(&self, centers: &Points, _: &Exec) -> Result<f64> {

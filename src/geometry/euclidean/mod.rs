@@ -4,11 +4,13 @@ mod challenge;
 mod codebook;
 mod dense;
 mod descent;
+mod few_centers;
 mod grouping;
 mod groups;
 mod hartigan;
 mod means;
 mod plan;
+mod regions;
 mod search;
 mod stripe_sums;
 mod table;
@@ -16,18 +18,19 @@ mod tree;
 mod unbounded;
 mod yinyang;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Simd;
 
 pub use self::codebook::{Codebook, Nearest};
 use self::means::Means;
 use self::plan::Plan;
+use self::regions::{Divided, Region};
 use self::search::Adaptive;
 pub use self::table::DistanceTable;
 use super::{
-    Allowance, CenterRule, CostFunction, Geometry, MeanSpace, Planning, Search, by_blocks,
-    marked_rows,
+    Allowance, CenterRule, CostFunction, Geometry, MARKED_ROWS, MeanSpace, Planning, Search,
+    by_blocks, marked_rows,
 };
 use crate::data::{ObjectiveUnit, Units};
 use crate::exec::{block_rows, cost_work};
@@ -46,9 +49,14 @@ pub struct Euclidean<'a> {
     units: Units,
     normalizer: Normalizer,
     plan: Plan,
-    /// The rows as 16-bit codes, made at first use.
+    copies: Arc<Copies>,
+    regions: OnceLock<Vec<Region>>,
+}
+
+/// The rows as 16-bit codes and as 16-bit panels, each made at first use.
+#[derive(Default)]
+struct Copies {
     codes: OnceLock<Codes>,
-    /// The rows as 16-bit panels, made at first use.
     panel_cache: OnceLock<PanelCache>,
 }
 
@@ -63,8 +71,8 @@ impl<'a> Euclidean<'a> {
         units: Units,
         kernel: Kernel,
     ) -> Self {
-        let (codes, panel_cache) = (OnceLock::new(), OnceLock::new());
-        Self { data, kernel, normalizer, units, plan: Plan::PLAIN, codes, panel_cache }
+        let (copies, regions) = Default::default();
+        Self { data, kernel, normalizer, units, plan: Plan::PLAIN, copies, regions }
     }
 
     /// [`Geometry::over`], with its type.
@@ -128,16 +136,35 @@ impl<'a> Euclidean<'a> {
         self.normalizer.gather(self.kernel, self.data.values(), batch, panel);
     }
 
+    fn regions(&self, exec: &Exec) -> Result<&[Region]> {
+        if let Some(regions) = self.regions.get() {
+            return Ok(regions);
+        }
+        let regions = regions::find(self, exec)?;
+        Ok(self.regions.get_or_init(|| regions))
+    }
+
     fn codes(&self, exec: &Exec) -> Result<&Codes> {
-        if let Some(codes) = self.codes.get() {
+        if let Some(codes) = self.copies.codes.get() {
             return Ok(codes);
         }
         let (rows, row_work) = (self.data.rows(), 2 * cost_work(self.data.columns()));
         let size = block_rows(rows, row_work);
-        let mut codes = Codes::zeros(rows, self.data.columns());
+        let mut codes = Codes::in_buffer(rows, self.data.columns(), |len| exec.zeros(len));
         let blocks = codes.writers(size).enumerate();
         exec.map(rows * row_work, blocks, |(block, writer)| self.encode(block * size, writer))?;
-        Ok(self.codes.get_or_init(|| codes))
+        Ok(self.copies.codes.get_or_init(|| codes))
+    }
+
+    fn center_codes(&self, centers: &Points, exec: &Exec) -> Result<Codes> {
+        let mut codes = Codes::zeros(centers.len(), centers.columns());
+        let work = 2 * centers.len() * cost_work(centers.columns());
+        exec.map(work, codes.writers(LANES).enumerate(), |(run, mut writer)| {
+            simd!(self.kernel, simd => for at in 0..writer.len() {
+                writer.write(simd, &self.normalizer, at, Row::of(&centers[run * LANES + at]));
+            });
+        })?;
+        Ok(codes)
     }
 
     /// Codes as many rows as the writer takes, from `first` on.
@@ -158,12 +185,12 @@ impl<'a> Euclidean<'a> {
 
     /// The cached rows, if the plan has room for them.
     fn panel_cache(&self, exec: &Exec) -> Result<Option<&PanelCache>> {
-        if !self.plan.cached || self.panel_cache.get().is_some() {
-            return Ok(self.panel_cache.get());
+        if !self.plan.cached || self.copies.panel_cache.get().is_some() {
+            return Ok(self.copies.panel_cache.get());
         }
         let (rows, columns) = (self.data.rows(), self.data.columns());
         let size = block_rows(rows, cost_work(columns));
-        let mut panel_cache = PanelCache::zeros(rows, columns);
+        let mut panel_cache = PanelCache::in_buffer(rows, columns, |len| exec.zeros(len));
         exec.map(
             rows * cost_work(columns),
             panel_cache.slots(size).enumerate(),
@@ -176,7 +203,7 @@ impl<'a> Euclidean<'a> {
                 }
             },
         )?;
-        Ok(Some(self.panel_cache.get_or_init(|| panel_cache)))
+        Ok(Some(self.copies.panel_cache.get_or_init(|| panel_cache)))
     }
 
     /// An upper bound on how far a centre moved, in the normalizer's units.
@@ -203,9 +230,9 @@ impl CostFunction for Euclidean<'_> {
         ObjectiveUnit::new(&self.units, 2.0, self.data.unit_exponent())
     }
 
-    fn costs_between(&self, point: &[f64], centers: &Points, costs: &mut [f64]) {
+    fn costs_between(&self, point: &[f64], centers: &[f64], costs: &mut [f64]) {
         simd!(self.kernel, simd => {
-            for (cost, center) in costs.iter_mut().zip(centers.iter()) {
+            for (cost, center) in costs.iter_mut().zip(centers.chunks_exact(point.len())) {
                 *cost = self.exact(simd, Row::of(point), center);
             }
         });
@@ -214,7 +241,7 @@ impl CostFunction for Euclidean<'_> {
 
 impl Planning for Euclidean<'_> {
     fn accelerated(self, clusters: usize, allowance: Allowance) -> Self {
-        Self { plan: Plan::new(&self.data, clusters, allowance), ..self }
+        Self { plan: Plan::new(&self.data, clusters, allowance), regions: OnceLock::new(), ..self }
     }
 }
 
@@ -270,10 +297,11 @@ impl Geometry for Euclidean<'_> {
         center: &[f64],
         mut visit: impl FnMut(usize, f64),
     ) {
-        let ids = marked_rows(first_row, marks);
-        let mut costs = vec![0.0; ids.len()];
-        self.costs_to(&ids, center, &mut costs);
-        ids.into_iter().zip(costs).for_each(|(row, cost)| visit(row as usize, cost));
+        marked_rows(first_row, marks, |ids| {
+            let mut costs = [0.0; MARKED_ROWS];
+            self.costs_to(ids, center, &mut costs);
+            ids.iter().zip(&costs).for_each(|(&row, &cost)| visit(row as usize, cost));
+        });
     }
 
     fn challenge(
@@ -283,11 +311,17 @@ impl Geometry for Euclidean<'_> {
         marks: &mut [u64],
         exec: &Exec,
     ) -> Result<()> {
-        challenge::mark(self, candidates, costs, marks, exec)
+        match self.regions(exec)? {
+            [] => challenge::mark(self, candidates, costs, marks, exec),
+            regions => regions::mark(self, regions, candidates, costs, marks, exec),
+        }
     }
 
     fn search(&self, exec: &Exec) -> Result<Box<dyn Search + '_>> {
-        Ok(Box::new(Adaptive::new(self, exec)?))
+        Ok(match self.regions(exec)? {
+            [] => Box::new(Adaptive::new(self, exec)?),
+            regions => Box::new(Divided::new(self, regions, exec)?),
+        })
     }
 
     fn center_rule(&self) -> Box<dyn CenterRule + '_> {

@@ -20,11 +20,16 @@ const MANY_CLUSTERS: usize = 1000;
 /// bounds hold only once the centres have nearly stopped.
 const UNBOUNDED_LABELLINGS: (usize, usize) = (4, 32);
 const LARGE_GROUP: usize = 256;
+/// Fewer centres leave a panel too empty. With this many columns for each, they are taken singly.
+const FEW_CENTERS: usize = 12;
+const COLUMNS_PER_FEW_CENTER: usize = 96;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
     None,
     Hamerly,
+    /// The same bound, over the codes of long rows.
+    FewCenters,
     /// At most this many groups.
     Groups(usize),
 }
@@ -42,7 +47,7 @@ pub struct Plan {
     pub recodes: bool,
     /// How many labellings keep no bounds at first.
     pub unbounded: usize,
-    clusters: usize,
+    pub clusters: usize,
     allowance: Allowance,
 }
 
@@ -63,9 +68,7 @@ impl Plan {
         if algorithm == Algorithm::Lloyd {
             return Self::PLAIN;
         }
-        let of_input = (data.row_bytes() * 7 / 8).saturating_sub(BASE_BYTES_PER_ROW);
-        let (usual, free) =
-            (of_input.max(MIN_BUDGET / rows), (allowance.bytes / rows as f64) as usize);
+        let (usual, free) = (budget(data, 1.0), (allowance.bytes / rows as f64) as usize);
         let mut spare = usual.min(free);
 
         // Group bounds cost several hundred instructions a row, which only many centres repay.
@@ -79,7 +82,7 @@ impl Plan {
             _ if clusters > LARGE_GROUP * max_groups.max(8) => UNBOUNDED_LABELLINGS.1,
             _ => UNBOUNDED_LABELLINGS.0,
         };
-        let many = clusters >= 12 && clusters * columns >= 3072;
+        let many = clusters >= FEW_CENTERS && (clusters * columns >= 3072 || columns >= 128);
         if many
             && max_groups > 0
             && (boxes::MAX_COLUMNS + 1..=normalizer::MAX_COLUMNS).contains(&columns)
@@ -90,6 +93,14 @@ impl Plan {
                 && rows >= COARSE_ROWS * clusters;
             let bounds = Bounds::Groups(max_groups);
             return Self { bounds, coarse, recodes, unbounded, clusters, allowance, ..Self::PLAIN };
+        }
+
+        if columns >= COLUMNS_PER_FEW_CENTER * clusters.max(2)
+            && clusters < FEW_CENTERS
+            && columns <= normalizer::MAX_COLUMNS
+            && Codes::bytes_per_point(columns) + 4 <= spare
+        {
+            return Self { bounds: Bounds::FewCenters, clusters, allowance, ..Self::PLAIN };
         }
 
         // Boxes prune once there are several centres along each column.
@@ -119,6 +130,13 @@ impl Plan {
         Self::new(data, self.clusters, self.allowance)
     }
 
+    /// The plan for this share of the rows, which gets as much of the memory.
+    pub fn for_part(&self, data: &Dataset, share: f64) -> Self {
+        let bytes =
+            (share * self.allowance.bytes).min(budget(data, share) as f64 * data.rows() as f64);
+        Self::new(data, self.clusters, Allowance { bytes, ..self.allowance })
+    }
+
     /// Whether group bounds try the 8-bit screen, which pays only with some instructions.
     pub fn uses_coarse(&self, kernel: Kernel) -> bool {
         self.coarse && simd!(kernel, simd => coarse::pays(simd))
@@ -126,6 +144,12 @@ impl Plan {
 
     /// Whether the rows will be kept as 16-bit codes in any case.
     pub fn coded(&self) -> bool {
-        matches!(self.bounds, Bounds::Groups(_)) && !self.recodes
+        matches!(self.bounds, Bounds::Groups(_) | Bounds::FewCenters) && !self.recodes
     }
+}
+
+/// The bytes for each row, if these are the given share of all rows.
+fn budget(data: &Dataset, share: f64) -> usize {
+    let of_input = (data.row_bytes() * 7 / 8).saturating_sub(BASE_BYTES_PER_ROW);
+    of_input.max((share * MIN_BUDGET as f64) as usize / data.rows())
 }

@@ -2,6 +2,7 @@
 
 use super::Euclidean;
 use super::dense::Dense;
+use super::few_centers::FewCenters;
 use super::groups::Groups;
 use super::plan::Bounds;
 use super::tree::Tree;
@@ -21,43 +22,57 @@ enum Strategy {
     Tree(Tree),
 }
 
+/// A strategy, and what it keeps from one iteration to the next.
+pub struct Labelling {
+    strategy: Strategy,
+    unbounded: Unbounded,
+}
+
 pub struct Adaptive<'g> {
     space: &'g Euclidean<'g>,
-    strategy: Strategy,
+    labelling: Labelling,
     labels: Vec<u32>,
-    unbounded: Unbounded,
 }
 
 impl<'g> Adaptive<'g> {
     pub fn new(space: &'g Euclidean<'g>, exec: &Exec) -> Result<Self> {
-        let strategy = match space.plan.tree {
-            Some(copied_rows) => Strategy::Tree(Tree::new(space, copied_rows, exec)?),
-            None => bounded(space),
-        };
-        Ok(Self {
-            space,
-            strategy,
-            labels: memory::zeros(space.data.rows()),
-            unbounded: Unbounded::default(),
-        })
+        let labelling = Labelling::new(space, exec)?;
+        Ok(Self { space, labelling, labels: memory::zeros(space.data.rows()) })
     }
 }
 
 fn bounded(space: &Euclidean) -> Strategy {
     match space.plan.bounds {
         Bounds::None => Strategy::Plain,
-        Bounds::Hamerly => Strategy::Hamerly(Hamerly::new(space.data.rows())),
+        Bounds::Hamerly | Bounds::FewCenters => Strategy::Hamerly(Hamerly::new(space.data.rows())),
         Bounds::Groups(most) => Strategy::Groups(Box::new(Groups::new(most))),
     }
 }
 
-impl Search for Adaptive<'_> {
-    fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        let Self { space, labels, unbounded, .. } = self;
+impl Labelling {
+    pub fn new(space: &Euclidean, exec: &Exec) -> Result<Self> {
+        let strategy = match space.plan.tree {
+            Some(copied_rows) => Strategy::Tree(Tree::new(space, copied_rows, exec)?),
+            None => bounded(space),
+        };
+        Ok(Self { strategy, unbounded: Unbounded::default() })
+    }
+
+    pub fn assign(
+        &mut self,
+        space: &Euclidean,
+        centers: &Points,
+        labels: &mut [u32],
+        exec: &Exec,
+    ) -> Result<()> {
+        let unbounded = &mut self.unbounded;
         let is_early = unbounded.labellings < space.plan.unbounded as f64;
         match &mut self.strategy {
             Strategy::Plain => unbounded.assign(space, centers, labels, exec),
             _ if is_early => unbounded.assign(space, centers, labels, exec),
+            Strategy::Hamerly(hamerly) if space.plan.bounds == Bounds::FewCenters => {
+                hamerly.assign(&FewCenters::new(space, centers, exec)?, centers, labels, exec)
+            }
             Strategy::Hamerly(hamerly) => {
                 let mut dense = Dense::new(space, centers);
                 dense.panel_cache = space.panel_cache(exec)?;
@@ -71,6 +86,12 @@ impl Search for Adaptive<'_> {
                 Ok(())
             }
         }
+    }
+}
+
+impl Search for Adaptive<'_> {
+    fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
+        self.labelling.assign(self.space, centers, &mut self.labels, exec)
     }
 
     fn labels(&self) -> &[u32] {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x4, u32x16};
+use fearless_simd::{f64x4, f64x8, u32x16};
 
 use super::Euclidean;
 use crate::kernel::shortlist::Shortlist;
@@ -48,6 +48,23 @@ impl Delta {
     }
 }
 
+/// The cluster whose sums include each row of a stripe.
+pub enum Counted<'c> {
+    Own(&'c mut [u32]),
+    /// With the threads that count other clusters.
+    Shared(&'c [u32]),
+}
+
+impl Counted<'_> {
+    #[inline(always)]
+    pub fn all(&self) -> &[u32] {
+        match self {
+            Self::Own(all) => all,
+            Self::Shared(all) => all,
+        }
+    }
+}
+
 pub struct StripeSums<'t, R> {
     pub space: &'t Euclidean<'t>,
     pub rows: R,
@@ -58,25 +75,27 @@ pub struct StripeSums<'t, R> {
 }
 
 impl<R: Reader> StripeSums<'_, R> {
-    /// Sums up the moves from `counted` to `labels`, and makes the two equal.
+    /// Sums up the moves from `counted` to `labels`, and makes the two equal if it owns them.
     #[inline(always)]
     pub fn stripe<S: Simd>(
         &mut self,
         simd: S,
         first_row: usize,
         labels: &[u32],
-        counted: &mut [u32],
+        mut counted: Counted,
     ) -> Delta {
         let slots = vec![UNCOUNTED; self.anchors.len()];
         let mut delta = Delta { slots, flows: Vec::new(), sums: Vec::new(), moved: 0 };
         let mut list = Shortlist::new(SCAN_ROWS.min(labels.len()));
         let mut masks = [0; SCAN_ROWS / LANES];
-        let scans = labels.chunks(SCAN_ROWS).zip(counted.chunks_mut(SCAN_ROWS));
-        for (first_row, (labels, counted)) in (first_row..).step_by(SCAN_ROWS).zip(scans) {
-            let moves = list.of(0, differences(simd, labels, counted, &mut masks));
+        for (start, labels) in (0..).step_by(SCAN_ROWS).zip(labels.chunks(SCAN_ROWS)) {
+            let (first_row, before) = (first_row + start, &counted.all()[start..][..labels.len()]);
+            let moves = list.of(0, differences(simd, labels, before, &mut masks));
             moves.iter().take(AHEAD).for_each(|&at| self.rows.fetch(first_row + at as usize));
-            self.make_room(&mut delta, moves, labels, counted);
-            self.count_moves(simd, &mut delta, first_row, moves, labels, counted);
+            self.make_room(&mut delta, moves, labels, before);
+            self.count_moves(simd, &mut delta, first_row, moves, labels, before);
+            let Counted::Own(counted) = &mut counted else { continue };
+            let counted = &mut counted[start..][..labels.len()];
             if moves.len() > labels.len() / LANES {
                 counted.copy_from_slice(labels);
             } else {
@@ -164,7 +183,30 @@ fn add_row<S: Simd, T: Scalar>(
     factors: &[f64],
     times: f64,
 ) -> f64x4<S> {
-    let mut squares = f64x4::splat(simd, -0.0);
+    // Long rows go eight columns at a time, as far as that goes.
+    let wide = if row.len() >= 32 { row.len() / 8 * 8 } else { 0 };
+    let ((wide_sums, sums), mut squares) = (sums.split_at_mut(wide / 4), f64x4::splat(simd, -0.0));
+    if wide > 0 {
+        let mut parts = f64x8::splat(simd, 0.0);
+        let columns = wide_sums
+            .as_flattened_mut()
+            .as_chunks_mut::<8>()
+            .0
+            .iter_mut()
+            .zip(row.as_chunks::<8>().0);
+        for ((sums, row), (anchor, factors)) in
+            columns.zip(anchor.as_chunks().0.iter().zip(factors.as_chunks().0))
+        {
+            let offset = f64x8::from_fn(simd, |at| row[at].widen()) * scale
+                - f64x8::load_array_ref(simd, anchor);
+            (f64x8::load_array_ref(simd, sums) + offset * times).store_array(sums);
+            let scaled = offset * f64x8::load_array_ref(simd, factors);
+            parts += scaled * scaled;
+        }
+        let (low, high) = parts.split();
+        squares = low + high;
+    }
+    let (row, anchor, factors) = (&row[wide..], &anchor[wide..], &factors[wide..]);
     let mut add = {
         #[inline(always)]
         |sums: &mut [f64; 4], row: &[T], anchor: &[f64], factors: &[f64]| {

@@ -249,8 +249,9 @@ impl Geometry for Normed<'_> {
         center: &[f64],
         mut visit: impl FnMut(usize, f64),
     ) {
-        let rows = marked_rows(first_row, marks);
-        self.costs(&mut rows.into_iter().map(|row| (row as usize, center)), &mut visit);
+        marked_rows(first_row, marks, |rows| {
+            self.costs(&mut rows.iter().map(|&row| (row as usize, center)), &mut visit);
+        });
     }
 
     fn challenge(

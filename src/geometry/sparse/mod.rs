@@ -1,7 +1,11 @@
 //! Squared Euclidean distance for sparse rows. Only the centres are dense.
 
+mod heavy;
 mod screen;
 
+use std::cell::LazyCell;
+
+use self::heavy::Heavy;
 use self::screen::{Screen, Screened};
 use super::refitted::{Cluster, Refit, Refitted};
 use super::{CenterRule, CostFunction, Geometry, Planning, Search, by_blocks, marked_rows};
@@ -18,11 +22,12 @@ pub struct Sparse<'a> {
     data: Dataset<'a>,
     kernel: Kernel,
     units: Units,
+    heavy: Heavy,
 }
 
 impl<'a> Sparse<'a> {
     pub fn new(data: Dataset<'a>, units: Units, kernel: Kernel) -> Self {
-        Self { data, kernel, units }
+        Self { data, kernel, heavy: Heavy::among(&data, &units.factors), units }
     }
 
     fn length(&self, center: &[f64]) -> DoubleSum {
@@ -41,13 +46,26 @@ impl<'a> Sparse<'a> {
         })
     }
 
+    fn light_factors(&self) -> &[f64] {
+        self.heavy.other_factors.as_deref().unwrap_or(&self.units.factors)
+    }
+
+    /// A row's cost to `center` in the heavy columns alone.
+    fn heavy_cost(&self, row: usize, center: &[f64]) -> f64 {
+        with_sparse!(self.data.sparse_values(), rows => {
+            let offset = |&at: &usize| (rows.get(row).at(at) - center[at]) * self.units.factors[at];
+            self.heavy.columns.iter().map(|at| offset(at).powi(2)).sum()
+        })
+    }
+
     fn exact_work(&self) -> usize {
         100 + 100 * self.data.row_length()
     }
 
-    /// Writes the weighted mean of `rows`, and returns their weighted squared lengths.
+    /// Writes the weighted mean of `rows`, and returns their weighted squared lengths without the
+    /// heavy columns.
     pub fn mean(&self, rows: &[u32], weight: f64, mean: &mut [f64], exec: &Exec) -> Result<f64> {
-        let (factors, mut squares) = (&self.units.factors, 0.0);
+        let (factors, mut squares) = (self.light_factors(), 0.0);
         mean.fill(0.0);
         with_sparse!(self.data.sparse_values(), all => {
             // The mean of identical rows is exactly one of them.
@@ -77,11 +95,17 @@ impl Refit for Sparse<'_> {
 
     fn refit(&self, cluster: &Cluster, center: &mut [f64], exec: &Exec) -> Result<f64> {
         let squares = self.mean(&cluster.rows, cluster.weight, center, exec)?;
-        let length = self.length(center);
-        let cost = squares - cluster.weight * length.high;
+        let light = simd!(self.kernel, _simd => squared_length(center, self.light_factors()));
+        let mut cost = squares - cluster.weight * light.high;
+        if !self.heavy.columns.is_empty() {
+            let rows = cluster.rows.iter().map(|&row| row as usize);
+            cost +=
+                rows.map(|row| self.data.weight(row) * self.heavy_cost(row, center)).sum::<f64>();
+        }
         if cost > CANCELLED * squares {
             return Ok(cost);
         }
+        let length = self.length(center);
         let cost =
             |&row: &u32| self.data.weight(row as usize) * self.exact(row as usize, center, length);
         let work = cluster.rows.len() * self.exact_work();
@@ -146,10 +170,11 @@ impl Geometry for Sparse<'_> {
         center: &[f64],
         mut visit: impl FnMut(usize, f64),
     ) {
-        let rows = marked_rows(first_row, marks);
-        let length = if rows.is_empty() { DoubleSum::default() } else { self.length(center) };
-        rows.into_iter()
-            .for_each(|row| visit(row as usize, self.exact(row as usize, center, length)));
+        let length = LazyCell::new(|| self.length(center));
+        marked_rows(first_row, marks, |rows| {
+            rows.iter()
+                .for_each(|&row| visit(row as usize, self.exact(row as usize, center, *length)));
+        });
     }
 
     fn challenge(

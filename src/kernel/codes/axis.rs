@@ -15,6 +15,7 @@ use super::{Codes, ErrorBound, LENGTH, dot};
 use crate::kernel::ROUNDER;
 
 const ITERATIONS: usize = 3;
+const SAMPLE: usize = 64;
 /// The least mean squared cosine with the centres for which an axis is worth using.
 const LEAST_SHARE: f32 = 0.25;
 
@@ -42,18 +43,18 @@ impl Axis {
         let error = ErrorBound::by_triangle(columns).relative;
         let longest = (0..count).max_by(|&a, &b| points.norms[a].total_cmp(&points.norms[b]))?;
         let mut axis = Self::along(simd, points.code(longest).to_vec(), error);
-        let mut share = 0.0;
+        let (mut share, sample) = (0.0, (0..count).step_by(count.div_ceil(SAMPLE)));
         for _ in 0..ITERATIONS {
             let (mut sums, mut total) = (vec![0.0; 2 * points.stride], 0.0);
             // Each point counts by its direction alone, so that an outlier cannot dominate the
             // axis.
-            for point in 0..count {
+            for point in sample.clone() {
                 let cosine = dot(simd, points.code(point), &axis.code) as f32 / (LENGTH * LENGTH);
                 let values: &[i16] = bytemuck::cast_slice(points.code(point));
                 sums.iter_mut().zip(values).for_each(|(sum, &x)| *sum += cosine * f32::from(x));
                 total += cosine * cosine;
             }
-            share = total / count as f32;
+            share = total / sample.len() as f32;
             let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt().max(1.0);
             let values: &mut [i16] = bytemuck::cast_slice_mut(&mut axis.code);
             for (value, sum) in values.iter_mut().zip(sums) {

@@ -52,9 +52,14 @@ pub struct Writer<'c> {
 
 impl Codes {
     pub fn zeros(points: usize, columns: usize) -> Self {
+        Self::in_buffer(points, columns, memory::zeros)
+    }
+
+    /// `zeros` gives a buffer of the length asked.
+    pub fn in_buffer(points: usize, columns: usize, zeros: impl FnOnce(usize) -> Vec<i32>) -> Self {
         let stride = columns.div_ceil(8) * 4;
         Self {
-            words: memory::zeros(points * stride),
+            words: zeros(points * stride),
             steps: vec![0.0; points.next_multiple_of(LANES)],
             norms: vec![0.0; points.next_multiple_of(LANES)],
             stride,

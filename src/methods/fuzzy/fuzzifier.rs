@@ -39,7 +39,7 @@ fn top_eigenvalue(space: &Euclidean, enough: f64, exec: &Exec) -> Result<f64> {
         let task = |block: std::ops::Range<usize>| {
             simd!(kernel, simd => {
                 let (mut batch, mut centred) = (Batch::new(columns), Batch::new(columns));
-                let mut sums = vec![[0.0; 4]; columns.div_ceil(4)];
+                let mut sums = vec![[0.0; 8]; columns.div_ceil(8)];
                 let live = Vec::from_iter(block.filter(|&row| data.weight(row) > 0.0).map(|row| row as u32));
                 for ids in live.chunks(ROWS) {
                     batch.load(simd, data.values(), ids);

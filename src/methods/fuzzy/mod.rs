@@ -125,9 +125,20 @@ impl Fuzzy {
     ) -> Result<Outcome> {
         let (pass, mut centers) = (MembershipPass { space, m, pulls: true }, start.clone());
         let mut sums = pass.run(&centers, memberships, exec)?;
+        let (mut before, mut streak) = (centers.clone(), 0.0);
         let (iterations, converged) = repeat(self.max_iter, exec, || {
             sums.update(&mut centers);
-            sums = pass.run(&centers, memberships, exec)?;
+            let (plain, objective) = (centers.clone(), sums.objective);
+            // Centres creep the same way for long, so a refined fit gives them momentum for as long
+            // as that lowers the objective (O'Donoghue and Candès, "Adaptive restart", 2015).
+            let momentum = if self.start.refine > 0.0 { streak / (streak + 3.0) } else { 0.0 };
+            centers.extrapolate(&before, momentum);
+            (sums, streak) = (pass.run(&centers, memberships, exec)?, streak + 1.0);
+            if momentum > 0.0 && sums.objective > objective {
+                centers.copy_from(&plain);
+                (sums, streak) = (pass.run(&centers, memberships, exec)?, 0.0);
+            }
+            before = plain;
             exec.show(&centers);
             let (moved, inertia) = (sums.changed_rows, space.unit().inertia(sums.objective).value);
             Ok(Step {
@@ -192,7 +203,10 @@ impl Fuzzy {
             true => {
                 let generator = &mut Generator::seed_from_u64(self.start.seed);
                 let labels = Lloyd::in_memory(space, start.clone(), quiet)?.label(quiet)?.labels;
-                Some(coreset::draw(space, &labels, start, size, generator, quiet)?.gathered())
+                Some(
+                    coreset::draw(space, &labels, start, size, generator, quiet)?
+                        .gathered(quiet)?,
+                )
             }
             false => None,
         };

@@ -24,9 +24,9 @@ pub struct MembershipPass<'p> {
 }
 
 pub struct Sums {
-    /// For each centre, the rows' weighted offsets from it, padded to whole fours, and their
+    /// For each centre, the rows' weighted offsets from it, padded to whole eights, and their
     /// weight.
-    offsets: Vec<[f64; 4]>,
+    offsets: Vec<[f64; 8]>,
     weights: Vec<f64>,
     pub objective: f64,
     /// The weighted sum of the squared memberships.
@@ -38,7 +38,7 @@ pub struct Sums {
 impl Sums {
     fn new(centers: &Points) -> Self {
         Self {
-            offsets: vec![[0.0; 4]; centers.len() * centers.columns().div_ceil(4)],
+            offsets: vec![[0.0; 8]; centers.len() * centers.columns().div_ceil(8)],
             weights: vec![0.0; centers.len()],
             objective: 0.0,
             squares: 0.0,
@@ -61,7 +61,7 @@ impl Sums {
 
     /// Moves each centre that some row pulls on to its weighted mean.
     pub fn update(&self, centers: &mut Points) {
-        let offsets = self.offsets.chunks_exact(centers.columns().div_ceil(4));
+        let offsets = self.offsets.chunks_exact(centers.columns().div_ceil(8));
         for ((center, offsets), &weight) in centers.iter_mut().zip(offsets).zip(&self.weights) {
             if weight > 0.0 {
                 center
@@ -95,8 +95,8 @@ impl MembershipPass<'_> {
         first: usize,
         memberships: &mut [f64],
     ) -> Sums {
-        let (data, clusters, fours) =
-            (self.space.data(), centers.len(), centers.columns().div_ceil(4));
+        let (data, clusters, eights) =
+            (self.space.data(), centers.len(), centers.columns().div_ceil(8));
         let (mut sums, mut batch) = (Sums::new(centers), Batch::new(centers.columns()));
         let (mut ratios, mut shares) = (vec![[0.0; ROWS]; clusters], vec![[0.0; ROWS]; clusters]);
         for (first, memberships) in
@@ -147,7 +147,7 @@ impl MembershipPass<'_> {
                     let pulls =
                         zip(&zip(&degrees, ratios, |u, r| u * r), &scales, |u, scale| u * scale);
                     sums.weights[cluster] += total(&pulls);
-                    let offsets = &mut sums.offsets[cluster * fours..][..fours];
+                    let offsets = &mut sums.offsets[cluster * eights..][..eights];
                     batch.add_weighted(simd, &pulls, Some(&centers[cluster]), offsets);
                 }
             }

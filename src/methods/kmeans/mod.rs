@@ -1,20 +1,23 @@
 //! k-means: its parameters, and the restarts around Lloyd's loop.
 
+mod breaks;
 mod chunks;
 mod direct;
 mod model;
 mod needs;
 mod packed;
 
+pub use self::breaks::natural_breaks;
 pub use self::direct::predict_direct;
 pub use self::model::{Model, Neighbours};
 use crate::data::{Inertia, check_values, check_weights};
-use crate::fit::driver::{best_of, check_limits};
+use crate::fit::driver::{TYPICAL_ITERATIONS, best_of, check_limits};
+use crate::fit::line::{self, Center};
 use crate::fit::lloyd::{Lloyd, Solution, Stop};
-use crate::fit::refine::Refinement;
-use crate::geometry::{Geometry, Planning, Spec, with_geometry};
+use crate::fit::refine::{Refinement, iteration_work};
+use crate::geometry::{Allowance, Geometry, Planning, Spec, with_geometry};
 use crate::kernel::Points;
-use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
+use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Progress, Result};
 
 /// The parameters of a k-means fit. They are checked by [`KMeans::fit`].
 #[derive(Debug, Clone, PartialEq)]
@@ -87,9 +90,68 @@ impl KMeans {
             if let Some(found) = self.by_direction(&geometry, exec)? {
                 return self.outcome(&geometry, found, exec);
             }
+            if let Some(found) = self.by_intervals(&geometry, exec)? {
+                return self.outcome(&geometry, found, exec);
+            }
+            if let Some(found) = self.by_distinct_rows(&geometry, allowance, exec)? {
+                return self.outcome(&geometry, found, exec);
+            }
             let geometry = geometry.accelerated(self.n_clusters, allowance);
             self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
         })
+    }
+
+    /// Clusters each data set by its own parameters, and shares the fits out over the threads. Each
+    /// has the outcome that [`Self::fit`] gives; only an interruption ends them all.
+    pub fn fit_many(problems: &[(Self, Dataset)], exec: &Exec) -> Result<Vec<Result<Fit>>> {
+        let work = |(kmeans, data): &(Self, Dataset)| {
+            TYPICAL_ITERATIONS
+                .saturating_mul(iteration_work(data, kmeans.n_clusters.min(data.rows())) as usize)
+        };
+        exec.map_jobs(&Vec::from_iter(problems.iter().map(work)), |at, exec| {
+            match problems[at].0.fit(&problems[at].1, exec) {
+                Err(Error::Interrupted) => Err(Error::Interrupted),
+                outcome => Ok(outcome),
+            }
+        })
+    }
+
+    /// The optimum itself, if a search for it is wanted and there is one column.
+    fn by_intervals(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Option<Solution>> {
+        let center = match geometry.degree() {
+            2.0 if self.metric != Metric::Cosine => Center::Mean,
+            1.0 => Center::Median,
+            _ => return Ok(None),
+        };
+        if self.refine == 0.0 || !line::suits(geometry.data()) {
+            return Ok(None);
+        }
+        exec.report(Progress::Start { number: 1, of: 1 });
+        let intervals = line::intervals(geometry.data(), self.n_clusters, center, exec)?;
+        let mut centers = Points::empty(1);
+        // With too few distinct values, the spare centres are duplicates, which lose every tie.
+        intervals.iter().cycle().take(self.n_clusters).for_each(|own| centers.push(&[own.center]));
+        Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec).map(Some)
+    }
+
+    /// If most rows are repeats, the fit to the distinct ones. k-means++ draws from those alike.
+    fn by_distinct_rows(
+        &self,
+        geometry: &impl Geometry,
+        allowance: Allowance,
+        exec: &Exec,
+    ) -> Result<Option<Solution>> {
+        if !matches!(self.init, Init::Auto | Init::KMeansPlusPlus) {
+            return Ok(None);
+        }
+        let Some(distinct) = geometry.data().distinct(exec)? else { return Ok(None) };
+        let data = distinct.data()?;
+        if data.rows() < self.n_clusters {
+            return Ok(None);
+        }
+        let Solution { centers, iterations, .. } =
+            self.solve(&geometry.over(data).accelerated(self.n_clusters, allowance), exec)?;
+        Ok(Some(Solution { iterations, ..Solution::labelled(geometry, centers, exec)? }))
     }
 
     pub(crate) fn spec<'a>(&'a self, data: &Dataset<'a>, known: Option<&'a Points>) -> Spec<'a> {
@@ -110,7 +172,8 @@ impl KMeans {
     pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
         let (init, clusters, stop) = (&self.init, self.n_clusters, self.stop());
         let runs = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
-        best_of(runs, self.seed, exec, Solution::beats, |_, generator| {
+        let work = iteration_work(geometry.data(), clusters) * geometry.relative_work();
+        best_of((runs, work), self.seed, exec, Solution::beats, |_, generator, exec| {
             if self.refine > 0.0 {
                 return Refinement { geometry, clusters, effort: self.refine, generator, exec }
                     .run(init, stop);

@@ -105,15 +105,15 @@ impl Moments {
         exec: &Exec,
     ) -> Result<Self> {
         let (columns, kernel) = (mean.len(), exec.kernel());
-        let (width, work) = (columns.next_multiple_of(4), row_work(columns));
+        let (width, work) = (columns.next_multiple_of(8), row_work(columns));
         let size = block_rows(1 << 16, work).max(2 * ROWS).next_multiple_of(ROWS);
         for pass in 1.. {
-            let mut sums = vec![0.0; 4 + width * (1 + columns)];
+            let mut sums = vec![0.0; 8 + width * (1 + columns)];
             let task = |rows: &[u32]| simd!(kernel, simd => piece(simd, data, factors, rows, weight, &mean));
             exec.fold(rows.len() * work, rows.chunks(size), task, |part| {
                 sums.iter_mut().zip(part.as_flattened()).for_each(|(sum, part)| *sum += part);
             })?;
-            let (weight, (offsets, products)) = (sums[0], sums[4..].split_at(width));
+            let (weight, (offsets, products)) = (sums[0], sums[8..].split_at(width));
             let shifts = Vec::from_iter(
                 offsets[..columns].iter().map(|sum| if weight > 0.0 { sum / weight } else { 0.0 }),
             );
@@ -136,7 +136,7 @@ impl Moments {
     }
 }
 
-/// In padded fours: the weight, the offsets from `anchor`, and the products of the scaled ones.
+/// In padded eights: the weight, the offsets from `anchor`, and the products of the scaled ones.
 #[inline(always)]
 fn piece<S: Simd>(
     simd: S,
@@ -145,13 +145,13 @@ fn piece<S: Simd>(
     rows: &[u32],
     weight: &dyn Fn(usize) -> f64,
     anchor: &[f64],
-) -> Vec<[f64; 4]> {
-    let (columns, fours) = (anchor.len(), anchor.len().div_ceil(4));
-    let mut sums = vec![[0.0; 4]; 1 + fours * (1 + columns)];
+) -> Vec<[f64; 8]> {
+    let (columns, eights) = (anchor.len(), anchor.len().div_ceil(8));
+    let mut sums = vec![[0.0; 8]; 1 + eights * (1 + columns)];
     let (mut batch, mut scaled) = (Batch::new(columns), Batch::new(columns));
     for ids in rows.chunks(ROWS) {
         let weights = weights_of(ids, weight);
-        let (first, products) = sums.split_at_mut(1 + fours);
+        let (first, products) = sums.split_at_mut(1 + eights);
         batch.load(simd, data.values(), ids);
         first[0][0] += total(&weights);
         for ((sum, values), anchor) in
@@ -167,7 +167,7 @@ fn piece<S: Simd>(
                 simd,
                 &weighted,
                 None,
-                &mut products[column * fours..][..=column / 4],
+                &mut products[column * eights..][..=column / 8],
             );
         }
     }

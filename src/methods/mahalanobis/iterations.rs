@@ -12,8 +12,10 @@ use crate::kernel::power::precise_exp2;
 use crate::kernel::{Points, simd};
 use crate::{Exec, Progress, Result};
 
-/// Soft iterations end when one gains less than this for each unit of weight.
+/// Soft iterations end when one gains less than this for each unit of weight, and more in
+/// proportion with over this many columns.
 const SOFT_TOLERANCE: f64 = 2e-4;
+const FEW_COLUMNS: f64 = 6.0;
 /// A smaller share of a row is left out of a cluster's sums.
 const NEGLIGIBLE: f64 = 1e-7;
 /// A repaired cluster wins its row by this much, which outweighs what the other shares lose.
@@ -183,11 +185,12 @@ impl Iterations<'_> {
     pub fn soften(&self, mut model: Ellipsoids, steps: usize, exec: &Exec) -> Result<Ellipsoids> {
         let (estimator, data, clusters) = (self.estimator, &self.estimator.data, self.clusters);
         let mut before = f64::INFINITY;
+        let tolerance = SOFT_TOLERANCE * (data.columns() as f64 / FEW_COLUMNS).max(1.0);
         for _ in 0..steps {
             let mut shares = model.table(data, exec, std::convert::identity)?;
             let deviance =
                 self.share_out(&mut shares, &model.penalties(Distance::Likelihood), exec)?;
-            if std::mem::replace(&mut before, deviance) - deviance <= SOFT_TOLERANCE {
+            if std::mem::replace(&mut before, deviance) - deviance <= tolerance {
                 break;
             }
             let works = vec![estimator.work(data.rows()); clusters];

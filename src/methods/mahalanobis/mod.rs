@@ -53,6 +53,11 @@ pub struct MahalanobisFit {
 }
 
 impl Mahalanobis {
+    /// How many starts are worth their time: ten, or as few as two where each takes long.
+    pub fn automatic_starts(data: &Dataset, clusters: usize) -> usize {
+        starts::affordable(data, clusters.min(data.rows()))
+    }
+
     /// Clusters the rows.
     pub fn fit(&self, data: &Dataset, exec: &Exec) -> Result<MahalanobisFit> {
         let (columns, prior) = self.prepare(data, exec)?;

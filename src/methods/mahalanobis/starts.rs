@@ -19,11 +19,23 @@ use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Metric, Result};
 
 const SOFT_STEPS: f64 = 50.0;
+/// What one iteration of each automatic start may add up to.
+const STARTS_WORK: f64 = 6e8;
 const CORESET_ROWS: usize = 1 << 13;
 const CORESET_ROWS_PER_PARAMETER: usize = 30;
 
 pub fn coreset_size(clusters: usize, columns: usize) -> usize {
     CORESET_ROWS.max(CORESET_ROWS_PER_PARAMETER * clusters * columns)
+}
+
+pub fn affordable(data: &Dataset, clusters: usize) -> usize {
+    let size = coreset_size(clusters, data.columns());
+    let rows = if data.live_rows() / 2 > size { size } else { data.live_rows() };
+    (STARTS_WORK / iteration_work(rows, clusters, data.columns())).clamp(2.0, 10.0) as usize
+}
+
+fn iteration_work(rows: usize, clusters: usize, columns: usize) -> f64 {
+    rows as f64 * clusters as f64 * (columns as f64).powi(2)
 }
 
 pub fn search(iterations: &Iterations, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
@@ -53,7 +65,9 @@ fn best_start(iterations: &Iterations, kmeans: &KMeans, exec: &Exec) -> Result<C
         let found = Lloyd::in_memory(&space, centers.clone(), exec)?.label(exec)?;
         return starts.finish(&found.labels, &found.centers, exec);
     }
-    let mut best = best_of(kmeans.n_init, kmeans.seed, exec, beats, |index, generator| {
+    let work = iteration_work(data.live_rows(), iterations.clusters, data.columns());
+    let runs = (kmeans.n_init, work);
+    let mut best = best_of(runs, kmeans.seed, exec, beats, |index, generator, exec| {
         let labels = match kmeans.init {
             Init::RandomPartition => starts.random_labels(generator),
             _ => {

@@ -88,7 +88,8 @@ fn best_start(
     let beats = |one: &(State, usize), other: &(State, usize)| {
         improves(one.0.loss(problem), other.0.loss(problem))
     };
-    let (best, iterations) = best_of(starts, settings.seed, exec, beats, |_, generator| {
+    let runs = (starts, 2.0 * (problem.ids.len() as f64).powi(2));
+    let (best, iterations) = best_of(runs, settings.seed, exec, beats, |_, generator, exec| {
         let mut state =
             State::initialise(problem, &settings.init, settings.n_clusters, generator, exec)?;
         let (iterations, converged) = descend(&mut state, exec)?;

@@ -14,15 +14,19 @@ use crate::fit::driver::check_limits;
 use crate::objects::{Dissimilarity, column_bytes, each_column};
 use crate::{Error, Exec, Result};
 
-/// The most objects for which [`Method::Auto`] computes every distance: 400 MB of them.
-pub const FULL_OBJECTS: usize = 10_000;
 /// What a fit keeps for each object, beside any matrix.
 const OBJECT_BYTES: usize = 128;
+
+/// The most objects for which [`Method::Auto`] computes every distance: as many as its sample would
+/// hold, or with many clusters up to 10,000, whose distances take 400 MB.
+pub fn full_objects(clusters: usize) -> usize {
+    clusters.saturating_mul(400).clamp(sampled::CORESET_SIZE, 10_000)
+}
 
 /// How medoids are improved.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Method {
-    /// `FasterPam` for a matrix or up to [`FULL_OBJECTS`] objects, and otherwise `Sampled`.
+    /// `FasterPam` for a matrix or up to [`full_objects`] objects, and otherwise `Sampled`.
     #[default]
     Auto,
     /// Swaps a medoid for another object while that helps (Schubert and Rousseeuw, 2021).
@@ -112,7 +116,9 @@ impl KMedoids {
         let live = Live::new(objects.objects(), weights)?;
         self.check(objects.objects(), &live)?;
         let method = match self.method {
-            Method::Auto if objects.matrix().is_none() && live.ids.len() > FULL_OBJECTS => {
+            Method::Auto
+                if objects.matrix().is_none() && live.ids.len() > full_objects(self.n_clusters) =>
+            {
                 Method::Sampled
             }
             Method::Auto => Method::FasterPam,

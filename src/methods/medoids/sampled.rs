@@ -14,7 +14,7 @@ use crate::fit::seeding::Generator;
 use crate::objects::{Dissimilarity, check_distances, each_column};
 use crate::{Exec, Result};
 
-const CORESET_SIZE: usize = 4096;
+pub const CORESET_SIZE: usize = 4096;
 const CORESET_SIZE_PER_CLUSTER: usize = 8;
 /// The most centres in the rough clustering that sets the coreset's sampling probabilities.
 const ROUGH_CENTERS: usize = 32;
@@ -128,8 +128,9 @@ fn draw_coreset(
             .for_each(|at| labels[at] = center as u32);
     }
     check_distances(&distances, exec)?;
-    let mut expected =
-        coreset::importance(|at| live.weights[at], &labels, &distances, centers, size);
+    let importance =
+        coreset::importance(|at| live.weights[at], &labels, &distances, centers, size, exec)?;
+    let mut expected = Vec::from_iter((0..labels.len()).map(importance));
     if let Start::Indices(indices) = &settings.init {
         indices.iter().for_each(|index| expected[live.ids.partition_point(|id| id < index)] = 1.0);
     }

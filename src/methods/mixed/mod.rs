@@ -88,10 +88,17 @@ impl MixedKMeans {
             self.best_start(&estimator, exec)?
         } else {
             let all = estimator.whole.assign(table, exec)?;
-            let expected =
-                coreset::importance(|row| table.weight(row), &all.labels, &all.costs, 1, size);
+            let expected = coreset::importance(
+                |row| table.weight(row),
+                &all.labels,
+                &all.costs,
+                1,
+                size,
+                exec,
+            )?;
             let generator = &mut Generator::seed_from_u64(!self.seed);
-            let sample = table.sample(&coreset::stratified(expected.into_iter(), generator));
+            let sample =
+                table.sample(&coreset::stratified((0..table.rows).map(expected), generator));
             let best = self
                 .best_start(&Estimator { table: table.over(&sample), ..estimator.clone() }, exec)?;
             self.converge(&estimator, best.model.assign(table, exec)?.labels, exec)?
@@ -112,7 +119,7 @@ impl MixedKMeans {
             let (numeric, categorical) = estimator.whole.counted();
             (numeric.contains(&true), categorical.contains(&true))
         };
-        let merit = |found: &Assignment| {
+        let merit = |found: &Assignment, exec: &Exec| {
             // With fixed profiles or none, the inertia is an objective like any other.
             if estimator.fixed.is_some() || !has_categories {
                 Ok(-found.inertia(&estimator.table))
@@ -123,12 +130,15 @@ impl MixedKMeans {
             }
         };
         let beats = |(one, _): &(f64, _), (other, _): &(f64, _)| *one > other + 1e-11 * other.abs();
-        let best = best_of(self.n_init, self.seed, exec, beats, |index, generator| {
-            let labels =
-                points.start(clusters, &self.init, index == 0, generator, &exec.quiet())?;
-            let clustering = self.converge(estimator, labels, exec)?;
-            Ok((merit(&clustering.found)?, clustering))
-        })?;
+        let Table { rows, numeric, categorical, .. } = estimator.table;
+        let work = (rows * (numeric + categorical) * (100 + 12 * clusters)) as f64;
+        let best =
+            best_of((self.n_init, work), self.seed, exec, beats, |index, generator, exec| {
+                let labels =
+                    points.start(clusters, &self.init, index == 0, generator, &exec.quiet())?;
+                let clustering = self.converge(estimator, labels, exec)?;
+                Ok((merit(&clustering.found, exec)?, clustering))
+            })?;
         Ok(best.1)
     }
 

@@ -2,13 +2,14 @@
 //!
 //! A norm is convex, so a row's mean distance to a cluster is at least its distance to the
 //! cluster's mean. That floor spares most pairs: see [`pruned`]. Where it would not, a pair is
-//! taken once for both its rows: see [`mirrored`].
+//! taken once for both its rows: see [`mirrored`] and [`every_pair`].
 //!
 //! Pairs are taken in float32, in a normalizer whose origin is the mean m of one row's cluster.
 //! Placing that row y and another x errs by u(|x - m| + |y - m|). By the same convexity, |y - m| is
 //! at most y's mean distance to its own cluster, and |x - m| at most x's to that cluster. So for
 //! either row the error is at most 3u of what its silhouette divides by, wherever the data lies.
 
+mod every_pair;
 mod mirrored;
 mod pruned;
 
@@ -53,6 +54,13 @@ pub fn mean_distances(
 
     let mut found = vec![MeanDistances::UNKNOWN; rows.len()];
     let is_everyone = rows.iter().copied().eq(0..partition.rows() as u32);
+    if is_everyone && every_pair::pays(&pairs, exec)? {
+        let rest = every_pair::measure(&pairs, &mut found, exec)?;
+        let mut again = vec![MeanDistances::UNKNOWN; rest.len()];
+        pruned::measure(&pairs, &Mirrored::none(&pairs), &rest, &mut again, exec)?;
+        rest.into_iter().zip(again).for_each(|(row, means)| found[row as usize] = means);
+        return Ok(found);
+    }
     let mirrored =
         if is_everyone { Mirrored::choose(&pairs, exec)? } else { Mirrored::none(&pairs) };
     mirrored.measure(&pairs, &mut found, exec)?;
@@ -112,14 +120,8 @@ impl Pairs<'_> {
         (cluster, square.sqrt())
     }
 
-    /// Each row's summed distances to `members`, and if `MIRROR`, each member's to `rows`.
-    fn sums<const MIRROR: bool>(
-        &self,
-        normalizer: &Normalizer,
-        rows: &[u32],
-        members: &[u32],
-    ) -> [Vec<f64>; 2] {
-        let (Vectors { kernel, norm, .. }, data) = (self.space, self.space.data());
+    fn placed(&self, normalizer: &Normalizer, members: &[u32]) -> Vec<f32> {
+        let (kernel, data) = (self.space.kernel, self.space.data());
         let mut placed = vec![0.0; members.len() * data.columns()];
         with_rows!(data.values(), values => simd!(kernel, _simd => {
             for (index, placed) in placed.chunks_exact_mut(data.columns()).enumerate() {
@@ -129,7 +131,18 @@ impl Pairs<'_> {
                 normalizer.place(values.get(members[index] as usize), placed);
             }
         }));
+        placed
+    }
 
+    /// Each row's summed distances to `members`, and if `MIRROR`, each member's to `rows`.
+    fn sums<const MIRROR: bool>(
+        &self,
+        normalizer: &Normalizer,
+        rows: &[u32],
+        members: &[u32],
+    ) -> [Vec<f64>; 2] {
+        let (Vectors { kernel, norm, .. }, data) = (self.space, self.space.data());
+        let placed = self.placed(normalizer, members);
         let mut panel = vec![Lanes::default(); data.columns()];
         let mut sums = Vec::with_capacity(rows.len().next_multiple_of(LANES));
         let mut mirror = vec![Lanes::<f32>::default(); if MIRROR { members.len() } else { 0 }];

@@ -16,12 +16,12 @@ use self::contest::Contest;
 use self::pruned::Outlines;
 use super::Euclidean;
 use super::dense::Dense;
-use crate::exec::{block_rows, cost_work, table_bytes};
+use crate::exec::{cost_work, table_bytes};
 use crate::kernel::coarse::{self, CoarsePanel};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::normalizer::MAX_COLUMNS;
 use crate::kernel::tile::Packed;
-use crate::kernel::{LANES, Points, Row, simd};
+use crate::kernel::{LANES, Points, simd};
 use crate::{Dataset, Exec, Result};
 
 /// With fewer centres or products in a row, keeping them packed saves nothing.
@@ -89,14 +89,8 @@ impl Codebook {
     pub fn new(space: &Euclidean, centers: &Points, exec: &Exec) -> Result<Self> {
         let (kernel, normalizer) = (space.kernel, &space.normalizer);
         let (count, columns) = (centers.len(), centers.columns());
-        let (work, size) =
-            (2 * count * cost_work(columns), block_rows(count, 2 * cost_work(columns)));
-        let mut codes = Codes::zeros(count, columns);
-        exec.map(work, codes.writers(size).enumerate(), |(block, mut writer)| {
-            simd!(kernel, simd => for at in 0..writer.len() {
-                writer.write(simd, normalizer, at, Row::of(&centers[block * size + at]));
-            });
-        })?;
+        let (work, mut codes) =
+            (2 * count * cost_work(columns), space.center_codes(centers, exec)?);
         let outlines = Outlines::new(centers, &codes, normalizer, exec)?;
         let order = match &outlines {
             Some(outlines) => outlines.order(),
@@ -170,7 +164,7 @@ impl Codebook {
             * (10 * self.panels.len() * self.panel_cycles(columns) + count * cost_work(columns));
         let is_flat = self.outlines.is_none() && (self.tiles.is_none() || count > 1);
         let size = if is_flat { flat::BLOCK_ROWS } else { pruned::block_rows(columns) };
-        let shares = if exec.is_parallel(work) { exec.threads() } else { 1 };
+        let shares = exec.threads_for(work / 4);
         let size =
             size.min(BLOCK_PLACES / count + 1).min(rows.div_ceil(shares)).next_multiple_of(LANES);
         let mut costs = costs.chunks_mut(size * count);

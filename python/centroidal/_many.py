@@ -1,0 +1,155 @@
+"""Many independent fits, shared out over the threads."""
+
+import copy
+import threading
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from numpy.typing import ArrayLike
+
+from centroidal import _native
+from centroidal._base.clusterer import BaseClusterer
+from centroidal._common import parameters
+from centroidal._common.errors import ConvergenceWarning, compatible
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import is_sparse
+from centroidal._input.names import named
+from centroidal._input.sparse import SparseMatrix
+from centroidal._kmeans import KMeans
+
+Model = TypeVar("Model", bound=BaseClusterer)
+
+
+def fit_many(
+    estimator: Model,
+    arrays: Iterable[Any],
+    sample_weights: Iterable[ArrayLike | None] | None = None,
+) -> list[Model]:
+    """Fit a copy of ``estimator`` to each array, with the fits shared out over the threads.
+
+    Each has the bits that a fit of its own would have. Slices of the rows or columns of a row-major
+    array are read in place.
+
+    Parameters
+    ----------
+    estimator : an estimator of this library
+        It is not changed. Its ``n_threads`` limits all the fits together.
+    arrays : iterable of whatever the estimator's ``fit`` takes
+        They may differ in shape. A three-dimensional array is a sequence of tables.
+    sample_weights : iterable of arrays or None, optional
+        One entry for each array.
+
+    Examples
+    --------
+    >>> models = fit_many(KMeans(2), [[[0], [1], [9]], [[0], [8], [10]]])
+    >>> [model.inertia_ for model in models]
+    [0.5, 2.0]
+    """
+    if not isinstance(estimator, BaseClusterer):
+        raise TypeError(
+            f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
+            "estimators, such as centroidal.KMeans(8)"
+        )
+    if not isinstance(arrays, Iterable) or is_sparse(arrays) or getattr(arrays, "ndim", 1) == 2:
+        raise TypeError(
+            "arrays is not a sequence of tables; pass a list of them, or use fit for one"
+        )
+    tables = list(arrays)
+    weights = [None] * len(tables) if sample_weights is None else list(sample_weights)
+    if len(weights) != len(tables):
+        raise ValueError(
+            f"sample_weights has {len(weights)} entries for {len(tables)} arrays; pass one for "
+            "each, which may be None"
+        )
+    models, inputs = [copy.copy(estimator) for _ in tables], []
+    try:
+        for model, X, own in zip(models, tables, weights, strict=True):
+            inputs.append(model._prepare(X, own))
+    except (TypeError, ValueError) as error:
+        error.add_note(f"That is arrays[{len(inputs)}].")
+        raise
+    for at, raised in enumerate(fit_each(models, inputs)):
+        if raised is not None:
+            raised.add_note(f"That is arrays[{at}].")
+            raise raised
+    for at, model in enumerate(models):
+        for flaw in model._flaws():
+            warnings.warn(compatible(ConvergenceWarning, f"arrays[{at}]: {flaw}"), stacklevel=2)
+    return models
+
+
+def side_by_side(estimator: BaseClusterer, data: Any) -> int:
+    """How many of its fits to such input had best be given to `fit_each` at once."""
+    is_alone = estimator.verbose or not estimator._is_light(data)
+    return 1 if is_alone else estimator._threads() or _native.config()[2]
+
+
+def fit_all(models: Sequence[BaseClusterer], inputs: Sequence[Any]) -> None:
+    """`fit_each`, which raises the first error."""
+    for error in filter(None, fit_each(models, inputs)):
+        raise error
+
+
+def fit_each(models: Sequence[BaseClusterer], inputs: Sequence[Any]) -> list[Exception | None]:
+    """Fits copies of one estimator to prepared inputs. Returns what each one raised."""
+    if not models:
+        return []
+    first = models[0]
+    is_plain = type(first)._fit is KMeans._fit and not first.verbose
+    if is_plain and not any(isinstance(data.matrix, SparseMatrix) for data in inputs):
+        return _fit_in_core(models, inputs)
+    workers = min(len(models), side_by_side(first, max(inputs, key=lambda data: data.rows)))
+    if workers == 1:
+        return list(map(_attempt, models, inputs))
+    return _fit_in_threads(models, inputs, workers)
+
+
+def _fit_in_core(models: Sequence[Any], inputs: Sequence[Any]) -> list[Exception | None]:
+    problems = [
+        (data.matrix, data.weights, model._core_parameters(data, None))
+        for model, data in zip(models, inputs, strict=True)
+    ]
+    fits, errors = _native.fit_many(problems, models[0]._threads()), list[Exception | None]()
+    for model, data, fit in zip(models, inputs, fits, strict=True):
+        if isinstance(fit, Exception):
+            errors.append(named(fit, data.names))
+        else:
+            errors.append(model._adopt(fit, data))
+    return errors
+
+
+def _attempt(model: BaseClusterer, data: Any, watcher: Watcher | None = None) -> Exception | None:
+    try:
+        model._fit_watched(data, watcher)
+    except Exception as error:
+        return error
+    return None
+
+
+def _fit_in_threads(
+    models: Sequence[BaseClusterer], inputs: Sequence[Any], workers: int
+) -> list[Exception | None]:
+    from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+    has_ended = threading.Event()
+
+    def watch(*_: object) -> None:
+        # Only the main thread hears Ctrl-C.
+        if has_ended.is_set():
+            raise CancelledError
+
+    def fit(model: BaseClusterer, data: Any, seed: int) -> Exception | None:
+        given = model.n_threads, model.random_state
+        model.n_threads, model.random_state = 1, seed
+        error = _attempt(model, data, watch)
+        model.n_threads, model.random_state = given
+        return error
+
+    # A shared generator is drawn from in order, whichever thread is first.
+    seeds = [parameters.seed(model.random_state) for model in models]
+    with ThreadPoolExecutor(workers, "centroidal") as pool:
+        try:
+            return list(pool.map(fit, models, inputs, seeds))
+        finally:
+            has_ended.set()
