@@ -32,6 +32,7 @@ nav:
   - Clustering:
       - kmeans.md
       - many-clusters.md
+      - many-fits.md
       - methods.md
       - choosing-k.md
       - medoids.md

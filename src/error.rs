@@ -159,4 +159,18 @@ pub enum Error {
 
     #[error("interrupted")]
     Interrupted,
+    /// One of several fits failed.
+    #[error("{cause}, in problem {index}")]
+    InProblem {
+        /// Its place among them.
+        index: usize,
+        /// What it alone would have returned.
+        cause: Box<Error>,
+    },
+}
+
+impl Error {
+    pub(crate) fn in_problem(self, index: usize) -> Self {
+        if self == Self::Interrupted { self } else { Self::InProblem { index, cause: self.into() } }
+    }
 }

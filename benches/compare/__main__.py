@@ -9,6 +9,7 @@ COMPARISONS = {
     "iterations": ("speed", "20 iterations from a common start, against every peer"),
     "seeding": ("speed", "k-means++ against scikit-learn's"),
     "growth": ("speed", "time and memory at ten times the rows"),
+    "threads": ("speed", "20 iterations and the default call, from one thread to all"),
     "grid": ("grid", "20 iterations on many shapes, against scikit-learn"),
     "gaps": ("gaps", "every public call beside its peer, the worst gap first"),
     "breaks": ("one_column", "the exact optimum for one column, against four packages"),

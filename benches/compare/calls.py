@@ -297,7 +297,5 @@ CALLS = [
         )
         for name in ("predict", "transform", "score")
     ),
-    _shaped(
-        "`choose_k`", (20_000, 10), 10, 1, _choose, _their_fits, "scikit-learn", None
-    ),
+    _shaped("`choose_k`", (20_000, 10), 10, 1, _choose, _their_fits, "scikit-learn", None),
 ]

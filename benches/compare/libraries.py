@@ -63,7 +63,9 @@ def input_type(library: str) -> type | None:
 
 def _our_seeds(X: Array, k: int, seed: int) -> Array:
     """Seeding has no call of its own, so this also pays for one iteration and the labels."""
-    model = import_module("centroidal").KMeans(k, refine=False, max_iter=1, random_state=seed)
+    model = import_module("centroidal").KMeans(
+        k, init="k-means++", refine=False, max_iter=1, random_state=seed
+    )
     return model.fit(X).cluster_centers_
 
 

@@ -1,13 +1,15 @@
-"""The same work for every library: iterations from a common start, seeding, and growth with n."""
+"""The same work for every library: iterations from a common start, seeding, growth and threads."""
 
+import os
+import time
 from argparse import Namespace
 
 import numpy as np
 
 import centroidal
 from harness import Arena, best_seconds, duration, print_row
-from libraries import OURS, SAME_ITERATIONS, SEEDING, WITHOUT_BOUNDS
-from workloads import WORKLOADS, common_start, sse
+from libraries import ITERATIONS, OURS, SAME_ITERATIONS, SEEDING, WITHOUT_BOUNDS, Array
+from workloads import LARGE_K, WORKLOADS, common_start, sse
 
 _PLAIN = f"{OURS} lloyd"
 
@@ -58,3 +60,24 @@ def growth(options: Namespace) -> None:
                 runs = arena.race(rows, k, [common_start(X, k)] * options.repeats)[OURS]
             cells = f"{rows.nbytes / 1e6:.0f}", duration(best_seconds(runs))
             print_row(workload, f"{len(rows):,}", *cells, f"{runs[0].peak_mb:.0f}")
+
+
+def threads(options: Namespace) -> None:
+    """The speed-up over one thread, at each power of four and on every CPU."""
+    most = os.cpu_count() or 1
+    counts = sorted({*(4**power for power in range(5) if 4**power < most), most})
+    print_row("workload", "call", *(f"{count} threads" for count in counts), header=True)
+    for workload in options.workloads or ["table", "patches", "tokens", "vocabulary"]:
+        X, k = (WORKLOADS | LARGE_K)[workload]()
+        same = {"init": common_start(X, k), "max_iter": ITERATIONS, "tol": 0}
+        for call, settings in ("20 iterations", same), ("default", {"random_state": 0}):
+            models = [centroidal.KMeans(k, n_threads=count, **settings) for count in counts]
+            turns = [[_fit_seconds(model, X) for model in models] for _ in range(options.repeats)]
+            best = np.min(turns, axis=0)
+            print_row(workload, call, *(f"{duration(own)}, {best[0] / own:.1f}x" for own in best))
+
+
+def _fit_seconds(model: centroidal.KMeans, X: Array) -> float:
+    began = time.perf_counter()
+    model.fit(X)
+    return time.perf_counter() - began

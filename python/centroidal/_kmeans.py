@@ -34,14 +34,15 @@ class KMeans(BaseKMeans):
         ``"k-means++"`` (greedy), ``"tree"`` (a few clusters, divided again and again),
         ``"random"`` (distinct rows), ``"random-partition"``, ``"farthest"`` (max-min), or known
         centres in the units of ``X``. The tree needs dense rows and the Euclidean or cosine metric.
-        ``"auto"`` takes it from 1000 clusters on, and otherwise k-means++.
+        ``"auto"`` takes it from 200 clusters on, and otherwise k-means++.
     n_init : "auto" or int, default "auto"
         The number of starts, of which the best is kept. ``"auto"`` is 1, or 10 for ``"random"``
         and ``"random-partition"`` without ``refine``. Known centres are always one start.
     refine : "auto", bool or float, default "auto"
         A local search that moves centres from where they are least needed to where the error is
         largest. ``"auto"`` is on unless ``init`` is an array, ``False`` is the textbook
-        algorithm, and a number multiplies the effort.
+        algorithm, and a number multiplies the effort. In one column, any effort gives the
+        Euclidean or Manhattan optimum.
     max_iter : int, default 300
         The most iterations from one start.
     tol : float, default 1e-4

@@ -66,13 +66,11 @@ def fit_many(
     try:
         for model, X, own in zip(models, tables, weights, strict=True):
             inputs.append(model._prepare(X, own))
-    except (TypeError, ValueError) as error:
-        error.add_note(f"That is arrays[{len(inputs)}].")
+        fit_all(models, inputs)
+    except Exception as error:
+        if (at := getattr(error, "problem", len(inputs))) < len(tables):
+            error.add_note(f"That is arrays[{at}].")
         raise
-    for at, raised in enumerate(fit_each(models, inputs)):
-        if raised is not None:
-            raised.add_note(f"That is arrays[{at}].")
-            raise raised
     for at, model in enumerate(models):
         for flaw in model._flaws():
             warnings.warn(compatible(ConvergenceWarning, f"arrays[{at}]: {flaw}"), stacklevel=2)
@@ -80,76 +78,70 @@ def fit_many(
 
 
 def side_by_side(estimator: BaseClusterer, data: Any) -> int:
-    """How many of its fits to such input had best be given to `fit_each` at once."""
+    """How many of its fits to such input had best be given to `fit_all` at once."""
     is_alone = estimator.verbose or not estimator._is_light(data)
     return 1 if is_alone else estimator._threads() or _native.config()[2]
 
 
 def fit_all(models: Sequence[BaseClusterer], inputs: Sequence[Any]) -> None:
-    """`fit_each`, which raises the first error."""
-    for error in filter(None, fit_each(models, inputs)):
-        raise error
-
-
-def fit_each(models: Sequence[BaseClusterer], inputs: Sequence[Any]) -> list[Exception | None]:
-    """Fits copies of one estimator to prepared inputs. Returns what each one raised."""
+    """Fits copies of one estimator to prepared inputs. An error has the index of its `problem`."""
     if not models:
-        return []
+        return
     first = models[0]
     is_plain = type(first)._fit is KMeans._fit and not first.verbose
     if is_plain and not any(isinstance(data.matrix, SparseMatrix) for data in inputs):
         return _fit_in_core(models, inputs)
     workers = min(len(models), side_by_side(first, max(inputs, key=lambda data: data.rows)))
-    if workers == 1:
-        return list(map(_attempt, models, inputs))
-    return _fit_in_threads(models, inputs, workers)
+    if workers > 1:
+        return _fit_in_threads(models, inputs, workers)
+    for at, model in enumerate(models):
+        _fit_one(at, model, inputs[at])
 
 
-def _fit_in_core(models: Sequence[Any], inputs: Sequence[Any]) -> list[Exception | None]:
+def _fit_in_core(models: Sequence[Any], inputs: Sequence[Any]) -> None:
     problems = [
         (data.matrix, data.weights, model._core_parameters(data, None))
         for model, data in zip(models, inputs, strict=True)
     ]
-    fits, errors = _native.fit_many(problems, models[0]._threads()), list[Exception | None]()
+    try:
+        fits = _native.fit_many(problems, models[0]._threads())
+    except ValueError as error:
+        at = getattr(error, "problem", 0)
+        vars(told := named(error, inputs[at].names))["problem"] = at
+        raise told from None
     for model, data, fit in zip(models, inputs, fits, strict=True):
-        if isinstance(fit, Exception):
-            errors.append(named(fit, data.names))
-        else:
-            errors.append(model._adopt(fit, data))
-    return errors
+        model._adopt(fit, data)
 
 
-def _attempt(model: BaseClusterer, data: Any, watcher: Watcher | None = None) -> Exception | None:
+def _fit_one(at: int, model: BaseClusterer, data: Any, watcher: Watcher | None = None) -> None:
     try:
         model._fit_watched(data, watcher)
     except Exception as error:
-        return error
-    return None
+        vars(error)["problem"] = at
+        raise
 
 
-def _fit_in_threads(
-    models: Sequence[BaseClusterer], inputs: Sequence[Any], workers: int
-) -> list[Exception | None]:
+def _fit_in_threads(models: Sequence[BaseClusterer], inputs: Sequence[Any], workers: int) -> None:
     from concurrent.futures import CancelledError, ThreadPoolExecutor
 
     has_ended = threading.Event()
 
     def watch(*_: object) -> None:
-        # Only the main thread hears Ctrl-C.
+        # Only the main thread hears of Ctrl-C, or of another fit's error.
         if has_ended.is_set():
             raise CancelledError
 
-    def fit(model: BaseClusterer, data: Any, seed: int) -> Exception | None:
+    def fit(at: int, seed: int) -> None:
+        model = models[at]
         given = model.n_threads, model.random_state
         model.n_threads, model.random_state = 1, seed
-        error = _attempt(model, data, watch)
+        _fit_one(at, model, inputs[at], watch)
         model.n_threads, model.random_state = given
-        return error
 
     # A shared generator is drawn from in order, whichever thread is first.
     seeds = [parameters.seed(model.random_state) for model in models]
     with ThreadPoolExecutor(workers, "centroidal") as pool:
         try:
-            return list(pool.map(fit, models, inputs, seeds))
+            list(pool.map(fit, range(len(models)), seeds))
         finally:
             has_ended.set()

@@ -65,7 +65,8 @@ class KMedoids(BaseClusterer):
     window : int, optional
         For ``"dtw"``, the steps that a match may stray beyond the difference in length.
     method : {"auto", "fasterpam", "alternate", "sampled"}, default "auto"
-        ``"auto"`` is ``"fasterpam"`` for a matrix or up to 10,000 objects, and else ``"sampled"``.
+        ``"auto"`` is ``"fasterpam"`` for a matrix or up to 400 objects for each cluster, within
+        6,144 to 10,000, and else ``"sampled"``.
     init : {"k-medoids++", "random", "farthest"} or the indices of known medoids
     n_init : "auto" or int, default "auto"
         ``"auto"`` is 1; for swaps without ``refine`` it is 48 // n_clusters, within 1 to 4.

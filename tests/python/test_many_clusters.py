@@ -30,7 +30,7 @@ def test_labels_are_exact_and_every_cluster_is_used(metric, columns):
     assert model.inertia_ == pytest.approx(table.min(axis=1).sum(), rel=1e-9)
 
 
-@pytest.mark.parametrize(("k", "chosen"), [(999, "k-means++"), (1000, "tree")])
+@pytest.mark.parametrize(("k", "chosen"), [(199, "k-means++"), (200, "tree")])
 def test_auto_takes_the_tree_for_many_clusters(k, chosen):
     X, options = noise(3000, 5), {"refine": False, "max_iter": 1, "random_state": 0}
     fits = {

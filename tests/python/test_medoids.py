@@ -170,10 +170,10 @@ def test_predict_on_a_graph_that_has_grown():
 def test_the_sampled_method_comes_close_to_the_full_one():
     X = noise(6000, 3)
     full, sampled = (
-        KMedoids(12, method=method, refine=False, random_state=0).fit(X)
+        KMedoids(15, method=method, refine=False, random_state=0).fit(X)
         for method in ("auto", "sampled")
     )
-    assert KMedoids(2, refine=False, n_init=1).fit(noise(10_001, 1)).method_ == "sampled"
+    assert KMedoids(2, refine=False, n_init=1).fit(noise(6145, 1)).method_ == "sampled"
     assert (full.method_, sampled.method_) == ("fasterpam", "sampled")
     assert sampled.inertia_ <= 1.02 * full.inertia_
     assert_array_equal(sampled.predict(X), sampled.labels_)

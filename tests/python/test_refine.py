@@ -2,9 +2,19 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from centroidal import KMeans
-from support import DATA, STARTS, assert_same_fit, blobs, noise, reference, squared_distances
+from support import (
+    DATA,
+    STARTS,
+    assert_same_fit,
+    blobs,
+    noise,
+    reference,
+    same_partition,
+    squared_distances,
+)
 
 SEEDS = range(5)
 
@@ -109,3 +119,12 @@ def test_verbose_reports_the_search(capsys):
     X, _ = grid_of_blobs(5, 40)
     KMeans(25, init=X[:25], refine=True, random_state=0, verbose=True).fit(X)
     assert "search: inertia" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_search_that_is_cut_short_still_mends_merged_topics(seed):
+    rng, topics = np.random.default_rng(seed), np.arange(6000) % 30
+    own = 200 * topics[:, None] + rng.integers(200, size=(6000, 20))
+    words = np.c_[own, rng.integers(8000, size=(6000, 20))]
+    X = sparse.csr_array((np.ones(words.size), words.ravel(), 40 * np.arange(6001)), (6000, 8000))
+    assert same_partition(KMeans(30, random_state=seed).fit_predict(X), topics)

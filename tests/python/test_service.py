@@ -14,6 +14,7 @@ from numpy.testing import assert_array_equal
 from sklearn.cluster import KMeans as TheirKMeans
 
 import centroidal as ct
+from centroidal import _native
 from support import ESTIMATORS, ROOT, noise, run_python, squared_distances
 
 TESTS = str(ROOT / "tests" / "python")
@@ -90,6 +91,16 @@ def test_the_environment_sets_the_default_threads(monkeypatch, capsys):
     monkeypatch.setenv("CENTROIDAL_NUM_THREADS", "many")
     with pytest.raises(ValueError, match="CENTROIDAL_NUM_THREADS='many'"):
         ct.KMeans().fit(noise())
+
+
+def test_the_limit_that_joblib_gives_its_workers_is_kept(monkeypatch):
+    cpus = _native.config()[2]
+    for text, threads in ("1", 1), ("1,4", 1), ("9999", cpus), ("0", None), ("many", None):
+        monkeypatch.setenv("OMP_NUM_THREADS", text)
+        assert ct.KMeans()._threads() == threads
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("CENTROIDAL_NUM_THREADS", "5")
+    assert ct.KMeans()._threads() == 5
 
 
 @linux_only

@@ -60,7 +60,9 @@ def threads(value: object) -> int | None:
         return count(THREADS_VARIABLE, int(text) if text.isdecimal() else text, "", MAX_THREADS)
     # joblib and Dask give their workers a share of the CPUs in this way. It may list nested levels.
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(int(limit), _native.config()[2]) or None if limit.isdecimal() else None
+    if limit.isdecimal() and int(limit) > 0:
+        return min(int(limit), _native.config()[2])
+    return None
 
 
 def seed(random_state: object) -> int:

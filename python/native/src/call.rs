@@ -75,12 +75,16 @@ pub fn to_python(error: Error) -> PyErr {
         Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         Error::NeedsDense { .. } => PyTypeError::new_err(error.to_string()),
         // The caller knows the column's name, if it has one.
-        Error::NotFinite { column, .. } | Error::TooLarge { column, .. } => Python::attach(|py| {
-            let raised = PyValueError::new_err(error.to_string());
-            raised.value(py).setattr("column", column).err().unwrap_or(raised)
-        }),
+        Error::NotFinite { column, .. } | Error::TooLarge { column, .. } => {
+            with_attribute(PyValueError::new_err(error.to_string()), "column", column)
+        }
+        Error::InProblem { index, cause } => with_attribute(to_python(*cause), "problem", index),
         _ => PyValueError::new_err(error.to_string()),
     }
+}
+
+pub fn with_attribute(raised: PyErr, name: &str, value: usize) -> PyErr {
+    Python::attach(|py| raised.value(py).setattr(name, value).err().unwrap_or(raised))
 }
 
 /// The attributes of a reporter that say what it is to be told.

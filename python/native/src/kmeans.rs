@@ -4,7 +4,7 @@ use centroidal::{Exec, History, KMeans, MiniBatch, Model};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
-use crate::call::{detached, to_python};
+use crate::call::{detached, to_python, with_attribute};
 use crate::convert::{KMeansParameters, Matrix, Threads, Weights, metric_with_centers};
 
 /// What every method's fit gives.
@@ -45,30 +45,20 @@ pub fn fit<'py>(
     ))
 }
 
-/// A fit, or the exception that it alone would have raised.
-#[derive(IntoPyObject)]
-pub enum Outcome<'py> {
-    Done(Fit<'py>),
-    Failed(PyErr),
-}
-
+/// An exception has the index of its `problem`.
 #[pyfunction]
 pub fn fit_many<'py>(
     py: Python<'py>,
     problems: Vec<(Matrix<'py>, Weights<'py>, KMeansParameters<'py>)>,
     threads: Threads,
-) -> PyResult<Vec<Outcome<'py>>> {
-    let (mut valid, mut flaws) = (Vec::new(), Vec::new());
-    for (x, weights, parameters) in &problems {
+) -> PyResult<Vec<Fit<'py>>> {
+    let mut converted = Vec::new();
+    for (at, (x, weights, parameters)) in problems.iter().enumerate() {
         let problem = x.dataset(weights).and_then(|data| Ok((parameters.kmeans()?, data)));
-        flaws.push(problem.map(|problem| valid.push(problem)).err());
+        converted.push(problem.map_err(|error| with_attribute(error, "problem", at))?);
     }
-    let mut fits = detached(py, threads, None, |exec| KMeans::fit_many(&valid, exec))?.into_iter();
-    let outcome = |flaw: Option<PyErr>| {
-        let fit = flaw.map_or_else(|| fits.next().expect("one for each").map_err(to_python), Err);
-        fit.map_or_else(Outcome::Failed, |fit| Outcome::Done(Fit::new(py, fit)))
-    };
-    Ok(flaws.into_iter().map(outcome).collect())
+    let fits = detached(py, threads, None, |exec| KMeans::fit_many(&converted, exec))?;
+    Ok(fits.into_iter().map(|fit| Fit::new(py, fit)).collect())
 }
 
 #[pyfunction]

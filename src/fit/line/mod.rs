@@ -16,8 +16,8 @@ pub use self::stretch::Center;
 use self::stretch::Stretch;
 use crate::{Dataset, Exec, Result};
 
-/// Running sums would lose a row with a smaller share of the weight.
-const LEAST_SHARE: f64 = 1e-12;
+/// Running sums blur the rows that have a smaller share of the weight.
+const LEAST_SHARE: f64 = 1e-10;
 /// The first bins number this many for each interval.
 const BINS_PER_INTERVAL: usize = 6;
 
@@ -28,13 +28,10 @@ pub struct Interval {
     pub center: f64,
 }
 
-/// Whether [`intervals`] is precise for these rows.
-pub fn suits(data: &Dataset) -> bool {
-    let weighs_enough = || {
-        let least = LEAST_SHARE * data.total_weight(0..data.rows());
-        data.live().all(|row| data.weight(row) >= least)
-    };
-    data.columns() == 1 && (!data.is_weighted() || weighs_enough())
+/// Whether rounding hides no row's weight from [`intervals`].
+pub fn is_precise(data: &Dataset) -> bool {
+    let least = LEAST_SHARE * data.total_weight(0..data.rows());
+    !data.is_weighted() || data.live().all(|row| data.weight(row) >= least)
 }
 
 /// The `count` intervals of least cost, or one for each value if there are fewer.

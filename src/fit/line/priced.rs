@@ -6,7 +6,7 @@
 //! Bregman divergence clustering in 1D" (2017).
 
 use super::bins::{Bins, Row};
-use super::stretch::{Center, Stretch};
+use super::stretch::Center;
 use crate::{Exec, Result};
 
 /// After this many guesses from a power law, prices come from chords, which always make progress.
@@ -105,7 +105,7 @@ impl Partition {
             let (from, to) = (&row.edges[pair[0]], &row.edges[pair[1]]);
             self.ends.push(row.stretch.start + to.at);
             self.cost += match row.stretch.center {
-                Center::Mean => Stretch::cost_about_mean(from, to),
+                Center::Mean => row.stretch.cost_about_mean(from, to),
                 Center::Median => row.stretch.cost_about_median(from, to),
             };
         }
@@ -136,7 +136,7 @@ pub fn cheapest(row: &Row, price: f64, backwards: bool, exec: &Exec) -> Result<C
     match row.stretch.center {
         Center::Mean => sweep(last, price, exec, |from, to| {
             let (from, to) = ends(from, to);
-            Stretch::cost_about_mean(from, to)
+            row.stretch.cost_about_mean(from, to)
         }),
         Center::Median => sweep(last, price, exec, |from, to| {
             let (from, to) = ends(from, to);

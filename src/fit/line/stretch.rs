@@ -35,6 +35,8 @@ pub struct Stretch<'s> {
     /// Up to each position, the weight (none if it is the position) and the weighted offsets.
     weights: Vec<f64>,
     moments: Vec<f64>,
+    /// A smaller difference between running weights is rounding.
+    least_weight: f64,
     /// The cost of all values to the origin.
     pub spread: f64,
 }
@@ -95,6 +97,7 @@ impl<'s> Stretch<'s> {
             factor,
             weights,
             moments: Vec::new(),
+            least_weight: (1e-14 * weight).max(f64::MIN_POSITIVE),
             spread: 0.0,
         };
         stretch.origin = values[stretch.median(0, values.len())];
@@ -117,9 +120,9 @@ impl<'s> Stretch<'s> {
 
     /// The cost of an interval about its mean, less its share of `spread`.
     #[inline(always)]
-    pub fn cost_about_mean(from: &Edge, to: &Edge) -> f64 {
+    pub fn cost_about_mean(&self, from: &Edge, to: &Edge) -> f64 {
         let moment = to.moment - from.moment;
-        -moment * moment / (to.weight - from.weight).max(f64::MIN_POSITIVE)
+        -moment * moment / (to.weight - from.weight).max(self.least_weight)
     }
 
     #[inline(always)]

@@ -19,6 +19,9 @@ const SHRINK: f64 = 0.7;
 /// Once they have shrunk, breaths move up to this many centres, and this share are random swaps.
 const SHALLOW: u32 = 3;
 const SWAPS: f64 = 0.4;
+/// The mending breaths that follow a clear gain, and the centres that each moves.
+const MENDS: usize = 2;
+const MENDED: usize = 4;
 
 // The next four are in units of one cluster's mean cost.
 /// Iterating ends when an iteration gains less than this for each centre moved: before the merges,
@@ -43,6 +46,8 @@ const POLISHED_ROWS: f64 = 100.0;
 enum Breath {
     /// Halves costly clusters. Any centres may merge afterwards.
     Split,
+    /// Halves the costliest clusters and the widest, which are the likeliest to hold two groups.
+    Mend,
     /// Puts centres on rows of almost any cluster, and merges only old ones: a random swap
     /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a rotated boundary.
     Swap,
@@ -50,14 +55,38 @@ enum Breath {
     Farthest,
 }
 
+impl Breath {
+    fn halves(self) -> bool {
+        matches!(self, Self::Split | Self::Mend)
+    }
+}
+
 /// The best clustering so far.
 struct Best {
     centers: Points,
     labels: Vec<u32>,
     costs: Vec<f64>,
-    weight: f64,
+    weights: Vec<f64>,
     objective: f64,
     is_separated: bool,
+}
+
+impl Best {
+    /// Of the clusters that have a cost, those with the lowest keys.
+    fn first_by(&self, count: usize, mut key: impl FnMut(usize) -> f64) -> Vec<usize> {
+        let costly = (0..self.costs.len()).filter(|&cluster| self.costs[cluster] > 0.0);
+        let mut keyed = Vec::from_iter(costly.map(|cluster| (key(cluster), cluster)));
+        keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        keyed.into_iter().take(count).map(|(_, cluster)| cluster).collect()
+    }
+
+    fn suspects(&self, count: usize) -> Vec<usize> {
+        let mut found = self.first_by(count.div_ceil(2), |at| -self.costs[at]);
+        found.extend(self.first_by(count / 2, |at| -self.costs[at] / self.weights[at]));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
 }
 
 pub struct Breathing<'b, 'g, G: Geometry> {
@@ -80,9 +109,13 @@ impl<G: Geometry> Breathing<'_, '_, G> {
         let mut best = self.record(objective)?;
         let mut runner_up: Option<(f64, Points)> = None;
         let mut tries_farthest = self.lloyd.passes.geometry.degree() < 2.0;
-        while !self.budget.is_spent() && !best.is_separated {
+        let mut mends = MENDS;
+        while !self.budget.is_spent(mends > 0) && !best.is_separated {
             let (breath, count) = if std::mem::take(&mut tries_farthest) {
                 (Breath::Farthest, 1)
+            } else if mends > 0 && (depth < 2.0 || self.budget.is_spent(false)) {
+                mends -= 1;
+                (Breath::Mend, MENDED.min(clusters))
             } else {
                 self.choose(depth)
             };
@@ -91,14 +124,16 @@ impl<G: Geometry> Breathing<'_, '_, G> {
                 _ => self.add_centers(&best, breath, count),
             }
             self.descend(ROUGH * share * count as f64, f64::INFINITY)?;
-            let mergeable =
-                if breath == Breath::Split { self.lloyd.centers.len() } else { clusters };
+            let mergeable = if breath.halves() { self.lloyd.centers.len() } else { clusters };
             let (geometry, weights) = (self.lloyd.passes.geometry, self.weights(mergeable));
             merge_down(geometry, &mut self.lloyd.centers, weights, clusters, self.exec)?;
             let objective = self.descend(FINE * share * depth.max(1.0), best.objective)?;
             let objective = self.polish(objective, best.objective)?;
 
             let change = objective / best.objective - 1.0;
+            if change < -LITTLE * share * count as f64 / 2.0 {
+                mends = MENDS;
+            }
             if change > -LITTLE * share {
                 depth *= SHRINK;
             }
@@ -152,22 +187,16 @@ impl<G: Geometry> Breathing<'_, '_, G> {
 
     /// Starts from the best centres, and adds one to each of `count` clusters.
     fn add_centers(&mut self, best: &Best, breath: Breath, count: usize) {
-        // Clusters are drawn without replacement, in proportion to a power of their cost.
-        let power = if breath == Breath::Swap { 0.5 } else { 1.5 };
-        let mut arrivals = Vec::new();
-        for (cluster, &cost) in best.costs.iter().enumerate().filter(|&(_, &cost)| cost > 0.0) {
-            let wait = -(1.0 - self.generator.random::<f64>()).ln();
-            arrivals.push((wait / (cost / best.objective).powf(power), cluster));
-        }
-        arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
-        arrivals.truncate(count);
-
+        let chosen = match breath {
+            Breath::Mend => best.suspects(count),
+            _ => self.draw_clusters(best, if breath == Breath::Swap { 0.5 } else { 1.5 }, count),
+        };
         let data = self.lloyd.passes.geometry.data();
         let live = (data.live_rows() < data.rows()).then(|| Vec::from_iter(data.live()));
         let live_row = |at: usize| live.as_ref().map_or(at, |live| live[at]);
         let centers = &mut self.lloyd.centers;
         centers.copy_from(&best.centers);
-        for (_, cluster) in arrivals {
+        for cluster in chosen {
             // Rows are tried until one is a member, which takes k tries for a cluster of mean size.
             let is_member =
                 |&row: &usize| best.labels[row] as usize == cluster && data.weight(row) > 0.0;
@@ -178,7 +207,7 @@ impl<G: Geometry> Breathing<'_, '_, G> {
                 members[draw(members.len())]
             });
             let mut added = data.row(member);
-            if breath == Breath::Split {
+            if breath.halves() {
                 // In many dimensions a centre on a row would win that row alone, whereas two
                 // either side of the old one halve the cluster.
                 for (added, old) in added.iter_mut().zip(&mut centers[cluster]) {
@@ -188,6 +217,14 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             }
             centers.push(&added);
         }
+    }
+
+    /// Without replacement, in proportion to a power of their cost.
+    fn draw_clusters(&mut self, best: &Best, power: f64, count: usize) -> Vec<usize> {
+        best.first_by(count, |cluster| {
+            let wait = -(1.0 - self.generator.random::<f64>()).ln();
+            wait / (best.costs[cluster] / best.objective).powf(power)
+        })
     }
 
     /// Iterates until the relative gain is under `least_gain`, or too small to catch up with
@@ -216,19 +253,19 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             return Ok(objective);
         }
         let passes = self.lloyd.passes.rule.polish(&mut self.lloyd.centers);
-        self.budget.spend(passes + 1);
+        self.budget.spend_polish(passes);
         if passes > 1 { self.iteration() } else { Ok(objective) }
     }
 
     fn iteration(&mut self) -> Result<f64> {
-        self.budget.spend(1);
+        self.budget.spend_iteration();
         Ok(self.lloyd.iterate(self.exec)?.objective)
     }
 
     /// Whether some centre is over half a typical cluster's radius from every one of the best.
     fn is_new(&self, best: &Best) -> Result<bool> {
         let geometry = self.lloyd.passes.geometry;
-        let far = (-geometry.degree()).exp2() * best.objective / best.weight;
+        let far = (-geometry.degree()).exp2() * best.objective / best.weights.iter().sum::<f64>();
         for (center, own) in self.lloyd.centers.iter().zip(best.centers.iter()) {
             // Most centres are still near the best one of the same index, so that is tried first.
             let mut olds = std::iter::once(own).chain(best.centers.iter());
@@ -250,15 +287,14 @@ impl<G: Geometry> Breathing<'_, '_, G> {
             (0..centers.len()).map(|at| self.lloyd.passes.rule.cost(at)).collect();
         let (weights, largest) =
             (self.weights(centers.len()), costs.iter().copied().fold(0.0, f64::max));
-        let weight = weights.iter().sum();
         let geometry = self.lloyd.passes.geometry;
         let limit = SEPARATED * largest * ((geometry.degree() + 1.0) / 3.0);
-        let is_separated = !has_merge_under(limit, geometry, &centers, weights, self.exec)?;
+        let is_separated = !has_merge_under(limit, geometry, &centers, weights.clone(), self.exec)?;
         Ok(Best {
             centers,
             labels: self.lloyd.passes.search.labels().to_vec(),
             costs,
-            weight,
+            weights,
             objective,
             is_separated,
         })

@@ -44,6 +44,9 @@ impl<'g> Dense<'g> {
         labels: &mut [u32],
         mut margins: Option<&mut [f32]>,
     ) {
+        if ids.is_empty() {
+            return;
+        }
         let Euclidean { data, kernel, .. } = self.space;
         let mut panel = vec![Lanes::default(); data.columns()];
         let mut doubts = Vec::new();

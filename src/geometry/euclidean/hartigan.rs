@@ -4,13 +4,13 @@
 //! nearest. Leaving a cluster of weight A saves A / (A - w) of the row's weighted squared distance,
 //! and joining one of weight B costs B / (B + w) of it. This matters where clusters are small.
 
-use fearless_simd::f64x4;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use super::Euclidean;
 use crate::kernel::{Points, Reader, Row, Scalar, set_bits, simd, with_columns, with_reader};
 
-const WIDTH: usize = 4;
+const WIDTH: usize = 8;
 const MAX_PASSES: usize = 12;
 
 /// Moves rows while that lowers the objective, and keeps `means` the means of their clusters.
@@ -62,12 +62,12 @@ impl State<'_> {
             let (mut price, mut to) = (saving * (1.0 - 1e-10), from);
             for (group, weights) in self.weights.as_chunks::<WIDTH>().0.iter().enumerate() {
                 let means = &self.lanes[group * columns..][..columns];
-                let mut costs = f64x4::splat(simd, 0.0);
+                let mut costs = f64x8::splat(simd, 0.0);
                 for column in 0..columns {
-                    let difference = f64x4::load_array_ref(simd, &means[column]) - point.at(column);
+                    let difference = f64x8::load_array_ref(simd, &means[column]) - point.at(column);
                     costs += (difference * factors[column]) * (difference * factors[column]);
                 }
-                let weights = f64x4::load_array_ref(simd, weights);
+                let weights = f64x8::load_array_ref(simd, weights);
                 let cheaper =
                     (costs * weights).simd_lt((weights + weight) * price) & weights.simd_gt(0.0);
                 let own = if group == from / WIDTH { 1 << (from % WIDTH) } else { 0 };

@@ -78,8 +78,8 @@ impl<'g> Means<'g> {
         let (clusters, columns) = (anchors.len(), anchors.columns());
         // A stripe is a run of rows with its own sums. It is long enough that merging those is
         // cheap.
-        let stripes =
-            (labels.len() / (96 * clusters).max((1 << 15) / (columns + 12))).clamp(1, MAX_STRIPES);
+        let least_rows = (clusters * (96 + 512 / columns)).max((1 << 15) / (columns + 12));
+        let stripes = (labels.len() / least_rows).clamp(1, MAX_STRIPES);
         let size = labels.len().div_ceil(1 << stripes.ilog2());
         let work = labels.len() * cost_work(columns) / 4;
         // If there are more threads than stripes, the clusters are divided too, which changes no
@@ -109,7 +109,7 @@ impl<'g> Means<'g> {
             self.counted.copy_from_slice(labels);
         }
         let moved = deltas.iter().map(|delta| delta.moved).sum();
-        Ok((moved, self.merge(&deltas, moved, exec)?))
+        Ok((moved, if moved > 0 { self.merge(&deltas, moved, exec)? } else { Vec::new() }))
     }
 
     /// Adds the stripes' sums in order. Returns the worn clusters.

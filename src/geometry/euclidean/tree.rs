@@ -49,7 +49,9 @@ impl Tree {
     pub fn new(space: &Euclidean, copied_rows: usize, exec: &Exec) -> Result<Self> {
         let rows = space.data.rows();
         let shares = if exec.threads() > 1 { 3 * exec.threads() } else { 1 };
-        let count = rows.div_ceil(MAX_SEGMENT_ROWS).max(shares.min(rows / 2048));
+        let count = rows.div_ceil(MAX_SEGMENT_ROWS).max(shares.min(rows / 8192));
+        // Short segments prune less, so only idle threads are a reason for them.
+        let count = count.max(exec.threads().min(rows / 2048));
         let count = if count > 1 { count.next_multiple_of(exec.threads().min(count)) } else { 1 };
         let segment_rows = rows.div_ceil(count).next_multiple_of(NODE_ROWS);
         let segments = exec.map(rows * 600, ranges(rows, segment_rows), |range| {

@@ -1,7 +1,7 @@
 //! Natural breaks (Fisher, 1958; Jenks, 1967): k-means in one column, told by its edges.
 
 use crate::fit::driver::check_limits;
-use crate::fit::line::{Center, intervals, suits};
+use crate::fit::line::{Center, intervals};
 use crate::{Dataset, Error, Exec, Result};
 
 /// The least value, and then the largest of each class, for the classes of least squared error.
@@ -10,10 +10,6 @@ pub fn natural_breaks(data: &Dataset, classes: usize, exec: &Exec) -> Result<Vec
     check_limits(&[("n_classes", classes)], &[])?;
     if data.columns() != 1 {
         return Err(Error::ColumnCount { found: data.columns(), expected: 1 });
-    }
-    if !suits(data) {
-        let rule = "weights that are each 0 or at least 1e-12 of their sum";
-        return Err(Error::Parameter { name: "sample_weight", value: "[...]".into(), rule });
     }
     data.check(exec)?;
     let found = intervals(data, classes, Center::Mean, exec)?;

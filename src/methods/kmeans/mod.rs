@@ -102,17 +102,19 @@ impl KMeans {
     }
 
     /// Clusters each data set by its own parameters, and shares the fits out over the threads. Each
-    /// has the outcome that [`Self::fit`] gives; only an interruption ends them all.
-    pub fn fit_many(problems: &[(Self, Dataset)], exec: &Exec) -> Result<Vec<Result<Fit>>> {
-        let work = |(kmeans, data): &(Self, Dataset)| {
-            TYPICAL_ITERATIONS
-                .saturating_mul(iteration_work(data, kmeans.n_clusters.min(data.rows())) as usize)
-        };
-        exec.map_jobs(&Vec::from_iter(problems.iter().map(work)), |at, exec| {
-            match problems[at].0.fit(&problems[at].1, exec) {
-                Err(Error::Interrupted) => Err(Error::Interrupted),
-                outcome => Ok(outcome),
-            }
+    /// has the outcome that [`Self::fit`] gives. All are checked before any is fitted.
+    pub fn fit_many(problems: &[(Self, Dataset)], exec: &Exec) -> Result<Vec<Fit>> {
+        let works = Vec::from_iter(problems.iter().map(|(kmeans, data)| {
+            iteration_work(data, kmeans.n_clusters.min(data.rows())) as usize
+        }));
+        exec.map_jobs(&works, |at, exec| {
+            let (kmeans, data) = &problems[at];
+            kmeans.check(data).and_then(|_| data.check(exec)).map_err(|error| error.in_problem(at))
+        })?;
+        let works =
+            Vec::from_iter(works.iter().map(|work| work.saturating_mul(TYPICAL_ITERATIONS)));
+        exec.map_jobs(&works, |at, exec| {
+            problems[at].0.fit(&problems[at].1, exec).map_err(|error| error.in_problem(at))
         })
     }
 
@@ -123,7 +125,7 @@ impl KMeans {
             1.0 => Center::Median,
             _ => return Ok(None),
         };
-        if self.refine == 0.0 || !line::suits(geometry.data()) {
+        if self.refine == 0.0 || geometry.data().columns() > 1 {
             return Ok(None);
         }
         exec.report(Progress::Start { number: 1, of: 1 });
@@ -131,7 +133,9 @@ impl KMeans {
         let mut centers = Points::empty(1);
         // With too few distinct values, the spare centres are duplicates, which lose every tie.
         intervals.iter().cycle().take(self.n_clusters).for_each(|own| centers.push(&[own.center]));
-        Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec).map(Some)
+        let found = Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec)?;
+        let rival = (!line::is_precise(geometry.data())).then(|| self.solve(geometry, exec));
+        Ok(Some(rival.transpose()?.filter(|rival| rival.beats(&found)).unwrap_or(found)))
     }
 
     /// If most rows are repeats, the fit to the distinct ones. k-means++ draws from those alike.
