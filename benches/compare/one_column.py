@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+import signal
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ PEERS: dict[str, Call] = {
 }
 # These keep tables of n times k entries; ckmeans takes k as one byte.
 MOST_ENTRIES = {"ckwrap": 5e7, "ckmeans": 5e7, "kmeans1d": 1e7}
+_MOST_SECONDS = 10
 DRAWS: dict[str, Callable[[np.random.Generator, int], Array]] = {
     "seven modes": lambda rng, n: rng.normal(5 * rng.integers(7, size=n) ** 1.3),
     "lognormal": lambda rng, n: rng.lognormal(0, 1.5, n),
@@ -42,7 +44,11 @@ def breaks(_: Namespace, sizes: Sequence[int] = (1000, 100_000, 10_000_000)) -> 
         peers = {name: _apart(name, draw, n, k) for name in able if (name, k) != ("ckmeans", 256)}
         ours, best = [_apart(name, draw, n, k) for name in OURS], min(peers, key=peers.__getitem__)
         leads = ", ".join(f"{peers[best] / own:.1f}x" for own in ours)
-        theirs = (duration(peers[best]), leads) if peers[best] < np.inf else ("crashes", "")
+        theirs = (
+            (duration(peers[best]), leads)
+            if peers[best] < np.inf
+            else (f"a crash, or over {_MOST_SECONDS} s", "")
+        )
         print_row(draw, f"{n:,}", k, *map(duration, ours), best, *theirs)
 
 
@@ -56,6 +62,7 @@ def _apart(name: str, draw: str, n: int, k: int) -> float:
 
 
 def _best_seconds(name: str, draw: str, n: int, k: int) -> float:
+    signal.alarm(_MOST_SECONDS)
     x, times = DRAWS[draw](np.random.default_rng(n), n), list[float]()
     while sum(times) < 0.2:
         began = time.perf_counter()

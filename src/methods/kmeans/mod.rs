@@ -153,8 +153,10 @@ impl KMeans {
         if data.rows() < self.n_clusters {
             return Ok(None);
         }
-        let Solution { centers, iterations, .. } =
-            self.solve(&geometry.over(data).accelerated(self.n_clusters, allowance), exec)?;
+        // With many clusters the search finds less on such rows, so it gets some of the time saved.
+        let refine = self.refine * (self.n_clusters as f64 / 32.0).clamp(1.0, 2.0);
+        let Solution { centers, iterations, .. } = Self { refine, ..self.clone() }
+            .solve(&geometry.over(data).accelerated(self.n_clusters, allowance), exec)?;
         Ok(Some(Solution { iterations, ..Solution::labelled(geometry, centers, exec)? }))
     }
 

@@ -12,14 +12,20 @@ use crate::kernel::power::precise_exp2;
 use crate::kernel::{Points, simd};
 use crate::{Exec, Progress, Result};
 
-/// Soft iterations end when one gains less than this for each unit of weight, and more in
-/// proportion with over this many columns.
+/// Soft iterations end when one gains less than this for each unit of weight. If they are dear, that
+/// grows in proportion beyond this many columns.
 const SOFT_TOLERANCE: f64 = 2e-4;
 const FEW_COLUMNS: f64 = 6.0;
+/// In the units of [`iteration_work`].
+pub const DEAR_WORK: f64 = 6e7;
 /// A smaller share of a row is left out of a cluster's sums.
 const NEGLIGIBLE: f64 = 1e-7;
 /// A repaired cluster wins its row by this much, which outweighs what the other shares lose.
 const REPAIR_MARGIN: f64 = 4.0;
+
+pub fn iteration_work(rows: usize, clusters: usize, columns: usize) -> f64 {
+    rows as f64 * clusters as f64 * (columns as f64).powi(2)
+}
 
 #[derive(Clone, Copy)]
 pub struct Iterations<'r> {
@@ -185,7 +191,9 @@ impl Iterations<'_> {
     pub fn soften(&self, mut model: Ellipsoids, steps: usize, exec: &Exec) -> Result<Ellipsoids> {
         let (estimator, data, clusters) = (self.estimator, &self.estimator.data, self.clusters);
         let mut before = f64::INFINITY;
-        let tolerance = SOFT_TOLERANCE * (data.columns() as f64 / FEW_COLUMNS).max(1.0);
+        let is_dear = iteration_work(data.live_rows(), clusters, data.columns()) > DEAR_WORK;
+        let slack = if is_dear { (data.columns() as f64 / FEW_COLUMNS).max(1.0) } else { 1.0 };
+        let tolerance = SOFT_TOLERANCE * slack;
         for _ in 0..steps {
             let mut shares = model.table(data, exec, std::convert::identity)?;
             let deviance =

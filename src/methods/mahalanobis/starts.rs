@@ -9,7 +9,7 @@ use rand::{Rng, RngExt, SeedableRng};
 
 use super::ellipsoids::{Distance, Ellipsoids};
 use super::estimate::Estimator;
-use super::iterations::{Clustering, Iterations};
+use super::iterations::{Clustering, DEAR_WORK, Iterations, iteration_work};
 use crate::fit::coreset;
 use crate::fit::driver::best_of;
 use crate::fit::lloyd::Lloyd;
@@ -19,8 +19,6 @@ use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Metric, Result};
 
 const SOFT_STEPS: f64 = 50.0;
-/// What one iteration of each automatic start may add up to.
-const STARTS_WORK: f64 = 6e8;
 const CORESET_ROWS: usize = 1 << 13;
 const CORESET_ROWS_PER_PARAMETER: usize = 30;
 
@@ -31,11 +29,7 @@ pub fn coreset_size(clusters: usize, columns: usize) -> usize {
 pub fn affordable(data: &Dataset, clusters: usize) -> usize {
     let size = coreset_size(clusters, data.columns());
     let rows = if data.live_rows() / 2 > size { size } else { data.live_rows() };
-    (STARTS_WORK / iteration_work(rows, clusters, data.columns())).clamp(2.0, 10.0) as usize
-}
-
-fn iteration_work(rows: usize, clusters: usize, columns: usize) -> f64 {
-    rows as f64 * clusters as f64 * (columns as f64).powi(2)
+    (10.0 * DEAR_WORK / iteration_work(rows, clusters, data.columns())).clamp(2.0, 10.0) as usize
 }
 
 pub fn search(iterations: &Iterations, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
