@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from numpy.typing import ArrayLike
 
 from centroidal import _native
-from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.clusterer import BaseClusterer, check_estimator
 from centroidal._common import parameters
 from centroidal._common.errors import ConvergenceWarning, compatible
 from centroidal._common.progress import Watcher
@@ -46,11 +46,7 @@ def fit_many(
     >>> [model.inertia_ for model in models]
     [0.5, 2.0]
     """
-    if not isinstance(estimator, BaseClusterer):
-        raise TypeError(
-            f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
-            "estimators, such as centroidal.KMeans(8)"
-        )
+    check_estimator(estimator)
     if not isinstance(arrays, Iterable) or is_sparse(arrays) or getattr(arrays, "ndim", 1) == 2:
         raise TypeError(
             "arrays is not a sequence of tables; pass a list of them, or use fit for one"

@@ -180,3 +180,12 @@ class BaseClusterer(Persistent):
             "of weight 0 are not counted"
         )
         return [message] if distinct < asked else []
+
+
+def check_estimator(estimator: object) -> BaseClusterer:
+    if not isinstance(estimator, BaseClusterer):
+        raise TypeError(
+            f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
+            "estimators, such as centroidal.KMeans(scale='standard')"
+        )
+    return estimator

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from centroidal._base.clusterer import BaseClusterer
+from centroidal._base.clusterer import BaseClusterer, check_estimator
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.errors import ConvergenceWarning, compatible
@@ -76,8 +76,7 @@ def sweep_of(
     `separate_k` is that of :class:`KSweep`. A k with a cluster below `least_size` is picked only if
     every k has one.
     """
-    sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size)
-    sweep.separate_k, sweep.least_size = separate_k, least_size
+    sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size, separate_k, least_size)
     size, ready = side_by_side(template, sweep.data), dict[int, BaseClusterer]()
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
@@ -106,12 +105,13 @@ class _Sweep:
         data: Any,
         ks: list[int],
         sample_size: object,
+        separate_k: int | None,
+        least_size: int,
     ) -> None:
         self.sweeper: Sweeper[BaseClusterer] = template._sweeper(data, ks[-1])
         self.data, self.ks = self.sweeper.data, ks
         self.asked_size = sample_size
-        self.separate_k: int | None = None
-        self.least_size, self.too_fine = 0, set[int]()
+        self.separate_k, self.least_size, self.too_fine = separate_k, least_size, set[int]()
         self.sample_size: int | None = None
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
@@ -243,12 +243,7 @@ def _sharpness(fall_before: float, fall_after: float) -> float:
 
 def _template(estimator: object, random_state: Seed) -> BaseClusterer:
     """A copy with one fixed seed, so that each k draws the same numbers in any range."""
-    estimator = KMeans() if estimator is None else estimator
-    if not isinstance(estimator, BaseClusterer):
-        raise TypeError(
-            f"estimator={estimator!r} is not valid; pass an instance of one of centroidal's "
-            "estimators, such as centroidal.KMeans(scale='standard')"
-        )
+    estimator = KMeans() if estimator is None else check_estimator(estimator)
     if not isinstance(estimator.init, str):
         raise ValueError(
             "the estimator's init holds centres, which suit one k only; pass the name of a start"
