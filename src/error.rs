@@ -138,7 +138,7 @@ pub enum Error {
     Unpacked { percent: f64, largest: f64 },
 
     #[error(
-        "{given} was given without {missing}; pass each row's load to fit, and the clusters' \
+        "{given} was given without {missing}; pass each row's demand as load, and the clusters' \
          capacity as load_max"
     )]
     HalfOfLoads { given: &'static str, missing: &'static str },

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Dataset, Storage};
+use super::{Dataset, Storage, check_weights};
 use crate::exec::{block_rows, cost_work, table_bytes};
 use crate::kernel::sparse::{SparseValues, with_sparse};
 use crate::kernel::{Reader, Scalar, Stored, Values, simd, with_reader, with_stored};
@@ -25,6 +25,31 @@ impl<'a> Dataset<'a> {
             ),
         };
         Self { storage, ..self }
+    }
+
+    /// For each row, whether it has a direction once its columns are multiplied by `factors`. The
+    /// cosine takes no live row without one. A row that is not finite is taken to have one.
+    pub fn has_direction(&self, factors: Option<&[f64]>, exec: &Exec) -> Result<Vec<bool>> {
+        factors
+            .map_or(Ok(1.0), |all| check_weights(all, self.columns, "column_factors", "column"))?;
+        exec.require(table_bytes(self.rows, 1, 1))?;
+        let counts = |(at, value): (usize, f64)| {
+            !(0.0..SHORTEST).contains(&(value * factors.map_or(1.0, |all| all[at])).abs())
+        };
+        let row_work = 256 + self.row_length();
+        let (mut found, size) = (vec![true; self.rows], block_rows(self.rows, row_work));
+        exec.map(self.rows * row_work, found.chunks_mut(size).enumerate(), |(block, found)| {
+            let rows = (block * size..).zip(found);
+            match self.storage {
+                Storage::Dense(values) => with_reader!(values, mut all => for (row, found) in rows {
+                    *found = all.read(row).iter().enumerate().any(counts);
+                }),
+                Storage::Sparse(values) => with_sparse!(values, all => for (row, found) in rows {
+                    *found = !all.get(row).is_canonical(self.columns) || all.get(row).entries().any(counts);
+                }),
+            }
+        })?;
+        Ok(found)
     }
 
     /// Checks the rows. Returns what gives each length 1 once its columns are multiplied by

@@ -48,6 +48,14 @@ impl<'a> Dataset<'a> {
         Ok(Subset { source: *self, selection, weights, copy: None })
     }
 
+    /// These of the stored rows in place, without weights.
+    pub fn picked(self, rows: &'a [u32]) -> Result<Self> {
+        if let Some(&index) = rows.iter().find(|&&row| row as usize >= self.rows) {
+            return Err(Error::NoSuchObject { index: index as usize, objects: self.rows });
+        }
+        Self::of(self.stored(rows), rows.len(), self.columns)
+    }
+
     pub(crate) fn selection(&self, rows: impl Iterator<Item = usize> + Clone) -> Selection {
         let (order, mut scales): (_, Vec<f64>) = match self.storage {
             Storage::Dense(values) => with_stored!(values, all => {

@@ -191,6 +191,16 @@ impl Solution {
         Ok(Self { centers, labels, objective, iterations: 1, occupied })
     }
 
+    /// Makes cluster `order[i]` cluster i.
+    pub fn reorder(&mut self, order: &[usize]) {
+        let (before, mut numbers) = (self.centers.clone(), vec![0; order.len()]);
+        for (new, &old) in order.iter().enumerate() {
+            self.centers[new].copy_from_slice(&before[old]);
+            numbers[old] = new as u32;
+        }
+        self.labels.iter_mut().for_each(|label| *label = numbers[*label as usize]);
+    }
+
     /// Tells the observer of a fit whose own iterations went unreported.
     pub fn report(&self, function: &impl CostFunction, max_iterations: usize, exec: &Exec) {
         let (inertia, iterations) =

@@ -16,20 +16,24 @@ pub fn assign_and_repair(
     may_move: impl Fn(usize) -> bool,
     exec: &Exec,
 ) -> Result<Option<usize>> {
-    let mut moved = Some(0);
-    // A repaired centre sits on a row that no other centre does, and keeps it in later passes.
+    let (mut moved, mut repaired) = (Some(0), Vec::new());
     for _ in 0..=centers.len() {
         moved = moved.zip(passes.assign(centers, exec)?).map(|(earlier, now)| earlier + now);
         let empty = (0..centers.len()).filter(|&at| passes.weight(at) == 0.0 && may_move(at));
         let empty = Vec::from_iter(empty);
-        if empty.is_empty() {
+        // A repaired centre sits on a row that no other centre does, and so keeps it. Only limits can
+        // forbid that, and then more passes are no use.
+        if empty.is_empty() || repaired.iter().any(|&at| passes.weight(at) == 0.0) {
             break;
         }
         let rows = passes.farthest(centers, empty.len(), exec)?;
         if rows.len() == 0 {
             break;
         }
-        empty.into_iter().zip(rows.iter()).for_each(|(at, row)| centers[at].copy_from_slice(row));
+        for (at, row) in empty.into_iter().zip(rows.iter()) {
+            centers[at].copy_from_slice(row);
+            repaired.push(at);
+        }
     }
     Ok(moved)
 }

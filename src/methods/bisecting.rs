@@ -20,8 +20,14 @@ use crate::{Dataset, Error, Exec, Init, Progress, Result};
 const PATIENCE: usize = 4;
 /// With [`Init::Auto`], a split of over four times this many rows starts from that of a sample.
 const SAMPLE_ROWS: usize = 256;
+/// The step between the rows that show whether any are far out. Few tables repeat with this period.
+const SAMPLE_STEP: usize = 13;
+/// A row is far out if it costs this many times the mean of its split.
+const FAR: f64 = 8.0;
+/// Rows that are far out get a second start if they have this share of the cost.
+const FAR_SHARE: f64 = 0.1;
 /// A row's index in a leaf, in its parts and in the subset that is being split.
-const ROW_BYTES: usize = 48;
+const ROW_BYTES: usize = 64;
 /// The kernels work on panels of this many centres, so two cost as much.
 const PANEL_CENTERS: usize = 16;
 
@@ -84,8 +90,7 @@ impl Bisecting {
     ) -> Result<Vec<Leaf>> {
         let (data, count) = (splitter.geometry.data(), self.kmeans.n_clusters);
         let rows = Vec::from_iter(data.live());
-        let first = [data.select([rows[0]])];
-        let mut leaves = splitter.parts(&rows, self.kmeans.seed, Some(&first), exec)?;
+        let mut leaves = splitter.root(rows, exec)?;
         while leaves.len() < count {
             exec.report(Progress::Initialising { share: (leaves.len() as f64).log(count as f64) });
             let score = |leaf: &Leaf| if self.by_size { leaf.rows.len() as f64 } else { leaf.cost };
@@ -94,11 +99,11 @@ impl Bisecting {
             let by_score = |&a: &usize, &b: &usize| score(&leaves[b]).total_cmp(&score(&leaves[a]));
             let Some(next) = open.clone().min_by(by_score) else { break };
             if let Some(starter) = starter.filter(|_| leaves[next].parts.is_empty()) {
-                let Leaf { rows, seed, .. } = &leaves[next];
+                let rows = &leaves[next].rows;
                 let starts =
                     (0..self.kmeans.n_init).map(|_| checked(&starter(rows)?, data.columns()));
                 let starts = starts.collect::<Result<Vec<_>>>()?;
-                leaves[next].parts = splitter.parts(rows, *seed, Some(&starts), exec)?;
+                leaves[next].parts = splitter.parts(&leaves[next], Some(&starts), exec)?;
             } else if leaves[next].parts.is_empty() {
                 // Those that will most likely be split too go on side by side.
                 let mut due = Vec::from_iter(open);
@@ -112,7 +117,7 @@ impl Bisecting {
                         * (data.row_length() + 4)
                 };
                 let found = exec.map_jobs(&Vec::from_iter(due.iter().map(work)), |job, exec| {
-                    splitter.parts(&leaves[due[job]].rows, leaves[due[job]].seed, None, exec)
+                    splitter.parts(&leaves[due[job]], None, exec)
                 })?;
                 due.into_iter().zip(found).for_each(|(at, parts)| leaves[at].parts = parts);
             } else {
@@ -156,58 +161,130 @@ impl<G: Geometry> Splitter<'_, G> {
         Ok(lloyd.centers)
     }
 
-    /// The best parts of these rows, from each of `starts` or else from two drawn centres.
-    fn parts(
-        &self,
-        rows: &[usize],
-        seed: u64,
-        starts: Option<&[Points]>,
-        exec: &Exec,
-    ) -> Result<Vec<Leaf>> {
-        let (kmeans, subset) = (self.kmeans, self.geometry.data().subset(rows)?);
+    /// The one leaf of all these rows.
+    fn root(&self, rows: Vec<usize>, exec: &Exec) -> Result<Vec<Leaf>> {
+        let first = [self.geometry.data().select([rows[0]])];
+        let (center, seed) = (Vec::new(), self.kmeans.seed);
+        let all =
+            Leaf { rows, center, cost: f64::INFINITY, seed, iterations: 0, parts: Vec::new() };
+        self.parts(&all, Some(&first), exec)
+    }
+
+    /// The best parts of a leaf, from each of `starts` or else from two drawn centres.
+    fn parts(&self, leaf: &Leaf, starts: Option<&[Points]>, exec: &Exec) -> Result<Vec<Leaf>> {
+        let (kmeans, rows) = (self.kmeans, &leaf.rows);
+        let subset = self.geometry.data().subset(rows)?;
         let geometry = self.geometry.over(subset.data()?).accelerated(2, self.allowance);
         let stop = Stop { patience: Some(PATIENCE), ..kmeans.stop() };
         let runs = (starts.map_or(kmeans.n_init, <[_]>::len), iteration_work(geometry.data(), 2));
-        let total = |parts: &Vec<Leaf>| parts.iter().map(|part| part.cost).sum();
         // A subset has its own unit of weight.
         let unit = (geometry.unit().0 - self.geometry.unit().0).exp2();
-        best_of(
-            runs,
-            seed,
-            &exec.quiet(),
-            |one, other| improves(total(one), total(other)),
-            |run, generator, exec| {
-                let centers = match starts {
-                    Some(starts) => starts[run].clone(),
-                    None if kmeans.init == Init::Auto && rows.len() > 4 * SAMPLE_ROWS => {
-                        self.sampled_start(rows, stop, generator, exec)?
-                    }
-                    None => kmeans.init.centers(&geometry, 2, generator, exec)?,
-                };
-                let mut lloyd = Lloyd::in_memory(&geometry, centers, exec)?;
-                let iterations = lloyd.iterate_until(stop, exec)?.iterations;
-                let mut members = vec![Vec::new(); lloyd.centers.len()];
-                rows.iter()
-                    .zip(lloyd.passes.search.labels())
-                    .for_each(|(&row, &label)| members[label as usize].push(row));
-                let mut seeds = Generator::from_rng(generator);
-                let parts =
-                    members.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()).map(
-                        |(at, rows)| {
-                            let (center, cost) =
-                                (lloyd.centers[at].to_vec(), unit * lloyd.passes.rule.cost(at));
-                            Leaf {
-                                rows,
-                                center,
-                                cost,
-                                seed: seeds.next_u64(),
-                                iterations,
-                                parts: Vec::new(),
-                            }
-                        },
-                    );
-                Ok(parts.collect())
-            },
-        )
+        let beats = |one: &Split, other: &Split| improves(one.cost(), other.cost());
+        let exec = &exec.quiet();
+        let mut best = best_of(runs, leaf.seed, exec, beats, |run, generator, exec| {
+            let centers = match starts {
+                Some(starts) => starts[run].clone(),
+                None if kmeans.init == Init::Auto && rows.len() > 4 * SAMPLE_ROWS => {
+                    self.sampled_start(rows, stop, generator, exec)?
+                }
+                None => kmeans.init.centers(&geometry, 2, generator, exec)?,
+            };
+            Split::new(&geometry, centers, stop, Generator::from_rng(generator), exec)
+        })?;
+        if kmeans.tol > 0.0
+            && leaf.cost < f64::INFINITY
+            && let Some(row) = best.far_row(&geometry, leaf.cost / unit, exec)?
+        {
+            let mut centers = geometry.data().select([row]);
+            centers.push(&leaf.center);
+            // Neither ends early, as it takes many small steps to drift out to far rows.
+            let [plain, rival] = [best.centers.clone(), centers]
+                .map(|start| Split::new(&geometry, start, kmeans.stop(), best.seeds.clone(), exec));
+            let (plain, rival) = (plain?, rival?);
+            best = if beats(&rival, &plain) { rival } else { plain };
+        }
+        let Split { centers, labels, costs, iterations, mut seeds } = best;
+        let mut members = vec![Vec::new(); centers.len()];
+        rows.iter().zip(labels).for_each(|(&row, label)| members[label as usize].push(row));
+        let parts = members.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty());
+        let part = |(at, rows): (usize, _)| {
+            let (center, cost, seed) = (centers[at].to_vec(), unit * costs[at], seeds.next_u64());
+            Leaf { rows, center, cost, seed, iterations, parts: Vec::new() }
+        };
+        Ok(parts.map(part).collect())
+    }
+}
+
+/// The outcome of iterating on one leaf's rows.
+struct Split {
+    centers: Points,
+    labels: Vec<u32>,
+    costs: Vec<f64>,
+    iterations: usize,
+    /// For the parts.
+    seeds: Generator,
+}
+
+impl Split {
+    fn new(
+        geometry: &impl Geometry,
+        centers: Points,
+        stop: Stop,
+        seeds: Generator,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let mut lloyd = Lloyd::in_memory(geometry, centers, exec)?;
+        let iterations = lloyd.iterate_until(stop, exec)?.iterations;
+        let costs = (0..lloyd.centers.len()).map(|at| lloyd.passes.rule.cost(at)).collect();
+        let (centers, labels) = (lloyd.centers, lloyd.passes.search.into_labels());
+        Ok(Self { centers, labels, costs, iterations, seeds })
+    }
+
+    fn cost(&self) -> f64 {
+        self.costs.iter().sum()
+    }
+
+    /// The farthest row, if those that lie far out cost much, or more than this split gains on
+    /// `unsplit`.
+    ///
+    /// A sample misses a few such rows, and iterations that end early do not drift out to them.
+    fn far_row(
+        &self,
+        geometry: &impl Geometry,
+        unsplit: f64,
+        exec: &Exec,
+    ) -> Result<Option<usize>> {
+        let data = geometry.data();
+        let enough = (unsplit - self.cost()).min(FAR_SHARE * self.cost());
+        let least = FAR * self.cost() / data.total_weight(0..data.rows());
+        if self.cost() - self.near_cost(geometry, least, exec)? < enough {
+            return Ok(None);
+        }
+        let costs = geometry.row_costs(&self.labels, &self.centers, exec)?;
+        let far = Vec::from_iter((0..costs.len()).filter(|&row| costs[row] > least));
+        let cost = |row: usize| data.weight(row) * costs[row];
+        let is_worth_it = far.iter().map(|&row| cost(row)).sum::<f64>() > enough;
+        Ok(far.into_iter().max_by(|&a, &b| cost(a).total_cmp(&cost(b))).filter(|_| is_worth_it))
+    }
+
+    /// From a sample, what the rows that cost at most `limit` very likely add up to at least.
+    fn near_cost(&self, geometry: &impl Geometry, limit: f64, exec: &Exec) -> Result<f64> {
+        let data = geometry.data();
+        if data.rows() < SAMPLE_ROWS {
+            return Ok(0.0);
+        }
+        let rows = Vec::from_iter((0..data.rows()).step_by(SAMPLE_STEP));
+        let (sample, labels) = (data.subset(&rows)?, rows.iter().map(|&row| self.labels[row]));
+        let costs = geometry.over(sample.data()?).row_costs(
+            &Vec::from_iter(labels),
+            &self.centers,
+            exec,
+        )?;
+        let near = |(&row, cost): (&usize, f64)| data.weight(row) * cost * f64::from(cost <= limit);
+        let (terms, count) = (Vec::from_iter(rows.iter().zip(costs).map(near)), rows.len() as f64);
+        let mean = terms.iter().sum::<f64>() / count;
+        let error =
+            terms.iter().map(|term| (term - mean) * (term - mean)).sum::<f64>().sqrt() / count;
+        Ok((mean - 2.0 * error) * data.rows() as f64)
     }
 }

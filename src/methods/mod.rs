@@ -8,3 +8,4 @@ pub mod mahalanobis;
 pub mod medoids;
 pub mod minibatch;
 pub mod mixed;
+mod numbering;

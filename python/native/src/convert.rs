@@ -13,6 +13,10 @@ use crate::call::to_python;
 pub type Threads = Option<NonZero<usize>>;
 pub type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
 
+pub fn as_slice<'a>(values: &'a Weights<'_>) -> PyResult<Option<&'a [f64]>> {
+    Ok(values.as_ref().map(PyReadonlyArray1::as_slice).transpose()?)
+}
+
 #[derive(FromPyObject)]
 pub enum Matrix<'py> {
     Double(PyReadonlyArray2<'py, f64>),
@@ -32,6 +36,16 @@ pub enum Matrix<'py> {
         #[pyo3(item("bfloat16"))]
         bits: PyReadonlyArray2<'py, u16>,
     },
+    /// The attributes of `centroidal._input.arrays.Picked`.
+    Picked {
+        #[pyo3(from_py_with = boxed)]
+        source: Box<Matrix<'py>>,
+        positions: PyReadonlyArray1<'py, u32>,
+    },
+}
+
+fn boxed<'py>(source: &Bound<'py, PyAny>) -> PyResult<Box<Matrix<'py>>> {
+    source.extract().map(Box::new)
 }
 
 #[derive(FromPyObject)]
@@ -49,6 +63,9 @@ impl Matrix<'_> {
             Self::Unsigned(x) => Dataset::new(x.as_array()),
             Self::Signed(x) => Dataset::new(x.as_array()),
             Self::Brain { bits } => Dataset::new(as_bfloat16(bits.as_array())),
+            Self::Picked { source, positions } => {
+                source.dataset(&None)?.picked(positions.as_slice()?)
+            }
             Self::Sparse { starts, indices, values, shape: (_, columns) } => {
                 let (starts, indices) = (starts.as_slice()?, indices.as_slice()?);
                 match values {
@@ -61,13 +78,16 @@ impl Matrix<'_> {
                 }
             }
         };
-        let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        let weights = as_slice(weights)?;
         data.and_then(|data| weights.map_or(Ok(data), |weights| data.with_weights(weights)))
             .map_err(to_python)
     }
 
     pub fn is_single(&self) -> bool {
-        matches!(self, Self::Single(_) | Self::Sparse { values: Entries::Single(_), .. })
+        match self {
+            Self::Picked { source, .. } => source.is_single(),
+            _ => matches!(self, Self::Single(_) | Self::Sparse { values: Entries::Single(_), .. }),
+        }
     }
 }
 

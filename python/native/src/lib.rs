@@ -23,7 +23,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::balanced::{fit_balanced, predict_priced, priced_inertia};
+    use crate::balanced::{assign_balanced, fit_balanced, predict_priced, priced_inertia};
     use crate::call::kernel;
     #[pymodule_export]
     use crate::chunks::{check_parameters, fit_chunks, merge_chunk_results, run_chunk_task};
@@ -48,7 +48,7 @@ mod _native {
     };
     #[pymodule_export]
     use crate::statistics::{
-        column_moments, fit_scale, merge_moments, scaling_of, weight_of_one_copy,
+        column_moments, fit_scale, has_direction, merge_moments, scaling_of, weight_of_one_copy,
     };
     #[pymodule_export]
     use crate::validity::{calinski_harabasz, has_valley, scores, silhouette};

@@ -6,7 +6,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{Matrix, Threads, Weights};
+use crate::convert::{Matrix, Threads, Weights, as_slice};
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 /// The fields of each column's [`ColumnMoments`].
@@ -24,6 +24,17 @@ pub fn fit_scale<'py>(
     let (data, scale) = (x.dataset(&weights)?, scale.parse::<Scale>().map_err(to_python)?);
     let Scaling { origin, spreads } = detached(py, threads, None, |exec| scale.fit(&data, exec))?;
     Ok((origin.into_pyarray(py), spreads.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn has_direction<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    column_factors: Weights<'py>,
+    threads: Threads,
+) -> PyResult<Bound<'py, PyArray1<bool>>> {
+    let (data, factors) = (x.dataset(&None)?, as_slice(&column_factors)?);
+    Ok(detached(py, threads, None, |exec| data.has_direction(factors, exec))?.into_pyarray(py))
 }
 
 #[pyfunction]

@@ -39,12 +39,8 @@ impl<'b> Bins<'b> {
             Row { stretch, edges, is_open: vec![stretch.len() > 1] }
         };
         let size = stretches.iter().map(|own| size_of(own, 0, own.len())).fold(0.0, f64::max);
-        Self {
-            rows: stretches.iter().map(row).collect(),
-            intervals,
-            size,
-            least_size: 1e-24 * size,
-        }
+        let least_size = if stretches[0].merged.is_some() { 0.0 } else { 1e-24 * size };
+        Self { rows: stretches.iter().map(row).collect(), intervals, size, least_size }
     }
 
     /// Whether every position in question is an edge.
@@ -83,7 +79,8 @@ impl<'b> Bins<'b> {
         for row in self.rows.iter_mut().filter(|row| row.is_open.contains(&true)) {
             let before = cheapest(row, price, false, exec)?.costs;
             let after = cheapest(row, price, true, exec)?.costs;
-            let limit = after[after.len() - 1] + slack + 1e-13 * row.stretch.spread;
+            let least = after[after.len() - 1];
+            let limit = least + slack + row.stretch.rounding(least);
             let through = before.iter().zip(after.iter().rev());
             row.keep(&Vec::from_iter(through.map(|(before, after)| before + after <= limit)));
         }

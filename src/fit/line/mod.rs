@@ -5,6 +5,7 @@
 //! for a boundary, and only the others are divided further ([`bins`]).
 
 mod bins;
+mod merged;
 mod priced;
 mod sorted;
 mod stretch;
@@ -16,8 +17,6 @@ pub use self::stretch::Center;
 use self::stretch::Stretch;
 use crate::{Dataset, Exec, Result};
 
-/// Running sums blur the rows that have a smaller share of the weight.
-const LEAST_SHARE: f64 = 1e-10;
 /// The first bins number this many for each interval.
 const BINS_PER_INTERVAL: usize = 6;
 
@@ -26,12 +25,6 @@ pub struct Interval {
     pub least: f64,
     pub largest: f64,
     pub center: f64,
-}
-
-/// Whether rounding hides no row's weight from [`intervals`].
-pub fn is_precise(data: &Dataset) -> bool {
-    let least = LEAST_SHARE * data.total_weight(0..data.rows());
-    !data.is_weighted() || data.live().all(|row| data.weight(row) >= least)
 }
 
 /// The `count` intervals of least cost, or one for each value if there are fewer.
@@ -44,14 +37,27 @@ pub fn intervals(
     let sorted = Sorted::of(data, exec)?;
     let count = count.min(sorted.values.len());
     let stretches = stretch::divide(&sorted, count, center);
-    let ends = best_partition(&stretches, count, exec)?;
-    let interval = |ends: &[usize]| {
+    let mut ends = best_partition(&stretches, count, exec)?;
+    let values = &sorted.values;
+    let center = |ends: &[usize]| {
         let within = &stretches[stretches.partition_point(|own| own.start <= ends[0]) - 1];
-        let (least, largest) = (sorted.values[ends[0]], sorted.values[ends[1] - 1]);
         let center = within.center(ends[0] - within.start, ends[1] - within.start);
-        Interval { least, largest, center: center.max(least).min(largest) }
+        center.max(values[ends[0]]).min(values[ends[1] - 1])
     };
-    Ok(ends.windows(2).map(interval).collect())
+    let centers = Vec::from_iter(ends.windows(2).map(center));
+    if sorted.is_uneven {
+        // The search cannot place a value whose cost is lost in the sum, so it takes the nearer centre.
+        for (at, pair) in (1..).zip(centers.windows(2)) {
+            let end = values.partition_point(|value| value - pair[0] <= pair[1] - value);
+            ends[at] = end.clamp(ends[at - 1] + 1, ends[at + 1] - 1);
+        }
+    }
+    let interval = |(ends, center): (&[usize], f64)| Interval {
+        least: values[ends[0]],
+        largest: values[ends[1] - 1],
+        center,
+    };
+    Ok(ends.windows(2).zip(centers).map(interval).collect())
 }
 
 fn best_partition(stretches: &[Stretch], count: usize, exec: &Exec) -> Result<Vec<usize>> {

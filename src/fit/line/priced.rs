@@ -11,6 +11,11 @@ use crate::{Exec, Result};
 
 /// After this many guesses from a power law, prices come from chords, which always make progress.
 const GUESSES: usize = 6;
+/// A price drowns costs that are this many times smaller.
+const DROWNING: f64 = 100.0;
+/// A heavy value can drown the difference between two starts. The later one must win such a tie,
+/// or the search would conclude that it wins for no earlier end either.
+const TIE: f64 = 2e-14;
 
 pub struct Partition {
     /// From 0 to the number of values.
@@ -48,7 +53,8 @@ pub fn search(
             let more = more.get_or_insert_with(|| Partition::along(bins, |_| 1));
             price = ((fewer.cost - more.cost) / (more.count() - fewer.count()) as f64).max(0.0);
         }
-        let found = Partition::at(bins, price, exec)?;
+        let found;
+        (found, price) = Partition::at(bins, price, exec)?.sharpened(bins, price, exec)?;
         let (found_count, most) =
             (found.count(), more.as_ref().map_or(usize::MAX, Partition::count));
         if found_count == count {
@@ -91,6 +97,19 @@ impl Partition {
         Ok(partition)
     }
 
+    /// With uneven weights, a price that gives this count may drown its costs. No further interval
+    /// gains more than they are, so twice as much is a price for it too.
+    fn sharpened(mut self, bins: &Bins, mut price: f64, exec: &Exec) -> Result<(Self, f64)> {
+        while bins.rows[0].stretch.merged.is_some() && price > DROWNING * self.cost {
+            let sharper = Self::at(bins, 2.0 * self.cost, exec)?;
+            if sharper.count() != self.count() {
+                break;
+            }
+            (price, self) = (2.0 * self.cost, sharper);
+        }
+        Ok((self, price))
+    }
+
     /// The partition at every so many edges of each row.
     fn along(bins: &Bins, step: impl Fn(&Row) -> usize) -> Self {
         let mut partition = Self { ends: vec![0], cost: 0.0 };
@@ -104,10 +123,7 @@ impl Partition {
         for pair in edges.windows(2) {
             let (from, to) = (&row.edges[pair[0]], &row.edges[pair[1]]);
             self.ends.push(row.stretch.start + to.at);
-            self.cost += match row.stretch.center {
-                Center::Mean => row.stretch.cost_about_mean(from, to),
-                Center::Median => row.stretch.cost_about_median(from, to),
-            };
+            self.cost += row.stretch.cost(from, to);
         }
     }
 
@@ -133,21 +149,28 @@ pub fn cheapest(row: &Row, price: f64, backwards: bool, exec: &Exec) -> Result<C
         true => (&edges[last - to], &edges[last - from]),
         false => (&edges[from], &edges[to]),
     };
+    // Each kind of running sums gets a loop of its own, in which it is inlined.
     match row.stretch.center {
-        Center::Mean => sweep(last, price, exec, |from, to| {
+        _ if row.stretch.merged.is_some() => sweep(last, price, 1.0 + TIE, exec, |from, to| {
+            let (from, to) = ends(from, to);
+            row.stretch.cost(from, to)
+        }),
+        Center::Mean => sweep(last, price, 1.0, exec, |from, to| {
             let (from, to) = ends(from, to);
             row.stretch.cost_about_mean(from, to)
         }),
-        Center::Median => sweep(last, price, exec, |from, to| {
+        Center::Median => sweep(last, price, 1.0, exec, |from, to| {
             let (from, to) = ends(from, to);
             row.stretch.cost_about_median(from, to)
         }),
     }
 }
 
+/// A later start wins if it costs less than `leeway` times an earlier one.
 fn sweep(
     last: usize,
     price: f64,
+    leeway: f64,
     exec: &Exec,
     cost: impl Fn(usize, usize) -> f64,
 ) -> Result<Cheapest> {
@@ -167,7 +190,8 @@ fn sweep(
             break;
         }
         let beats = |rival: u32, end: usize| {
-            costs[edge] + cost(edge, end) < costs[rival as usize] + cost(rival as usize, end)
+            costs[edge] + cost(edge, end)
+                < leeway * (costs[rival as usize] + cost(rival as usize, end))
         };
         let mut wins_from = last + 1;
         while queue.len() > head {

@@ -8,11 +8,15 @@ use crate::{Dataset, Exec, Result};
 const PIECE: usize = 1 << 15;
 /// What the search keeps for each value at most.
 const VALUE_BYTES: usize = 96;
+/// If one weight is this many times another, running sums would blur the costs.
+const UNEVEN: f64 = 1e6;
 
 pub struct Sorted {
     pub values: Vec<f64>,
     /// None if all are 1.
     weights: Vec<f64>,
+    /// Whether the weights differ too much for running sums.
+    pub is_uneven: bool,
 }
 
 impl Sorted {
@@ -32,7 +36,11 @@ impl Sorted {
         if keys.windows(2).any(|pair| pair[0] == pair[1]) {
             return Ok(Self::merged(keys.iter().map(|&key| (key, 1.0))));
         }
-        Ok(Self { values: keys.into_iter().map(value).collect(), weights: Vec::new() })
+        Ok(Self {
+            values: keys.into_iter().map(value).collect(),
+            weights: Vec::new(),
+            is_uneven: false,
+        })
     }
 
     fn merged(pairs: impl ExactSizeIterator<Item = (i64, f64)>) -> Self {
@@ -48,7 +56,9 @@ impl Sorted {
                 }
             }
         }
-        Self { values, weights }
+        let least = weights.iter().copied().fold(f64::INFINITY, f64::min);
+        let is_uneven = weights.iter().any(|&weight| weight > UNEVEN * least);
+        Self { values, weights, is_uneven }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::merged::Merged;
 use super::sorted::Sorted;
 use crate::data::Units;
 use crate::kernel::memory;
@@ -39,6 +40,8 @@ pub struct Stretch<'s> {
     least_weight: f64,
     /// The cost of all values to the origin.
     pub spread: f64,
+    /// In place of the running sums, if the weights are uneven.
+    pub merged: Option<Merged<'s>>,
 }
 
 /// A position, with the running sums there.
@@ -82,8 +85,10 @@ fn pieces(cuts: &[usize], end: usize) -> impl Iterator<Item = Range<usize>> {
 
 impl<'s> Stretch<'s> {
     fn new(sorted: &'s Sorted, piece: Range<usize>, factor: f64, center: Center) -> Self {
+        let merged = sorted.is_uneven.then(|| Merged::new(sorted, piece.clone(), factor));
         let (start, values) = (piece.start, &sorted.values[piece]);
-        let mut weights = memory::zeros((values.len() + 1) * usize::from(sorted.is_weighted()));
+        let is_summed = sorted.is_weighted() && merged.is_none();
+        let mut weights = memory::zeros((values.len() + 1) * usize::from(is_summed));
         let mut weight = 0.0;
         for (at, sum) in (start..).zip(weights.iter_mut().skip(1)) {
             weight += sorted.weight(at);
@@ -99,6 +104,7 @@ impl<'s> Stretch<'s> {
             moments: Vec::new(),
             least_weight: (1e-14 * weight).max(f64::MIN_POSITIVE),
             spread: 0.0,
+            merged,
         };
         stretch.origin = values[stretch.median(0, values.len())];
         let (mut moments, mut moment, mut spread) = (memory::zeros(values.len() + 1), 0.0, 0.0);
@@ -118,7 +124,22 @@ impl<'s> Stretch<'s> {
         Edge { at, weight: self.weight_before(at), moment: self.moments[at] }
     }
 
-    /// The cost of an interval about its mean, less its share of `spread`.
+    /// The cost of an interval. That about a mean may lack its share of `spread`.
+    pub fn cost(&self, from: &Edge, to: &Edge) -> f64 {
+        match (&self.merged, self.center) {
+            (None, Center::Mean) => self.cost_about_mean(from, to),
+            (None, Center::Median) => self.cost_about_median(from, to),
+            (Some(merged), Center::Mean) => merged.summary(from.at, to.at).squares,
+            (Some(merged), Center::Median) => merged.cost_about_median(from.at, to.at),
+        }
+    }
+
+    /// How far rounding may have moved a sum of costs.
+    pub fn rounding(&self, sum: f64) -> f64 {
+        if self.merged.is_some() { 1e-11 * sum } else { 1e-13 * self.spread }
+    }
+
+    /// By the running sums, and less the interval's share of `spread`.
     #[inline(always)]
     pub fn cost_about_mean(&self, from: &Edge, to: &Edge) -> f64 {
         let moment = to.moment - from.moment;
@@ -135,19 +156,24 @@ impl<'s> Stretch<'s> {
 
     /// The distance from the first of these values to the last.
     pub fn width(&self, from: usize, to: usize) -> f64 {
-        self.offset(to - 1) - self.offset(from)
+        (self.values[to - 1] - self.values[from]) * self.factor
     }
 
     pub fn weight(&self, from: usize, to: usize) -> f64 {
-        self.weight_before(to) - self.weight_before(from)
+        match &self.merged {
+            Some(merged) => merged.summary(from, to).weight,
+            None => self.weight_before(to) - self.weight_before(from),
+        }
     }
 
     /// In the units of the data.
     pub fn center(&self, from: usize, to: usize) -> f64 {
-        let mean = (self.moments[to] - self.moments[from]) / self.weight(from, to);
-        match self.center {
-            Center::Mean => self.origin + mean / self.factor,
-            Center::Median => self.values[self.median(from, to)],
+        let mean = || (self.moments[to] - self.moments[from]) / self.weight(from, to);
+        match (&self.merged, self.center) {
+            (None, Center::Mean) => self.origin + mean() / self.factor,
+            (None, Center::Median) => self.values[self.median(from, to)],
+            (Some(merged), Center::Mean) => merged.mean(from, to),
+            (Some(merged), Center::Median) => self.values[merged.median(from, to)],
         }
     }
 

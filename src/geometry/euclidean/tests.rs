@@ -75,6 +75,7 @@ proptest! {
             (None, Bounds::None, false),
             (None, Bounds::Hamerly, false),
             (None, Bounds::Hamerly, true),
+            (None, Bounds::FewCenters, false),
         ]);
     }
 
@@ -112,6 +113,12 @@ proptest! {
 
 proptest! {
     #![proptest_config(config(24))]
+
+    #[test]
+    fn long_rows_with_few_centres_match_the_oracle(mut case in cases(192..1100_usize)) {
+        case.clusters = 1 + case.clusters % 11;
+        case.check_plans(&[(None, Bounds::FewCenters, false)]);
+    }
 
     #[test]
     fn many_columns_match_the_oracle(mut case in cases(96..300_usize)) {

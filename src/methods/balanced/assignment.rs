@@ -1,6 +1,6 @@
 //! Labels within limits, as a search for Lloyd's loop.
 
-use super::quota::{Quota, mean_weight};
+use super::quota::Quota;
 use super::transport::{Costs, Rigour, Transport};
 use crate::fit::lloyd::Lloyd;
 use crate::fit::passes::InMemory;
@@ -9,7 +9,6 @@ use crate::geometry::{Geometry, Search};
 use crate::kernel::{Points, Scalar, power_of_two};
 use crate::{Exec, Result};
 
-const TURNS: usize = 8;
 /// With two quotas, an assignment leaps this often while a cluster is overloaded by more than two
 /// rows and this share of its capacity.
 const LEAPS: usize = 3;
@@ -54,10 +53,29 @@ impl<'g, G: Geometry> Assignment<'g, G> {
         }
     }
 
-    /// [`Search::assign`], with enough turns to bring the prices of two quotas together.
-    pub fn settle(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        let turns = if self.transports.len() > 1 { TURNS } else { 1 };
-        (0..turns).try_for_each(|_| self.assign(centers, exec))
+    /// Labels the rows. With two quotas, the labels keep the second and come near the first.
+    pub fn label(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
+        self.take_turns(centers, exec)?;
+        for _ in 0..LEAPS {
+            if self.ceiling == Some(0.0) || !self.is_overloaded() {
+                break;
+            }
+            let before = self.transports.clone();
+            self.take_turns(centers, exec)?;
+            self.leap(&before, centers, exec)?;
+            self.take_turns(centers, exec)?;
+        }
+        Ok(())
+    }
+
+    /// Whether these labels keep every limit.
+    pub fn admits(&self, labels: &[u32]) -> bool {
+        self.transports.iter().all(|own| own.quota.admits(labels))
+    }
+
+    /// That of one look at every row, in the units of [`Exec::map`].
+    pub fn labelling_work(&self, centers: &Points) -> usize {
+        self.geometry.data().rows() * (centers.len() + 16) * (centers.columns() + 4)
     }
 
     /// Lists rivals this many times as far from the borders, in the next call.
@@ -71,7 +89,7 @@ impl<'g, G: Geometry> Assignment<'g, G> {
         self.transports[0].query(&self.costs(centers, surcharge))
     }
 
-    fn costs<'c>(&self, centers: &'c Points, surcharge: Option<Tariff<'c>>) -> Costs<'c>
+    pub fn costs<'c>(&self, centers: &'c Points, surcharge: Option<Tariff<'c>>) -> Costs<'c>
     where
         'g: 'c,
     {
@@ -88,36 +106,22 @@ impl<'g, G: Geometry> Assignment<'g, G> {
         worths
     }
 
-    /// The Lagrangian bound: no labels within the limits cost less with these centres.
-    pub fn bound(&self, centers: &Points, exec: &Exec) -> Result<f64> {
-        let labels = self.cheapest(centers, exec)?;
-        let costs = self.geometry.row_costs(&labels, centers, exec)?;
-        let charges =
-            self.transports.iter().flat_map(|own| self.charges(own, &own.quota.sizes(&labels)));
-        Ok((self.geometry.data().weighted_sum(0, &costs) + charges.sum::<f64>()).max(0.0))
-    }
-
-    /// Each cluster's price for the mass by which its size is over the limit that binds it.
-    fn charges(&self, transport: &Transport, sizes: &[i64]) -> Vec<f64> {
-        let weight = mean_weight(self.geometry.data());
-        let charges = transport.excesses(sizes).zip(&transport.prices);
-        charges.map(|(excess, price)| weight * excess * price).collect()
-    }
-
     /// Each row's centre of least cost plus prices, whatever the limits.
-    fn cheapest(&self, centers: &Points, exec: &Exec) -> Result<Vec<u32>> {
+    pub fn cheapest(&self, centers: &Points, exec: &Exec) -> Result<Vec<u32>> {
         Ok(self.geometry.choices(&Query { most: 0, ..self.query(centers) }, exec)?.labels)
     }
 
     fn take_turns(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        for turn in 0..self.transports.len() {
-            let other = self.transports.get(1 - turn).cloned();
-            let surcharge = other.as_ref().map(Transport::tariff);
-            let costs = self.costs(centers, surcharge);
-            let earlier = (!self.labels.is_empty()).then_some(&self.labels[..]);
-            let (labels, work) = self.transports[turn].solve(&costs, earlier, self.rigour, exec)?;
-            (self.labels, self.work) = (labels, self.work + work);
-        }
+        (0..self.transports.len()).try_for_each(|turn| self.take_turn(turn, centers, exec))
+    }
+
+    /// Solves one quota, at the prices of any other.
+    pub fn take_turn(&mut self, turn: usize, centers: &Points, exec: &Exec) -> Result<()> {
+        let other = self.transports.get(1 - turn).cloned();
+        let costs = self.costs(centers, other.as_ref().map(Transport::tariff));
+        let earlier = (!self.labels.is_empty()).then_some(&self.labels[..]);
+        let (labels, work) = self.transports[turn].solve(&costs, earlier, self.rigour, exec)?;
+        (self.labels, self.work) = (labels, self.work + work);
         Ok(())
     }
 
@@ -151,7 +155,7 @@ impl<'g, G: Geometry> Assignment<'g, G> {
                 break;
             }
             let labels = self.cheapest(centers, exec)?;
-            self.work += labels.len() * (centers.len() + 16) * (centers.columns() + 4);
+            self.work += self.labelling_work(centers);
             let slope = |(own, kept): (&Transport, &Transport)| {
                 let changes = own.prices.iter().zip(&kept.prices).map(|(price, last)| price - last);
                 own.excesses(&own.quota.sizes(&labels))
@@ -172,17 +176,7 @@ impl<'g, G: Geometry> Assignment<'g, G> {
 
 impl<G: Geometry> Search for Assignment<'_, G> {
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()> {
-        self.take_turns(centers, exec)?;
-        for _ in 0..LEAPS {
-            if self.ceiling == Some(0.0) || !self.is_overloaded() {
-                break;
-            }
-            let before = self.transports.clone();
-            self.take_turns(centers, exec)?;
-            self.leap(&before, centers, exec)?;
-            self.take_turns(centers, exec)?;
-        }
-        Ok(())
+        self.label(centers, exec)
     }
 
     fn labels(&self) -> &[u32] {

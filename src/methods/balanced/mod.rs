@@ -5,24 +5,31 @@ mod assignment;
 mod packing;
 mod prices;
 mod quota;
+mod relaxation;
 mod relocate;
+mod rules;
 mod run;
 mod sample;
 mod search;
+mod simplex;
 mod start;
 mod transport;
 
+use rand::SeedableRng;
+
 pub use self::prices::Prices;
 pub use self::quota::Limit;
-use self::quota::Quota;
+use self::rules::Rules;
 use self::run::{Outcome, Run};
+pub(super) use self::transport::cheapest_matching;
 use crate::data::places::{Places, SQUARED_CHORD, in_degrees};
 use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
 use crate::fit::refine::iteration_work;
+use crate::fit::seeding::Generator;
 use crate::geometry::{Planning, with_geometry};
 use crate::kernel::norm::Norm;
-use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Result};
+use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Result};
 
 /// What a row takes beside a fit without limits: labels, margins, masses, rates and samples.
 const ROW_BYTES: usize = 96;
@@ -71,35 +78,43 @@ impl Balanced {
     pub fn fit(&self, data: &Dataset, loads: Option<&[f64]>, exec: &Exec) -> Result<BalancedFit> {
         check_metric(self.kmeans.metric, data)?;
         self.kmeans.check(data)?;
-        let quotas = self.quotas(data, loads)?;
+        let rules = Rules::new(self, data, loads, exec)?;
         if self.kmeans.metric != Metric::Haversine {
-            return solve(&self.kmeans, data, loads, &quotas, false, exec);
+            return solve(&self.kmeans, data, loads, &rules, false, exec);
         }
         let (places, kmeans) = (Places::new(data, "X", exec)?, self.kmeans.for_directions(exec)?);
         let BalancedFit { fit, prices, gap } = exec
-            .on_the_globe(|exec| solve(&kmeans, &places.data(data), loads, &quotas, true, exec))?;
+            .on_the_globe(|exec| solve(&kmeans, &places.data(data), loads, &rules, true, exec))?;
         let centers = in_degrees(&fit.model.centers);
         Ok(BalancedFit { fit: fit.of_places(centers), prices: prices.times(SQUARED_CHORD), gap })
     }
 
-    /// Those of the loads, if any, and then those of the sizes.
-    fn quotas(&self, data: &Dataset, loads: Option<&[f64]>) -> Result<Vec<Quota>> {
-        let (clusters, least, most) =
-            (self.kmeans.n_clusters, self.size_min.as_ref(), self.size_max.as_ref());
-        let mut quotas = match (loads, &self.load_max) {
-            (Some(loads), Some(most)) => vec![Quota::of_loads(data, loads, clusters, most)?],
-            (None, None) => Vec::new(),
-            (Some(_), None) => {
-                return Err(Error::HalfOfLoads { given: "load", missing: "load_max" });
-            }
-            (None, Some(_)) => {
-                return Err(Error::HalfOfLoads { given: "load_max", missing: "load" });
-            }
-        };
-        if quotas.is_empty() || least.is_some() || most.is_some() {
-            quotas.push(Quota::of_sizes(data, clusters, least, most)?);
+    /// The cheapest labels within the limits for a model's centres, which stay where they are. With
+    /// loads, they are the cheapest that are found. [`Self::kmeans`] plays no part.
+    pub fn assign(
+        &self,
+        model: &Model,
+        data: &Dataset,
+        loads: Option<&[f64]>,
+        exec: &Exec,
+    ) -> Result<Vec<u32>> {
+        check_metric(model.metric, data)?;
+        if model.metric == Metric::Haversine {
+            return model
+                .by_directions(data, exec, |model, data| self.assign(model, data, loads, exec));
         }
-        Ok(quotas)
+        let (metric, column_factors) = (model.metric, model.column_factors.clone());
+        let kmeans =
+            KMeans { metric, column_factors, refine: 0.0, ..KMeans::new(model.centers.len()) };
+        let method = Self { kmeans, ..self.clone() };
+        let (kmeans, rules) = (&method.kmeans, &Rules::new(&method, data, loads, exec)?);
+        let allowance = kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?;
+        with_geometry!(model.spec(data)?, exec, geometry => {
+            let geometry = &geometry.accelerated(kmeans.n_clusters, allowance);
+            let generator = &mut Generator::seed_from_u64(0);
+            Run { kmeans, geometry, rules, allowance, is_globe: false, generator, exec }
+                .assigned(model.constrained(geometry))
+        })
     }
 }
 
@@ -117,7 +132,7 @@ fn solve(
     kmeans: &KMeans,
     data: &Dataset,
     loads: Option<&[f64]>,
-    quotas: &[Quota],
+    rules: &Rules,
     is_globe: bool,
     exec: &Exec,
 ) -> Result<BalancedFit> {
@@ -129,11 +144,13 @@ fn solve(
         let beats = |one: &Outcome, other: &Outcome| one.solution.beats(&other.solution);
         let Outcome { mut solution, prices, bound } =
             best_of((runs, work), kmeans.seed, exec, beats, |_, generator, exec| {
-                Run { kmeans, geometry, quotas, loads, allowance, is_globe, generator, exec }.outcome()
+                Run { kmeans, geometry, rules, allowance, is_globe, generator, exec }.outcome()
             })?;
-        solution.occupied = solution.occupied.min(data.distinct_up_to(clusters));
+        // Limits can part equal rows, and can leave a cluster empty for want of room.
+        let few = kmeans.by_direction(geometry, exec)?;
+        solution.occupied = few.map_or_else(|| data.distinct_up_to(clusters), |few| few.occupied);
         let gap = if solution.objective > bound { solution.objective / bound - 1.0 } else { 0.0 };
-        let prices = Prices::of(geometry, prices, loads);
+        let prices = Prices::of(geometry, rules.sorted_prices(prices), loads);
         Ok(BalancedFit { fit: kmeans.outcome(geometry, solution, exec)?, prices, gap })
     })
 }

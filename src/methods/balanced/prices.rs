@@ -31,10 +31,10 @@ pub struct Prices {
 }
 
 impl Prices {
-    /// `prices` has those of each quota, in the geometry's unit.
+    /// `prices` has those of the loads and of the sizes, in the geometry's unit.
     pub(super) fn of(
         geometry: &impl Geometry,
-        mut prices: Vec<Vec<f64>>,
+        mut prices: [Vec<f64>; 2],
         loads: Option<&[f64]>,
     ) -> Self {
         let (data, mut shift) = (geometry.data(), cost_exponent(geometry));
@@ -44,10 +44,10 @@ impl Prices {
             if largest > 0.0 && magnitude.abs() > PLAIN_EXPONENT { magnitude as i32 } else { 0 };
         shift -= exponent;
         prices.iter_mut().flatten().for_each(|price| *price = shift_exponent(*price, shift));
-        let of_loads = if loads.is_some() { prices.remove(0) } else { Vec::new() };
+        let [of_loads, sizes] = prices;
         Self {
-            sizes: prices.pop().unwrap_or_else(|| vec![0.0; of_loads.len()]),
-            loads: of_loads,
+            sizes,
+            loads: if loads.is_some() { of_loads } else { Vec::new() },
             exponent,
             mean_weight: shift_exponent(mean_weight(data), -data.unit_exponent()),
             mean_load: loads.map_or(1.0, |loads| mean_load(data, loads)),

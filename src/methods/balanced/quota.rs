@@ -137,6 +137,13 @@ impl Quota {
         Err(Error::TooMuchLoad { load, room: capacities.iter().sum(), clusters })
     }
 
+    /// The error for `loads` that are not found to fit.
+    pub fn unpacked(&self, data: &Dataset, loads: &[f64]) -> Error {
+        let room: f64 = self.upper.iter().map(|&own| own as f64).sum();
+        let percent = 100.0 * self.total(data.rows()) as f64 / room;
+        Error::Unpacked { percent, largest: data.live().map(|row| loads[row]).fold(0.0, f64::max) }
+    }
+
     #[inline(always)]
     pub fn mass(&self, row: usize) -> i64 {
         self.masses.as_ref().map_or(1, |masses| masses[row])

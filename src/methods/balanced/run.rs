@@ -3,9 +3,9 @@
 use rand::Rng;
 
 use super::assignment::{Assignment, Loop};
-use super::packing::pack;
-use super::quota::Quota;
+use super::packing::{improve, pack};
 use super::relocate::Clusters;
+use super::rules::Rules;
 use super::sample::Strata;
 use super::search::{Budget, Search};
 use super::start::{cut, is_better_cut, match_limits, reshare};
@@ -16,8 +16,9 @@ use crate::fit::lloyd::{Ending, Lloyd, Solution, Stop};
 use crate::fit::passes::Passes;
 use crate::fit::refine::iteration_work;
 use crate::fit::seeding::Generator;
-use crate::geometry::{Allowance, Geometry, Search as _};
+use crate::geometry::{Allowance, Geometry};
 use crate::kernel::Points;
+use crate::methods::numbering::surviving_order;
 use crate::{Exec, Init, KMeans, Result};
 
 /// Under tight limits the fit without them is only a start, and gets this share of the effort.
@@ -41,8 +42,7 @@ pub struct Outcome {
 pub struct Run<'r, G> {
     pub kmeans: &'r KMeans,
     pub geometry: &'r G,
-    pub quotas: &'r [Quota],
-    pub loads: Option<&'r [f64]>,
+    pub rules: &'r Rules<'r>,
     pub allowance: Allowance,
     /// Whether the centres will be rounded to degrees.
     pub is_globe: bool,
@@ -52,7 +52,7 @@ pub struct Run<'r, G> {
 
 impl<'r, G: Geometry> Run<'r, G> {
     pub fn outcome(mut self) -> Result<Outcome> {
-        let Self { kmeans, geometry, quotas, exec, .. } = self;
+        let Self { kmeans, geometry, rules: Rules { quotas, loads, .. }, exec, .. } = self;
         let (is_known, work) = (matches!(kmeans.init, Init::Centers(_)), self.iteration_work());
         let is_free = kmeans.refine > 0.0 && !is_known;
         let mut start = if is_free { self.free_fit()? } else { self.plain_start()? };
@@ -65,6 +65,7 @@ impl<'r, G: Geometry> Run<'r, G> {
         {
             return Ok(found);
         }
+        let earlier = (is_known && kmeans.refine > 0.0).then(|| start.labels.clone());
         let clusters = match is_free {
             true => self.towards_limits(start)?,
             false => Clusters::new(geometry, start.centers, &start.labels),
@@ -77,7 +78,7 @@ impl<'r, G: Geometry> Run<'r, G> {
         if kmeans.refine > 0.0 {
             let patience = (work > LARGE_ITERATION.0).then(|| cells::patience(work, kmeans.refine));
             stop = Stop { grace_iterations: GRACE_ITERATIONS, patience, ..stop };
-            if self.loads.is_some() {
+            if loads.is_some() {
                 stop.max_iterations = stop.max_iterations.min(LOAD_ITERATIONS);
             }
         }
@@ -89,7 +90,31 @@ impl<'r, G: Geometry> Run<'r, G> {
         lloyd.passes.search.widen(PROOF_WIDENING);
         let found = lloyd
             .conclude(Ending { has_labels: ending.has_labels && is_textbook, ..ending }, exec)?;
-        self.finish(lloyd, found)
+        let outcome = self.finish(lloyd, found)?;
+        match earlier {
+            Some(earlier) => self.renumbered(outcome, &earlier),
+            None => Ok(outcome),
+        }
+    }
+
+    /// The cheapest labels within the limits for centres that stay where they are.
+    pub fn assigned(mut self, centers: Points) -> Result<Vec<u32>> {
+        let Self { geometry, rules, exec, .. } = self;
+        let nearest = geometry.nearest(&centers, exec)?;
+        if rules.quotas.iter().all(|quota| quota.admits(&nearest)) {
+            return Ok(nearest);
+        }
+        let Clusters { centers, members, .. } = Clusters::new(geometry, centers, &nearest);
+        let mut lloyd = Assignment::in_loop(geometry, &rules.quotas, centers);
+        self.search(&mut lloyd, members, 0.0)?;
+        let (centers, mut search) = (lloyd.centers, lloyd.passes.search);
+        search.rigour = Rigour::Proven;
+        search.widen(PROOF_WIDENING);
+        let Some(loads) = rules.loads else {
+            return search.label(&centers, exec).map(|()| search.labels);
+        };
+        let (packed, bound) = self.packed(&mut search, &centers, loads)?;
+        improve(&search, &centers, packed, bound, exec)
     }
 
     fn iteration_work(&self) -> f64 {
@@ -98,8 +123,11 @@ impl<'r, G: Geometry> Run<'r, G> {
 
     fn free_fit(&mut self) -> Result<Solution> {
         let Self { kmeans, geometry, allowance, .. } = *self;
-        let is_tight =
-            self.quotas.iter().any(|quota| quota.tight_limits(geometry.data().rows()).is_some());
+        let is_tight = self
+            .rules
+            .quotas
+            .iter()
+            .any(|quota| quota.tight_limits(geometry.data().rows()).is_some());
         let refine = kmeans.refine * if is_tight { TIGHT_EFFORT } else { 1.0 };
         let free = KMeans { n_init: 1, refine, seed: self.generator.next_u64(), ..kmeans.clone() };
         let quiet = self.exec.quiet();
@@ -107,7 +135,7 @@ impl<'r, G: Geometry> Run<'r, G> {
     }
 
     fn towards_limits(&mut self, free: Solution) -> Result<Clusters<'r, G>> {
-        let Self { kmeans, geometry, quotas, exec, .. } = *self;
+        let Self { kmeans, geometry, rules: Rules { quotas, .. }, exec, .. } = *self;
         if !is_better_cut(&free.labels, geometry.data(), &quotas[0]) {
             let mut clusters = Clusters::new(geometry, free.centers, &free.labels);
             reshare(&mut clusters, quotas, self.generator, exec)?;
@@ -136,11 +164,11 @@ impl<'r, G: Geometry> Run<'r, G> {
                 Solution::labelled(self.geometry, self.rounded(&found.centers), self.exec)?;
             solution = Solution { centers: solution.centers, iterations, ..rounded };
         }
-        if !self.quotas.iter().all(|quota| quota.admits(&solution.labels)) {
+        if !self.rules.quotas.iter().all(|quota| quota.admits(&solution.labels)) {
             return Ok(None);
         }
         solution.report(self.geometry, self.kmeans.max_iter, self.exec);
-        let prices = vec![vec![0.0; solution.centers.len()]; self.quotas.len()];
+        let prices = vec![vec![0.0; solution.centers.len()]; self.rules.quotas.len()];
         Ok(Some(Outcome { bound: solution.objective, solution, prices }))
     }
 
@@ -152,7 +180,7 @@ impl<'r, G: Geometry> Run<'r, G> {
         members: Vec<Vec<u32>>,
         effort: f64,
     ) -> Result<()> {
-        let Self { kmeans, geometry, quotas, exec, .. } = *self;
+        let Self { kmeans, geometry, rules: Rules { quotas, .. }, exec, .. } = *self;
         let data = geometry.data();
         let strata = Strata::new(members, data, kmeans.column_factors.as_deref(), exec)?;
         let mut budget = Budget::new(data.live_rows(), kmeans.n_clusters, effort);
@@ -166,7 +194,7 @@ impl<'r, G: Geometry> Run<'r, G> {
                 search.explore(&mut budget)?;
                 search.finish();
             } else {
-                trial.passes.search.assign(&trial.centers, exec)?;
+                trial.passes.search.label(&trial.centers, exec)?;
             }
             lloyd.passes.search.follow(&trial.passes.search);
             lloyd.centers = trial.centers;
@@ -183,28 +211,63 @@ impl<'r, G: Geometry> Run<'r, G> {
     /// Makes the labels whole where loads were split, and fits them to the centres as those are
     /// returned.
     fn finish(&self, mut lloyd: Loop<'r, G>, mut found: Solution<()>) -> Result<Outcome> {
-        let Self { geometry, exec, .. } = *self;
+        let Self { geometry, rules, exec, .. } = *self;
         let mut packed = None;
-        if let Some(loads) = self.loads {
-            let labels = pack(&lloyd.passes.search, &lloyd.centers, loads, exec)?;
+        if let Some(loads) = rules.loads {
+            let labels = self.packed(&mut lloyd.passes.search, &lloyd.centers, loads)?.0;
             lloyd.passes.rule.adopt(&labels, &lloyd.centers, exec)?;
             lloyd.passes.update(&mut found.centers);
             packed = Some(labels);
         }
         let (centers, mut search) = (self.rounded(&found.centers), lloyd.passes.search);
         let mut bound = None;
-        if self.is_globe || packed.is_some() {
-            search.settle(&centers, exec)?;
-            let labels = packed.as_ref().unwrap_or(&search.labels);
-            found.objective =
-                geometry.data().weighted_sum(0, &geometry.row_costs(labels, &centers, exec)?);
-            bound = packed.is_some().then(|| search.bound(&centers, exec)).transpose()?;
+        if let Some(packed) = packed {
+            let least = *bound.insert(search.relax(&centers, exec)?.unwrap_or(0.0));
+            search.labels = improve(&search, &centers, packed, least, exec)?;
+        } else if self.is_globe {
+            search.label(&centers, exec)?;
         }
-        Ok(Outcome {
-            prices: search.transports.iter().map(|own| own.prices.clone()).collect(),
-            bound: bound.unwrap_or(found.objective),
-            solution: found.with_labels(packed.unwrap_or(search.labels)),
-        })
+        if self.is_globe || bound.is_some() {
+            found.objective = search.cost(&search.labels, &centers, exec)?;
+        }
+        let prices = Vec::from_iter(search.transports.iter().map(|own| own.prices.clone()));
+        if let Some(stated) = &rules.stated {
+            let mut split = Assignment::new(geometry, stated);
+            for (own, prices) in
+                split.transports.iter_mut().zip(rules.sorted_prices(prices.clone()))
+            {
+                (own.prices, own.reach) = (prices, search.transports[0].reach.clone());
+            }
+            (split.labels, split.rigour) = (search.labels.clone(), Rigour::Proven);
+            bound = split.relax(&centers, exec)?;
+        }
+        let bound = bound.unwrap_or(found.objective);
+        Ok(Outcome { prices, bound, solution: found.with_labels(search.labels) })
+    }
+
+    /// Whole labels that keep the capacities, and the bound on their cost.
+    fn packed(
+        &self,
+        search: &mut Assignment<G>,
+        centers: &Points,
+        loads: &[f64],
+    ) -> Result<(Vec<u32>, f64)> {
+        let unpacked = || self.rules.quotas[0].unpacked(self.geometry.data(), loads);
+        let bound = search.relax(centers, self.exec)?.ok_or_else(unpacked)?;
+        Ok((pack(search, centers, self.exec)?.ok_or_else(unpacked)?, bound))
+    }
+
+    /// Gives the clusters the numbers of the `earlier` labels, among those with the same limits.
+    fn renumbered(&self, mut outcome: Outcome, earlier: &[u32]) -> Result<Outcome> {
+        let (data, Outcome { solution, prices, .. }) = (self.geometry.data(), &mut outcome);
+        let rows = data.live().map(|row| (earlier[row], solution.labels[row], data.weight(row)));
+        let quotas = self.rules.stated.as_ref().unwrap_or(&self.rules.quotas);
+        let limits = |at: usize| [0, quotas.len() - 1].map(|own| quotas[own].limits(at));
+        if let Some(order) = surviving_order(rows, solution.centers.len(), limits, self.exec)? {
+            solution.reorder(&order);
+            prices.iter_mut().for_each(|own| *own = order.iter().map(|&at| own[at]).collect());
+        }
+        Ok(outcome)
     }
 
     fn rounded(&self, centers: &Points) -> Points {

@@ -29,12 +29,9 @@ pub fn match_limits(found: &mut Solution, quota: &Quota) {
     let (mut by_size, mut by_limit) = (Vec::from_iter(0..clusters), Vec::from_iter(0..clusters));
     by_size.sort_by_key(|&at| sizes[at]);
     by_limit.sort_by_key(|&at| quota.limits(at));
-    let (before, mut numbers) = (found.centers.clone(), vec![0; clusters]);
-    for (old, new) in by_size.into_iter().zip(by_limit) {
-        found.centers[new].copy_from_slice(&before[old]);
-        numbers[old] = new as u32;
-    }
-    found.labels.iter_mut().for_each(|label| *label = numbers[*label as usize]);
+    let mut order = vec![0; clusters];
+    by_size.into_iter().zip(by_limit).for_each(|(old, new)| order[new] = old);
+    found.reorder(&order);
 }
 
 /// Gives more centres to the clusters that are far too large.

@@ -13,6 +13,7 @@ pub use self::breaks::natural_breaks;
 pub use self::direct::predict_direct;
 pub use self::model::{Model, Neighbours};
 pub use self::seeds::kmeans_plusplus;
+use super::numbering::surviving_order;
 use crate::data::{Inertia, check_values, check_weights};
 use crate::fit::driver::{TYPICAL_ITERATIONS, best_of, check_limits};
 use crate::fit::line::{self, Center};
@@ -93,11 +94,13 @@ impl KMeans {
         }
         let allowance = self.affordable(data, 0.0, exec)?;
         with_geometry!(self.spec(data, known.as_ref()), exec, geometry => {
-            if let Some(found) = self.shortcut(&geometry, allowance, exec)? {
-                return self.outcome(&geometry, found, exec);
-            }
+            let shortcut = self.shortcut(&geometry, allowance, exec)?;
             let geometry = geometry.accelerated(self.n_clusters, allowance);
-            self.outcome(&geometry, self.solve(&geometry, exec)?, exec)
+            let mut found = shortcut.map_or_else(|| self.solve(&geometry, exec), Ok)?;
+            if let Some(known) = known.clone().filter(|_| self.refine > 0.0) {
+                keep_numbers(&geometry, known, &mut found, exec)?;
+            }
+            self.outcome(&geometry, found, exec)
         })
     }
 
@@ -149,9 +152,7 @@ impl KMeans {
         let mut centers = Points::empty(1);
         // With too few distinct values, the spare centres are duplicates, which lose every tie.
         intervals.iter().cycle().take(self.n_clusters).for_each(|own| centers.push(&[own.center]));
-        let found = Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec)?;
-        let rival = (!line::is_precise(geometry.data())).then(|| self.solve(geometry, exec));
-        Ok(Some(rival.transpose()?.filter(|rival| rival.beats(&found)).unwrap_or(found)))
+        Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec).map(Some)
     }
 
     /// If most rows are repeats, the fit to the distinct ones. k-means++ draws from those alike.
@@ -273,4 +274,22 @@ impl KMeans {
         check_values(centers.as_slice(), 0, columns, "init")?;
         Ok(Some(centers))
     }
+}
+
+/// Gives the clusters the numbers of those around the `known` centres.
+fn keep_numbers(
+    geometry: &impl Geometry,
+    mut known: Points,
+    found: &mut Solution,
+    exec: &Exec,
+) -> Result<()> {
+    geometry.constrain(&mut known);
+    let (data, earlier) = (geometry.data(), geometry.nearest(&known, exec)?);
+    let rows = data.live().map(|row| (earlier[row], found.labels[row], data.weight(row)));
+    if let Some(order) = surviving_order(rows, known.len(), |_| (), exec)? {
+        found.reorder(&order);
+        // A tie goes to the lowest of the new numbers.
+        found.labels = geometry.nearest(&found.centers, exec)?;
+    }
+    Ok(())
 }

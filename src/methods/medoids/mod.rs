@@ -8,6 +8,7 @@ mod swap;
 
 use std::str::FromStr;
 
+use super::numbering::surviving_order;
 use crate::data::check_weights;
 use crate::exec::table_bytes;
 use crate::fit::driver::check_limits;
@@ -124,11 +125,17 @@ impl KMedoids {
             Method::Auto => Method::FasterPam,
             method => method,
         };
-        let (medoids, n_iter) = match objects.too_few_distinct(&live.ids, self.n_clusters, exec)? {
-            Some(medoids) => (medoids, 1),
-            None if method == Method::Sampled => sampled::solve(self, objects, &live, exec)?,
-            None => full::solve(self, objects, &live, exec)?,
-        };
+        let (mut medoids, n_iter) =
+            match objects.too_few_distinct(&live.ids, self.n_clusters, exec)? {
+                Some(medoids) => (medoids, 1),
+                None if method == Method::Sampled => sampled::solve(self, objects, &live, exec)?,
+                None => full::solve(self, objects, &live, exec)?,
+            };
+        if let Start::Indices(known) = &self.init
+            && self.refine > 0.0
+        {
+            medoids = with_numbers_of(known, medoids, objects, &live, exec)?;
+        }
 
         let all = Vec::from_iter(0..objects.objects() as u32);
         let (labels, mut distances) = nearest(objects, &all, &medoids, exec)?;
@@ -187,6 +194,21 @@ impl Live {
     fn loss(&self, distances: &[f64]) -> f64 {
         self.weights.iter().zip(distances).map(|(weight, distance)| weight * distance).sum()
     }
+}
+
+/// The medoids in the order of the `known` ones whose clusters they take over.
+fn with_numbers_of(
+    known: &[u32],
+    medoids: Vec<u32>,
+    objects: &dyn Dissimilarity,
+    live: &Live,
+    exec: &Exec,
+) -> Result<Vec<u32>> {
+    let labels = |medoids| nearest(objects, &live.ids, medoids, exec).map(|found| found.0);
+    let rows = labels(known)?.into_iter().zip(labels(&medoids)?).zip(&live.weights);
+    let rows = rows.map(|((old, new), &weight)| (old, new, weight));
+    let order = surviving_order(rows, known.len(), |_| (), exec)?;
+    Ok(order.map_or(medoids.clone(), |order| order.into_iter().map(|at| medoids[at]).collect()))
 }
 
 /// For each of `from`, the position of its nearest medoid and the distance to it.

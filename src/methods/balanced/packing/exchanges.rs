@@ -14,6 +14,8 @@ use crate::{Exec, Result};
 
 /// The most moves that are weighed, for each cluster.
 const MOVES_PER_CLUSTER: usize = 1 << 21;
+/// Likewise for each row, so that a small problem stays quick.
+const MOVES_PER_ROW: usize = 1 << 15;
 /// A penalty starts this share of the largest price above its cluster's price. It then grows by
 /// this factor, as often as it takes for some move to pay.
 const FIRST_PENALTY: f64 = 0.01;
@@ -76,7 +78,8 @@ impl<'p> Packing<'p> {
             seats: Vec::new(),
             claimants: vec![Vec::new(); clusters],
             width,
-            moves_left: MOVES_PER_CLUSTER * clusters.max(4) + 256 * labels.len(),
+            moves_left: (MOVES_PER_CLUSTER * clusters.max(4)).min(MOVES_PER_ROW * labels.len())
+                + 256 * labels.len(),
         }
     }
 

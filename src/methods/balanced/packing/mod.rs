@@ -4,60 +4,112 @@
 //! one that looks farther, or starts elsewhere.
 
 mod exchanges;
+mod walk;
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use self::exchanges::Packing;
+use self::walk::walk;
 use super::assignment::Assignment;
 use super::quota::{Quota, mean_weight};
+use super::relaxation::FEW_PAIRS;
+use super::simplex::Basis;
 use crate::exec::table_bytes;
 use crate::geometry::Geometry;
 use crate::geometry::priced::Query;
 use crate::kernel::Points;
-use crate::{Error, Exec, Result};
+use crate::{Exec, Result};
 
 /// For each attempt, a row's most rivals, and how many rows on either side of a border may be
 /// exchanged. The first lists only the rows near a border.
 const ATTEMPTS: [(usize, usize); 4] = [(3, 16), (7, 64), (15, 128), (usize::MAX, 128)];
 const FIRST_WIDENING: f64 = 8.0;
 const MOST_SEATS: usize = 1 << 24;
+/// A rival's seat and its row's own, each with a claim and a shift, in lists that double as they grow.
+const RIVAL_BYTES: usize = 256;
 /// A row is heavy if fewer than this many like it fill a cluster.
 const HEAVY: i64 = 16;
 /// Around the heavy rows, the centres move until an iteration gains less than this share.
 const LEAST_GAIN: f64 = 1e-3;
+/// The work of a search for cheaper labels, which is about 10 ms.
+const BRANCHING_WORK: usize = 300_000_000;
 
-/// `assignment` has solved the relaxed problem for `centers`.
+/// Labels within the limits, if any are found. `assignment` has solved the relaxed problem for
+/// `centers`.
 pub fn pack(
     assignment: &Assignment<impl Geometry>,
     centers: &Points,
-    loads: &[f64],
     exec: &Exec,
-) -> Result<Vec<u32>> {
-    let (transports, data) = (&assignment.transports, assignment.geometry.data());
+) -> Result<Option<Vec<u32>>> {
+    let transports = &assignment.transports;
     let (quota, mut labels) = (transports[0].quota, assignment.labels.clone());
-    let is_unbound =
-        transports[0].prices.iter().all(|&price| price == 0.0) && quota.admits(&labels);
-    if is_unbound || attempt(assignment, centers, &mut labels, 0..2, exec)? {
-        return Ok(labels);
+    if is_unbound(assignment) || attempt(assignment, centers, &mut labels, 0..2, exec)? {
+        return Ok(Some(labels));
     }
-    let keeps_limits = |labels: &Vec<u32>| transports.iter().all(|own| own.quota.admits(labels));
-    if let Some(labels) = heavy_first(assignment, centers, exec)?.filter(keeps_limits) {
-        return Ok(labels);
+    let placed = heavy_first(assignment, centers, exec)?;
+    if let Some(labels) = placed.filter(|own| assignment.admits(own)) {
+        return Ok(Some(labels));
     }
     if attempt(assignment, centers, &mut labels, 2..4, exec)? {
-        return Ok(labels);
+        return Ok(Some(labels));
     }
-    labels = match transports.get(1) {
-        Some(sizes) => dealt(quota, sizes.quota, &labels, exec)?,
-        None => best_fit(quota, &labels, exec)?,
-    };
-    if attempt(assignment, centers, &mut labels, 3..4, exec)? {
-        return Ok(labels);
+    if !walk(transports, &mut labels, exec)? {
+        labels = match transports.get(1) {
+            Some(sizes) => dealt(quota, sizes.quota, &labels, exec)?,
+            None => best_fit(quota, &labels, exec)?,
+        };
+        if attempt(assignment, centers, &mut labels, 3..4, exec)? {
+            return Ok(Some(labels));
+        }
+        if !walk(transports, &mut labels, exec)? {
+            return Ok(None);
+        }
     }
-    let room: f64 = quota.upper.iter().map(|&own| own as f64).sum();
-    let percent = 100.0 * quota.sizes(&labels).iter().sum::<i64>() as f64 / room;
-    Err(Error::Unpacked { percent, largest: data.live().map(|row| loads[row]).fold(0.0, f64::max) })
+    attempt(assignment, centers, &mut labels, 3..4, exec)?;
+    Ok(Some(labels))
+}
+
+/// Labels within the limits that cost no more than `packed`. `assignment` has solved the relaxed
+/// problem for `centers`, with this `bound`.
+pub fn improve(
+    assignment: &Assignment<impl Geometry>,
+    centers: &Points,
+    mut packed: Vec<u32>,
+    bound: f64,
+    exec: &Exec,
+) -> Result<Vec<u32>> {
+    if is_unbound(assignment) {
+        return Ok(assignment.labels.clone());
+    }
+    attempt(assignment, centers, &mut packed, 0..1, exec)?;
+    let gap = (assignment.cost(&packed, centers, exec)? - bound) * (1.0 - 1e-9);
+    let gap = gap / mean_weight(assignment.geometry.data());
+    Ok(branch(assignment, centers, gap, exec)?.unwrap_or(packed))
+}
+
+/// Whether the relaxed labels keep the capacities at no price, which makes them the cheapest.
+fn is_unbound(assignment: &Assignment<impl Geometry>) -> bool {
+    let is_free = assignment.transports[0].prices.iter().all(|&price| price == 0.0);
+    is_free && assignment.admits(&assignment.labels)
+}
+
+/// On a small problem, searches for labels that cost less than `gap` above the bound. No dearer
+/// seat can be among them.
+fn branch(
+    assignment: &Assignment<impl Geometry>,
+    centers: &Points,
+    gap: f64,
+    exec: &Exec,
+) -> Result<Option<Vec<u32>>> {
+    let (data, labels) = (assignment.geometry.data(), &assignment.labels);
+    if data.rows() * centers.len() > FEW_PAIRS || gap <= 0.0 {
+        return Ok(None);
+    }
+    let scale = assignment.cost(labels, centers, exec)? / data.total_weight(0..data.rows());
+    let reach = vec![f64::INFINITY; centers.len()];
+    let program = assignment.program(centers, &reach, usize::MAX, gap, scale, exec)?;
+    Basis::new(&program).branch(gap, BRANCHING_WORK, |labels| assignment.admits(labels), exec)
 }
 
 /// Makes these of the [`ATTEMPTS`], each from where the last ended. Returns whether one succeeded.
@@ -77,10 +129,11 @@ fn attempt(
         let reach = Vec::from_iter(
             transports[0].reach.iter().map(|own| own.max(f64::MIN_POSITIVE) * widening),
         );
-        exec.require(table_bytes(labels.len(), if number == 0 { 1 } else { most }, 64))?;
+        exec.require(table_bytes(labels.len(), most, 32))?;
         let query =
             Query { reach: &reach, most, earlier: Some(labels), ..assignment.query(centers) };
         let found = assignment.geometry.choices(&query, exec)?;
+        exec.require(table_bytes(found.rivals.len(), 1, RIVAL_BYTES))?;
         let mut packing = Packing::new(transports, labels, width);
         for rivals in found.by_row() {
             let row = rivals[0].row as usize;
@@ -133,7 +186,9 @@ fn heavy_first(
     lloyd.descend(LEAST_GAIN, f64::INFINITY, || (), exec)?;
     geometry.constrain(&mut lloyd.centers);
     let light = &mut lloyd.passes.search;
-    light.settle(&lloyd.centers, exec)?;
+    if light.relax(&lloyd.centers, exec)?.is_none() {
+        return Ok(None);
+    }
     let mut labels = light.labels.clone();
     placed.into_iter().for_each(|(row, cluster)| labels[row] = cluster);
     Ok(attempt(light, &lloyd.centers, &mut labels, 0..2, exec)?.then_some(labels))

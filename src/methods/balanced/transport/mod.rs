@@ -23,7 +23,7 @@ use self::paths::{Paths, Phase};
 use self::ties::break_ties;
 use super::quota::Quota;
 use crate::exec::table_bytes;
-use crate::geometry::priced::{Priced, Query, Tariff};
+use crate::geometry::priced::{Choices, Priced, Query, Tariff};
 use crate::kernel::Points;
 use crate::{Exec, Result};
 
@@ -39,6 +39,8 @@ const RADIUS_GROWTH: f64 = 3.0;
 /// If the last prices have led this share of the mass astray after two rounds, no prices are a
 /// better start. That happens when a centre among far outliers moves.
 const MOST_ASTRAY: f64 = 0.75;
+/// Split rows get this many phases for each cluster, and one for each row.
+const PHASES_PER_CLUSTER: usize = 16;
 /// A rival in the lists and in the network.
 const RIVAL_BYTES: usize = 128;
 /// In the units of [`Exec::map`].
@@ -64,6 +66,8 @@ pub struct Transport<'q> {
     pub reach: Vec<f64>,
     /// How far each price has lately had to move.
     pub radii: Vec<f64>,
+    /// False if the last assignment ran out of work, as only one of split rows can.
+    pub is_solved: bool,
 }
 
 /// The costs of one assignment.
@@ -74,10 +78,30 @@ pub struct Costs<'c> {
     pub surcharge: Option<Tariff<'c>>,
 }
 
+/// The cheapest of these choices for each of k rows, such that no two share one of the first k
+/// clusters. Each must list one more cluster, which has room for all.
+pub fn cheapest_matching(mut choices: Choices, exec: &Exec) -> Result<Vec<u32>> {
+    let count = choices.labels.len();
+    let upper = Vec::from_iter((0..=count).map(|at| if at < count { 1 } else { count as i64 + 1 }));
+    let quota = Quota { lower: vec![0; count + 1], upper, masses: None, rates: None, unit: 1.0 };
+    let mut network = Network::new(&choices, quota.sizes(&choices.labels), &quota);
+    let (mut prices, radii, mut phases) =
+        (vec![0.0; count + 1], vec![f64::INFINITY; count + 1], usize::MAX);
+    Paths::new(&mut network, &quota, &mut prices, &radii).mend(&mut phases, exec)?;
+    network.labels().for_each(|(row, label)| choices.labels[row as usize] = label);
+    Ok(choices.labels)
+}
+
 impl<'q> Transport<'q> {
     pub fn new(quota: &'q Quota) -> Self {
         let zeros = vec![0.0; quota.upper.len()];
-        Self { quota, reach: vec![f64::INFINITY; zeros.len()], prices: zeros.clone(), radii: zeros }
+        Self {
+            quota,
+            reach: vec![f64::INFINITY; zeros.len()],
+            prices: zeros.clone(),
+            radii: zeros,
+            is_solved: false,
+        }
     }
 
     pub fn tariff(&self) -> Tariff<'_> {
@@ -106,6 +130,12 @@ impl<'q> Transport<'q> {
         let mut margins = (rigour == Rigour::Proven).then(|| Margins::new(&choices, &query));
         let (mut radii, mut last_rises) = (self.first_radii(&choices), vec![0.0; clusters]);
         let mut work = CALL_WORK + costs.rows * row_work;
+        // Slivers of split rows can go round for ever. Such labels are only a guide to whole ones.
+        let mut phases = match self.quota.heaviest() {
+            ..=1 => usize::MAX,
+            _ => PHASES_PER_CLUSTER * clusters + costs.rows,
+        };
+        self.is_solved = true;
         for round in 1.. {
             let sizes = self.quota.sizes(&choices.labels);
             if self.is_balanced(&sizes) && (round > 1 || rigour == Rigour::Feasible) {
@@ -122,7 +152,8 @@ impl<'q> Transport<'q> {
             }
             exec.require(table_bytes(choices.rivals.len(), 1, RIVAL_BYTES))?;
             let mut network = Network::new(&choices, sizes, self.quota);
-            Paths::new(&mut network, self.quota, &mut self.prices, &radii).mend(exec)?;
+            Paths::new(&mut network, self.quota, &mut self.prices, &radii)
+                .mend(&mut phases, exec)?;
             work += RIVAL_WORK * choices.rivals.len()
                 + MOVE_WORK * network.traffic.iter().sum::<usize>();
             let is_balanced = self.is_balanced(&network.sizes);
@@ -136,8 +167,11 @@ impl<'q> Transport<'q> {
                 None => Vec::new(),
             };
             network.labels().for_each(|(row, label)| choices.labels[row as usize] = label);
-            // Slivers of split rows can go round for ever. Such labels are only a guide to whole ones.
-            if doubtful.is_empty() || (round > UNBOUNDED_ROUND && self.quota.heaviest() > 1) {
+            if doubtful.is_empty() {
+                break;
+            }
+            if phases == 0 || (round > UNBOUNDED_ROUND && self.quota.heaviest() > 1) {
+                self.is_solved = false;
                 break;
             }
 

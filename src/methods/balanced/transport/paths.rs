@@ -19,8 +19,7 @@ use crate::{Exec, Result};
 
 /// A move costs nothing within this share of the changes of price, which have been rounded.
 const NOISE: f64 = ROUNDING / 16.0;
-/// Whole rows need under one phase each. Split ones could need very many, but their sizes do not
-/// have to come out exactly.
+/// Whole rows need under one phase each, unless they change during the call.
 const PHASES_PER_ROW: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,12 +100,14 @@ impl<'p> Paths<'p> {
         }
     }
 
-    /// Moves rows and prices until the sizes keep their limits, or nothing more can be done.
-    pub fn mend(mut self, exec: &Exec) -> Result<()> {
+    /// Moves rows and prices until the sizes keep their limits, nothing more can be done, or no
+    /// `phases` are left.
+    pub fn mend(mut self, phases: &mut usize, exec: &Exec) -> Result<()> {
         let (most, mut idle) =
             (PHASES_PER_ROW * (self.network.listed_rows() + self.prices.len()), 0);
-        for phase in [Phase::Shed, Phase::Fill].into_iter().cycle().take(most) {
+        for phase in [Phase::Shed, Phase::Fill].into_iter().cycle().take(most.min(*phases)) {
             exec.check_interrupt()?;
+            *phases -= 1;
             let reached = self.search(phase);
             reached.iter().for_each(|&cluster| self.serve(phase, cluster));
             idle = if reached.is_empty() { idle + 1 } else { 0 };
