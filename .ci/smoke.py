@@ -19,9 +19,9 @@ for name, extra in {"plot": "plot", "cluster_table": "cli", "dask": "dask"}.item
         message = "no error"
     except ModuleNotFoundError as error:
         message = str(error)
-    assert f"pip install 'centroidal[{extra}]'" in message, message
+    assert f'pip install ".[{extra}]"' in message, message
 
 command = shutil.which("centroidal", path=sysconfig.get_path("scripts"))
 done = subprocess.run([command, "fit", "table.csv"], capture_output=True, text=True, check=False)
-assert (done.returncode, "centroidal[cli]" in done.stderr) == (1, True), done.stderr
+assert (done.returncode, ".[cli]" in done.stderr) == (1, True), done.stderr
 ct.show_config()

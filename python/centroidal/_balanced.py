@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -16,9 +17,11 @@ from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
 from centroidal._common import parameters
 from centroidal._common.parameters import has_means
 from centroidal._common.steps import Callback, Reporter
-from centroidal._input.arrays import Floats, as_vector, as_weights, widened
+from centroidal._input.arrays import Codes, Floats, as_vector, widened
 from centroidal._input.names import naming
+from centroidal._input.omitted import among_all, noting_omitted, of_kept
 from centroidal._input.scaling import Prepared
+from centroidal._input.tensors import without_tensor
 
 
 class Limits(NamedTuple):
@@ -116,12 +119,48 @@ class BalancedKMeans(BaseKMeans):
         Rows like the fitted ones fall into the clusters in about the same shares. The fitted rows,
         with their weights, get ``labels_``, except in a tie or where a load had to be moved to fit.
         A weight or load that is not given is the mean one. For the nearest centre, see
-        :meth:`nearest`.
+        :meth:`nearest`, and for labels within the limits, :meth:`assign`.
         """
-        matrix = self._fitted_rows(X)
-        amounts = as_weights(sample_weight, len(matrix)), _as_loads(load)
-        arguments = matrix, *amounts, self._plain_predictor(), self._prices()
-        return naming(self._columns, _native.predict_priced, *arguments).view(np.int32)
+        return self._labels_by(_native.predict_priced, self._prices, X, sample_weight, load)
+
+    def assign(
+        self, X: ArrayLike, load: ArrayLike | None = None, *, sample_weight: ArrayLike | None = None
+    ) -> NDArray[np.int32]:
+        """The cheapest labels for these rows that keep the limits. The centres do not move.
+
+        The limits apply to this batch alone. They are the model's present parameters, so
+        ``set_params`` can suit them to a batch of another size. With none, the sizes are equal to
+        within one row. With ``load_max``, ``load`` is each row's demand, and the labels are the
+        cheapest that the fit's solver finds. Limits that cannot be kept raise ``ValueError``.
+
+        Examples
+        --------
+        >>> model = BalancedKMeans(2, init=[[0], [10]]).fit([[0], [1], [9], [10]])
+        >>> model.assign([[0], [1], [2], [3]]).tolist()
+        [0, 0, 1, 1]
+        """
+
+        def limits() -> Limits:
+            return self._limits(self._cluster_count())
+
+        return self._labels_by(_native.assign_balanced, limits, X, sample_weight, load)
+
+    def _labels_by(
+        self,
+        label: Callable[..., Codes],
+        terms: Callable[[], object],
+        X: ArrayLike,
+        sample_weight: ArrayLike | None,
+        load: ArrayLike | None,
+    ) -> NDArray[np.int32]:
+        """`label` is given the rows, the centres and the `terms`, which are prices or limits."""
+        data = self._with_loads(self._prepare_as_fitted(X, sample_weight), load)
+        labels = np.empty(0, np.uint32)
+        if data.rows:
+            arguments = data.matrix, data.weights, data.loads, self._plain_predictor(), terms()
+            with noting_omitted(data.is_kept):
+                labels = naming(data.names, label, *arguments)
+        return among_all(labels.view(np.int32), data.is_kept)
 
     def score(
         self,
@@ -132,12 +171,7 @@ class BalancedKMeans(BaseKMeans):
         load: ArrayLike | None = None,
     ) -> float:
         """Minus the inertia of ``X`` with the labels of :meth:`predict`. Higher is better."""
-        data = self._with_loads(self._prepare_as_fitted(X, sample_weight), load)
-        return -naming(data.names, self._inertia, data)
-
-    def set_fit_request(self, **requests: bool | str | None) -> Self:
-        """Say whether scikit-learn's metadata routing passes ``sample_weight`` and ``load``."""
-        return self._request("fit", **requests)
+        return self._score(self._with_loads(self._prepare_as_fitted(X, sample_weight), load))
 
     @property
     def prices_(self) -> Floats:
@@ -160,18 +194,20 @@ class BalancedKMeans(BaseKMeans):
         fit, prices, self.gap_ = naming(data.names, _native.fit_balanced, *arguments)
         self._adopt(fit, data)
         # Where centres were rounded, the base has put the nearest ones in place of these.
-        self.labels_ = fit["labels"].view(np.int32)
+        self.labels_ = among_all(fit["labels"].view(np.int32), data.is_kept)
         of_sizes, of_loads, self._price_exponent, self._mean_weight, self._mean_load = prices
         self._size_prices, self._checksum = np.array(of_sizes), _checksum(data.matrix)
         self._load_prices = np.array(of_loads) if of_loads else None
 
     def _with_loads(self, data: Prepared, load: ArrayLike | None) -> Prepared:
-        return data._replace(loads=_as_loads(load))
+        loads = None if load is None else as_vector(load, "load")
+        return data._replace(loads=of_kept(loads, data.is_kept, "load"))
 
     def _labels_of(self, X: Any) -> NDArray[np.int32]:
         """The fitted rows' labels also depend on their weights, their loads and the ties."""
-        matrix, labels = self._fitted_rows(X), getattr(self, "labels_", ())
-        is_fitted = len(labels) == len(matrix) and _checksum(matrix) == self._checksum
+        given, labels = self._fitted_rows(X), getattr(self, "labels_", ())
+        rows = self._placeable(given)[0]
+        is_fitted = len(labels) == len(given) and len(rows) and _checksum(rows) == self._checksum
         return self.labels_ if is_fitted else self.predict(X)
 
     def _prices(self) -> _native.Prices:
@@ -195,7 +231,7 @@ class BalancedKMeans(BaseKMeans):
         def each(name: str, check: Any) -> Any:
             if (limit := getattr(self, name)) is None:
                 return None
-            own = np.asarray(limit, object).tolist()
+            own = np.asarray(without_tensor(limit, name), object).tolist()
             is_list = isinstance(own, list)
             return [check(name, at) for at in own] if is_list else [check(name, own)] * clusters
 
@@ -267,7 +303,3 @@ def _checksum(matrix: Any) -> int:
     """Of up to a thousand rows, which is enough to tell the fitted ones from others."""
     rows = widened(matrix[:: -(-len(matrix) // 1000)])
     return zlib.crc32(np.ascontiguousarray(rows, "<f8").tobytes())
-
-
-def _as_loads(load: ArrayLike | None) -> Floats | None:
-    return None if load is None else as_vector(load, "load")

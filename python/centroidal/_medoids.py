@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer, Coordinates
 from centroidal._base.export import as_sklearn
-from centroidal._base.spaces import ObjectSpace, Space, VectorSpace
+from centroidal._base.spaces import ObjectSpace, Space, VectorSpace, of_all_rows
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.parameters import Array, Metric, ObjectMetric, Refine
@@ -22,14 +22,15 @@ from centroidal._input.adapters import (
     Adapter,
     Input,
     Medoids,
-    SeriesAdapter,
     VectorAdapter,
     adapter_for,
 )
 from centroidal._input.arrays import checked_weights
 from centroidal._input.names import naming
 from centroidal._input.objects import Calls, Condensed, Objects, Vectors
+from centroidal._input.omitted import Kept, among_all
 from centroidal._input.scaling import Scaling
+from centroidal._input.series import Layout
 
 
 class MedoidParameters(NamedTuple):
@@ -62,13 +63,18 @@ class KMedoids(BaseClusterer):
           from object i to medoid j.
         - ``"similarity"``: a square matrix in which larger values mean more alike.
         - ``"edit"``: strings or sequences of tokens, compared by Levenshtein distance.
-        - ``"dtw"``: time series of any length, compared by dynamic time warping.
+        - ``"dtw"``: time series of any length, compared by dynamic time warping. Missing values at
+          the end of a series are padding.
         - ``"graph"``: a NetworkX graph or a matrix of edge lengths. The objects are its nodes,
           and the distance is the shortest path.
         - A symmetric function of two objects. A fit calls it at most once for each pair.
     window : int, optional
         For ``"dtw"``, how many steps the warping path may stray from the diagonal, in addition to
         the difference in length between the two series.
+    layout : {"auto", "channels_last", "channels_first"}, default "auto"
+        For ``"dtw"``, whether a series is steps by channels, as in tslearn, or channels by steps,
+        as in aeon and sktime. ``"auto"`` takes the axis that varies in length for the steps, or
+        else the longer one. If that is the second and the first is not 1, it asks for the layout.
     method : {"auto", "fasterpam", "alternate", "sampled"}, default "auto"
         ``"fasterpam"`` swaps medoids with other objects, ``"alternate"`` iterates as k-means does,
         and ``"sampled"`` swaps within a coreset. ``"auto"`` uses ``"fasterpam"`` for a precomputed
@@ -104,17 +110,20 @@ class KMedoids(BaseClusterer):
     metric: Metric | ObjectMetric | Callable[[Any, Any], float] = "euclidean"
     p: float = 2
     window: int | None = None
+    layout: Layout = "auto"
     method: Literal["auto", "fasterpam", "alternate", "sampled"] = "auto"
     init: Literal["k-medoids++", "random", "farthest"] | Array = "k-medoids++"
     refine: Refine = "auto"
 
     medoid_indices_: NDArray[np.intp] = field(init=False)
     method_: str = field(init=False)
+    _channels_first: bool = field(init=False)
     _kind_name = "k-medoids"
     _fields: ClassVar[dict[str, str]] = {
         "medoid_indices": "medoid_indices_",
         "method": "method_",
         "largest_similarity": "_largest_similarity",
+        "channels_first": "_channels_first",
     }
 
     def predict(self, X: Any) -> NDArray[np.int32]:
@@ -140,28 +149,32 @@ class KMedoids(BaseClusterer):
         return table.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else table
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
-        adapter = adapter_for(self.metric, parameters.power(self.p), self.window, self._threads())
-        if self.window is not None and not isinstance(adapter, SeriesAdapter):
-            raise ValueError(f"window is for metric='dtw', not {self.metric!r}; leave it out")
+        distance = self.metric, parameters.power(self.p), self.window
+        adapter = adapter_for(*distance, self._threads(), self.layout)
+        for name in ("window", "layout"):
+            if getattr(self, name) != self._defaults()[name] and self.metric != "dtw":
+                raise ValueError(f"{name} is for metric='dtw', not {self.metric!r}; leave it out")
         return adapter.prepare(X, sample_weight, self.scale, self.feature_weights)
 
     def _prepare_as_fitted(self, X: Any, sample_weight: ArrayLike | None = None) -> Input:
         medoids = self._medoids()
-        return Input(self._adapter().as_fitted(X, medoids), None, None, medoids.names)
+        return self._adapter().prepare_as_fitted(X, medoids)
 
     def _fit(self, data: Input, report: Reporter | None) -> None:
-        chosen, objects = self._core_parameters(report), data.known or data.objects
+        chosen, objects = self._core_parameters(data.is_kept, report), data.known or data.objects
         if isinstance(objects, Calls) and objects.memory is None:
             objects = self._remembering(objects, data, chosen.n_clusters)
         fit = naming(data.names, _native.fit_medoids, objects, data.weights, chosen)
-        self.medoid_indices_ = fit["medoids"].astype(np.intp)
-        self.labels_ = fit["labels"].view(np.int32)
+        medoids, is_kept = fit["medoids"].astype(np.intp), data.is_kept
+        self.medoid_indices_ = medoids if is_kept is None else np.flatnonzero(is_kept)[medoids]
+        self.labels_ = among_all(fit["labels"].view(np.int32), is_kept)
         self.inertia_, self.n_iter_, self.method_ = fit["inertia"], fit["n_iter"], fit["method"]
         self.scale_, self._scaling = data.scaling.spreads, data.scaling
         self._occupied, self._largest_similarity = fit["occupied_clusters"], data.largest_similarity
         self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
         self._distance = self.metric, parameters.power(self.p), self.window
-        self.cluster_centers_ = self._adapter().pick(data, self.medoid_indices_)
+        self._channels_first = data.channels_first
+        self.cluster_centers_ = self._adapter().pick(data, medoids)
         for name in ("n_features_in_", "feature_names_in_", "_columns"):
             vars(self).pop(name, None)
         if data.n_features is not None:
@@ -206,6 +219,7 @@ class KMedoids(BaseClusterer):
             *columns,
             self._scaling,
             self._largest_similarity,
+            self._channels_first,
         )
 
     def _state(self) -> dict[str, Any]:
@@ -219,11 +233,11 @@ class KMedoids(BaseClusterer):
         return document
 
     def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
+        super()._restore({"channels_first": False} | state)
         self._distance = state["metric"], state["p"], state["window"]
         self._scaling = Scaling(state["scale"], state["factors"], state["origin"])
 
-    def _core_parameters(self, report: Reporter | None) -> MedoidParameters:
+    def _core_parameters(self, is_kept: Kept, report: Reporter | None) -> MedoidParameters:
         init: Any = self.init
         if not isinstance(init, str):
             indices = np.asarray(init)
@@ -236,7 +250,7 @@ class KMedoids(BaseClusterer):
                 raise ValueError(
                     "init must be the name of a start, or the medoids' row indices, counted from 0"
                 )
-            init = indices.tolist()
+            init = _among_kept(indices, is_kept).tolist()
         clusters, is_swapped = (
             parameters.count("n_clusters", self.n_clusters),
             self.method != "alternate",
@@ -259,7 +273,8 @@ class KMedoids(BaseClusterer):
 
     def _space(self, data: Input) -> Space:
         if isinstance(self._adapter(), VectorAdapter) and isinstance(data.objects, Vectors):
-            return VectorSpace(*data.objects, data.names, self._threads())
+            space = VectorSpace(*data.objects, data.names, self._threads())
+            return of_all_rows(space, data.is_kept)
         medoids = self.medoid_indices_.astype(np.uint32)
         return ObjectSpace(data.known or data.objects, self._threads(), medoids)
 
@@ -292,6 +307,14 @@ class _Sweeper(Sweeper[KMedoids]):
     def grown(self, smaller: KMedoids, k: int) -> KMedoids:
         # The repeated medoids run empty, and move to the objects that are served worst.
         return self.fit(k, init=np.resize(smaller.medoid_indices_, k), refine=False)
+
+
+def _among_kept(indices: NDArray[Any], is_kept: Kept) -> NDArray[Any]:
+    if is_kept is None:
+        return indices
+    if not np.isin(indices, kept := np.flatnonzero(is_kept)).all():
+        raise ValueError("init names a row of zeros, or one that X lacks; pass other indices")
+    return np.searchsorted(kept, indices)
 
 
 def _all_pairs(data: Input, clusters: int, threads: int | None) -> Condensed | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from centroidal import _native
 from centroidal._base.export import as_sklearn
 from centroidal._base.kmeans import BaseKMeans, KMeansParameters, KMeansSweeper
+from centroidal._base.protocol import Request
 from centroidal._common import parameters
 from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
@@ -108,6 +110,11 @@ class MiniBatchKMeans(BaseKMeans):
                     "which the stream began with"
                 )
             data = self._prepare_as_fitted(X, sample_weight)
+            if data.is_void:
+                self.inertia_, self._log_inertia = 0.0, -math.inf
+                if self.compute_labels:
+                    self.labels_ = self.predict(X)
+                return self
             before = (
                 self._plain_predictor(),
                 (self.counts_.tolist(), self._rows_seen, self.n_steps_),
@@ -130,9 +137,9 @@ class MiniBatchKMeans(BaseKMeans):
         self.fit(X, sample_weight=sample_weight, **options)
         return self.labels_ if self.compute_labels else self.predict(X)
 
-    def set_partial_fit_request(self, *, sample_weight: bool | str | None) -> Self:
-        """Say whether scikit-learn's metadata routing passes weights to ``partial_fit``."""
-        return self._request("partial_fit", sample_weight=sample_weight)
+    def set_partial_fit_request(self, **requests: Request) -> Self:
+        """Say what scikit-learn's metadata routing passes to ``partial_fit``."""
+        return self._request("partial_fit", requests)
 
     def _batches(self) -> Batches:
         patience, size = self.max_no_improvement, self.init_size

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.spaces import MixedSpace, Space, VectorSpace
+from centroidal._base.spaces import MixedSpace, Space, VectorSpace, of_all_rows
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.brief import brief
@@ -23,6 +23,7 @@ from centroidal._input import mixed
 from centroidal._input.arrays import Codes, Floats, checked_weights
 from centroidal._input.frames import column_of
 from centroidal._input.mixed import MISSING, Encoded, Schema
+from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale, column_factors, column_weights
 
 # A larger table of distances between categories must be asked for in parts.
@@ -50,7 +51,7 @@ class MixedParameters(NamedTuple):
 class Input(NamedTuple):
     table: Encoded
     """The rows that have a value."""
-    has_values: NDArray[np.bool_]
+    is_kept: NDArray[np.bool_]
     """For each row of ``X``, whether it is among them."""
     schema: Schema
     spreads: Floats | None
@@ -145,12 +146,12 @@ class MixedKMeans(BaseClusterer):
             positions, classes = column_of(class_labels).factorise()
             if len(classes) < 2:
                 raise ValueError("class_labels has fewer than two classes; pass more, or None")
-            if len(positions) != len(data.has_values):
+            if len(positions) != len(data.is_kept):
                 raise ValueError(
-                    f"class_labels has {len(positions)} entries but X has {len(data.has_values)} "
+                    f"class_labels has {len(positions)} entries but X has {len(data.is_kept)} "
                     "rows; pass one for each row"
                 )
-            data = data._replace(classes=positions[data.has_values].astype(np.uint32))
+            data = data._replace(classes=positions[data.is_kept].astype(np.uint32))
         return self._fit_reported(lambda: data, callback)
 
     def predict(self, X: Any) -> NDArray[np.int32]:
@@ -160,7 +161,7 @@ class MixedKMeans(BaseClusterer):
         """
         data = self._prepare_as_fitted(X)
         labels = self._predictor().predict(data.table) if data.rows else np.empty(0, np.uint32)
-        return _of_all_rows(labels.view(np.int32), data.has_values)
+        return among_all(labels.view(np.int32), data.is_kept)
 
     def score(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """Return the negative inertia of ``X``, so that higher is better."""
@@ -261,7 +262,7 @@ class MixedKMeans(BaseClusterer):
 
     def _fit(self, data: Input, report: Reporter | None) -> None:
         fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data, report))
-        self.labels_ = _of_all_rows(fit["labels"].view(np.int32), data.has_values)
+        self.labels_ = among_all(fit["labels"].view(np.int32), data.is_kept)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
         self._log_inertia = math.log2(self.inertia_) if self.inertia_ > 0 else -math.inf
@@ -281,15 +282,19 @@ class MixedKMeans(BaseClusterer):
         self.cluster_centers_ = rows
         self.categories_ = dict(zip(keys, categories, strict=True))
         self.category_profiles_ = dict(zip(keys, profiles, strict=True))
-        self._schema, self._centers, self._profiles = schema, centers, profiles
+        self._schema, self._profiles = schema, profiles
         self._remember_columns(schema.names, len(kinds))
 
     def _reorder(self, order: NDArray[np.intp]) -> None:
-        centers = Encoded(self._centers.numbers[order], self._centers.codes[order], None)
+        numbers, codes, _ = self._centers()
+        centers = Encoded(numbers[order], codes[order], None)
         self._adopt(self._schema, centers, [shares.take(order, 1) for shares in self._profiles])
 
+    def _centers(self) -> Encoded:
+        return self._schema.encoded_centers(self.cluster_centers_)
+
     def _state(self) -> dict[str, Any]:
-        p, factors, weights = self._distance
+        (p, factors, weights), centers = self._distance, self._centers()
         return super()._state() | {
             "p": p,
             "factors": factors,
@@ -297,8 +302,8 @@ class MixedKMeans(BaseClusterer):
             "is_categorical": self._schema.is_categorical,
             "categories": self._schema.categories,
             "profiles": self._profiles,
-            "center_numbers": self._centers.numbers,
-            "center_codes": self._centers.codes,
+            "center_numbers": centers.numbers,
+            "center_codes": centers.codes,
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -310,7 +315,7 @@ class MixedKMeans(BaseClusterer):
 
     def _predictor(self) -> _native.MixedPredictor:
         return _native.MixedPredictor(
-            self._centers, self._profiles, self._distance, self._threads()
+            self._centers(), self._profiles, self._distance, self._threads()
         )
 
     def _distances(self, X: Any) -> Any:
@@ -320,8 +325,9 @@ class MixedKMeans(BaseClusterer):
             distances.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else distances
         )
 
-    def _space(self, data: Input) -> MixedSpace:
-        return MixedSpace(data.table, data.has_values, self._predictor(), self._distance[0])
+    def _space(self, data: Input) -> Space:
+        space = MixedSpace(data.table, self._predictor(), self._distance[0])
+        return of_all_rows(space, data.is_kept)
 
     def _sweeper(self, data: Input, largest_k: int) -> Sweeper[MixedKMeans]:
         is_placed = data.schema.categories or data.distance[0] == 2
@@ -348,7 +354,7 @@ class _Sweeper(Sweeper[MixedKMeans]):
         is_scored[sampled_rows(data.rows, _JUDGED_ROWS, data.table.weights)] = True
         is_scored[is_scored] = full_rows(data.table.numbers[is_scored])
         sample = data._replace(table=data.table.of_rows(is_scored))
-        self._rows = np.flatnonzero(data.has_values)[is_scored]
+        self._rows = np.flatnonzero(data.is_kept)[is_scored]
         self._points, self._weights = template._points(sample, largest_k), sample.table.weights
 
     def objective(self, model: MixedKMeans) -> tuple[float, float]:
@@ -382,12 +388,6 @@ def _likelier_power(
             variance = np.average((offsets - np.average(offsets, 0, own)) ** 2, 0, own)
             ratios.append(np.average(np.abs(offsets), 0, own) / math.sqrt(variance))
     return 2 if ratios and np.log(ratios).mean() > math.log(_EVEN_ODDS) else 1
-
-
-def _of_all_rows(labels: NDArray[np.int32], has_values: NDArray[np.bool_]) -> NDArray[np.int32]:
-    padded = np.full(len(has_values), -1, np.int32)
-    padded[has_values] = labels
-    return padded
 
 
 def _check_range(spans: Floats, p: float, has_categories: bool) -> None:

@@ -148,6 +148,13 @@ def squared_distances(X, centers):
     return ((np.asarray(X, dtype=np.float64)[:, None, :] - centers) ** 2).sum(axis=2)
 
 
+def costs_of(model, X):
+    """What a balanced model's objective counts for each row in each cluster."""
+    if model.metric == "haversine":
+        return 6371.0088**2 * squared_distances(directions(X), directions(model.cluster_centers_))
+    return model.transform(X) ** (2 if model.metric == "euclidean" else 1)
+
+
 def same_partition(a, b):
     return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
 

@@ -1,4 +1,4 @@
-"""Limits on sizes and loads, against a linear program."""
+"""Limits on sizes and loads."""
 
 import io
 
@@ -6,78 +6,14 @@ import numpy as np
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 from sklearn.pipeline import make_pipeline
 
 import centroidal as ct
 from centroidal.plot._layout import lay_out
-from support import assert_same_fit, directions, noise, places, squared_distances
+from support import assert_same_fit, costs_of, noise, places
 
 pytestmark = pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
 SKEWED = np.exp(noise(1200, 2))
-
-
-def least_cost(costs, *limits):
-    """If rows may be split. Each limit has a mass for each row, and a cluster's least and most."""
-    (rows, k), unit = costs.shape, costs.max() / 1000 or 1
-    constraints = [LinearConstraint(sparse.kron(sparse.eye(rows), np.ones((1, k))), 1, 1)]
-    for masses, least, most in limits:
-        constraints.append(LinearConstraint(sparse.kron([masses], sparse.eye(k)), least, most))
-    return unit * milp(costs.ravel() / unit, constraints=constraints, bounds=Bounds(0, 1)).fun
-
-
-def costs_of(model, X):
-    if model.metric == "haversine":
-        return 6371.0088**2 * squared_distances(directions(X), directions(model.cluster_centers_))
-    return model.transform(X) ** (2 if model.metric == "euclidean" else 1)
-
-
-def problem(seed):
-    """Rows with ties, duplicates or heavy tails, and sizes that add up."""
-    rng = np.random.default_rng(seed)
-    rows, metric = rng.integers(2, 80), ("euclidean", "manhattan", "cosine", "haversine")[seed % 4]
-    shape, k = (rows, 2 if metric == "haversine" else rng.integers(1, 5)), rng.integers(1, 20)
-    draws = rng.normal(size=shape), rng.integers(1, 4, shape) * 1.0, rng.lognormal(0, 2, shape) % 90
-    sizes = rng.multinomial(rows, rng.dirichlet(np.ones(min(k, rows))))
-    weights = rng.uniform(0.1, 3, rows) if seed % 5 == 0 else np.ones(rows)
-    options = {"metric": metric, "refine": bool(seed % 7), "random_state": seed}
-    return rng, draws[seed % 3], weights, sizes, options
-
-
-@pytest.mark.parametrize("seed", range(120))
-def test_labels_cost_what_a_linear_program_does_and_the_prices_prove_it(seed):
-    rng, X, weights, sizes, options = problem(seed)
-    rows, k = len(X), len(sizes)
-    least, most = (sizes - rng.integers(3, size=k)).clip(0), sizes.clip(1) + rng.integers(3, size=k)
-    limits = [{}, {"size_min": least}, {"size_max": most}, {"size_min": least, "size_max": most}]
-    limits = limits[rng.integers(4)]
-    least = limits.get("size_min", 0 if limits else rows // k)
-    most = limits.get("size_max", rows if limits else -(-rows // k))
-    model = ct.BalancedKMeans(k, **limits, **options).fit(X, sample_weight=weights)
-    costs, found = costs_of(model, X) * weights[:, None], np.bincount(model.labels_, minlength=k)
-    assert ((least <= found) & (found <= most)).all()
-    best, own = least_cost(costs, (np.ones(rows), least, most)), (range(rows), model.labels_)
-    slack = 1e-9 * costs.max() + 1e-15
-    assert_allclose([costs[own].sum(), model.inertia_], best, rtol=1e-9, atol=slack)
-    priced = costs + model.prices_ * weights.mean()
-    assert_allclose(priced[own], priced.min(axis=1), atol=slack)
-    assert (model.prices_[found < most] <= 0).all()
-    assert (model.prices_[found > least] >= 0).all()
-    assert (model.gap_, model.load_prices_) == (0, None)
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_loads_are_kept_and_the_bound_is_a_linear_programs(seed):
-    rng, X, weights, sizes, options = problem(seed)
-    loads, k = rng.integers(10, size=len(X)) * rng.choice([1, 0.1]), len(sizes)
-    capacities = 1.1 * np.bincount(np.repeat(range(k), sizes), loads, k) + 0.1
-    model = ct.BalancedKMeans(k, load_max=capacities, **options).fit(X, None, weights, load=loads)
-    costs = costs_of(model, X) * weights[:, None]
-    assert (np.bincount(model.labels_, loads, k) <= capacities).all()
-    expected = costs[range(len(X)), model.labels_].sum(), least_cost(costs, (loads, 0, capacities))
-    found = model.inertia_, model.inertia_ / (1 + model.gap_)
-    assert_allclose(found, expected, rtol=1e-8, atol=1e-8 * costs.max() + 1e-15)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "haversine"])

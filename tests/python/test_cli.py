@@ -164,4 +164,4 @@ def test_a_missing_extra_is_named():
         sys.modules["polars"], sys.stderr = None, sys.stdout
         main(["fit", "in.csv"])
     """
-    assert "pip install 'centroidal[cli]'" in run_python(code)
+    assert 'pip install ".[cli]"' in run_python(code)

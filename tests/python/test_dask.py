@@ -11,6 +11,7 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose, assert_array_equal
@@ -284,3 +285,44 @@ def test_fewer_distinct_rows_than_clusters():
 def test_bad_input_is_named(rows, weights, options, message):
     with pytest.raises(ValueError, match=message):
         ct.dask.KMeans(**options).fit(da.from_array(rows, 500), sample_weight=weights)
+
+
+@pytest.mark.parametrize("form", ["objects", "arrow", "series"])
+def test_a_column_of_vectors(form, tmp_path):
+    dtype = pd.ArrowDtype(pa.list_(pa.float64())) if form == "arrow" else object
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dd.from_pandas(pd.DataFrame({"vector": pd.Series(X.tolist(), dtype=dtype)}), 3)
+    frame = frame.map_partitions(lambda part: part[part.index >= 1000], meta=frame._meta)
+    frame = frame["vector"] if form == "series" else frame
+    model = ct.dask.KMeans(3, init=X[:3]).fit(frame)
+    assert_like_local(model, local := ct.KMeans(3, init=X[:3]).fit(X[1000:]))
+    assert_allclose(model.transform(frame).compute(), local.transform(X[1000:]))
+    assert model.score(frame) == pytest.approx(-local.inertia_)
+    model.save(tmp_path / "model")
+    assert_array_equal(ct.load(tmp_path / "model").predict(X), local.predict(X))
+
+
+def test_vectors_that_dask_has_turned_into_text_are_explained():
+    with pytest.raises(TypeError, match="convert-string"):
+        ct.dask.KMeans(3).fit(dd.from_pandas(pd.DataFrame({"vector": X.tolist()}), 3))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame,
+        lambda frame: dd.concat([frame, frame]),
+        lambda frame: frame.repartition(npartitions=2),
+        lambda frame: frame.repartition(npartitions=7),
+        lambda frame: dd.concat([frame, frame])[["b", "a", "d", "c"]].query("a > 5"),
+        lambda frame: frame[frame.a > 5].assign(a=frame.b).reset_index(drop=True),
+    ],
+)
+def test_labels_can_be_assigned_to_any_frame(change):
+    frame = change(dd.from_pandas(pd.DataFrame(X, columns=list("abcd")), 4))
+    model = ct.dask.KMeans(3, init=X[:3], max_iter=2).fit(frame)
+    labelled = frame.assign(cluster=model.predict(frame))
+    rows = labelled.compute()
+    assert_array_equal(rows.pop("cluster"), expected := model.predict(rows))
+    assert_array_equal(labelled["cluster"].compute(), expected)
+    assert len(rows) == len(frame)

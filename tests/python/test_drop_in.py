@@ -294,3 +294,15 @@ ct.KMeans().transform([[0]]).shap
     command = [sys.executable, "-m", "mypy", "--follow-imports", "silent", "program.py"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert set(re.findall(r"program.py:(\d+): error", printed)) == set("5678"), printed
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bisecting_does_not_lose_rare_groups(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.normal(0, 10, (15, 8))[np.arange(40_000) % 15]
+    X = np.vstack([groups, rng.normal(0, 150, (15, 8)).repeat(2, axis=0)]) + noise(40_030, 8, seed)
+    ours, theirs = (
+        np.mean([kind(30, random_state=state).fit(X).inertia_ for state in range(3)])
+        for kind in (ct.BisectingKMeans, cluster.BisectingKMeans)
+    )
+    assert ours <= 1.001 * theirs

@@ -113,9 +113,9 @@ def objects(*items):
 @pytest.mark.parametrize(
     ("name", "path", "new", "message"),
     [
-        ("k-means", "state.cluster_centers", ROWS[:2], "labels must hold integers from 0 to 1"),
+        ("k-means", "state.cluster_centers", ROWS[:2], "labels must hold integers from -1 to 1"),
         ("k-means", "state.columns", ["a", "b"], "columns must have 3 features, .* not 2"),
-        ("k-means", "state.labels", STEPS % 3 - 1, "labels must hold integers from 0"),
+        ("k-means", "state.labels", STEPS % 3 - 2, "labels must hold integers from -1"),
         ("k-means", "state.inertia", "9", "inertia must be a number, not '9'"),
         ("k-means", "state.occupied_clusters", 4, "occupied_clusters must be .* 0 to 3"),
         ("k-means", "state.scale", np.zeros(3), "scale must hold numbers"),

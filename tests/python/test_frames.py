@@ -144,3 +144,32 @@ def test_a_row_without_values_gets_no_cluster_and_changes_nothing():
     )
     sweeps = (ct.choose_k(X, range(1, 5), estimator=model) for X in (frame, whole))
     assert_array_equal(*(sweep.silhouette for sweep in sweeps))
+
+
+def dictionary(codes, levels):
+    return pa.DictionaryArray.from_arrays(pa.array(codes, pa.int8()), levels)
+
+
+PLANS = ["b", "a", None, "c", "a", "c"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.table(pl.DataFrame({"plan": PLANS}, {"plan": pl.Categorical}))[0],
+        pa.table(pl.DataFrame({"plan": PLANS}, {"plan": pl.Enum(["c", "b", "a"])}))[0],
+        pa.table(pl.DataFrame({"plan": PLANS}))[0],
+        pa.chunked_array(
+            [dictionary([1, 0, None], ["a", "b"]), dictionary([0, 2, 0], list("cza"))]
+        ),
+        pa.chunked_array(
+            [dictionary([1, 0, 2], ["a", "b", None]), dictionary([0, 1, 0], ["c", "a"])]
+        ),
+    ],
+)
+def test_any_arrow_dictionary_gives_the_result_of_pandas(column):
+    table = pa.table({"plan": column, "age": np.arange(6.0)})
+    frame = pd.DataFrame({"plan": PLANS, "age": np.arange(6.0)})
+    model, expected = (ct.MixedKMeans(2, random_state=0).fit(X) for X in (table, frame))
+    assert_same_fit(model, expected)
+    assert_array_equal(expected.transform(table), expected.transform(frame))

@@ -116,3 +116,13 @@ def test_known_centres_are_in_degrees_and_other_methods_refuse():
     assert_allclose(model.cluster_centers_, [[0, -179], [0, -171]], atol=1e-12)
     with pytest.raises(ValueError, match="metric=haversine is not valid"):
         ct.MiniBatchKMeans(2, metric="haversine").fit(depots)
+
+
+@pytest.mark.parametrize("make", METHODS)
+def test_every_call_notices_swapped_columns(make):
+    X = places(50, 48, 11, 1)
+    model, swapped = make(2, metric="haversine").fit(X), pd.DataFrame(X, columns=["lon", "lat"])
+    scored = lambda rows: ct.silhouette_score(rows, model.labels_, metric=model)  # noqa: E731
+    for call in (model.predict, model.transform, model.nearest, model.score, scored):
+        with pytest.raises(ValueError, match="look swapped"):
+            call(swapped)

@@ -184,14 +184,9 @@ def test_opposite_rows_leave_a_direction():
     assert (np.linalg.norm(model.cluster_centers_), model.inertia_) == pytest.approx((1, 2))
 
 
-def test_a_row_of_zeros_has_no_cosine():
+def test_a_centre_of_zeros_has_no_cosine():
     X = noise()
-    model = KMeans(2, metric="cosine").fit(X)
     X[17] = 0
-    for call in (model.fit, model.predict):
-        with pytest.raises(ValueError, match=r"row 17 of X .*all zeros"):
-            call(X)
-    assert len(model.fit(X, sample_weight=X[:, 0] != 0).labels_) == len(X)
     with pytest.raises(ValueError, match=r"row 1 of the centres .*all zeros"):
         KMeans(2, metric="cosine", init=X[16:18]).fit(noise())
 

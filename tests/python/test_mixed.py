@@ -1,5 +1,8 @@
 """MixedKMeans: its distance against the formula, its input, and its clusters."""
 
+import io
+import pickle
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -247,3 +250,18 @@ def test_choose_k():
 def test_bad_input_is_named(change, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         MixedKMeans(**options).fit(customers(12)[0].assign(**change))
+
+
+def test_edited_centres_are_used_and_kept():
+    frame = customers(90)[0]
+    model = MixedKMeans(3, random_state=0).fit(frame)
+    before = model.transform(frame)
+    model.cluster_centers_[0] = edited = [99.0, 5.0, model.cluster_centers_[1, 2], "Lima"]
+    model.save(saved := io.BytesIO())
+    for same in (model, ct.load(saved), pickle.loads(pickle.dumps(model))):
+        assert same.cluster_centers_[0].tolist() == edited
+        assert same.transform(pd.DataFrame([edited], columns=frame.columns))[0, 0] == 0
+        assert_array_equal(same.transform(frame)[:, 1:], before[:, 1:])
+    model.cluster_centers_[0, 3] = "Rome"
+    with pytest.raises(ValueError, match="'Rome' in column 'city'"):
+        model.predict(frame)

@@ -1,5 +1,8 @@
 """One column has an exact answer."""
 
+from fractions import Fraction
+from itertools import combinations, pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,3 +97,31 @@ def test_weights_count_as_copies_and_any_container_will_do():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         ct.natural_breaks(*arguments)
+
+
+def test_one_vast_weight():
+    x, weights = [0, 1, 2, 10, 11, 12, 20, 21, 22], [1e17] + [1] * 8
+    assert ct.natural_breaks(x, 3, weights).tolist() == [0, 2, 12, 22]
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize(("make", "power"), [(ct.KMeans, 2), (ct.KMedians, 1)])
+def test_weights_of_any_magnitudes_give_the_optimum(make, power, seed):
+    rng = np.random.default_rng(seed)
+    x = np.unique(rng.integers(1000, size=14)).astype(float)
+    weights = 10.0 ** rng.choice([0, 0, 0, 9, 17, 40, -30], len(x)) * rng.uniform(1, 2, len(x))
+
+    def cost(members):
+        pairs = [(Fraction(x[at]), Fraction(weights[at])) for at in members]
+        mean = sum(value * weight for value, weight in pairs) / sum(weight for _, weight in pairs)
+        centers = [mean] if power == 2 else [value for value, _ in pairs]
+        return min(sum(w * abs(value - at) ** power for value, w in pairs) for at in centers)
+
+    runs = {(a, b): cost(range(a, b)) for a, b in combinations(range(len(x) + 1), 2)}
+    for k in (2, 4, 6):
+        cuts = ([0, *inner, len(x)] for inner in combinations(range(1, len(x)), k - 1))
+        least = min(sum(map(runs.get, pairwise(own))) for own in cuts)
+        labels = make(k).fit(x[:, None], sample_weight=weights).labels_
+        assert sum(cost(np.flatnonzero(labels == at)) for at in range(k)) <= least * (1 + 1e-9)
+        if power == 2:
+            assert_array_equal(np.searchsorted(ct.natural_breaks(x, k, weights)[1:-1], x), labels)

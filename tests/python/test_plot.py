@@ -144,7 +144,7 @@ def test_without_matplotlib_the_error_names_the_extra():
         except ImportError as error:
             print(error)
     """
-    assert "pip install 'centroidal[plot]'" in run_python(code)
+    assert 'pip install ".[plot]"' in run_python(code)
 
 
 def test_a_row_without_values_is_drawn_in_no_cluster():

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from sklearn.datasets import load_digits
 
+import centroidal as ct
 from centroidal import KMeans
 from support import (
     DATA,
@@ -128,3 +131,18 @@ def test_a_search_that_is_cut_short_still_mends_merged_topics(seed):
     words = np.c_[own, rng.integers(8000, size=(6000, 20))]
     X = sparse.csr_array((np.ones(words.size), words.ravel(), 40 * np.arange(6001)), (6000, 8000))
     assert same_partition(KMeans(30, random_state=seed).fit_predict(X), topics)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("kind", [KMeans, ct.KMedians, ct.BalancedKMeans, ct.KMedoids])
+def test_a_cluster_that_survives_the_search_keeps_its_number(kind, seed):
+    X = np.random.default_rng(seed).permutation(load_digits().data)
+    old, new = kind(10, refine=False, random_state=seed).fit(X[:900]), X[900:]
+    init = np.arange(10) if kind is ct.KMedoids else old.cluster_centers_
+    new[:10] = old.cluster_centers_
+    model = kind(10, init=init, refine=True, random_state=seed).fit(new)
+    before = old.assign(new) if kind is ct.BalancedKMeans else old.predict(new)
+    shared = np.bincount(10 * before + model.labels_, minlength=100).reshape(10, 10)
+    assert shared.trace() == shared[linear_sum_assignment(shared, maximize=True)].sum()
+    if kind is not ct.BalancedKMeans:
+        assert (model.predict(new) == model.labels_).all()

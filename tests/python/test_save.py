@@ -187,3 +187,24 @@ def test_a_python_without_lzma_or_bz2_saves_and_loads():
         print(centroidal.load(stream).cluster_centers_)
     """
     assert run_python(code) == "[[7.]]\n"
+
+
+def test_what_would_not_load_is_not_saved(tmp_path):
+    model = ct.KMeans(2, random_state=0).fit(noise())
+    model.save(path := tmp_path / "model")
+    model.cluster_centers_[0, 0] = np.nan
+    with pytest.raises(ValueError, match=r"not saved.*centres within"):
+        model.save(path)
+    assert np.isfinite(ct.load(path).cluster_centers_).all()
+
+
+def test_a_subclass_is_saved_as_the_public_class():
+    class Noted(ct.KMeans):
+        def __init__(self, note="mine"):
+            super().__init__(3)
+            self.note = note
+
+    (model := Noted().fit(noise())).save(saved := io.BytesIO())
+    same = ct.load(saved)
+    assert repr(same) == "KMeans(n_clusters=3)"
+    assert_array_equal(same.predict(noise()), model.labels_)

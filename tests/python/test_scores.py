@@ -181,7 +181,7 @@ def test_bad_input(score, X, labels, message):
         (noise(3), {"metric": "hamming"}, "metric='hamming'.*'precomputed'"),
         (noise(3), {"metric": "minkowski", "p": 0.5}, "p=0.5.*>= 1"),
         (noise(3), {"sample_size": 0}, "sample_size=0"),
-        ([[1, 2], [0, 0], [2, 1]], {"metric": "cosine"}, "row 1 .*all zeros"),
+        (np.zeros((3, 2)), {"metric": "cosine"}, "every row of X is empty"),
         (noise(3), {"metric": "precomputed"}, r"\(3, 4\).*square"),
         (np.eye(3) - 1, {"metric": "precomputed"}, "negative.*row 0, column 1"),
         (np.eye(3), {"metric": "precomputed"}, "diagonal.*similarities"),

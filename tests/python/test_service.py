@@ -172,7 +172,12 @@ def test_under_any_memory_cap_a_call_ends_or_raises(shape):
             for name, make in ESTIMATORS.items()
             if name not in ("minkowski", "chebyshev") and (name, columns) != ("mahalanobis", 5000)
         }}
+        loads = 1.0 + np.arange(rows) % 7
+        limits = dict(load_max=1.05 * loads.sum() / k + 7)
+        limited = hasty(ct.BalancedKMeans, k).fit(X[:k]).set_params(**limits)
         calls |= dict(
+            loads=lambda: hasty(ct.BalancedKMeans, k).set_params(**limits).fit(X, load=loads),
+            assign=lambda: limited.assign(X, loads),
             sparse=lambda: hasty(ct.KMeans, k).fit(thin),
             predict=lambda: model.predict(X),
             medians=lambda: ct.KMedians.from_centers(X).predict(X[:20]),

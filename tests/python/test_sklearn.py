@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+import sklearn.cluster
 import sklearn.exceptions
 from numpy.testing import assert_array_equal
 from sklearn.base import clone, is_clusterer
@@ -15,6 +16,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
+from sklearn.utils.metadata_routing import UNCHANGED
 
 from centroidal import KMeans
 from support import ESTIMATORS, assert_same_fit, blobs, noise, same_partition
@@ -26,12 +28,6 @@ CANNOT_APPLY = {
     "check_sample_weight_equivalence_on_dense_data": SHUFFLES,
     "check_sample_weight_equivalence_on_sparse_data": SHUFFLES,
 }
-WITH_ZERO_ROWS = [
-    "check_estimator_sparse_array",
-    "check_estimator_sparse_matrix",
-    "check_estimator_sparse_tag",
-    "check_estimators_dtypes",
-]
 MODELS = [make(2) for make in ESTIMATORS.values()]
 
 
@@ -40,13 +36,10 @@ MODELS = [make(2) for make in ESTIMATORS.values()]
 @pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
 @pytest.mark.parametrize("model", [*MODELS, KMeans(2, scale="standard", refine=False)], ids=repr)
 def test_estimator_checks(model):
-    excused = dict(CANNOT_APPLY)
-    if getattr(model, "metric", None) == "cosine":
-        excused |= dict.fromkeys(WITH_ZERO_ROWS, "its data has a row of zeros")
-    results = estimator_checks.check_estimator(model, expected_failed_checks=excused)
+    results = estimator_checks.check_estimator(model, expected_failed_checks=CANNOT_APPLY)
     not_passed = {result["check_name"] for result in results if result["status"] != "passed"}
     # The array API check skips itself unless SciPy was started in that mode.
-    assert not_passed <= {*excused, "check_array_api_input"}
+    assert not_passed <= {*CANNOT_APPLY, "check_array_api_input"}
     assert len(results) > 45
 
 
@@ -132,3 +125,22 @@ def test_predict_follows_edited_centres():
 def test_repr_shows_what_differs_from_the_defaults():
     assert repr(KMeans(3, scale="robust")) == "KMeans(n_clusters=3, scale='robust')"
     assert len(repr(KMeans(500, init=noise()))) < 400
+
+
+def test_weights_are_routed_as_for_scikit_learns_own():
+    def outcome(kind, requests):
+        try:
+            model = kind(1) if requests is None else kind(1).set_fit_request(**requests)
+            steps = make_pipeline(clone(model)).fit([[0], [3]], sample_weight=[1, 2])
+        except (TypeError, ValueError) as error:
+            return type(error)
+        return steps[-1].cluster_centers_.round(9).tolist()
+
+    choices = [True, False, None, "other", UNCHANGED]
+    with sklearn.config_context(enable_metadata_routing=True):
+        for requests in [None, {}, {"load": True}, *({"sample_weight": own} for own in choices)]:
+            assert outcome(KMeans, requests) == outcome(sklearn.cluster.KMeans, requests)
+        routing = ESTIMATORS["balanced"]().set_score_request(load=True).get_metadata_routing()
+        assert routing.consumes("score", ["load"])
+        routing = ESTIMATORS["mixed"]().set_fit_request(class_labels=True).get_metadata_routing()
+        assert routing.consumes("fit", ["class_labels"])

@@ -92,8 +92,7 @@ def test_empty_and_repeated_rows():
     with pytest.warns(ct.ConvergenceWarning, match="only 3 distinct"):
         assert ct.KMeans(5, random_state=0).fit(X).inertia_ == 0
     assert not ct.KMeans(1).fit(sparse.csr_array((4, 3))).cluster_centers_.any()
-    with pytest.raises(ValueError, match=r"row 14 .*all zeros"):
-        ct.KMeans(2, metric="cosine").fit(X)
+    assert (ct.KMeans(2, metric="cosine").fit(X).labels_[14:] == -1).all()
 
 
 def test_any_thread_count_gives_the_same_bits():

@@ -24,6 +24,7 @@ from centroidal._common.progress import Watcher
 from centroidal._common.steps import Callback, Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import Names
+from centroidal._input.omitted import noting_omitted
 from centroidal._input.scaling import FeatureWeights, Scale, Scaling
 from centroidal._input.sparse import Rows, as_rows
 
@@ -46,7 +47,8 @@ class Coordinates(NamedTuple):
 class BaseClusterer(Persistent):
     """The fields are the parameters that all methods have. A method adds or overrides its own.
 
-    Input is first prepared, so that several fits can share that work. It then has ``rows``.
+    Input is first prepared, so that several fits can share that work. It then has
+    ``is_kept``, which says which rows take part, and ``rows``, which counts those.
     """
 
     n_clusters: int = 8
@@ -78,7 +80,9 @@ class BaseClusterer(Persistent):
 
     def _fit_reported(self, prepare: Callable[[], Any], callback: Callback | None) -> Self:
         with self._reporting(callback) as report:
-            self._fit_prepared(prepare(), report)
+            data = prepare()
+            with noting_omitted(data.is_kept):
+                self._fit_prepared(data, report)
         self._warn_of_flaws(stacklevel=4)
         return self
 
@@ -124,9 +128,9 @@ class BaseClusterer(Persistent):
     def to_sklearn(self) -> Any:
         """A fitted scikit-learn estimator that gives the same labels, for tools that take no other.
 
-        It is a ``Pipeline`` if this model scales its columns, uses the cosine, or lies so far
-        from the origin that scikit-learn needs the rows centred. Like any of scikit-learn's
-        estimators, it takes rows in the type that was fitted, float32 or float64. Only Euclidean
+        It is a ``Pipeline`` if this model scales its columns or uses the cosine, or if float32
+        needs the rows centred, or cast to float64, to tell the centres apart. Like any of
+        scikit-learn's estimators, it takes rows in the type that was fitted. Only Euclidean
         and cosine models that label by the nearest centre have an equivalent.
         """
         self._require_fitted()

@@ -1,10 +1,13 @@
 """A fitted model as scikit-learn's objects."""
 
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from centroidal import _native
 from centroidal._common.parameters import has_means
+from centroidal._input.arrays import Floats
 from centroidal._input.scaling import Scaling
 
 _SHARED_PARAMETERS = (
@@ -16,9 +19,17 @@ _SHARED_PARAMETERS = (
     "reassignment_ratio",
     "compute_labels",
 )
-# scikit-learn and ONNX expand the square, which loses the labels of rows that lie this many times
-# farther from the origin than the centres lie from each other.
-_FAR = {np.float32: 30, np.float64: 1e5}
+# scikit-learn and ONNX expand the square, which loses the labels around a centre that lies this
+# many times farther from the origin than from the next centre.
+_FAR: dict[type, float] = {np.float32: 64, np.float64: 1e6}
+
+
+class _Frame(NamedTuple):
+    """The coordinates in which the exported model compares rows and centres."""
+
+    centers: Floats
+    origin: Floats | None
+    needs_float64: bool
 
 
 def no_equivalent(what: str) -> ValueError:
@@ -42,20 +53,26 @@ def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = 
     dtype = np.float32 if getattr(model, "_was_float32", False) else np.float64
     is_sparse = getattr(model, "_was_sparse", False)
     centers, steps, (_, factors, origin) = np.array(model.cluster_centers_, np.float64), [], scaling
-    if metric != "cosine" and not is_sparse:
-        middle, spread = centers.mean(axis=0).astype(dtype), np.ptp(centers, axis=0).max()
-        if factors is not None or np.abs(middle).max() > _FAR[dtype] * spread > 0:
-            origin = middle.astype(np.float64)
+    units = np.ones(centers.shape[1]) if factors is None else factors
+    if metric == "cosine":
+        points = preprocessing.normalize((centers if origin is None else centers - origin) * units)
+        # Rounding the origin turns the rows, but that error is not squared.
+        reach = 0 if origin is None else float(np.linalg.norm(origin * units))
+        frame = _frame(points, np.ones(len(units)), is_sparse, False, reach)
+    else:
+        frame = _frame(centers, units, is_sparse, factors is not None, 0)
+        origin = frame.origin
+
+    if frame.needs_float64:
+        dtype = np.float64
+        steps += _to_float64()
     if factors is not None or origin is not None:
-        factors = np.ones(centers.shape[1]) if factors is None else factors
-        steps.append(scaler := preprocessing.StandardScaler(with_mean=origin is not None))
-        with np.errstate(divide="ignore"):
-            scaler.mean_, scaler.scale_ = origin, 1 / factors
-        scaler.var_ = scaler.scale_**2
-        centers = (centers if origin is None else centers - origin) * factors
+        steps.append(_scaler(origin, units))
     if metric == "cosine":
         steps.append(preprocessing.Normalizer())
-        centers = preprocessing.normalize(centers)
+        if frame.origin is not None:
+            steps.append(_scaler(frame.origin, np.ones(len(units))))
+    centers = frame.centers
 
     kind, ours = getattr(cluster, name), model.get_params()
     shared = {key: ours[key] for key in ours.keys() & vars(kind()) & set(_SHARED_PARAMETERS)}
@@ -77,3 +94,56 @@ def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = 
     if hasattr(model, "feature_names_in_"):
         steps[0].feature_names_in_ = model.feature_names_in_.copy()
     return theirs if len(steps) == 1 else pipeline.make_pipeline(*steps)
+
+
+def _frame(
+    centers: Floats, units: Floats, is_sparse: bool, is_scaled: bool, reach: float
+) -> _Frame:
+    """The plainest that keeps the labels. ONNX computes in float32, whatever the fit's type."""
+    distinct = np.unique(centers * (units > 0), axis=0)
+    gaps = np.ones(1)
+    if len(distinct) > 1:
+        gaps = _native.Predictor(distinct, "euclidean", 2, units, None).nearest(distinct, 2)[1][
+            :, 1
+        ]
+    # Centres that lie close together need the origin most, and a lone far one hardly at all.
+    with np.errstate(all="ignore"):
+        middle = np.average(distinct, 0, (gaps.min() / gaps) ** 2)
+    for dtype, far in _FAR.items():
+        root = np.sqrt(np.finfo(dtype).max) / _FAR[np.float64]
+        with np.errstate(all="ignore"):
+            rounded: Floats = middle.astype(dtype).astype(np.float64)
+            for origin in [None] if is_sparse else [rounded] if is_scaled else [None, rounded]:
+                offset = 0 if origin is None else origin
+                radii = np.linalg.norm((distinct - offset) * units, axis=1)
+                is_in_range = radii.max() < root and gaps.min() > 1 / root
+                if is_in_range and (radii <= far * gaps).all() and reach <= far**2 * gaps.min():
+                    return _Frame((centers - offset) * units, origin, dtype is np.float64)
+    raise ValueError(
+        "scikit-learn cannot give this model's labels, as it squares coordinates, and some "
+        "centres lie too close together for their distance from the others or for float64; use "
+        "this model's own predict, or fit it to rescaled rows without the farthest ones"
+    )
+
+
+def _scaler(origin: Floats | None, factors: Floats) -> Any:
+    from sklearn.preprocessing import StandardScaler
+
+    scaler = StandardScaler(with_mean=origin is not None)
+    with np.errstate(divide="ignore", over="ignore"):
+        scaler.mean_, scaler.scale_, scaler.var_ = origin, 1 / factors, factors**-2
+    return scaler
+
+
+def _to_float64() -> list[Any]:
+    """skl2onnx converts no cast but its own, which neither checks names nor takes a list."""
+    from sklearn.preprocessing import FunctionTransformer
+    from sklearn.utils import check_array
+
+    options: dict[str, Any] = {"accept_sparse": True}
+    steps = [FunctionTransformer(validate=True, feature_names_out="one-to-one", **options)]
+    if find_spec("skl2onnx") is None:
+        return [steps[0].set_params(func=check_array, kw_args=options | {"dtype": np.float64})]
+    from skl2onnx.sklapi import CastTransformer
+
+    return [*steps, CastTransformer(dtype=np.float64)]

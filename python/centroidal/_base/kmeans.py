@@ -14,13 +14,14 @@ from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer, Coordinates
 from centroidal._base.export import as_sklearn
 from centroidal._base.packing import Lent, Packing
-from centroidal._base.spaces import VectorSpace
+from centroidal._base.spaces import Space, VectorSpace, of_all_rows
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
 from centroidal._common.parameters import Init, Refine
 from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats, as_matrix, as_weights, widened
 from centroidal._input.names import in_order, names_of, naming
+from centroidal._input.omitted import ZERO_ROW_DISTANCE, Kept, among_all, with_direction
 from centroidal._input.places import check_order
 from centroidal._input.scaling import Prepared, Scaling, prepare
 from centroidal._input.sparse import Rows, SparseMatrix, narrowed
@@ -67,14 +68,21 @@ class BaseKMeans(BaseClusterer):
         cluster_centers_ = Lent()
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
-        """Each row's nearest centre; a tie goes to the lowest index."""
+        """Each row's nearest centre; a tie goes to the lowest index.
+
+        Under the cosine, a row of zeros has no direction, and gets -1.
+        """
         # A service's single rows take less time than any conversion or check in Python would.
         labels = self._predict_direct(X) if type(X) is np.ndarray else None
         if labels is None:
             matrix = self._fitted_rows(X)
             labels = None if matrix is X else self._predict_direct(matrix)
         if labels is None:
-            labels = naming(self._columns, self._predictor().predict, matrix).view(np.int32)
+            rows, is_kept = self._placeable(matrix)
+            if not len(rows):
+                return np.full(len(matrix), -1, np.int32)
+            found = naming(self._columns, self._predictor().predict, rows)
+            labels = among_all(found.view(np.int32), is_kept)
         return labels
 
     def _predict_direct(self, X: object) -> NDArray[np.int32] | None:
@@ -87,20 +95,29 @@ class BaseKMeans(BaseClusterer):
     def _nearest(self, X: Any, n: int) -> tuple[NDArray[np.int32], Floats]:
         if not isinstance(predictor := self._predictor(), _native.Predictor):
             return super()._nearest(X, n)
-        matrix = self._fitted_rows(X)
-        labels, distances = naming(self._columns, predictor.nearest, matrix, n)
-        return labels.view(np.int32), distances
+        rows, is_kept = self._placeable(self._fitted_rows(X))
+        labels, distances = np.empty((0, n), np.uint32), np.empty((0, n))
+        if len(rows):
+            labels, distances = naming(self._columns, predictor.nearest, rows, n)
+        return among_all(labels.view(np.int32), is_kept), among_all(distances, is_kept, np.nan)
 
     def _distances(self, X: ArrayLike) -> Any:
-        matrix = self._fitted_rows(X)
-        return naming(self._columns, self._predictor().transform, matrix)
+        rows, is_kept = self._placeable(self._fitted_rows(X))
+        if len(rows):
+            table = naming(self._columns, self._predictor().transform, rows)
+        else:
+            dtype = np.float32 if rows.dtype == np.float32 else np.float64
+            table = np.empty((0, self._cluster_count()), dtype)
+        return among_all(table, is_kept, ZERO_ROW_DISTANCE)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """Minus the inertia of ``X``, so that higher is better."""
-        data = self._prepare_as_fitted(X, sample_weight)
-        return -naming(data.names, self._inertia, data)
+        return self._score(self._prepare_as_fitted(X, sample_weight))
+
+    def _score(self, data: Prepared) -> float:
+        return 0.0 if data.is_void else -naming(data.names, self._inertia, data)
 
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Prepared:
         distance = str(self.metric), self._power()
@@ -165,16 +182,24 @@ class BaseKMeans(BaseClusterer):
         found["centers"] = in_all_columns(found["centers"])
         return found
 
-    def _fitted_rows(self, X: ArrayLike) -> Rows:
+    def _fitted_matrix(self, X: Any, narrow: bool = False) -> Rows:
         if self._distance[0] == "haversine" and self._columns is None:
             check_order(names_of(X))
+        return super()._fitted_matrix(X, narrow)
+
+    def _fitted_rows(self, X: ArrayLike) -> Rows:
         return self._scaling.centred(self._fitted_matrix(X, self._reads_narrow(*self._distance)))
+
+    def _placeable(self, matrix: Rows) -> tuple[Rows, Kept]:
+        """Those of the fitted rows that have a distance to the centres."""
+        if self._distance[0] != "cosine":
+            return matrix, None
+        return with_direction(matrix, self._scaling.factors, self._columns, self._threads())
 
     def _prepare_as_fitted(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Prepared:
         matrix = self._fitted_matrix(X, self._reads_narrow(*self._distance))
-        return Prepared.of(
-            matrix, self._columns, as_weights(sample_weight, len(matrix)), self._scaling
-        )
+        weights, metric = as_weights(sample_weight, len(matrix)), self._distance[0]
+        return Prepared.of(matrix, self._columns, weights, self._scaling, metric, self._threads())
 
     def _core_parameters(
         self, data: Prepared, report: Reporter | None, seed: int | None = None
@@ -284,6 +309,8 @@ class BaseKMeans(BaseClusterer):
             self.cluster_centers_ = self.cluster_centers_ + data.scaling.origin
             if len(self.labels_):
                 self.labels_ = self._predictor().predict(data.matrix).view(np.int32)
+        if len(self.labels_):
+            self.labels_ = among_all(self.labels_, data.is_kept)
 
     def _state(self) -> dict[str, Any]:
         (metric, p), (_, factors, origin) = self._distance, self._scaling
@@ -319,10 +346,12 @@ class BaseKMeans(BaseClusterer):
     def _inertia(self, data: Prepared) -> float:
         return self._predictor().inertia(data.matrix, data.weights)
 
-    def _space(self, data: Prepared) -> VectorSpace:
-        return VectorSpace(
-            widened(data.matrix), *self._distance, data.scaling.factors, data.names, self._threads()
+    def _space(self, data: Prepared) -> Space:
+        rows = widened(data.matrix)
+        space = VectorSpace(
+            rows, *self._distance, data.scaling.factors, data.names, self._threads()
         )
+        return of_all_rows(space, data.is_kept)
 
     def _coordinates(self, X: Any) -> Coordinates:
         matrix, metric = self._fitted_matrix(X), self._distance[0]

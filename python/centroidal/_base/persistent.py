@@ -11,6 +11,7 @@ from centroidal._base.protocol import SklearnEstimator
 from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
 from centroidal._input.sparse import Rows, SparseMatrix
+from centroidal._input.tensors import without_tensor
 from centroidal._persist.pickles import VERSION, PublicPickle, migrated
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Persistent(SklearnEstimator, PublicPickle):
         from centroidal._persist import archive
 
         self._require_fitted()
-        archive.write(path, self._document())
+        archive.save(path, self._document())
 
     def __getstate__(self) -> dict[str, Any]:
         """The fitted state as a model file has it, and the parameters with any other attributes."""
@@ -66,7 +67,9 @@ class Persistent(SklearnEstimator, PublicPickle):
             self._restore(pickled["state"])
 
     def _document(self) -> dict[str, Any]:
-        parameters = {name: self._plain(name, value) for name, value in self.get_params().items()}
+        # The file opens as the public class, which lacks any parameters that a subclass adds.
+        public: Any = next(base for base in type(self).__mro__ if "_kind_name" in vars(base))
+        parameters = {name: self._plain(name, getattr(self, name)) for name in public._defaults()}
         state = {"labels": np.empty(0, np.int32)} | self._state()
         return {"kind": self._kind_name, "parameters": parameters, "state": state}
 
@@ -96,8 +99,8 @@ class Persistent(SklearnEstimator, PublicPickle):
 
     def _remember_type(self, matrix: Rows) -> None:
         """For `to_sklearn`. A model that was saved by version 0.1 lacks these."""
-        values = matrix.values if isinstance(matrix, SparseMatrix) else matrix
-        self._was_float32, self._was_sparse = values.dtype == np.float32, values is not matrix
+        self._was_float32 = matrix.dtype == np.float32
+        self._was_sparse = isinstance(matrix, SparseMatrix)
 
     def _plain(self, name: str, value: Any) -> Any:
         """A parameter that means the same, in types that a file can hold."""
@@ -105,6 +108,12 @@ class Persistent(SklearnEstimator, PublicPickle):
             return None
         if callable(value):
             return "callable"
+        if isinstance(value := without_tensor(value, name), np.ndarray) and not value.ndim:
+            return value.item()
+        if type(value) in (list, tuple):
+            return type(value)(self._plain(name, entry) for entry in value)
+        if isinstance(value, dict):
+            return {key: self._plain(name, entry) for key, entry in value.items()}
         if name == "feature_weights" and hasattr(value, "to_dict"):
             weights = value.to_dict()
             return weights if set(weights) <= set(self._columns or ()) else list(weights.values())

@@ -7,7 +7,7 @@ import functools
 import importlib
 import inspect
 import sys
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from centroidal._common.errors import NotFittedError, compatible
 from centroidal._input.arrays import Floats, Matrix
 from centroidal._input.names import Names
 from centroidal._input.sparse import Rows, as_fitted_rows
+
+Request: TypeAlias = bool | str | None
 
 _CONTAINERS = ("default", "pandas", "polars")
 
@@ -88,13 +90,13 @@ class SklearnEstimator:
         self._sklearn_output_config = {"transform": transform}
         return self
 
-    def set_fit_request(self, *, sample_weight: bool | str | None) -> Self:
-        """Say whether scikit-learn's metadata routing passes weights to ``fit``."""
-        return self._request("fit", sample_weight=sample_weight)
+    def set_fit_request(self, **requests: Request) -> Self:
+        """Say what scikit-learn's metadata routing passes to ``fit``: ``sample_weight=True``."""
+        return self._request("fit", requests)
 
-    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
-        """Say whether scikit-learn's metadata routing passes weights to ``score``."""
-        return self._request("score", sample_weight=sample_weight)
+    def set_score_request(self, **requests: Request) -> Self:
+        """Say what scikit-learn's metadata routing passes to ``score``."""
+        return self._request("score", requests)
 
     def get_metadata_routing(self) -> Any:
         """The requests for scikit-learn's metadata routing."""
@@ -102,17 +104,32 @@ class SklearnEstimator:
 
         if hasattr(self, "_metadata_request"):
             return get_routing_for_object(self._metadata_request)
-        request = MetadataRequest(owner=type(self).__name__)
-        for method in ("fit", "partial_fit", "score"):
-            if hasattr(self, method):
-                getattr(request, method).add_request(param="sample_weight", alias=None)
-        return request
+        routing = MetadataRequest(owner=type(self).__name__)
+        for method in filter(functools.partial(hasattr, self), ("fit", "partial_fit", "score")):
+            request, names = getattr(routing, method), self._metadata_of(method)
+            # `add_request` would record these defaults as the user's choice.
+            request.requests.update(dict.fromkeys(names))
+            # From version 1.10, its own estimators get the weights without asking.
+            if "sample_weight" in names and hasattr(request, "add_auto_request"):
+                request.add_auto_request("sample_weight")
+        return routing
 
-    def _request(self, method: str, **aliases: bool | str | None) -> Self:
-        request = self.get_metadata_routing()
-        for name, alias in aliases.items():
-            getattr(request, method).add_request(param=name, alias=alias)
-        self._metadata_request: Any = request
+    def _metadata_of(self, method: str) -> list[str]:
+        """The arguments that have a value for each row."""
+        arguments = inspect.signature(getattr(self, method)).parameters.values()
+        named = (own.name for own in arguments if own.default is not own.empty)
+        return [name for name in named if name not in ("y", "callback")]
+
+    def _request(self, method: str, requests: dict[str, Request]) -> Self:
+        from sklearn.utils.metadata_routing import UNCHANGED
+
+        if unknown := sorted(requests.keys() - (known := self._metadata_of(method))):
+            raise TypeError(f"Unexpected args: {unknown} in {method}; choose from {known}")
+        routing = self.get_metadata_routing()
+        for name, alias in requests.items():
+            if alias != UNCHANGED:
+                getattr(routing, method).add_request(param=name, alias=alias)
+        self._metadata_request: Any = routing
         return self
 
     def __sklearn_tags__(self) -> Any:

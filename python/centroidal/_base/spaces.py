@@ -12,6 +12,7 @@ from centroidal._input.arrays import Codes, Floats
 from centroidal._input.mixed import Encoded
 from centroidal._input.names import Names, naming
 from centroidal._input.objects import Calls, Condensed, Edges, Objects, Series, Symbols
+from centroidal._input.omitted import Kept, among_all
 from centroidal._input.sparse import Rows, SparseMatrix
 
 
@@ -88,16 +89,13 @@ class ObjectSpace(NamedTuple):
 
 
 class MixedSpace(NamedTuple):
-    """Labels come for all rows, but only those that have a value are in the `table` and scored."""
-
     table: Encoded
-    has_values: NDArray[np.bool_]
     predictor: _native.MixedPredictor
     p: float
 
     @property
     def rows(self) -> int:
-        return len(self.has_values)
+        return len(self.table.numbers)
 
     @property
     def pair_work(self) -> float:
@@ -107,16 +105,48 @@ class MixedSpace(NamedTuple):
         )
 
     def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
-        found = self.predictor.silhouette(self.table, codes[self.has_values], sample)
-        # The other rows show 0, as one alone in its cluster does, but are not in the mean.
-        values = np.where(self.has_values, np.nan, 0)
-        values[np.flatnonzero(self.has_values)[found["rows"]]] = found["values"]
-        found["rows"] = np.flatnonzero(~np.isnan(values)).astype(np.uint32)
-        found["values"] = values[found["rows"]]
-        return found
+        return self.predictor.silhouette(self.table, codes, sample)
 
     def scores(self, codes: Codes) -> tuple[float, float]:
         return self.predictor.scores(self.table)
 
     def has_structure(self, codes: Codes) -> bool:
         return self.predictor.has_structure(self.table)
+
+
+class _PartialSpace(NamedTuple):
+    """Labels come for all rows, but only those that are kept are in the `space` and scored."""
+
+    space: Space
+    is_kept: NDArray[np.bool_]
+
+    @property
+    def rows(self) -> int:
+        return len(self.is_kept)
+
+    @property
+    def pair_work(self) -> float:
+        return self.space.pair_work
+
+    def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
+        found = self.space.silhouette(codes[self.is_kept], sample)
+        of_kept = np.full(self.space.rows, np.nan)
+        of_kept[found["rows"]] = found["values"]
+        # The other rows show 0, as one alone in its cluster does, but are not in the mean.
+        values = among_all(of_kept, self.is_kept, 0)
+        found["rows"] = np.flatnonzero(~np.isnan(values)).astype(np.uint32)
+        found["values"] = values[found["rows"]]
+        return found
+
+    def scores(self, codes: Codes) -> tuple[float, float]:
+        return self.space.scores(codes[self.is_kept])
+
+    def has_structure(self, codes: Codes) -> bool:
+        return self.space.has_structure(codes[self.is_kept])
+
+
+def of_all_rows(space: Space, is_kept: Kept) -> Space:
+    """A space of the kept rows, as one that takes the labels of all."""
+    if not space.rows:
+        raise ValueError("every row of X is empty, so there is nothing to score; pass other rows")
+    return space if is_kept is None else _PartialSpace(space, is_kept)

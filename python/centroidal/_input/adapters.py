@@ -10,7 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
 from centroidal._common.brief import brief
-from centroidal._input.arrays import Codes, Floats, Matrix, as_matrix, as_weights, is_sparse
+from centroidal._input.arrays import (
+    Codes,
+    Floats,
+    Matrix,
+    as_matrix,
+    as_weights,
+    is_sparse,
+    widened,
+)
 from centroidal._input.names import Names, names_of, naming
 from centroidal._input.objects import (
     Objects,
@@ -19,9 +27,12 @@ from centroidal._input.objects import (
     kind_of,
     listed,
     objects_of,
-    with_channels,
+    series_of,
 )
-from centroidal._input.scaling import FeatureWeights, Scale, Scaling, prepare
+from centroidal._input.omitted import ZERO_ROW_DISTANCE, Kept, among_all
+from centroidal._input.places import check_order
+from centroidal._input.scaling import FeatureWeights, Prepared, Scale, Scaling, prepare
+from centroidal._input.series import as_floats, as_series, has_channels_first, unpadded
 from centroidal._input.sparse import SparseMatrix, as_fitted_rows
 
 
@@ -37,6 +48,8 @@ class Input:
     largest_similarity: float = 0.0
     known: Objects | None = None
     """The same objects with all their distances, once a sweep has computed those."""
+    is_kept: Kept = None
+    channels_first: bool = False
 
     @property
     def rows(self) -> int:
@@ -52,6 +65,7 @@ class Medoids(NamedTuple):
     n_features: int
     scaling: Scaling
     largest_similarity: float
+    channels_first: bool
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,7 @@ class Adapter:
     p: float
     window: int | None
     threads: int | None
+    layout: object = "auto"
 
     def prepare(
         self, X: Any, weights: ArrayLike | None, scale: Scale, feature_weights: FeatureWeights
@@ -80,7 +95,10 @@ class Adapter:
         return np.fromiter((self._kept(data.items[at]) for at in indices), object)
 
     def as_fitted(self, X: Any, medoids: Medoids) -> Objects:
-        return objects_of(X, self.metric, self.window)
+        return objects_of(X, self.metric)
+
+    def prepare_as_fitted(self, X: Any, medoids: Medoids) -> Input:
+        return Input(self.as_fitted(X, medoids), None, None, medoids.names)
 
     def distances(self, X: Any, medoids: Medoids) -> Floats:
         """From each object to each medoid."""
@@ -118,35 +136,65 @@ class VectorAdapter(Adapter):
                 f"X holds text, which has no {self.metric} distance; pass metric='edit'"
             )
         data = prepare(X, weights, self.metric, self.p, scale, feature_weights, self.threads)
-        vectors = Vectors(_dense(data.matrix), self.metric, self.p, data.scaling.factors)
-        columns = data.names, data.matrix.shape[1], data.scaling
-        return Input(vectors, data.given, data.weights, *columns)
+        return self._input(data)
 
     def pick(self, data: Input, indices: NDArray[np.intp]) -> Any:
         return data.items[indices].astype(np.float64)
 
-    def as_fitted(self, X: Any, medoids: Medoids) -> Vectors:
-        matrix = as_fitted_rows(X, medoids.names, medoids.n_features, "KMedoids")
-        return Vectors(
-            medoids.scaling.centred(matrix), self.metric, self.p, medoids.scaling.factors
-        )
+    def prepare_as_fitted(self, X: Any, medoids: Medoids) -> Input:
+        return self._input(self._prepared(X, medoids))
 
-    def _joined(self, X: Any, medoids: Medoids) -> Objects:
-        rows = np.vstack([_fitted_rows(X, medoids), medoids.centers], dtype=np.float64)
-        return self.as_fitted(rows, medoids)
+    def distances(self, X: Any, medoids: Medoids) -> Floats:
+        data = self._prepared(X, medoids)
+        table = (
+            super().distances(data, medoids) if data.rows else np.empty((0, len(medoids.indices)))
+        )
+        return among_all(table, data.is_kept, ZERO_ROW_DISTANCE)
+
+    def nearest(self, X: Any, medoids: Medoids) -> tuple[NDArray[Any], Floats]:
+        data = self._prepared(X, medoids)
+        labels, least = super().nearest(data, medoids) if data.rows else np.empty((2, 0))
+        return among_all(labels.astype(np.int32), data.is_kept), among_all(least, data.is_kept, 0)
+
+    def _prepared(self, X: Any, medoids: Medoids) -> Prepared:
+        if self.metric == "haversine" and medoids.names is None:
+            check_order(names_of(X))
+        rows = _fitted_rows(X, medoids)
+        return Prepared.of(rows, medoids.names, None, medoids.scaling, self.metric, self.threads)
+
+    def _input(self, data: Prepared) -> Input:
+        vectors = Vectors(_dense(data.matrix), self.metric, self.p, data.scaling.factors)
+        columns = data.names, data.matrix.shape[1], data.scaling
+        return Input(vectors, data.given, data.weights, *columns, is_kept=data.is_kept)
+
+    def _joined(self, X: Prepared, medoids: Medoids) -> Objects:
+        parts: list[Any] = [widened(X.matrix), medoids.scaling.centred(medoids.centers)]
+        rows = np.vstack(parts, dtype=np.float64)
+        return Vectors(rows, self.metric, self.p, medoids.scaling.factors)
 
 
 class SeriesAdapter(Adapter):
+    def pick(self, data: Input, indices: NDArray[np.intp]) -> Any:
+        """In the layout of the fitted series."""
+        medoids = (np.asanyarray(data.items[at]) for at in indices)
+        kept = (unpadded(each.T).T if data.channels_first else unpadded(each) for each in medoids)
+        return np.fromiter(map(np.array, kept), object)
+
     def as_fitted(self, X: Any, medoids: Medoids) -> Objects:
-        return super().as_fitted(with_channels(listed(X), medoids.names), medoids)
+        series, center = as_floats(as_series(listed(X), medoids.names)), medoids.centers[0]
+        if np.shape(center)[:: -1 if medoids.channels_first else 1][1:] in ((), (1,)):
+            # With one channel, either layout can mean only one thing.
+            series = [
+                each.ravel() if each.ndim == 2 and 1 in each.shape else each for each in series
+            ]
+        return series_of(series, self.window, medoids.channels_first)
 
     def _read(self, X: Any) -> Input:
         names = names_of((items := listed(X))[0])
-        items, channels = with_channels(items, names), None if names is None else len(names)
-        return Input(objects_of(items, self.metric, self.window), items, None, names, channels)
-
-    def _kept(self, item: Any) -> Any:
-        return np.array(item)
+        is_first, items = has_channels_first(items, self.layout), as_series(items, names)
+        series = series_of(items, self.window, is_first)
+        channels = None if names is None else series.channels
+        return Input(series, items, None, names, channels, channels_first=is_first)
 
 
 class GraphAdapter(Adapter):
@@ -237,8 +285,10 @@ _ADAPTERS = {
 }
 
 
-def adapter_for(metric: Any, p: float, window: int | None, threads: int | None) -> Adapter:
-    return _ADAPTERS[kind_of(metric)](metric, p, window, threads)
+def adapter_for(
+    metric: Any, p: float, window: int | None, threads: int | None, layout: object = "auto"
+) -> Adapter:
+    return _ADAPTERS[kind_of(metric)](metric, p, window, threads, layout)
 
 
 def _fitted_rows(X: Any, medoids: Medoids) -> Matrix:

@@ -2,6 +2,7 @@
 
 import reprlib
 import textwrap
+from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -22,6 +23,28 @@ _NUMERIC_KINDS = "biuf"
 _NARROW_TYPES = frozenset([np.dtype(np.float16), np.dtype(np.uint8), np.dtype(np.int8), BFLOAT16])
 # Fewer columns than this take little memory as float64, and the core has faster paths for them.
 _LEAST_NARROW_COLUMNS = 8
+
+
+@dataclass(frozen=True)
+class Picked:
+    """Some rows of a matrix, which the core reads in place."""
+
+    source: Any
+    positions: Codes
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.source.shape[1]
+
+    @property
+    def dtype(self) -> Any:
+        return self.source.dtype
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, rows: Any) -> Any:
+        return self.source[self.positions[rows]]
 
 
 def as_matrix(data: Any, name: str = "X", *, narrow: bool = False, columns: int = 0) -> Matrix:
@@ -52,9 +75,9 @@ def is_narrow(matrix: object) -> bool:
 
 
 def widened(matrix: AnyRows) -> AnyRows:
-    """A float64 copy of a narrow matrix, and else the matrix itself."""
-    rows: Any = matrix
-    return cast(AnyRows, _as_float64(rows)) if is_narrow(matrix) else matrix
+    """Rows that NumPy can compute with: a copy if they are narrow or picked."""
+    rows: Any = matrix[:] if isinstance(matrix, Picked) else matrix
+    return cast(AnyRows, _as_float64(rows) if is_narrow(rows) else rows)
 
 
 def _as_float64(array: NDArray[Any]) -> Floats:

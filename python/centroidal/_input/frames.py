@@ -135,13 +135,20 @@ class ArrowColumn(Column):
     def _factors(self) -> Factors:
         if self.kind != "category" and str(self.dtype) not in ("string", "large_string"):
             return super()._factors()
-        encoded = self.values.dictionary_encode().unify_dictionaries().combine_chunks()
-        positions, codes = Column(np.asarray(encoded.indices.cast("float64"))).factorise()
-        # An interval comes as a dict of its ends.
-        distinct = encoded.dictionary.take(np.array(codes, np.intp)).to_pylist()
-        return positions, [
-            tuple(each.values()) if type(each) is dict else each for each in distinct
-        ]
+        # Arrow cannot join every kind of dictionary, so each chunk is read with its own.
+        place: dict[Any, int] = {}
+        parts = [np.empty(0, np.intp)]
+        for chunk in self.values.dictionary_encode().chunks:
+            positions, codes = Column(np.asarray(chunk.indices.cast("float64"))).factorise()
+            # Nor can it take from the views in which polars holds text.
+            is_view = str(chunk.dictionary.type) == "string_view"
+            dictionary = chunk.dictionary.cast("large_string") if is_view else chunk.dictionary
+            levels = dictionary.take(np.array(codes, np.intp)).to_pylist()
+            # An interval comes as a dict of its ends.
+            levels = (tuple(each.values()) if type(each) is dict else each for each in levels)
+            known = [place.setdefault(level, len(place)) for level in levels]
+            parts.append(np.array([*known, -1], np.intp)[positions])
+        return np.concatenate(parts), list(place)
 
 
 def is_instance(data: object, module: str, *kinds: str) -> bool:

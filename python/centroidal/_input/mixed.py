@@ -52,6 +52,31 @@ class Schema(NamedTuple):
     categories: list[list[Hashable]]
     """For each categorical column, in order of appearance."""
 
+    def encoded_centers(self, centers: Any) -> Encoded:
+        """``cluster_centers_``, which a user may have edited, as the core reads them."""
+        rows, kinds = np.asarray(centers, object), np.array(self.is_categorical)
+        if rows.ndim != 2 or rows.shape[1] != len(kinds):
+            raise ValueError(
+                f"cluster_centers_ has shape {rows.shape}; give each centre the {len(kinds)} "
+                "columns of the fit"
+            )
+        codes = np.empty((len(rows), len(self.categories)), np.uint32)
+        for at, known, out in zip(np.flatnonzero(kinds), self.categories, codes.T, strict=True):
+            code_of = dict(zip(known, range(len(known)), strict=True))
+            for center, category in enumerate(rows[:, at]):
+                if category not in code_of and not frames.is_missing(category):
+                    raise ValueError(
+                        f"cluster_centers_ holds {category!r} in column {self.keys[at]!r}; choose "
+                        "from that column's categories_"
+                    )
+                out[center] = code_of.get(category, MISSING)
+        try:
+            return Encoded(np.array(rows[:, ~kinds], np.float64, order="C"), codes, None)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"cluster_centers_ must have numbers in the numeric columns ({error}); correct that"
+            ) from error
+
     @property
     def keys(self) -> list[Hashable]:
         """What users call each column."""
@@ -69,7 +94,9 @@ def columns_of(X: Any) -> tuple[list[Column], Names]:
         check_shape((len(X), len(columns)), "X")
         return columns, names_of(X)
     # NumPy would turn a list's numbers into text if one entry were text.
-    is_list = isinstance(X, list | tuple)
+    is_list = isinstance(X, list | tuple) and not (
+        X and frames.is_instance(X[0], "torch", "Tensor")
+    )
     array = np.asarray(X, object) if is_list else without_bfloat16(as_numpy(X, "X"))
     if array.ndim != 2:
         raise not_rows(X, array, "X")

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from centroidal._common import parameters
 from centroidal._common.brief import brief
 from centroidal._input.arrays import Codes, Floats, Matrix, as_matrix, is_sparse, plain
-from centroidal._input.names import Names, in_order, names_of
+from centroidal._input.series import as_floats, as_series, has_channels_first, unpadded
 from centroidal._input.sparse import Rows, check_real
+from centroidal._input.tensors import without_tensor
 
 _VECTOR_METRICS, _OBJECT_METRICS = get_args(parameters.Metric), get_args(parameters.ObjectMetric)
 _ALIASES = "l1", "l2", "cityblock"
@@ -140,7 +141,7 @@ def listed(X: Any) -> list[Any]:
     if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable) or is_sparse(X):
         raise TypeError(f"X is a {type(X).__name__}; pass a list of the objects to cluster")
     if hasattr(X, "columns") or getattr(X, "ndim", 1) == 2:
-        rows = np.asanyarray(X)
+        rows = np.asanyarray(without_tensor(X))
         # A table with one column of text holds texts, not sequences of one token.
         X = rows[:, 0] if rows.shape[1] == 1 and rows.dtype.kind in "OSU" else rows
     items = X.to_list() if hasattr(X, "to_list") else list(X)
@@ -149,7 +150,7 @@ def listed(X: Any) -> list[Any]:
     return items
 
 
-def objects_of(X: Any, metric: Any, window: object = None) -> Objects:
+def objects_of(X: Any, metric: Any) -> Objects:
     """For any metric but those of vectors."""
     match kind_of(metric):
         case "callable":
@@ -157,23 +158,13 @@ def objects_of(X: Any, metric: Any, window: object = None) -> Objects:
         case "edit":
             return _symbols(listed(X))
         case "dtw":
-            return _series(listed(X), window)
+            return series_of(items := listed(X), None, has_channels_first(items))
         case "graph":
             return _edges(X)
         case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:
-            return Condensed(as_matrix(np.asarray(X)[:, None]).ravel())
+            return Condensed(as_matrix(np.asarray(without_tensor(X))[:, None]).ravel())
         case name:
             return Vectors(as_matrix(X), name)
-
-
-def with_channels(items: list[Any], names: Names) -> list[Any]:
-    """Series as arrays, with the columns of those that are frames in this order."""
-    return [
-        in_order(as_matrix(item), names_of(item), names, "a series")
-        if hasattr(item, "columns")
-        else item
-        for item in items
-    ]
 
 
 def _starts(lengths: Iterable[int]) -> NDArray[np.uintp]:
@@ -197,23 +188,21 @@ def _symbols(items: list[Any]) -> Symbols:
     return Symbols(plain(symbols, np.uint32), _starts(map(len, items)))
 
 
-def _series(items: list[Any], window: object) -> Series:
+def series_of(items: Iterable[Any], window: object, channels_first: bool) -> Series:
     reach = None if window is None else 0
     if window is not None and (isinstance(window, bool) or window != 0):
         reach = parameters.count("window", window, "None, 0 or ")
-    try:
-        arrays = [np.ma.filled(np.asanyarray(item, np.float64), np.nan) for item in items]
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"X must hold series of numbers ({error}); pass a list of arrays"
-        ) from error
+    arrays = as_floats(as_series(items))
+    arrays = [each.T for each in arrays] if channels_first else arrays
     shapes = {each.shape[1:] if each.ndim > 1 else (1,) * each.ndim for each in arrays}
     if len(shapes) > 1 or len(shape := shapes.pop()) != 1:
+        axes = "(channels, steps)" if channels_first else "(steps, channels)"
         raise ValueError(
-            "each series of X must have the shape (steps,) or (steps, channels), with the same "
-            "channels in all; pass a list of such arrays"
+            f"each series of X must have the shape (steps,) or {axes}, with the same channels in "
+            "all; pass a list of such arrays, or the other layout"
         )
-    steps = np.concatenate(arrays, axis=None)
+    if np.isnan(steps := np.concatenate(arrays, axis=None)).any():
+        steps = np.concatenate(arrays := list(map(unpadded, arrays)), axis=None)
     return Series(steps, _starts(each.size for each in arrays), shape[0], reach)
 
 

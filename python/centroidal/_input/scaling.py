@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native
 from centroidal._common.brief import brief
-from centroidal._input.arrays import Floats, as_vector, as_weights, widened
+from centroidal._input.arrays import Floats, as_vector, as_weights, checked_weights, widened
 from centroidal._input.names import Names, names_of, naming
+from centroidal._input.omitted import Kept, of_kept, with_direction
 from centroidal._input.places import check_order
 from centroidal._input.sparse import Rows, SparseMatrix, as_rows
 
@@ -52,10 +53,19 @@ class Prepared(NamedTuple):
     loads: Floats | None = None
     uncentred: Rows | None = None
     """The rows as they were given, if `matrix` has the origin taken off."""
+    is_kept: Kept = None
+    """Which of the user's rows these are."""
 
     @property
     def rows(self) -> int:
         return len(self.matrix)
+
+    @property
+    def is_void(self) -> bool:
+        """Whether every row of any weight was left out."""
+        if self.is_kept is None:
+            return False
+        return not (self.rows if self.weights is None else self.weights.any())
 
     @property
     def given(self) -> Rows:
@@ -70,9 +80,23 @@ class Prepared(NamedTuple):
         return rows
 
     @classmethod
-    def of(cls, matrix: Rows, names: Names, weights: Floats | None, scaling: Scaling) -> "Prepared":
+    def of(
+        cls,
+        matrix: Rows,
+        names: Names,
+        weights: Floats | None,
+        scaling: Scaling,
+        metric: str,
+        threads: int | None,
+    ) -> "Prepared":
+        rows, is_kept = scaling.centred(matrix), None
         uncentred = None if scaling.origin is None else matrix
-        return cls(scaling.centred(matrix), names, weights, scaling, uncentred=uncentred)
+        if metric == "cosine":
+            rows, is_kept = with_direction(rows, scaling.factors, names, threads)
+        if is_kept is not None:
+            weights = of_kept(checked_weights(weights, len(matrix)), is_kept, "sample_weight")
+            uncentred = None if uncentred is None else widened(uncentred)[is_kept]  # type: ignore[index]
+        return cls(rows, names, weights, scaling, None, uncentred, is_kept)
 
 
 def prepare(
@@ -87,16 +111,28 @@ def prepare(
 ) -> Prepared:
     matrix, names = as_rows(X, narrow=narrow), names_of(X)
     weights = as_weights(sample_weight, len(matrix))
+    given = column_weights(feature_weights, names, matrix.shape[1])
     spreads = origin = None
     if metric == "haversine":
         check_order(names)
+
+    def prepared(spreads: Floats | None, origin: Floats | None) -> Prepared:
+        scaling = Scaling(spreads, column_factors(given, spreads, metric, p), origin)
+        if (data := Prepared.of(matrix, names, weights, scaling, metric, threads)).is_void:
+            raise ValueError(
+                "every row of X is all zeros or has the weight 0, once any scale has centred it, "
+                "so none has a direction for the cosine; pass other rows or use another metric"
+            )
+        return data
+
     if scale is not None:
         naming(names, _native.check, matrix, weights, threads)
-        offsets, spreads = _native.fit_scale(str(scale), matrix, weights, threads)
-        origin = offsets if metric == "cosine" and not isinstance(matrix, SparseMatrix) else None
-    given = column_weights(feature_weights, names, matrix.shape[1])
-    scaling = Scaling(spreads, column_factors(given, spreads, metric, p), origin)
-    return Prepared.of(matrix, names, weights, scaling)
+        # Sparse rows are not centred, so zeros stay without a direction and must not count here.
+        is_sparse = isinstance(matrix, SparseMatrix)
+        rows, _, counts, *_ = prepared(None, None) if is_sparse else (matrix, names, weights)
+        offsets, spreads = _native.fit_scale(str(scale), rows, counts, threads)
+        origin = offsets if metric == "cosine" and not is_sparse else None
+    return prepared(spreads, origin)
 
 
 def column_factors(

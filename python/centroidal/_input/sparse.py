@@ -21,6 +21,10 @@ class SparseMatrix:
     values: Matrix
     shape: tuple[int, int]
 
+    @property
+    def dtype(self) -> Any:
+        return self.values.dtype
+
     def __len__(self) -> int:
         return self.shape[0]
 

@@ -32,6 +32,11 @@ def as_numpy(data: Any, name: str) -> NDArray[Any]:
         array = np.asarray(data)
     except ValueError as error:
         raise ValueError(f"{name} has rows of unequal length; give each every column") from error
+    except (TypeError, RuntimeError):
+        if not isinstance(data, list | tuple):
+            raise
+        # NumPy cannot read a tensor in a list if it has a gradient or holds bfloat16.
+        return as_numpy([without_bfloat16(as_numpy(entry, name)) for entry in data], name)
     # This is the type of ml_dtypes, which JAX and TensorFlow use.
     return array.view(BFLOAT16) if array.dtype.type.__name__ == "bfloat16" else array
 
@@ -43,6 +48,12 @@ def without_bfloat16(array: NDArray[Any]) -> NDArray[Any]:
     bits = array.view(np.uint16).astype(np.uint32)
     bits <<= 16
     return bits.view(np.float32)
+
+
+def without_tensor(value: Any, name: str = "X") -> Any:
+    """A tensor of PyTorch as an array that NumPy can compute with, and anything else as it is."""
+    is_tensor = is_instance(value, "torch", "Tensor")
+    return without_bfloat16(_from_torch(value, name)) if is_tensor else value
 
 
 def _from_torch(tensor: Any, name: str) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from typing import Any
 from centroidal import _native
 from centroidal._common.atomic import Target, writing
 from centroidal._common.errors import ModelFileError
+from centroidal._persist.format import check_format
 from centroidal._persist.values import decode, encode
 
 FORMAT = "centroidal-model"
@@ -19,6 +20,20 @@ _DOCUMENT = "model.json"
 _DOCUMENT_SHARE = 16
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+
+
+def save(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION) -> None:
+    """Writes a model, unless `load` would refuse it."""
+    arrays: list[bytes] = []
+    encoded = encode(model, arrays)
+    try:
+        check_format(decode(encoded, arrays.__getitem__))
+    except DAMAGE as error:
+        raise ValueError(
+            f"this model is not saved, as its file would not load ({error}); undo the change to "
+            "that attribute or parameter, or fit the model again"
+        ) from error
+    write(target, model, version)
 
 
 def write(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from centroidal import _native
 from centroidal._common.parameters import MAX_THREADS
-from centroidal._input.objects import objects_of
+from centroidal._input.objects import series_of
 from centroidal._input.places import DEGREES
 from centroidal._persist.checks import (
     Check,
@@ -62,14 +62,13 @@ _COLUMNS = {"n_features": size_of("features"), "columns": nullable(list_of(_NAME
 _SCALE = floats("features", within=(sys.float_info.min, _LARGEST))
 
 
-def _results(least_label: int = 0) -> Check:
-    return record(
-        labels=indices("rows", into="clusters", low=least_label),
-        inertia=_ANY_NUMBER,
-        log_inertia=_ANY_NUMBER,
-        n_iter=integer(),
-        occupied_clusters=integer(0, "clusters"),
-    )
+_RESULTS = record(
+    labels=indices("rows", into="clusters", low=-1),
+    inertia=_ANY_NUMBER,
+    log_inertia=_ANY_NUMBER,
+    n_iter=integer(),
+    occupied_clusters=integer(0, "clusters"),
+)
 
 
 # Centres that are vectors.
@@ -120,7 +119,7 @@ def _vectors(metrics: dict[str, Check]) -> Check:
         optional(was_float32=_FLAG, was_sparse=_FLAG),
         depending_on("metric", metrics),
         rule(f"have centres within ±{_LARGEST_VALUE}", _centers_are_in_range),
-        _results(),
+        _RESULTS,
     )
 
 
@@ -172,7 +171,8 @@ _MAHALANOBIS = record(
 
 
 def _are_series(state: dict[str, Any]) -> bool:
-    series: Any = objects_of(state["cluster_centers"], "dtw", state["window"])
+    is_first = state.get("channels_first", False)
+    series = series_of(state["cluster_centers"], state["window"], is_first)
     return bool(
         np.diff(series.starts).all()
         and np.abs(series.steps).max() <= _LARGEST_VALUE
@@ -205,7 +205,8 @@ _MEDOIDS = every(
         largest_similarity=number(*_FINITE),
         window=nullable(number(0)),
     ),
-    _results(),
+    optional(channels_first=_FLAG),
+    _RESULTS,
     depending_on(
         "metric",
         {
@@ -263,7 +264,7 @@ _MIXED = every(
     rule("have the columns that is_categorical says", _column_kinds_agree),
     rule("have a profile for each category", _profiles_match_categories),
     rule("have center_codes within its categories", _codes_are_known),
-    _results(least_label=-1),
+    _RESULTS,
 )
 
 _STATES = {

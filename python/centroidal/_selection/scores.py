@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
-from centroidal._base.spaces import ObjectSpace, Space, VectorSpace
+from centroidal._base.spaces import ObjectSpace, Space, VectorSpace, of_all_rows
 from centroidal._common import parameters
 from centroidal._common.parameters import Metric, ObjectMetric, Seed
 from centroidal._input.arrays import Codes, Floats, as_matrix, is_sparse
 from centroidal._input.labels import encode
 from centroidal._input.names import names_of, naming
 from centroidal._input.objects import kind_of, objects_of
+from centroidal._input.omitted import with_direction
 from centroidal._input.places import check_order
 from centroidal._input.sparse import as_rows
 
@@ -44,7 +45,8 @@ def silhouette_samples(
 
     The silhouette is ``(b - a) / max(a, b)``, where ``a`` is the row's mean distance to the other
     rows of its cluster, and ``b`` is its mean distance to the rows of the nearest other cluster.
-    A row that is alone in its cluster scores 0.
+    A row that is alone in its cluster scores 0. So does a row of zeros under the cosine, which
+    takes no part in the others' scores or in the mean.
 
     Parameters
     ----------
@@ -140,6 +142,10 @@ def space_of(X: Any, metric: Any, p: object, n_threads: object) -> Space:
     kind = kind_of(metric, get_args(_ForScores))
     if metric == "correlation":
         return _vectors(_centred_rows(X), "cosine", p, n_threads)
+    if metric == "cosine":
+        space = _vectors(X, metric, p, n_threads)
+        rows, is_kept = with_direction(space.matrix, None, space.names, space.threads)
+        return of_all_rows(space._replace(matrix=rows), is_kept)
     if kind == "vectors" or (kind == "precomputed" and is_sparse(X)):
         return _vectors(X, metric, p, n_threads)
     return ObjectSpace(objects_of(X, metric), parameters.threads(n_threads))

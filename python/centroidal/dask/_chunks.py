@@ -37,10 +37,9 @@ class Chunks:
     """Tasks get weights in units of two to the power `weight_exponent`, so no sum overflows."""
 
     def __init__(self, X: Any, sample_weight: Any) -> None:
-        self.names: Names = names_of(X)
-        if self.names is None:
-            X = with_whole_rows(X)
-        self.columns: int = len(self.names) if self.names is not None else X.shape[1]
+        X = as_table(X)
+        self.names, self.columns = columns_of(X)
+        is_frame = _frames.is_frame(X)
         # Blocks alone do not keep persisted data on the workers.
         self._sources = [X, sample_weight]
         self._weights: list[Any]
@@ -49,7 +48,7 @@ class Chunks:
             self._weights = [None] * len(self._blocks)
             largest = sample_weight.astype(float).max().compute()
         elif sample_weight is None or np.isscalar(sample_weight):
-            self._blocks = _blocks(X if self.names is None else _frames.partitions(X, None))
+            self._blocks = _blocks(_frames.partitions(X, None) if is_frame else X)
             self._weights = [sample_weight] * len(self._blocks)
             largest = 1 if sample_weight is None else sample_weight
         else:
@@ -59,7 +58,7 @@ class Chunks:
 
     def fold(
         self,
-        task: Callable[..., Result],
+        task: Callable[..., Result | None],
         merge: Callable[[Result, Result], Result],
         *arguments: Any,
     ) -> Result:
@@ -84,7 +83,10 @@ class Chunks:
             level = [delayed(_merged, pure=False)(merge, *group) for group in groups]
         result: Result | None = _merged(merge, *compute(*level, optimize_graph=False))
         if result is None:
-            raise ValueError("X has no rows of positive weight; pass at least one")
+            raise ValueError(
+                "X has no rows of positive weight, or under the cosine only rows of zeros; pass "
+                "at least one other"
+            )
         return result
 
     def _weights_by_position(self, X: Any, weights: Any) -> tuple[list[Any], float]:
@@ -106,7 +108,7 @@ class Chunks:
             )
         if np.isnan(weights.shape[0]):
             weights = weights.copy().compute_chunk_sizes()
-        is_known = self.names is None and not np.isnan(X.shape[0])
+        is_known = not _frames.is_frame(X) and not np.isnan(X.shape[0])
         lengths = X.chunks[0] if is_known else compute(*map(delayed(len), self._blocks))
         _frames.check_length(len(weights), sum(lengths))
         check_shape((sum(lengths), self.columns), "X")
@@ -118,11 +120,37 @@ class Chunks:
         return [next(blocks) if rows else None for rows in lengths], weights.max().compute()
 
 
-def with_whole_rows(X: Any) -> Any:
+def as_table(X: Any) -> Any:
+    """A frame, or an array whose blocks hold whole rows."""
     if hasattr(X, "to_frame"):
-        raise ValueError("X is a series, but rows by columns are needed; pass X.to_frame()")
+        if X.dtype.kind != "O":
+            raise ValueError("X is a series, but rows by columns are needed; pass X.to_frame()")
+        return X.to_frame()
+    if _frames.is_frame(X):
+        return X
     check_shape(X.shape, "X")
     return X if X.numblocks[1] == 1 else X.rechunk({1: -1})
+
+
+def columns_of(table: Any) -> tuple[Names, int]:
+    """The names and number of the features. Only its rows tell of a column of vectors."""
+    if not _frames.is_frame(table):
+        return None, table.shape[1]
+    if _frames.may_hold_vectors(table):
+        for block in _blocks(table):
+            found: tuple[Names, int] | None = delayed(_columns_in)(block).compute()
+            if found is not None:
+                return found
+    return names_of(table), len(table.columns)
+
+
+def _columns_in(block: Any) -> tuple[Names, int] | None:
+    if len(block) and isinstance(first := block.iloc[0, 0], str) and first.startswith("["):
+        raise TypeError(
+            f"X has text in column {block.columns[0]!r}, as Dask turns Python's lists and arrays "
+            "into text; make the frame under dask.config.set({'dataframe.convert-string': False})"
+        )
+    return (names_of(block), as_matrix(block.iloc[:1]).shape[1]) if len(block) else None
 
 
 def _blocks(collection: Any) -> list[Any]:

@@ -30,12 +30,24 @@ def is_shuffled(collection: Any) -> bool:
     return any(map(_SHUFFLE.search, set(map(key_split, collection.__dask_graph__()))))
 
 
-def has_fixed_positions(frame: Any) -> bool:
-    """Whether each row has the same place in the same partition, whatever is computed from it."""
+def is_frame(collection: Any) -> bool:
+    return hasattr(collection, "columns")
+
+
+def may_hold_vectors(frame: Any) -> bool:
+    return len(frame.columns) == 1 and frame.dtypes.iloc[0].kind in "OU"
+
+
+def takes_arrays(frame: Any) -> bool:
+    """Whether Dask can assign to it an array that is computed from it, each row in its place.
+
+    The array is built from the optimised frame, and Dask loses its tasks if that is another one.
+    """
     from dask.dataframe.dask_expr.io.parquet import ReadParquet
 
     reads_parquet = any(isinstance(step, ReadParquet) for step in frame.expr.walk())
-    return not reads_parquet and not is_shuffled(frame)
+    is_rewritten = frame.expr.lower_completely()._name != frame.expr._name
+    return not (reads_parquet or is_rewritten or is_shuffled(frame))
 
 
 def is_column_beside(frame: Any, weights: Any) -> bool:

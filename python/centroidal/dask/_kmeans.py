@@ -16,7 +16,7 @@ from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
 from centroidal._input.scaling import Prepared, Scaling, column_factors, column_weights
 from centroidal.dask import _frames
-from centroidal.dask._chunks import Chunk, Chunks, with_whole_rows
+from centroidal.dask._chunks import Chunk, Chunks, as_table
 from centroidal.dask._survey import survey
 
 
@@ -71,8 +71,13 @@ class KMeans(_kmeans.KMeans):
         data = Prepared(np.ones((1, chunks.columns)), chunks.names, None, Scaling())
         chosen, threads = self._core_parameters(data, report), self._task_threads()
         _native.check_parameters(chosen, chunks.columns)
-        found, origin, spreads = survey(chunks, self.scale, threads)
         given = column_weights(self.feature_weights, chunks.names, chunks.columns)
+        # A scale moves the origin, so only then is it known which rows have a direction.
+        is_directed = chosen.metric == "cosine" and self.scale is None
+        directed = (
+            Scaling(factors=column_factors(given, None, "cosine", 2)) if is_directed else None
+        )
+        found, origin, spreads = survey(chunks, self.scale, threads, directed)
         factors = column_factors(given, spreads, "euclidean", 2)
         scaling = Scaling(spreads, factors, origin if chosen.metric == "cosine" else None)
         data = data._replace(scaling=scaling)
@@ -81,7 +86,7 @@ class KMeans(_kmeans.KMeans):
             np.maximum(-found.least, found.largest),
             chunks.weight_exponent,
             lambda task: chunks.fold(
-                _run_task, _native.merge_chunk_results, task, scaling, threads
+                _run_task, _native.merge_chunk_results, task, scaling, chosen.metric, threads
             ),
             self._core_parameters(data, report, chosen.seed),
         )
@@ -90,8 +95,8 @@ class KMeans(_kmeans.KMeans):
     def predict(self, X: Any) -> Any:
         """Return each row's nearest centre. For Dask input, the result is a lazy Dask array.
 
-        For a data frame that was shuffled or read from Parquet, it is a Dask series with the same
-        index, so that the labels stay aligned with their rows.
+        For a data frame that Dask may rearrange, such as a shuffled, joined or repartitioned one or
+        one from Parquet, it is a Dask series with the same index. Either can be assigned to ``X``.
         """
         if not is_dask_collection(X):
             return super().predict(X)
@@ -100,13 +105,13 @@ class KMeans(_kmeans.KMeans):
     def transform(self, X: Any) -> Any:
         """Return each row's distance to each centre. For Dask input, this is a lazy Dask array.
 
-        For a data frame that was shuffled or read from Parquet, it is a Dask data frame with the
-        same index, so that the distances stay aligned with their rows.
+        Where :meth:`predict` gives a series, this is a Dask data frame with the same index.
         """
         if not is_dask_collection(X):
             return super().transform(X)
         self._require_fitted()
-        types = [X.dtype] if names_of(X) is None else X.dtypes
+        X = as_table(X)
+        types = X.dtypes if _frames.is_frame(X) else [X.dtype]
         dtype = np.float32 if all(each == np.float32 for each in types) else np.float64
         return self._by_chunks(
             X, _kmeans.KMeans._distances, np.empty((0, self._cluster_count()), dtype)
@@ -116,8 +121,8 @@ class KMeans(_kmeans.KMeans):
         """Return the negative inertia of ``X``, so that higher is better."""
         if not is_dask_collection(X):
             return super().score(X, y, sample_weight)
-        model = self._for_tasks(X)
-        is_named = names_of(X) is not None and self._columns is not None
+        model = self._for_tasks(X := as_table(X))
+        is_named = _frames.is_frame(X) and self._columns is not None
         chunks = Chunks(X[self._columns] if is_named else X, sample_weight)
         return float(np.ldexp(chunks.fold(_score, float.__add__, model), chunks.weight_exponent))
 
@@ -132,26 +137,27 @@ class KMeans(_kmeans.KMeans):
         """An ordinary model with no tie to the fitted rows. It is checked against X's columns."""
         self._require_fitted()
         model = _kmeans.KMeans._from_document(self._document())
-        if names_of(X) is None:
-            model._fitted_matrix(np.zeros((1, with_whole_rows(X).shape[1])))
-        else:
+        if not _frames.is_frame(X):
+            model._fitted_matrix(np.zeros((1, X.shape[1])))
+        elif not _frames.may_hold_vectors(X):
             blank = np.zeros((1, len(X.columns)))
             model._fitted_matrix(in_order(blank, names_of(X), self._columns, "X"))
         return model.set_params(n_threads=self._task_threads())
 
     def _by_chunks(self, X: Any, method: Any, empty: Any) -> Any:
-        model = self._for_tasks(X)
-        if names_of(X) is None:
-            X = with_whole_rows(X)
+        model = self._for_tasks(X := as_table(X))
+        if not _frames.is_frame(X):
             layout = {"chunks": (X.chunks[0], *empty.shape[1:]), "drop_axis": [1][empty.ndim - 1 :]}
             return X.map_blocks(
                 _apply, method, delayed(model, traverse=False), empty, meta=empty, **layout
             )
-        if _frames.has_fixed_positions(X):
+        if _frames.takes_arrays(X):
             # Dask assigns an array by position, even where the index repeats.
             task, meta = _apply, empty
         else:
             task, meta = _apply_indexed, _apply_indexed(X._meta, method, model, empty)
+            # Or else Dask takes a selection of the result's columns for one of X's.
+            X = X.map_partitions(_same, meta=X._meta, enforce_metadata=False)
         return X.map_partitions(task, method, model, empty, meta=meta, enforce_metadata=False)
 
     def _state(self) -> dict[str, Any]:
@@ -166,6 +172,10 @@ class KMeans(_kmeans.KMeans):
         return document
 
 
+def _same(block: Any) -> Any:
+    return block
+
+
 def _apply(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -> Any:
     return method(model, block).astype(empty.dtype, copy=False) if len(block) else empty
 
@@ -177,9 +187,13 @@ def _apply_indexed(block: Any, method: Any, model: _kmeans.KMeans, empty: Any) -
     return frame(values, block.index, model.get_feature_names_out())
 
 
-def _run_task(chunk: Chunk, task: bytes, scaling: Scaling, threads: int) -> bytes:
-    rows = scaling.centred(chunk.matrix)
-    return _native.run_chunk_task(chunk.number, rows, chunk.weights, task, threads)
+def _run_task(
+    chunk: Chunk, task: bytes, scaling: Scaling, metric: str, threads: int
+) -> bytes | None:
+    data = Prepared.of(chunk.matrix, None, chunk.weights, scaling, metric, threads)
+    if data.is_void:
+        return None
+    return _native.run_chunk_task(chunk.number, data.matrix, data.weights, task, threads)
 
 
 def _score(chunk: Chunk, model: _kmeans.KMeans) -> float:

@@ -8,6 +8,8 @@ import numpy as np
 
 from centroidal import _native
 from centroidal._input.arrays import Floats
+from centroidal._input.scaling import Prepared, Scaling
+from centroidal._input.sparse import Rows
 from centroidal.dask._chunks import Chunk, Chunks
 from centroidal.dask._quantiles import quantiles
 
@@ -30,13 +32,16 @@ class Survey(NamedTuple):
 
 
 def survey(
-    chunks: Chunks, scale: object, threads: int
+    chunks: Chunks, scale: object, threads: int, directed: Scaling | None
 ) -> tuple[Survey, Floats | None, Floats | None]:
-    """With each column's origin, and what it is to be divided by."""
+    """With each column's origin, and what it is to be divided by.
+
+    Rows that have no direction under `directed` are left out.
+    """
     if scale is not None:
         # A wrong name is refused before any pass.
         _native.scaling_of(str(scale), [], [])
-    found, quartiles = chunks.fold(_of_chunk, _merged, threads), []
+    found, quartiles = chunks.fold(_of_chunk, _merged, threads, directed), []
     if scale == "robust":
         weights = np.ldexp([found.least_weight, found.largest_weight], chunks.weight_exponent)
         unit = np.ldexp(_native.weight_of_one_copy(*weights), -chunks.weight_exponent)
@@ -50,9 +55,13 @@ def survey(
     return found, np.array(origin), np.array(spreads)
 
 
-def _of_chunk(chunk: Chunk, threads: int) -> Survey:
-    matrix, weights = chunk.matrix, chunk.weights
-    _native.check(matrix, weights, threads)
+def _of_chunk(chunk: Chunk, threads: int, directed: Scaling | None) -> Survey | None:
+    matrix: Rows = chunk.matrix
+    _native.check(matrix, weights := chunk.weights, threads)
+    if directed is not None:
+        if (data := Prepared.of(matrix, None, weights, directed, "cosine", threads)).is_void:
+            return None
+        matrix, weights = data.matrix, data.weights
     live = np.ones(len(matrix)) if weights is None else weights[weights > 0]
     return Survey(
         len(live), live.min(), live.max(), _native.column_moments(matrix, weights, threads)

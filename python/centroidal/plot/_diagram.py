@@ -51,7 +51,7 @@ def silhouette(
         np.bincount(codes),
     )
     if model is not None and names[0] == -1:
-        # Rows without any value are in no cluster.
+        # Empty rows are in no cluster.
         by_cluster, sizes, names = by_cluster[1:], sizes[1:], names[1:]
 
     ax = axes_or_new(ax, height=min(12.0, max(4.4, 1 + 0.24 * len(names))))

@@ -47,9 +47,9 @@ def lay_out(X: Any, model: BaseClusterer | None, given: Any, metric: str, most: 
     )
     naming(points.names, _native.check, points.matrix, None, None)
     if model is not None and (given := model._labels_of(X)).min() < 0:
-        # A row without any value has no cluster, and no place.
-        matrix: Any = points.matrix
-        points, given = points._replace(matrix=matrix[given >= 0]), given[given >= 0]
+        # An empty row has no cluster, and no place.
+        matrix: Any = getattr(points.matrix, "source", points.matrix)
+        points, given = points._replace(matrix=as_rows(matrix[given >= 0])), given[given >= 0]
     codes, labels, chart = *encode(given, len(points.matrix)), None
     if points.metric == "haversine":
         check_order(points.names)
@@ -81,6 +81,7 @@ def _rows(points: Coordinates, shown: NDArray[np.intp]) -> Any:
     rows = rows if origin is None else rows - origin
     squares = rows.power(2) if sparse else rows**2
     lengths = np.sqrt(squares @ (np.ones(matrix.shape[1]) if factors is None else factors**2))
+    lengths[lengths == 0] = 1
     return rows.multiply(1 / lengths[:, None]).tocsr() if sparse else rows / lengths[:, None]
 
 

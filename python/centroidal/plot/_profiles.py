@@ -16,7 +16,6 @@ from centroidal._common import parameters
 from centroidal._input.arrays import Floats, as_matrix
 from centroidal._input.labels import encode
 from centroidal._input.names import Names, names_of, naming
-from centroidal._input.objects import listed
 from centroidal.plot._clustering import model_of
 from centroidal.plot._style import COLOURS, panels
 
@@ -57,7 +56,11 @@ def profiles(
     curves = _curves(X, model)
     codes, labels = encode(clustering if model is None else model._labels_of(X), len(curves.rows))
     sizes, rng = np.bincount(codes), np.random.default_rng(0)
-    largest = np.argsort(-sizes, kind="stable")[: parameters.count("max_panels", max_panels)]
+    by_size = np.argsort(-sizes, kind="stable")
+    if model is not None and labels[0] == -1:
+        # Empty rows are in no cluster.
+        by_size = by_size[by_size > 0]
+    largest = by_size[: parameters.count("max_panels", max_panels)]
     axes = panels(ax, len(largest), 3.3, 2.6)
     for code, panel in zip(np.sort(largest), axes, strict=True):
         members, colour = np.flatnonzero(codes == code), COLOURS[code % (len(COLOURS) - 1)]
@@ -83,8 +86,8 @@ def profiles(
             names = [str(curves.names[at])[:20] for at in ticks]
             turn = 90 * (sum(map(len, names)) > 24)
             panel.set_xticks(ticks, names, rotation=turn, size="small", parse_math=False)
-    if ax is None and len(largest) < len(sizes):
-        axes[0].figure.suptitle(f"The {len(largest)} largest of {len(sizes):,} clusters")
+    if ax is None and len(largest) < len(by_size):
+        axes[0].figure.suptitle(f"The {len(largest)} largest of {len(by_size):,} clusters")
     return np.array(axes)
 
 
@@ -94,10 +97,10 @@ def _curves(X: Any, model: BaseClusterer | None) -> _Curves:
         return _Curves(matrix, names_of(X))
     model._require_fitted()
     if getattr(model, "metric", None) == "dtw":
-        series = [np.asarray(item, np.float64) for item in listed(X)]
-        if any(own.size != len(own) for own in series):
+        series: Any = model._prepare_as_fitted(X).objects
+        if series.channels > 1:
             raise ValueError("the series have several channels; pass one of them, with the labels")
-        return _Curves([own.ravel() for own in series], centers=model.cluster_centers_)
+        return _Curves(np.split(series.steps, series.starts[1:-1]), centers=model.cluster_centers_)
     points = model._coordinates(X) if hasattr(model, "_scaling") else None
     if points is None or points.centers is None or not isinstance(points.matrix, np.ndarray):
         raise TypeError(

@@ -228,7 +228,7 @@ class TableModel(PublicPickle):
     def save(self, path: Target) -> None:
         """Save the model for ``centroidal.load``. The table's rows are not saved."""
         document = self._document() | {"estimator": self.estimator._document()}
-        archive.write(path, document, archive.TABLE_VERSION)
+        archive.save(path, document, archive.TABLE_VERSION)
 
     def _document(self) -> dict[str, Any]:
         document = {"kind": "table", **as_dicts(self._schema), "numbering": self.numbering}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
+from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale
 from centroidal._selection.sweep import KSweep
 from centroidal.table._columns.points import Points
@@ -117,6 +118,8 @@ class _Fitting:
         weights = methods.term_weights(estimator, found.weights[scales.used], kinds)
         if self.request.column_weights or (weights != 1).any():
             estimator.set_params(feature_weights=weights * given[scales.used])
+        if request.metric == "cosine" and seen.has_vector is None:
+            is_learned = methods.with_direction(estimator, seen.matrix, is_learned)
         if request.limits is None:
             estimator, sweep = self._fit_without_strays(
                 estimator, seen, is_learned, found.separate_k
@@ -126,7 +129,7 @@ class _Fitting:
             if seen.has_vector is None:
                 scales, seen = self._with_medians(scales, seen, is_learned)
             estimator, sweep = self._fit_within(request.limits, estimator, seen, is_learned)
-            labels = methods.among_all(estimator.labels_, is_learned)
+            labels = among_all(estimator.labels_, is_learned)
         self._note_columns(scales, found, given, int((is_live & (labels < 0)).sum()))
         if len(unusual := np.flatnonzero(self.is_unusual)):
             self.sheet.note(
@@ -305,10 +308,9 @@ class _Fitting:
         if found.is_stretched:
             self.sheet.note("Columns are scaled by their spread within the clusters.")
         if unlabelled:
-            self.sheet.note(
-                f"No cluster for {counted(unlabelled, 'row')} without a value in a column that "
-                "has a say."
-            )
+            is_cosine = self.request.metric == "cosine"
+            lack = "without " + "a direction or " * is_cosine + "a value in a column that has a say"
+            self.sheet.note(f"No cluster for {counted(unlabelled, 'row')} {lack}.")
 
 
 def _has_distinct(rows: Floats, count: int) -> bool:

@@ -149,7 +149,7 @@ class TableLimits(NamedTuple):
             lines.append(
                 f"Loads are kept at most {self.load_max:,.10g}: the clusters have "
                 f"{_span(rounded(loads.min()), rounded(loads.max()))}. Splitting rows between "
-                f"clusters would lower the inertia by at most {gap / (1 + gap):.2%}."
+                f"clusters would lower the inertia by at most {1 - 1 / (1 + gap):.2%}."
             )
         return lines
 

@@ -13,6 +13,7 @@ from centroidal._common.samples import sampled_rows
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import MISSING, Encoded
+from centroidal._input.omitted import among_all
 from centroidal._input.places import directions
 from centroidal._input.scaling import Scale
 from centroidal._kmeans import KMeans, KMedians
@@ -144,6 +145,16 @@ def can_learn_from(estimator: BaseClusterer, matrix: Floats) -> NDArray[np.bool_
     return np.asarray(~is_missing.any(axis=1))
 
 
+def with_direction(
+    estimator: BaseClusterer, matrix: Floats, is_learned: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """The learned rows, less those that have no direction once they are scaled."""
+    is_full, is_kept = is_learned & ~np.isnan(matrix).any(axis=1), is_learned.copy()
+    if is_full.any() and (found := estimator._prepare(matrix[is_full], None).is_kept) is not None:
+        is_kept[is_full] = found
+    return is_kept
+
+
 def needs_direction(estimator: BaseClusterer) -> bool:
     """Whether a row of zeros is beyond this fitted estimator. Scaling moves the origin."""
     return getattr(estimator, "metric", None) == "cosine" and estimator.scale_ is None
@@ -153,9 +164,9 @@ def labeller(estimator: BaseClusterer) -> Labeller:
     """What labels rows, with -1 for one that has no value. It is quick to call for a single row."""
     of_mixed = _mixed_labeller(estimator) if isinstance(estimator, MixedKMeans) else None
 
-    def predict(rows: Floats, demands: Demands, kept: Any) -> NDArray[np.int32] | int:
+    def predict(rows: Floats, demands: Demands, kept: Any) -> NDArray[np.int32]:
         if not len(rows):
-            return -1
+            return np.empty(0, np.int32)
         if not has_limits(estimator):
             return estimator.predict(rows)
         weights, loads = demands.of_rows(kept)
@@ -196,13 +207,6 @@ def _mixed_labeller(estimator: MixedKMeans) -> Callable[[Floats], NDArray[np.int
         return labels
 
     return labels_of
-
-
-def among_all(labels: NDArray[np.int32] | int, is_labelled: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """The labels of some rows, among all the table's."""
-    spread = np.full(len(is_labelled), -1, np.int32)
-    spread[is_labelled] = labels
-    return spread
 
 
 def number_by_size(

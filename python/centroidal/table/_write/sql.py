@@ -264,7 +264,7 @@ def _pairwise(terms: Sequence[str]) -> str:
 def _mixed_costs(estimator: Any, values: list[str], sql: _Sql) -> list[str]:
     """Numbers come first, and the sum is scaled up from the columns that a row has to all."""
     (p, factors, weights), kinds = estimator._distance, estimator._schema.is_categorical
-    centers, costs = estimator._centers, []
+    centers, costs = estimator._centers(), []
     numeric = list(itertools.compress(values, np.logical_not(kinds)))
     categorical = list(itertools.compress(values, kinds))
     for middles, codes in zip(centers.numbers, centers.codes, strict=True):
