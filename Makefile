@@ -9,13 +9,23 @@ CROSS := .venv/cross
 CROSS_CARGO := PATH="$(CURDIR)/$(CROSS)/bin:$$PATH" CARGO_TARGET_DIR=target/cross cargo
 OTHER_TARGETS := aarch64-unknown-linux-gnu aarch64-apple-darwin x86_64-apple-darwin \
 	x86_64-pc-windows-msvc
+# conda-forge's builds of the oldest Python that is allowed, and of the newest that every extra has wheels for.
+PYTHON_lowest := 3.11
+PYTHON_newest := 3.14
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
 
 .PHONY: packages install-wheel demo test lint docs wheel bench compare notices
-.PHONY: test-arm check-platforms
+.PHONY: test-lowest test-newest test-arm check-platforms
 .PRECIOUS: .venv/.group-% .venv/.extra-%
 # Two runs of pip cannot share an environment.
 .NOTPARALLEL:
+
+# The arguments are the environment, and the wheel that is installed in it, if any.
+define test_python
+	$(1)/bin/pytest --quiet --doctest-modules --pyargs centroidal
+	CENTROIDAL_WHEEL="$(if $(2),$$(realpath $(2)))" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(1)/bin/pytest --numprocesses 2 --dist loadfile
+endef
 
 demo: $(INSTALLED) .venv/.extra-cli
 	mkdir -p demo
@@ -28,9 +38,19 @@ test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
 	cargo test --locked --lib --test core
 	cargo test --locked --doc
 	cargo run --locked --example cluster
-	.venv/bin/pytest --quiet --doctest-modules --pyargs centroidal
-	CENTROIDAL_WHEEL="$(abspath $(WHEEL))" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-	.venv/bin/pytest --numprocesses 2 --dist loadfile
+	$(call test_python,.venv,$(WHEEL))
+
+# The Python tests in a fresh environment: with each floor in pyproject.toml as a pin, or with the
+# newest of everything and PyTorch. They need micromamba.
+test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py)
+test-newest: PACKAGES = torch
+test-lowest test-newest: TESTED = $(or $(WHEEL),$$(echo dist/*.whl))
+test-lowest test-newest: test-%: .venv/.created $(if $(WHEEL),,wheel)
+	rm -rf .venv/$*
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/$*" --channel conda-forge python=$(PYTHON_$*)
+	.venv/bin/python -m pip --python .venv/$*/bin/python install --quiet \
+	--group test --group docs "$(TESTED)[all]" $(PACKAGES)
+	$(call test_python,.venv/$*,$(TESTED))
 
 lint: $(EXTRAS) .venv/.group-lint
 	cargo fmt --all --check

@@ -39,3 +39,19 @@ jobs:
           python -m pytest --quiet --doctest-modules --pyargs centroidal
           # The reference data is not in the repository, so its tests may skip here.
           CI=false python -m pytest --numprocesses auto --dist loadfile
+
+  versions:
+    strategy:
+      fail-fast: false
+      matrix:
+        versions: [lowest, newest]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      # The reference data is not in the repository, so its tests may skip here.
+      - run: CI=false make test-${{ matrix.versions }}

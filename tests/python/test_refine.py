@@ -134,7 +134,9 @@ def test_a_search_that_is_cut_short_still_mends_merged_topics(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("kind", [KMeans, ct.KMedians, ct.BalancedKMeans, ct.KMedoids])
+@pytest.mark.parametrize(
+    "kind", [KMeans, ct.KMedians, ct.FuzzyKMeans, ct.BalancedKMeans, ct.KMedoids]
+)
 def test_a_cluster_that_survives_the_search_keeps_its_number(kind, seed):
     X = np.random.default_rng(seed).permutation(load_digits().data)
     old, new = kind(10, refine=False, random_state=seed).fit(X[:900]), X[900:]

@@ -85,7 +85,7 @@ impl Fuzzy {
         let space = spec.euclidean(exec)?.accelerated(self.start.n_clusters, allowance);
         let Solution { centers: start, occupied, .. } = match &known {
             Some(centers) if self.start.refine == 0.0 => distinct(&space, centers, exec)?,
-            _ => self.start.solve(&space, exec)?,
+            _ => self.start.renumbered(self.start.solve(&space, exec)?, &space, exec)?,
         };
         let mut memberships = memory::zeros(data.rows() * start.len());
         let (outcome, safer_m) = match self.m {
@@ -184,9 +184,8 @@ impl Fuzzy {
         if !matches!(self.start.init, Init::Centers(_)) {
             return Ok(start.clone());
         }
-        Ok(KMeans { init: Init::Centers(start.view().to_owned()), ..self.start.clone() }
-            .solve(space, exec)?
-            .centers)
+        let kmeans = KMeans { init: Init::Centers(start.view().to_owned()), ..self.start.clone() };
+        Ok(kmeans.renumbered(kmeans.solve(space, exec)?, space, exec)?.centers)
     }
 
     /// If the centres of `outcome` collapsed, a smaller m that keeps them apart on a coreset.

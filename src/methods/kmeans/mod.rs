@@ -96,11 +96,8 @@ impl KMeans {
         with_geometry!(self.spec(data, known.as_ref()), exec, geometry => {
             let shortcut = self.shortcut(&geometry, allowance, exec)?;
             let geometry = geometry.accelerated(self.n_clusters, allowance);
-            let mut found = shortcut.map_or_else(|| self.solve(&geometry, exec), Ok)?;
-            if let Some(known) = known.clone().filter(|_| self.refine > 0.0) {
-                keep_numbers(&geometry, known, &mut found, exec)?;
-            }
-            self.outcome(&geometry, found, exec)
+            let found = shortcut.map_or_else(|| self.solve(&geometry, exec), Ok)?;
+            self.outcome(&geometry, self.renumbered(found, &geometry, exec)?, exec)
         })
     }
 
@@ -208,6 +205,28 @@ impl KMeans {
         })
     }
 
+    /// After a search from known centres, the clusters with the numbers of those around them.
+    pub(crate) fn renumbered(
+        &self,
+        mut found: Solution,
+        geometry: &impl Geometry,
+        exec: &Exec,
+    ) -> Result<Solution> {
+        let mut known = match &self.init {
+            Init::Centers(centers) if self.refine > 0.0 => Points::from(centers),
+            _ => return Ok(found),
+        };
+        geometry.constrain(&mut known);
+        let (data, earlier) = (geometry.data(), geometry.nearest(&known, exec)?);
+        let rows = data.live().map(|row| (earlier[row], found.labels[row], data.weight(row)));
+        if let Some(order) = surviving_order(rows, known.len(), |_| (), exec)? {
+            found.reorder(&order);
+            // A tie goes to the lowest of the new numbers.
+            found.labels = geometry.nearest(&found.centers, exec)?;
+        }
+        Ok(found)
+    }
+
     /// Under the cosine, if the rows have fewer directions than there are clusters: a centre on
     /// each direction. The other centres are duplicates, which lose every tie.
     pub(crate) fn by_direction(
@@ -274,22 +293,4 @@ impl KMeans {
         check_values(centers.as_slice(), 0, columns, "init")?;
         Ok(Some(centers))
     }
-}
-
-/// Gives the clusters the numbers of those around the `known` centres.
-fn keep_numbers(
-    geometry: &impl Geometry,
-    mut known: Points,
-    found: &mut Solution,
-    exec: &Exec,
-) -> Result<()> {
-    geometry.constrain(&mut known);
-    let (data, earlier) = (geometry.data(), geometry.nearest(&known, exec)?);
-    let rows = data.live().map(|row| (earlier[row], found.labels[row], data.weight(row)));
-    if let Some(order) = surviving_order(rows, known.len(), |_| (), exec)? {
-        found.reorder(&order);
-        // A tie goes to the lowest of the new numbers.
-        found.labels = geometry.nearest(&found.centers, exec)?;
-    }
-    Ok(())
 }
