@@ -20,12 +20,11 @@ use crate::{Dataset, Error, Exec, Init, Progress, Result};
 const PATIENCE: usize = 4;
 /// With [`Init::Auto`], a split of over four times this many rows starts from that of a sample.
 const SAMPLE_ROWS: usize = 256;
-/// The step between the rows that show whether any are far out. Few tables repeat with this period.
-const SAMPLE_STEP: usize = 13;
-/// A row is far out if it costs this many times the mean of its split.
-const FAR: f64 = 8.0;
-/// Rows that are far out get a second start if they have this share of the cost.
-const FAR_SHARE: f64 = 0.1;
+/// A sample misses a few far rows, and iterations that end early do not drift out to them. So if
+/// the rows that cost this many times the mean have this share of a fit's cost, it is made again,
+const STRAYS: (f64, f64) = (32.0, 0.03);
+/// and then each split in which rows of this many times the mean have this share gets a second start.
+const SPLIT_STRAYS: (f64, f64) = (8.0, 0.1);
 /// A row's index in a leaf, in its parts and in the subset that is being split.
 const ROW_BYTES: usize = 64;
 /// The kernels work on panels of this many centres, so two cost as much.
@@ -71,15 +70,34 @@ impl Bisecting {
             if let Some(found) = kmeans.by_direction(&geometry, exec)? {
                 return kmeans.outcome(&geometry, found, exec);
             }
-            let leaves = self.leaves(&Splitter { kmeans, geometry: &geometry, allowance }, starter, exec)?;
-            // With too few distinct rows, the spare centres are duplicates, which lose every tie.
-            let mut centers = Points::empty(data.columns());
-            leaves.iter().cycle().take(kmeans.n_clusters).for_each(|leaf| centers.push(&leaf.center));
-            let iterations = leaves.iter().map(|leaf| leaf.iterations).max().unwrap_or(1);
-            let found = Solution { iterations, ..Lloyd::in_memory(&geometry, centers, exec)?.label(exec)? };
+            let splitter = Splitter { kmeans, geometry: &geometry, allowance, minds_strays: false };
+            let mut found = self.solve(&splitter, starter, exec)?;
+            let costs = geometry.row_costs(&found.labels, &found.centers, exec)?;
+            if kmeans.tol > 0.0 && costliest_stray(geometry.data(), &costs, STRAYS).is_some() {
+                let other = self.solve(&Splitter { minds_strays: true, ..splitter }, starter, exec)?;
+                found = if other.beats(&found) { other } else { found };
+            }
             found.report(&geometry, kmeans.max_iter, exec);
             kmeans.outcome(&geometry, found, exec)
         })
+    }
+
+    fn solve(
+        &self,
+        splitter: &Splitter<impl Geometry>,
+        starter: Option<Starter>,
+        exec: &Exec,
+    ) -> Result<Solution> {
+        let (leaves, geometry) = (self.leaves(splitter, starter, exec)?, splitter.geometry);
+        // With too few distinct rows, the spare centres are duplicates, which lose every tie.
+        let mut centers = Points::empty(geometry.data().columns());
+        leaves
+            .iter()
+            .cycle()
+            .take(self.kmeans.n_clusters)
+            .for_each(|own| centers.push(&own.center));
+        let iterations = leaves.iter().map(|leaf| leaf.iterations).max().unwrap_or(1);
+        Ok(Solution { iterations, ..Lloyd::in_memory(geometry, centers, exec)?.label(exec)? })
     }
 
     fn leaves(
@@ -137,10 +155,20 @@ fn checked(start: &Array2<f64>, columns: usize) -> Result<Points> {
     check_values(centers.as_slice(), 0, columns, "init").map(|_| centers)
 }
 
+/// The costliest row, if those that cost `factor` times the mean have this `share` of the cost.
+fn costliest_stray(data: &Dataset, costs: &[f64], (factor, share): (f64, f64)) -> Option<usize> {
+    let (total, cost) = (data.weighted_sum(0, costs), |row: usize| data.weight(row) * costs[row]);
+    let least = factor * total / data.total_weight(0..data.rows());
+    let strays = (0..costs.len()).filter(|&row| costs[row] > least);
+    let is_worth_it = strays.clone().map(cost).sum::<f64>() > share * total;
+    is_worth_it.then(|| strays.max_by(|&a, &b| cost(a).total_cmp(&cost(b))))?
+}
+
 struct Splitter<'s, G> {
     kmeans: &'s KMeans,
     geometry: &'s G,
     allowance: Allowance,
+    minds_strays: bool,
 }
 
 impl<G: Geometry> Splitter<'_, G> {
@@ -191,7 +219,7 @@ impl<G: Geometry> Splitter<'_, G> {
             };
             Split::new(&geometry, centers, stop, Generator::from_rng(generator), exec)
         })?;
-        if kmeans.tol > 0.0
+        if self.minds_strays
             && leaf.cost < f64::INFINITY
             && let Some(row) = best.far_row(&geometry, leaf.cost / unit, exec)?
         {
@@ -244,47 +272,15 @@ impl Split {
         self.costs.iter().sum()
     }
 
-    /// The farthest row, if those that lie far out cost much, or more than this split gains on
-    /// `unsplit`.
-    ///
-    /// A sample misses a few such rows, and iterations that end early do not drift out to them.
+    /// The costliest row, if strays have much of the cost, or more than this split gains on `unsplit`.
     fn far_row(
         &self,
         geometry: &impl Geometry,
         unsplit: f64,
         exec: &Exec,
     ) -> Result<Option<usize>> {
-        let data = geometry.data();
-        let enough = (unsplit - self.cost()).min(FAR_SHARE * self.cost());
-        let least = FAR * self.cost() / data.total_weight(0..data.rows());
-        if self.cost() - self.near_cost(geometry, least, exec)? < enough {
-            return Ok(None);
-        }
         let costs = geometry.row_costs(&self.labels, &self.centers, exec)?;
-        let far = Vec::from_iter((0..costs.len()).filter(|&row| costs[row] > least));
-        let cost = |row: usize| data.weight(row) * costs[row];
-        let is_worth_it = far.iter().map(|&row| cost(row)).sum::<f64>() > enough;
-        Ok(far.into_iter().max_by(|&a, &b| cost(a).total_cmp(&cost(b))).filter(|_| is_worth_it))
-    }
-
-    /// From a sample, what the rows that cost at most `limit` very likely add up to at least.
-    fn near_cost(&self, geometry: &impl Geometry, limit: f64, exec: &Exec) -> Result<f64> {
-        let data = geometry.data();
-        if data.rows() < SAMPLE_ROWS {
-            return Ok(0.0);
-        }
-        let rows = Vec::from_iter((0..data.rows()).step_by(SAMPLE_STEP));
-        let (sample, labels) = (data.subset(&rows)?, rows.iter().map(|&row| self.labels[row]));
-        let costs = geometry.over(sample.data()?).row_costs(
-            &Vec::from_iter(labels),
-            &self.centers,
-            exec,
-        )?;
-        let near = |(&row, cost): (&usize, f64)| data.weight(row) * cost * f64::from(cost <= limit);
-        let (terms, count) = (Vec::from_iter(rows.iter().zip(costs).map(near)), rows.len() as f64);
-        let mean = terms.iter().sum::<f64>() / count;
-        let error =
-            terms.iter().map(|term| (term - mean) * (term - mean)).sum::<f64>().sqrt() / count;
-        Ok((mean - 2.0 * error) * data.rows() as f64)
+        let share = SPLIT_STRAYS.1.min(unsplit / self.cost() - 1.0);
+        Ok(costliest_stray(geometry.data(), &costs, (SPLIT_STRAYS.0, share)))
     }
 }
