@@ -42,7 +42,8 @@ test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
 
 # The Python tests in a fresh environment: with each floor in pyproject.toml as a pin, or with the
 # newest of everything and PyTorch. They need micromamba.
-test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py)
+# Later versions of these two need NumPy 2, or warn of the oldest scikit-learn.
+test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py) "pyarrow<26" "scipy<1.15"
 test-newest: PACKAGES = torch
 test-lowest test-newest: TESTED = $(or $(WHEEL),$$(echo dist/*.whl))
 test-lowest test-newest: test-%: .venv/.created $(if $(WHEEL),,wheel)

@@ -11,6 +11,7 @@ from centroidal._common.parameters import Seed
 from centroidal._input.arrays import Floats, Matrix, as_weights
 from centroidal._input.names import names_of, naming
 from centroidal._input.sparse import SparseMatrix, as_rows
+from centroidal._input.tensors import without_tensor
 from centroidal._kmeans import KMeans
 
 
@@ -82,9 +83,8 @@ def kmeans_plusplus(
     [[0.0], [9.0]]
     """
     matrix = as_rows(X)
-    if x_squared_norms is not None and (count := len(np.atleast_1d(x_squared_norms))) != len(
-        matrix
-    ):
+    norms = without_tensor(x_squared_norms, "x_squared_norms")
+    if norms is not None and (count := len(np.atleast_1d(norms))) != len(matrix):
         raise ValueError(
             f"The length of x_squared_norms {count} should be equal to the length of "
             f"n_samples {len(matrix)}; leave it out"

@@ -73,8 +73,9 @@ class KMedoids(BaseClusterer):
         the difference in length between the two series.
     layout : {"auto", "channels_last", "channels_first"}, default "auto"
         For ``"dtw"``, whether a series is steps by channels, as in tslearn, or channels by steps,
-        as in aeon and sktime. ``"auto"`` takes the axis that varies in length for the steps, or
-        else the longer one. If that is the second and the first is not 1, it asks for the layout.
+        as in aeon and sktime. ``"auto"`` means the first, except for the shape (1, steps), and for
+        series of unequal length whose second axis varies and is the longer. Equal series whose
+        second axis is the longer could be either, so it asks for the layout.
     method : {"auto", "fasterpam", "alternate", "sampled"}, default "auto"
         ``"fasterpam"`` swaps medoids with other objects, ``"alternate"`` iterates as k-means does,
         and ``"sampled"`` swaps within a coreset. ``"auto"`` uses ``"fasterpam"`` for a precomputed

@@ -25,6 +25,7 @@ from centroidal._input.frames import column_of
 from centroidal._input.mixed import MISSING, Encoded, Schema
 from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale, column_factors, column_weights
+from centroidal._input.tensors import without_tensor
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
@@ -140,7 +141,7 @@ class MixedKMeans(BaseClusterer):
         clusters, so their distances stay fixed. ``callback`` works as in :class:`KMeans`.
         """
         data = self._prepare(X, sample_weight)
-        if class_labels is not None:
+        if (class_labels := without_tensor(class_labels, "class_labels")) is not None:
             if np.ndim(class_labels) != 1:
                 raise ValueError("class_labels is not one-dimensional; pass one label for each row")
             positions, classes = column_of(class_labels).factorise()
@@ -197,7 +198,7 @@ class MixedKMeans(BaseClusterer):
         return sum(terms, np.zeros((len(wanted), len(wanted))))
 
     def _prepare(self, X: Any, sample_weight: ArrayLike | None) -> Input:
-        schema, numbers, codes = mixed.learn(X, self.categorical)
+        schema, numbers, codes = mixed.learn(X, without_tensor(self.categorical))
         weights, kinds = (
             checked_weights(sample_weight, len(numbers)),
             np.array(schema.is_categorical),

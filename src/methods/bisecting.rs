@@ -20,10 +20,10 @@ use crate::{Dataset, Error, Exec, Init, Progress, Result};
 const PATIENCE: usize = 4;
 /// With [`Init::Auto`], a split of over four times this many rows starts from that of a sample.
 const SAMPLE_ROWS: usize = 256;
-/// A sample misses a few far rows, and iterations that end early do not drift out to them. So if
-/// the rows that cost this many times the mean have this share of a fit's cost, it is made again,
+/// A sample misses a few far rows, and iterations that end early do not drift out to them. So a fit
+/// is made again if rows that cost this many times the mean have this share of its cost.
 const STRAYS: (f64, f64) = (32.0, 0.03);
-/// and then each split in which rows of this many times the mean have this share gets a second start.
+/// In that second fit no split ends early, and one with such strays gets a second start.
 const SPLIT_STRAYS: (f64, f64) = (8.0, 0.1);
 /// A row's index in a leaf, in its parts and in the subset that is being split.
 const ROW_BYTES: usize = 64;
@@ -72,8 +72,7 @@ impl Bisecting {
             }
             let splitter = Splitter { kmeans, geometry: &geometry, allowance, minds_strays: false };
             let mut found = self.solve(&splitter, starter, exec)?;
-            let costs = geometry.row_costs(&found.labels, &found.centers, exec)?;
-            if kmeans.tol > 0.0 && costliest_stray(geometry.data(), &costs, STRAYS).is_some() {
+            if kmeans.tol > 0.0 && shows_strays(&geometry, &found, exec)? {
                 let other = self.solve(&Splitter { minds_strays: true, ..splitter }, starter, exec)?;
                 found = if other.beats(&found) { other } else { found };
             }
@@ -155,11 +154,28 @@ fn checked(start: &Array2<f64>, columns: usize) -> Result<Points> {
     check_values(centers.as_slice(), 0, columns, "init").map(|_| centers)
 }
 
+/// Whether a fit has rows that cost very much, or a tiny cluster of rows that would elsewhere.
+fn shows_strays(geometry: &impl Geometry, found: &Solution, exec: &Exec) -> Result<bool> {
+    let (data, mut sizes) = (geometry.data(), vec![0.0_f64; found.centers.len()]);
+    data.live().for_each(|row| sizes[found.labels[row] as usize] += 1.0);
+    let least = data.live_rows() as f64 / (STRAYS.0 * sizes.len() as f64);
+    let largest = (0..sizes.len()).max_by(|&a, &b| sizes[a].total_cmp(&sizes[b])).unwrap_or(0);
+    let far = STRAYS.0 * found.objective / data.total_weight(0..data.rows());
+    let is_far = |at: usize| geometry.cost(&found.centers[at], &found.centers[largest]) > far;
+    if (0..sizes.len()).any(|at| 0.0 < sizes[at] && sizes[at] < least && is_far(at)) {
+        return Ok(true);
+    }
+    let costs = geometry.row_costs(&found.labels, &found.centers, exec)?;
+    Ok(costliest_stray(data, &costs, STRAYS).is_some())
+}
+
 /// The costliest row, if those that cost `factor` times the mean have this `share` of the cost.
 fn costliest_stray(data: &Dataset, costs: &[f64], (factor, share): (f64, f64)) -> Option<usize> {
     let (total, cost) = (data.weighted_sum(0, costs), |row: usize| data.weight(row) * costs[row]);
-    let least = factor * total / data.total_weight(0..data.rows());
-    let strays = (0..costs.len()).filter(|&row| costs[row] > least);
+    // A row may stand out by its distance, or by its weight.
+    let [far, heavy] = [data.total_weight(0..data.rows()), data.live_rows() as f64]
+        .map(|count| factor * total / count);
+    let strays = (0..costs.len()).filter(|&row| costs[row] > far || cost(row) > heavy);
     let is_worth_it = strays.clone().map(cost).sum::<f64>() > share * total;
     is_worth_it.then(|| strays.max_by(|&a, &b| cost(a).total_cmp(&cost(b))))?
 }
@@ -203,7 +219,7 @@ impl<G: Geometry> Splitter<'_, G> {
         let (kmeans, rows) = (self.kmeans, &leaf.rows);
         let subset = self.geometry.data().subset(rows)?;
         let geometry = self.geometry.over(subset.data()?).accelerated(2, self.allowance);
-        let stop = Stop { patience: Some(PATIENCE), ..kmeans.stop() };
+        let stop = Stop { patience: (!self.minds_strays).then_some(PATIENCE), ..kmeans.stop() };
         let runs = (starts.map_or(kmeans.n_init, <[_]>::len), iteration_work(geometry.data(), 2));
         // A subset has its own unit of weight.
         let unit = (geometry.unit().0 - self.geometry.unit().0).exp2();
@@ -225,11 +241,8 @@ impl<G: Geometry> Splitter<'_, G> {
         {
             let mut centers = geometry.data().select([row]);
             centers.push(&leaf.center);
-            // Neither ends early, as it takes many small steps to drift out to far rows.
-            let [plain, rival] = [best.centers.clone(), centers]
-                .map(|start| Split::new(&geometry, start, kmeans.stop(), best.seeds.clone(), exec));
-            let (plain, rival) = (plain?, rival?);
-            best = if beats(&rival, &plain) { rival } else { plain };
+            let rival = Split::new(&geometry, centers, stop, best.seeds.clone(), exec)?;
+            best = if beats(&rival, &best) { rival } else { best };
         }
         let Split { centers, labels, costs, iterations, mut seeds } = best;
         let mut members = vec![Vec::new(); centers.len()];

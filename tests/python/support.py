@@ -155,6 +155,18 @@ def costs_of(model, X):
     return model.transform(X) ** (2 if model.metric == "euclidean" else 1)
 
 
+def onnx_labels(exported, rows):
+    try:
+        from skl2onnx import to_onnx
+    except ImportError as error:
+        unavailable(f"skl2onnx does not work with this scikit-learn: {error}")
+    from onnxruntime import InferenceSession
+
+    return InferenceSession(to_onnx(exported, rows[:1]).SerializeToString()).run(None, {"X": rows})[
+        0
+    ]
+
+
 def same_partition(a, b):
     return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
 

@@ -12,13 +12,14 @@ from support import assert_same_fit, case_file, costs_of, noise
 pytestmark = pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
 
 
-def least_cost(costs, *limits):
-    """If rows may be split. Each limit has a mass for each row, and a cluster's least and most."""
+def least_cost(costs, *limits, is_whole=False):
+    """Each limit has a mass for each row, and a cluster's least and most."""
     (rows, k), unit = costs.shape, costs.max() / 1000 or 1
     constraints = [LinearConstraint(sparse.kron(sparse.eye(rows), np.ones((1, k))), 1, 1)]
     for masses, least, most in limits:
         constraints.append(LinearConstraint(sparse.kron([masses], sparse.eye(k)), least, most))
-    return unit * milp(costs.ravel() / unit, constraints=constraints, bounds=Bounds(0, 1)).fun
+    options = {"constraints": constraints, "bounds": Bounds(0, 1), "integrality": int(is_whole)}
+    return unit * milp(costs.ravel() / unit, **options).fun
 
 
 def problem(seed):
@@ -155,8 +156,39 @@ def test_assign_parts_equal_rows_and_predict_does_not():
     assert len(set(model.set_params(size_max=None).assign(X[[0, 0, 0]]))) == 3
 
 
-def test_tight_limits_for_nearly_as_many_clusters_as_rows():
+@pytest.mark.parametrize("seed", [200, 215, 216])
+def test_tight_limits_for_nearly_as_many_clusters_as_rows(seed):
     limits = dict(np.load(case_file("tiny_limits.npz")))
     X, loads = limits.pop("X"), limits.pop("load")
-    model = ct.BalancedKMeans(60, metric="cosine", random_state=215, **limits).fit(X, load=loads)
+    model = ct.BalancedKMeans(60, metric="cosine", random_state=seed, **limits).fit(X, load=loads)
     assert_within(model.labels_, 60, loads, **limits)
+
+
+@pytest.mark.parametrize(("shift", "stretch"), [(3, 1), (100, 0.2), (0, 5), (1, 0)])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("most", [10, 13])
+def test_a_batch_far_from_the_fitted_rows(metric, most, shift, stretch):
+    model = ct.BalancedKMeans(20, size_max=most, metric=metric, random_state=0).fit(noise(200, 3))
+    X = shift + stretch * noise(200, 3, 1)
+    costs = costs_of(model, X)
+    assert costs[range(200), model.assign(X)].sum() == pytest.approx(
+        least_cost(costs, (np.ones(200), 0, most)), rel=1e-9
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_assigned_loads_cost_nearly_the_least_that_whole_rows_can(seed):
+    X, loads = noise(40, 2, seed), np.random.default_rng(seed).integers(1, 20, 40)
+    capacity = 1.05 * loads.sum() / 6
+    model = ct.BalancedKMeans(6, load_max=capacity, random_state=0).fit(X, load=loads)
+    costs = costs_of(model, X := noise(40, 2, seed + 100))
+    least = least_cost(costs, (loads, 0, capacity), is_whole=True)
+    assert costs[range(40), model.assign(X, loads)].sum() <= 1.01 * least
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "haversine"])
+def test_equal_rows_get_the_centres_that_they_need(metric):
+    X = np.repeat(noise(9, 2), [1, 5, 3, 4, 1, 1, 6, 6, 3], axis=0)
+    model = ct.BalancedKMeans(13, size_min=1, load_max=3, metric=metric, random_state=0)
+    model.fit(X, load=np.ones(30))
+    assert (model.inertia_, model.gap_) == pytest.approx((0, 0), abs=1e-18)

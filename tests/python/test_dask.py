@@ -314,6 +314,8 @@ def test_vectors_that_dask_has_turned_into_text_are_explained():
         lambda frame: dd.concat([frame, frame]),
         lambda frame: frame.repartition(npartitions=2),
         lambda frame: frame.repartition(npartitions=7),
+        lambda frame: frame.loc[900:2500],
+        lambda frame: (frame - frame.mean()) / frame.std() + 5,
         lambda frame: dd.concat([frame, frame])[["b", "a", "d", "c"]].query("a > 5"),
         lambda frame: frame[frame.a > 5].assign(a=frame.b).reset_index(drop=True),
     ],

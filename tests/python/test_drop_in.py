@@ -6,18 +6,16 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse
-import skl2onnx
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import cluster, metrics
 
 import centroidal as ct
-from support import assert_same_fit, noise
+from support import assert_same_fit, noise, onnx_labels
 
 SUITES = [
     "sklearn.cluster.tests.test_k_means",
@@ -259,9 +257,7 @@ def test_an_exported_model_takes_sparse_rows_and_more_batches():
 def test_onnx_labels_alike(name):
     rows = X.astype(np.float32)
     model = sklearn.clone(EXPORTED[name]).set_params(random_state=0).fit(rows)
-    graph = skl2onnx.to_onnx(model.to_sklearn(), rows[:1], target_opset=17)
-    session = onnxruntime.InferenceSession(graph.SerializeToString())
-    assert_array_equal(session.run(None, {"X": rows})[0], model.labels_)
+    assert_array_equal(onnx_labels(model.to_sklearn(), rows), model.labels_)
 
 
 @pytest.mark.parametrize(
@@ -296,13 +292,15 @@ ct.KMeans().transform([[0]]).shap
     assert set(re.findall(r"program.py:(\d+): error", printed)) == set("5678"), printed
 
 
+@pytest.mark.parametrize("weight", [1, 20])
 @pytest.mark.parametrize("seed", range(3))
-def test_bisecting_does_not_lose_rare_groups(seed):
+def test_bisecting_does_not_lose_rare_groups(seed, weight):
     rng = np.random.default_rng(seed)
     groups = rng.normal(0, 10, (15, 8))[np.arange(40_000) % 15]
     X = np.vstack([groups, rng.normal(0, 150, (15, 8)).repeat(2, axis=0)]) + noise(40_030, 8, seed)
+    weights = np.r_[np.ones(40_000), np.full(30, weight)]
     ours, theirs = (
-        np.mean([kind(30, random_state=state).fit(X).inertia_ for state in range(3)])
+        np.mean([kind(30, random_state=state).fit(X, None, weights).inertia_ for state in range(3)])
         for kind in (ct.BisectingKMeans, cluster.BisectingKMeans)
     )
     assert ours <= 1.001 * theirs

@@ -1,16 +1,16 @@
 """`to_sklearn` keeps the labels wherever the centres lie, in scikit-learn and in ONNX."""
 
+import pickle
+import sys
+
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from skl2onnx import to_onnx
 from sklearn.cluster import KMeans
 
 import centroidal as ct
-from centroidal._base import export
-from support import noise
+from support import noise, onnx_labels
 
 CITY = np.float32([40.7, -74.0] + 0.03 * noise(5000, 2))
 INPUTS = {
@@ -38,8 +38,7 @@ def test_the_labels_are_those_of_predict(name, dtype):
     model = ct.KMeans(20, random_state=0, **options).fit(X.astype(dtype))
     exported = model.to_sklearn()
     assert_differ_only_in_ties(exported.predict(X.astype(dtype)), model, X)
-    session = onnxruntime.InferenceSession(to_onnx(exported, X[:1]).SerializeToString())
-    assert_differ_only_in_ties(session.run(None, {"X": X})[0], model, X)
+    assert_differ_only_in_ties(onnx_labels(exported, X), model, X)
 
 
 @pytest.mark.parametrize(
@@ -51,12 +50,16 @@ def test_so_they_are_for_other_methods(kind):
     assert_differ_only_in_ties(model.to_sklearn().predict(X), model, X)
 
 
+@pytest.mark.filterwarnings("ignore:X .* feature names")
 @pytest.mark.parametrize("has_skl2onnx", [True, False])
 def test_the_cast_takes_lists_and_checks_names(has_skl2onnx, monkeypatch):
-    monkeypatch.setattr(export, "find_spec", lambda _: has_skl2onnx or None)
+    if not has_skl2onnx:
+        monkeypatch.setitem(sys.modules, "skl2onnx.sklapi", None)
     X = INPUTS["two cities"][0]
     model = ct.KMeans(20, random_state=0).fit(frame := pd.DataFrame(X, columns=["a", "b"]))
     assert_array_equal(model.to_sklearn().predict(frame), model.labels_)
+    same = pickle.loads(pickle.dumps(model.to_sklearn())).set_output(transform="pandas")
+    assert list(same.transform(frame)) == list(same.get_feature_names_out())
     with pytest.raises(ValueError, match="feature names"):
         model.to_sklearn().predict(frame[["b", "a"]])
     assert_array_equal(model.fit(X).to_sklearn().predict(X.tolist()), model.labels_)

@@ -126,3 +126,5 @@ def test_every_call_notices_swapped_columns(make):
     for call in (model.predict, model.transform, model.nearest, model.score, scored):
         with pytest.raises(ValueError, match="look swapped"):
             call(swapped)
+    with pytest.raises(ValueError, match=r"init .* look swapped"):
+        ct.KMeans(2, metric="haversine", init=swapped[:2]).fit(X)

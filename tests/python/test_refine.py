@@ -148,3 +148,12 @@ def test_a_cluster_that_survives_the_search_keeps_its_number(kind, seed):
     assert shared.trace() == shared[linear_sum_assignment(shared, maximize=True)].sum()
     if kind is not ct.BalancedKMeans:
         assert (model.predict(new) == model.labels_).all()
+
+
+@pytest.mark.filterwarnings("ignore::centroidal.ConvergenceWarning")
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_spare_centre_takes_no_clusters_number(refine):
+    line = KMeans(4, init=[[9], [3], [2], [1]], refine=refine)
+    assert line.fit_predict(np.repeat([[1], [2], [3]], 5, axis=0))[::5].tolist() == [3, 2, 1]
+    rays = KMeans(3, metric="cosine", init=[[-1, 0], [0, 1], [1, 0]], refine=refine)
+    assert rays.fit_predict([[1, 0], [2, 0], [0, 1]]).tolist() == [2, 2, 1]

@@ -4,6 +4,7 @@ import io
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -83,3 +84,12 @@ def test_only_whole_steps_at_the_end_are_padding():
     X[4] = np.nan
     with pytest.raises(ValueError, match=r"series 4 .* NaN at step 0"):
         fit(X)
+
+
+def test_a_frame_with_a_row_for_each_step_is_refused_with_a_remedy():
+    X = pd.concat(dict(enumerate(map(pd.DataFrame, TWO_CHANNELS))), names=["case", "timepoints"])
+    model = fit([own for _, own in X.groupby(level=0)])
+    assert model.inertia_ == fit(TWO_CHANNELS).inertia_
+    for call in (fit, model.predict):
+        with pytest.raises(ValueError, match=r"row for each step.*groupby\(level=0\)"):
+            call(X)

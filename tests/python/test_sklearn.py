@@ -140,6 +140,8 @@ def test_weights_are_routed_as_for_scikit_learns_own():
     with sklearn.config_context(enable_metadata_routing=True):
         for requests in [None, {}, {"load": True}, *({"sample_weight": own} for own in choices)]:
             assert outcome(KMeans, requests) == outcome(sklearn.cluster.KMeans, requests)
+        passing_on = type("Sub", (KMeans,), {"fit": lambda *a, **k: KMeans.fit(*a, **k)})
+        assert outcome(passing_on, {"sample_weight": True}) == [[2]]
         routing = ESTIMATORS["balanced"]().set_score_request(load=True).get_metadata_routing()
         assert routing.consumes("score", ["load"])
         routing = ESTIMATORS["mixed"]().set_fit_request(class_labels=True).get_metadata_routing()

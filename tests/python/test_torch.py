@@ -46,7 +46,7 @@ def test_initial_centres(kind, tensor):
 
 
 def test_loads_and_their_limits(tensor):
-    for capacity in (tensor([40.0] * 3), tensor(40.0)):
+    for capacity in (tensor([40.0] * 3), list(tensor([40.0] * 3)), tensor(40.0)):
         model = ct.BalancedKMeans(3, init=PLAIN[:3], load_max=capacity)
         assert_keeps(model.fit(PLAIN, load=tensor([2.0] * 60)), PLAIN, [0, 1, 2] * 20)
 
@@ -65,3 +65,14 @@ def test_scores_and_breaks(tensor):
     expected = ct.silhouette_score(PLAIN, labels.numpy())
     assert ct.silhouette_score(list(tensor(ROWS)), labels) == pytest.approx(expected)
     assert_array_equal(ct.natural_breaks(tensor(ROWS[:, 0]), 3), ct.natural_breaks(PLAIN[:, 0], 3))
+
+
+def test_labels_and_tokens(tensor):
+    classes = [0.0, 1, 2] * 20
+    for labels in (tensor(classes), list(tensor(classes))):
+        assert ct.silhouette_score(PLAIN, labels) == ct.silhouette_score(PLAIN, classes)
+        model = ct.MixedKMeans(3, categorical=torch.tensor([0]))
+        model.fit([list(row) for row in tensor(ROWS)], class_labels=labels)
+        assert list(model.categories_) == [0]
+    tokens = [torch.tensor(own) for own in ([1, 2, 3], [1, 2], [7, 8, 9, 9])]
+    assert_keeps(ct.KMedoids(2, metric="edit", init=[0, 2]).fit(tokens), tokens, [0, 0, 1])

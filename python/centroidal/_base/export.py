@@ -1,6 +1,5 @@
 """A fitted model as scikit-learn's objects."""
 
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,9 @@ _SHARED_PARAMETERS = (
 )
 # scikit-learn and ONNX expand the square, which loses the labels around a centre that lies this
 # many times farther from the origin than from the next centre.
-_FAR: dict[type, float] = {np.float32: 64, np.float64: 1e6}
+_FAR: dict[type, float] = {np.float32: 64, np.float64: 3e6}
+# Rows may lie this many times farther out than the centres before their squares overflow.
+_HEADROOM = 1e6
 
 
 class _Frame(NamedTuple):
@@ -110,7 +111,7 @@ def _frame(
     with np.errstate(all="ignore"):
         middle = np.average(distinct, 0, (gaps.min() / gaps) ** 2)
     for dtype, far in _FAR.items():
-        root = np.sqrt(np.finfo(dtype).max) / _FAR[np.float64]
+        root = np.sqrt(np.finfo(dtype).max) / _HEADROOM
         with np.errstate(all="ignore"):
             rounded: Floats = middle.astype(dtype).astype(np.float64)
             for origin in [None] if is_sparse else [rounded] if is_scaled else [None, rounded]:
@@ -140,10 +141,13 @@ def _to_float64() -> list[Any]:
     from sklearn.preprocessing import FunctionTransformer
     from sklearn.utils import check_array
 
-    options: dict[str, Any] = {"accept_sparse": True}
-    steps = [FunctionTransformer(validate=True, feature_names_out="one-to-one", **options)]
-    if find_spec("skl2onnx") is None:
-        return [steps[0].set_params(func=check_array, kw_args=options | {"dtype": np.float64})]
-    from skl2onnx.sklapi import CastTransformer
-
-    return [*steps, CastTransformer(dtype=np.float64)]
+    check = FunctionTransformer(validate=True, accept_sparse=True, feature_names_out="one-to-one")
+    try:
+        from skl2onnx.sklapi import CastTransformer
+    except ImportError:
+        options = {"accept_sparse": True, "dtype": np.float64}
+        return [check.set_params(func=check_array, kw_args=options)]
+    cast = CastTransformer(dtype=np.float64)
+    # Without this, the pipeline would lack `set_output` too.
+    cast.get_feature_names_out = check.get_feature_names_out
+    return [check, cast]

@@ -270,6 +270,8 @@ class BaseKMeans(BaseClusterer):
         return self._given_centers(found, data)
 
     def _given_centers(self, given: Any, data: Prepared) -> Floats:
+        if self.metric == "haversine" and data.names is None:
+            check_order(names_of(given), "init")
         centers = in_order(as_matrix(given, "init"), names_of(given), data.names, "init")
         origin = data.scaling.origin
         if origin is not None and centers.shape[1] == len(origin):

@@ -108,12 +108,8 @@ class Persistent(SklearnEstimator, PublicPickle):
             return None
         if callable(value):
             return "callable"
-        if isinstance(value := without_tensor(value, name), np.ndarray) and not value.ndim:
-            return value.item()
-        if type(value) in (list, tuple):
-            return type(value)(self._plain(name, entry) for entry in value)
-        if isinstance(value, dict):
-            return {key: self._plain(name, entry) for key, entry in value.items()}
+        if isinstance(value := without_tensor(value, name), dict):
+            return {key: without_tensor(entry, name) for key, entry in value.items()}
         if name == "feature_weights" and hasattr(value, "to_dict"):
             weights = value.to_dict()
             return weights if set(weights) <= set(self._columns or ()) else list(weights.values())

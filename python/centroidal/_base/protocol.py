@@ -115,10 +115,12 @@ class SklearnEstimator:
         return routing
 
     def _metadata_of(self, method: str) -> list[str]:
-        """The arguments that have a value for each row."""
-        arguments = inspect.signature(getattr(self, method)).parameters.values()
-        named = (own.name for own in arguments if own.default is not own.empty)
-        return [name for name in named if name not in ("y", "callback")]
+        """A method's optional arguments. A subclass may pass on those of its bases unnamed."""
+        versions = (vars(base)[method] for base in type(self).__mro__ if method in vars(base))
+        arguments = (
+            own for each in versions for own in inspect.signature(each).parameters.values()
+        )
+        return sorted({own.name for own in arguments if own.default is not own.empty} - {"y"})
 
     def _request(self, method: str, requests: dict[str, Request]) -> Self:
         from sklearn.utils.metadata_routing import UNCHANGED

@@ -26,6 +26,7 @@ from centroidal._input.objects import (
     is_networkx,
     kind_of,
     listed,
+    listed_series,
     objects_of,
     series_of,
 )
@@ -34,6 +35,7 @@ from centroidal._input.places import check_order
 from centroidal._input.scaling import FeatureWeights, Prepared, Scale, Scaling, prepare
 from centroidal._input.series import as_floats, as_series, has_channels_first, unpadded
 from centroidal._input.sparse import SparseMatrix, as_fitted_rows
+from centroidal._input.tensors import without_tensor
 
 
 @dataclass
@@ -114,7 +116,7 @@ class Adapter:
         return Input(objects_of(items := listed(X), self.metric), items)
 
     def _kept(self, item: Any) -> Any:
-        return item if callable(self.metric) else copy.copy(item)
+        return item if callable(self.metric) else copy.copy(without_tensor(item))
 
     def _joined(self, X: Any, medoids: Medoids) -> Objects:
         """The medoids follow the objects, so that an error counts rows as the user does."""
@@ -181,7 +183,7 @@ class SeriesAdapter(Adapter):
         return np.fromiter(map(np.array, kept), object)
 
     def as_fitted(self, X: Any, medoids: Medoids) -> Objects:
-        series, center = as_floats(as_series(listed(X), medoids.names)), medoids.centers[0]
+        series, center = as_floats(as_series(listed_series(X), medoids.names)), medoids.centers[0]
         if np.shape(center)[:: -1 if medoids.channels_first else 1][1:] in ((), (1,)):
             # With one channel, either layout can mean only one thing.
             series = [
@@ -189,8 +191,11 @@ class SeriesAdapter(Adapter):
             ]
         return series_of(series, self.window, medoids.channels_first)
 
+    def _joined(self, X: Any, medoids: Medoids) -> Objects:
+        return super()._joined(listed_series(X), medoids)
+
     def _read(self, X: Any) -> Input:
-        names = names_of((items := listed(X))[0])
+        names = names_of((items := listed_series(X))[0])
         is_first, items = has_channels_first(items, self.layout), as_series(items, names)
         series = series_of(items, self.window, is_first)
         channels = None if names is None else series.channels

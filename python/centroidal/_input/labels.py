@@ -6,12 +6,14 @@ import numpy as np
 
 from centroidal._input.arrays import Codes
 from centroidal._input.frames import is_missing
+from centroidal._input.tensors import without_tensor
 
 
 def encode(labels: Any, rows: int) -> tuple[Codes, list[Any]]:
     """Each row's code, and the label that each code stands for: in order, if they have one."""
     if hasattr(labels, "labels_") or hasattr(labels, "best_k"):
         raise TypeError(f"labels is a {type(labels).__name__}; pass the model's labels_")
+    labels = without_tensor(labels, "labels")
     if isinstance(labels, list | tuple) and not any(map(_is_row, labels[:1])):
         # NumPy would unpack tuples, and turn numbers into text if one label were text.
         array = np.fromiter(labels, object, len(labels))

@@ -15,7 +15,7 @@ from centroidal._input.advice import not_rows
 from centroidal._input.arrays import Codes, Floats, as_matrix, check_shape, is_sparse, wrong_column
 from centroidal._input.frames import Column
 from centroidal._input.names import Names, check_count, comparable, matching, names_of
-from centroidal._input.tensors import as_numpy, without_bfloat16
+from centroidal._input.tensors import as_numpy, without_bfloat16, without_tensor
 
 MISSING = np.uint32(2**32 - 1)
 # Words are strays if there are this many times as many distinct texts.
@@ -62,14 +62,15 @@ class Schema(NamedTuple):
             )
         codes = np.empty((len(rows), len(self.categories)), np.uint32)
         for at, known, out in zip(np.flatnonzero(kinds), self.categories, codes.T, strict=True):
-            code_of = dict(zip(known, range(len(known)), strict=True))
+            # A centre's category is a frequent one, and so comes early in the list.
             for center, category in enumerate(rows[:, at]):
-                if category not in code_of and not frames.is_missing(category):
+                try:
+                    out[center] = MISSING if frames.is_missing(category) else known.index(category)
+                except ValueError:
                     raise ValueError(
                         f"cluster_centers_ holds {category!r} in column {self.keys[at]!r}; choose "
                         "from that column's categories_"
-                    )
-                out[center] = code_of.get(category, MISSING)
+                    ) from None
         try:
             return Encoded(np.array(rows[:, ~kinds], np.float64, order="C"), codes, None)
         except (TypeError, ValueError) as error:
@@ -94,9 +95,7 @@ def columns_of(X: Any) -> tuple[list[Column], Names]:
         check_shape((len(X), len(columns)), "X")
         return columns, names_of(X)
     # NumPy would turn a list's numbers into text if one entry were text.
-    is_list = isinstance(X, list | tuple) and not (
-        X and frames.is_instance(X[0], "torch", "Tensor")
-    )
+    is_list = isinstance(X := without_tensor(X), list | tuple)
     array = np.asarray(X, object) if is_list else without_bfloat16(as_numpy(X, "X"))
     if array.ndim != 2:
         raise not_rows(X, array, "X")

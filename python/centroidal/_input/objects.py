@@ -150,15 +150,27 @@ def listed(X: Any) -> list[Any]:
     return items
 
 
+def listed_series(X: Any) -> list[Any]:
+    """Refuses a long frame, in which each step would be taken for a series."""
+    levels = list(getattr(getattr(X, "index", None), "names", ()))
+    if len(levels) > 1 and (levels[-1] == "timepoints" or X.shape[1:] == (1,)):
+        outer = list(range(len(levels) - 1)) if len(levels) > 2 else 0
+        raise ValueError(
+            "X has a row for each step, as in sktime's multi-index layout; pass a list of the "
+            f"series: [series for _, series in X.groupby(level={outer})]"
+        )
+    return listed(X)
+
+
 def objects_of(X: Any, metric: Any) -> Objects:
     """For any metric but those of vectors."""
     match kind_of(metric):
         case "callable":
             return Calls(listed(X), metric)
         case "edit":
-            return _symbols(listed(X))
+            return _symbols(without_tensor(listed(X)))
         case "dtw":
-            return series_of(items := listed(X), None, has_channels_first(items))
+            return series_of(items := listed_series(X), None, has_channels_first(items))
         case "graph":
             return _edges(X)
         case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:
@@ -197,9 +209,10 @@ def series_of(items: Iterable[Any], window: object, channels_first: bool) -> Ser
     shapes = {each.shape[1:] if each.ndim > 1 else (1,) * each.ndim for each in arrays}
     if len(shapes) > 1 or len(shape := shapes.pop()) != 1:
         axes = "(channels, steps)" if channels_first else "(steps, channels)"
+        other = "last" if channels_first else "first"
         raise ValueError(
             f"each series of X must have the shape (steps,) or {axes}, with the same channels in "
-            "all; pass a list of such arrays, or the other layout"
+            f"all; pass a list of such arrays, or layout='channels_{other}' to KMedoids"
         )
     if np.isnan(steps := np.concatenate(arrays, axis=None)).any():
         steps = np.concatenate(arrays := list(map(unpadded, arrays)), axis=None)

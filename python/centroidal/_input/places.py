@@ -43,12 +43,12 @@ def _words(name: Hashable) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
 
 
-def check_order(names: Sequence[Hashable] | None) -> None:
+def check_order(names: Sequence[Hashable] | None, name: str = "X") -> None:
     """Swapped columns are often in range, and would then give wrong distances in silence."""
     if names and len(names) == 2 and list(map(coordinate_of, names)) == ["longitude", "latitude"]:
         raise ValueError(
-            f"the columns of X are {list(names)}, which look swapped: the haversine takes latitude "
-            f"first; pass X[{list(names)[::-1]}]"
+            f"the columns of {name} are {list(names)}, which look swapped: the haversine takes "
+            f"latitude first; pass {name}[{list(names)[::-1]}]"
         )
 
 

@@ -51,9 +51,16 @@ def without_bfloat16(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def without_tensor(value: Any, name: str = "X") -> Any:
-    """A tensor of PyTorch as an array that NumPy can compute with, and anything else as it is."""
-    is_tensor = is_instance(value, "torch", "Tensor")
-    return without_bfloat16(_from_torch(value, name)) if is_tensor else value
+    """PyTorch's tensor, or a list of them, as arrays or numbers. Anything else stays as it is."""
+    first = value
+    while type(first) in (list, tuple) and first:
+        first = first[0]
+    if not is_instance(first, "torch", "Tensor"):
+        return value
+    if first is not value:
+        return type(value)(without_tensor(entry, name) for entry in value)
+    array = without_bfloat16(_from_torch(value, name))
+    return array if array.ndim else array.item()
 
 
 def _from_torch(tensor: Any, name: str) -> NDArray[Any]:

@@ -43,11 +43,12 @@ def takes_arrays(frame: Any) -> bool:
 
     The array is built from the optimised frame, and Dask loses its tasks if that is another one.
     """
+    from dask.dataframe.dask_expr._indexing import Loc
     from dask.dataframe.dask_expr.io.parquet import ReadParquet
 
-    reads_parquet = any(isinstance(step, ReadParquet) for step in frame.expr.walk())
     is_rewritten = frame.expr.lower_completely()._name != frame.expr._name
-    return not (reads_parquet or is_rewritten or is_shuffled(frame))
+    is_regrouped = any(isinstance(step, Loc | ReadParquet) for step in frame.expr.walk())
+    return not (is_rewritten or is_regrouped or is_shuffled(frame))
 
 
 def is_column_beside(frame: Any, weights: Any) -> bool:

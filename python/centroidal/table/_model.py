@@ -121,7 +121,7 @@ class TableModel(PublicPickle):
 
     @functools.cached_property
     def _prepared(self) -> _Prepared:
-        numbering = np.append(self.numbering, -1).astype(np.int32)
+        numbering = np.array([*self.numbering, -1], np.int32)
         return _Prepared(
             PlainRows(self._schema.columns), methods.labeller(self.estimator), numbering
         )

@@ -27,12 +27,14 @@ use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
 use crate::fit::refine::iteration_work;
 use crate::fit::seeding::Generator;
-use crate::geometry::{Planning, with_geometry};
+use crate::geometry::{CostFunction, Planning, with_geometry};
 use crate::kernel::norm::Norm;
 use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Result};
 
 /// What a row takes beside a fit without limits: labels, margins, masses, rates and samples.
 const ROW_BYTES: usize = 96;
+/// The square of a few epsilons.
+const ROUNDING: f64 = 1e-30;
 
 /// The parameters of a fit within limits. With no limit, the sizes are equal to within one.
 ///
@@ -149,7 +151,11 @@ fn solve(
         // Limits can part equal rows, and can leave a cluster empty for want of room.
         let few = kmeans.by_direction(geometry, exec)?;
         solution.occupied = few.map_or_else(|| data.distinct_up_to(clusters), |few| few.occupied);
-        let gap = if solution.objective > bound { solution.objective / bound - 1.0 } else { 0.0 };
+        // A cost of 0 comes out as the centres' rounding, which is no share of anything.
+        let origin = vec![0.0; data.columns()];
+        let size = solution.centers.iter().map(|own| geometry.cost(own, &origin)).fold(0.0, f64::max);
+        let rounding = ROUNDING * size * data.total_weight(0..data.rows());
+        let gap = if solution.objective > bound.max(rounding) { solution.objective / bound - 1.0 } else { 0.0 };
         let prices = Prices::of(geometry, rules.sorted_prices(prices), loads);
         Ok(BalancedFit { fit: kmeans.outcome(geometry, solution, exec)?, prices, gap })
     })

@@ -79,7 +79,13 @@ impl<'g, G: Geometry> Clusters<'g, G> {
         let mut moves = Vec::new();
         merges.sort_by(|a, b| a.loss.total_cmp(&b.loss));
         for Merge { kept, freed, .. } in merges {
-            if moves.len() < needy.len() && !is_taken[kept] && !is_taken[freed] {
+            if moves.len() == needy.len() || is_taken[freed] {
+                continue;
+            }
+            if self.members[freed].is_empty() {
+                is_taken[freed] = true;
+                moves.push((freed, needy[moves.len()]));
+            } else if !is_taken[kept] {
                 (is_taken[kept], is_taken[freed]) = (true, true);
                 let weights = [kept, freed].map(|cluster| data.weight_of(&self.members[cluster]));
                 merge_centers(&mut self.centers, [kept, freed], weights);
@@ -121,6 +127,16 @@ impl<'g, G: Geometry> Clusters<'g, G> {
                 .iter()
                 .zip(fit.centers.iter())
                 .for_each(|(&at, own)| centers[at].copy_from_slice(own));
+            // No fit parts equal rows, so a centre without any takes half of the largest part.
+            for &spare in family {
+                let largest = family.iter().copied().max_by_key(|&at| members[at].len());
+                if let Some(largest) = largest.filter(|_| members[spare].is_empty()) {
+                    let half = members[largest].len().div_ceil(2);
+                    members[spare] = members[largest].split_off(half);
+                    let center = centers[largest].to_vec();
+                    centers[spare].copy_from_slice(&center);
+                }
+            }
         }
         Ok(())
     }

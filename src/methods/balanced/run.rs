@@ -3,12 +3,12 @@
 use rand::Rng;
 
 use super::assignment::{Assignment, Loop};
-use super::packing::{improve, pack};
+use super::packing::{explore, improve, pack};
 use super::relocate::Clusters;
 use super::rules::Rules;
 use super::sample::Strata;
 use super::search::{Budget, Search};
-use super::start::{cut, is_better_cut, match_limits, reshare};
+use super::start::{cut, guess_prices, is_better_cut, match_limits, reshare};
 use super::transport::Rigour;
 use crate::data::places::{as_directions, in_degrees};
 use crate::fit::cells;
@@ -71,6 +71,9 @@ impl<'r, G: Geometry> Run<'r, G> {
             false => Clusters::new(geometry, start.centers, &start.labels),
         };
         let mut lloyd = Assignment::in_loop(geometry, quotas, clusters.centers);
+        if is_known {
+            guess_prices(&mut lloyd.passes.search, &lloyd.centers, exec)?;
+        }
         let effort = if work < LARGE_ITERATION.1 * kmeans.refine { kmeans.refine } else { 0.0 };
         self.search(&mut lloyd, clusters.members, effort)?;
 
@@ -106,6 +109,7 @@ impl<'r, G: Geometry> Run<'r, G> {
         }
         let Clusters { centers, members, .. } = Clusters::new(geometry, centers, &nearest);
         let mut lloyd = Assignment::in_loop(geometry, &rules.quotas, centers);
+        guess_prices(&mut lloyd.passes.search, &lloyd.centers, exec)?;
         self.search(&mut lloyd, members, 0.0)?;
         let (centers, mut search) = (lloyd.centers, lloyd.passes.search);
         search.rigour = Rigour::Proven;
@@ -114,6 +118,7 @@ impl<'r, G: Geometry> Run<'r, G> {
             return search.label(&centers, exec).map(|()| search.labels);
         };
         let (packed, bound) = self.packed(&mut search, &centers, loads)?;
+        let packed = explore(&search, &centers, packed, bound, exec)?;
         improve(&search, &centers, packed, bound, exec)
     }
 

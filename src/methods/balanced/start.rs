@@ -1,7 +1,8 @@
-//! From a fit without limits to centres that suit them.
+//! From a fit without limits to centres and prices that suit them.
 
 use std::ops::Range;
 
+use super::assignment::Assignment;
 use super::quota::Quota;
 use super::relocate::Clusters;
 use super::sample::{ORDERED_COLUMNS, project};
@@ -19,6 +20,8 @@ const ROUNDS: usize = 6;
 const MOST_MISPLACED: f64 = 0.6;
 const MOST_STARVED: f64 = 0.5;
 const FEW_CLUSTERS: usize = 16;
+/// The rows that show where a batch lies.
+const PROBES: usize = 4096;
 
 /// Renumbers the clusters, so that the largest gets the highest limits.
 pub fn match_limits(found: &mut Solution, quota: &Quota) {
@@ -52,10 +55,12 @@ pub fn reshare(
         let members = &clusters.members;
         let fills = Vec::from_iter(members.iter().enumerate().map(|(at, rows)| fill(at, rows)));
         // Each further centre goes where a cluster's parts would be fullest without it.
+        // A centre without rows is free, so any cluster that is too large may have it.
+        let overfull = if members.iter().any(Vec::is_empty) { 1.0 } else { OVERFULL };
         let mut needy = Vec::new();
         for (at, own) in fills.iter().enumerate() {
             let parts =
-                (1..members[at].len()).take_while(|&parts| own - (parts - 1) as f64 > OVERFULL);
+                (1..members[at].len()).take_while(|&parts| own - (parts - 1) as f64 > overfull);
             needy.extend(parts.map(|parts| (own / parts as f64, at)));
         }
         needy.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -64,10 +69,53 @@ pub fn reshare(
             break;
         }
         let mut merges = clusters.merges(exec)?;
-        merges.retain(|own| fills[own.kept] + fill(own.kept, &members[own.freed]) < OVERFULL);
+        merges.retain(|own| {
+            let freed = &members[own.freed];
+            freed.is_empty() || fills[own.kept] + fill(own.kept, freed) < overfull
+        });
         if clusters.relocate(&needy, merges, generator, exec)?.is_empty() {
             break;
         }
+    }
+    Ok(())
+}
+
+/// Starts from the prices that would share out the rows if they were the centres' own, but shifted
+/// and stretched, unless no prices give a higher bound. Those are slow to move most of the rows.
+pub fn guess_prices(
+    assignment: &mut Assignment<impl Geometry>,
+    centers: &Points,
+    exec: &Exec,
+) -> Result<()> {
+    let (geometry, last) = (assignment.geometry, assignment.transports.len() - 1);
+    let (data, quota) = (geometry.data(), assignment.transports[last].quota);
+    let rows = data.select(data.live().step_by(data.live_rows().div_ceil(PROBES)));
+    // The points' mean, and their mean cost to it.
+    let moments = |points: &Points, weights: &[f64]| {
+        let (total, mut mean) = (weights.iter().sum::<f64>(), vec![0.0; points.columns()]);
+        for (point, weight) in points.iter().zip(weights) {
+            mean.iter_mut().zip(point).for_each(|(sum, value)| *sum += value * (weight / total));
+        }
+        let costs =
+            points.iter().zip(weights).map(|(own, weight)| geometry.cost(own, &mean) * weight);
+        let spread = costs.sum::<f64>() / total;
+        (mean, spread)
+    };
+    let (of_rows, row_spread) = moments(&rows, &vec![1.0; rows.len()]);
+    let rooms = Vec::from_iter(quota.upper.iter().map(|&room| room.max(1) as f64));
+    let (of_centers, center_spread) = moments(centers, &rooms);
+    let ratio = row_spread / center_spread;
+    let stretch = if geometry.degree() == 2.0 { ratio.sqrt() } else { ratio.min(1.0) };
+    let price = |own| stretch * geometry.cost(own, &of_centers) - geometry.cost(own, &of_rows);
+    let prices = Vec::from_iter(centers.iter().map(price));
+    if !prices.iter().all(|price| price.is_finite()) {
+        return Ok(());
+    }
+    let (plain, least) =
+        (assignment.bound(centers, exec)?, prices.iter().copied().fold(f64::INFINITY, f64::min));
+    assignment.transports[last].prices = prices.into_iter().map(|price| price - least).collect();
+    if assignment.bound(centers, exec)? <= plain {
+        assignment.transports[last].prices.fill(0.0);
     }
     Ok(())
 }

@@ -205,15 +205,17 @@ impl KMeans {
         })
     }
 
-    /// After a search from known centres, the clusters with the numbers of those around them.
+    /// The clusters with the numbers of those around any known centres. A search does not keep
+    /// those, and nor does a shortcut for too few distinct rows.
     pub(crate) fn renumbered(
         &self,
         mut found: Solution,
         geometry: &impl Geometry,
         exec: &Exec,
     ) -> Result<Solution> {
+        let may_differ = self.refine > 0.0 || found.occupied < self.n_clusters;
         let mut known = match &self.init {
-            Init::Centers(centers) if self.refine > 0.0 => Points::from(centers),
+            Init::Centers(centers) if may_differ => Points::from(centers),
             _ => return Ok(found),
         };
         geometry.constrain(&mut known);
@@ -221,8 +223,14 @@ impl KMeans {
         let rows = data.live().map(|row| (earlier[row], found.labels[row], data.weight(row)));
         if let Some(order) = surviving_order(rows, known.len(), |_| (), exec)? {
             found.reorder(&order);
-            // A tie goes to the lowest of the new numbers.
-            found.labels = geometry.nearest(&found.centers, exec)?;
+            // A spare centre is a duplicate, and could now take its twin's rows by a lower number.
+            let mut is_spare = vec![true; known.len()];
+            data.live().for_each(|row| is_spare[found.labels[row] as usize] = false);
+            for at in (0..known.len()).filter(|&at| is_spare[at]) {
+                found.centers[at].copy_from_slice(&known[at]);
+            }
+            let iterations = found.iterations;
+            found = Solution { iterations, ..Solution::labelled(geometry, found.centers, exec)? };
         }
         Ok(found)
     }

@@ -113,7 +113,7 @@ def _labelled(columns: _Columns, mentions: Rows, names: Rows) -> Rows:
 
     def over_runs(term: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         terms = (np.where(mentions | np.isnan(own), 0, term(own)) for own in columns.values)
-        starts = np.append(0, firsts[:-1])
+        starts = np.insert(firsts[:-1], 0, 0)
         return np.column_stack([np.add.reduceat(own[: firsts[-1] + 1], starts) for own in terms])
 
     with np.errstate(all="ignore"):

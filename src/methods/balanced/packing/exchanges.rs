@@ -7,6 +7,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rand::{RngExt, SeedableRng};
+
+use crate::fit::seeding::Generator;
 use crate::geometry::priced::{Query, Rival};
 use crate::methods::balanced::quota::Quota;
 use crate::methods::balanced::transport::Transport;
@@ -22,6 +25,11 @@ const FIRST_PENALTY: f64 = 0.01;
 const PENALTY_GROWTH: f64 = 1.4;
 const MOST_STEP: f64 = 100.0;
 const MOST_GROWTH: f64 = 1e100;
+/// An oscillation weighs at most this many moves, which takes some tenths of a second, and this
+/// share of them in one swing. It ends sooner after this many swings without a gain.
+const OSCILLATION_MOVES: usize = 1 << 26;
+const SWING_SHARE: usize = 16;
+const IDLE_SWINGS: usize = 100;
 
 /// A cluster that a row could be in.
 #[derive(Clone, Copy)]
@@ -64,6 +72,8 @@ pub struct Packing<'p> {
     /// How many rows on either side of a border may be exchanged.
     width: usize,
     moves_left: usize,
+    /// What the moves so far have added to the cost.
+    cost: f64,
 }
 
 impl<'p> Packing<'p> {
@@ -78,6 +88,7 @@ impl<'p> Packing<'p> {
             seats: Vec::new(),
             claimants: vec![Vec::new(); clusters],
             width,
+            cost: 0.0,
             moves_left: (MOVES_PER_CLUSTER * clusters.max(4)).min(MOVES_PER_ROW * labels.len())
                 + 256 * labels.len(),
         }
@@ -107,13 +118,8 @@ impl<'p> Packing<'p> {
 
     /// Returns whether it succeeded.
     pub fn remove_overflow(&mut self, exec: &Exec) -> Result<bool> {
-        let (prices, unit) = (&self.loads.prices, self.loads.quota.unit);
-        let typical = prices.iter().copied().fold(0.0, f64::max);
-        let typical = if typical > 0.0 {
-            typical
-        } else {
-            self.seats.iter().map(|seat| seat.surplus).fold(1.0, f64::max)
-        };
+        let (prices, unit, typical) =
+            (&self.loads.prices, self.loads.quota.unit, self.typical_price());
         let mut growths = vec![FIRST_PENALTY; prices.len()];
         while self.overflows.iter().any(|&overflow| overflow > 0) {
             for cluster in 0..prices.len() {
@@ -138,8 +144,54 @@ impl<'p> Packing<'p> {
 
     /// Makes the moves that lower the cost and cause no overflow.
     pub fn improve(&mut self, exec: &Exec) -> Result<()> {
-        let mut has_moved = true;
         self.moves_left = self.moves_left.max(MOVES_PER_CLUSTER);
+        self.descend(exec)
+    }
+
+    /// From labels without overflow, the cheapest that it finds by swings into overflow and back.
+    pub fn oscillate(mut self, exec: &Exec) -> Result<Vec<u32>> {
+        let (prices, unit, typical) =
+            (&self.loads.prices, self.loads.quota.unit, self.typical_price());
+        let (mut generator, mut left, mut idle) =
+            (Generator::seed_from_u64(0), OSCILLATION_MOVES, 0);
+        let state =
+            |own: &Self| (own.labels.clone(), own.overflows.clone(), own.sizes.clone(), own.cost);
+        let mut best = state(&self);
+        while left > 0 && idle < IDLE_SWINGS {
+            self.moves_left = OSCILLATION_MOVES / SWING_SHARE;
+            for _ in 0..generator.random_range(1..=8) {
+                let cluster = generator.random_range(0..prices.len() as u32) as usize;
+                let (borders, share) = (self.borders(cluster), generator.random::<f64>());
+                self.step(cluster, &borders, |at| {
+                    share * (prices[at] + FIRST_PENALTY * typical) / unit
+                });
+            }
+            let is_packed = self.remove_overflow(exec)?;
+            if is_packed {
+                self.descend(exec)?;
+            }
+            left = left.saturating_sub(
+                OSCILLATION_MOVES / SWING_SHARE - self.moves_left + self.labels.len(),
+            );
+            if is_packed && self.cost < best.3 - 1e-9 * typical {
+                (best, idle) = (state(&self), 0);
+            } else {
+                ((self.labels, self.overflows, self.sizes, self.cost), idle) =
+                    (best.clone(), idle + 1);
+            }
+        }
+        Ok(best.0)
+    }
+
+    fn typical_price(&self) -> f64 {
+        match self.loads.prices.iter().copied().fold(0.0, f64::max) {
+            0.0 => self.seats.iter().map(|seat| seat.surplus).fold(1.0, f64::max),
+            largest => largest,
+        }
+    }
+
+    fn descend(&mut self, exec: &Exec) -> Result<()> {
+        let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
             for cluster in 0..self.overflows.len() {
                 while self.moves_left > 0 {
@@ -216,7 +268,8 @@ impl<'p> Packing<'p> {
         borders
     }
 
-    fn shift(&mut self, Shift { row, mass, .. }: Shift, from: usize, to: usize) {
+    fn shift(&mut self, Shift { row, mass, cost, .. }: Shift, from: usize, to: usize) {
+        self.cost += cost;
         self.labels[row] = to as u32;
         self.overflows[from] -= mass;
         self.overflows[to] += mass;

@@ -32,6 +32,10 @@ const RIVAL_BYTES: usize = 256;
 const HEAVY: i64 = 16;
 /// Around the heavy rows, the centres move until an iteration gains less than this share.
 const LEAST_GAIN: f64 = 1e-3;
+/// Those of the first walk, which take about 50 ms, and of the last before a fit is refused.
+const TRADES: [usize; 2] = [1 << 20, 1 << 24];
+/// Labels for fixed centres are worth a longer search if they cost this share above the bound.
+const WIDE_GAP: f64 = 0.01;
 /// The work of a search for cheaper labels, which is about 10 ms.
 const BRANCHING_WORK: usize = 300_000_000;
 
@@ -54,7 +58,7 @@ pub fn pack(
     if attempt(assignment, centers, &mut labels, 2..4, exec)? {
         return Ok(Some(labels));
     }
-    if !walk(transports, &mut labels, exec)? {
+    if !walk(transports, &mut labels, TRADES[0], exec)? {
         labels = match transports.get(1) {
             Some(sizes) => dealt(quota, sizes.quota, &labels, exec)?,
             None => best_fit(quota, &labels, exec)?,
@@ -62,7 +66,7 @@ pub fn pack(
         if attempt(assignment, centers, &mut labels, 3..4, exec)? {
             return Ok(Some(labels));
         }
-        if !walk(transports, &mut labels, exec)? {
+        if !walk(transports, &mut labels, TRADES[1], exec)? {
             return Ok(None);
         }
     }
@@ -86,6 +90,21 @@ pub fn improve(
     let gap = (assignment.cost(&packed, centers, exec)? - bound) * (1.0 - 1e-9);
     let gap = gap / mean_weight(assignment.geometry.data());
     Ok(branch(assignment, centers, gap, exec)?.unwrap_or(packed))
+}
+
+/// Like [`improve`], but by way of labels that overflow. A fit needs none of this, as its centres
+/// move to the packed rows.
+pub fn explore(
+    assignment: &Assignment<impl Geometry>,
+    centers: &Points,
+    packed: Vec<u32>,
+    bound: f64,
+    exec: &Exec,
+) -> Result<Vec<u32>> {
+    if assignment.cost(&packed, centers, exec)? <= (1.0 + WIDE_GAP) * bound {
+        return Ok(packed);
+    }
+    listed(assignment, centers, &packed, 2, exec)?.oscillate(exec)
 }
 
 /// Whether the relaxed labels keep the capacities at no price, which makes them the cheapest.
@@ -120,25 +139,8 @@ fn attempt(
     numbers: Range<usize>,
     exec: &Exec,
 ) -> Result<bool> {
-    let (transports, data) = (&assignment.transports, assignment.geometry.data());
-    let typical_weight = mean_weight(data);
     for number in numbers {
-        let (most, width) = ATTEMPTS[number];
-        let most = most.min((MOST_SEATS / labels.len()).max(ATTEMPTS[0].0)).min(centers.len());
-        let widening = if number == 0 { FIRST_WIDENING } else { f64::INFINITY };
-        let reach = Vec::from_iter(
-            transports[0].reach.iter().map(|own| own.max(f64::MIN_POSITIVE) * widening),
-        );
-        exec.require(table_bytes(labels.len(), most, 32))?;
-        let query =
-            Query { reach: &reach, most, earlier: Some(labels), ..assignment.query(centers) };
-        let found = assignment.geometry.choices(&query, exec)?;
-        exec.require(table_bytes(found.rivals.len(), 1, RIVAL_BYTES))?;
-        let mut packing = Packing::new(transports, labels, width);
-        for rivals in found.by_row() {
-            let row = rivals[0].row as usize;
-            packing.enter(&query, data.weight(row) / typical_weight, found.labels[row], rivals);
-        }
+        let mut packing = listed(assignment, centers, labels, number, exec)?;
         let is_packed = packing.remove_overflow(exec)?;
         if is_packed {
             packing.improve(exec)?;
@@ -149,6 +151,33 @@ fn attempt(
         }
     }
     Ok(false)
+}
+
+/// These labels, with the seats that one of the [`ATTEMPTS`] lists.
+fn listed<'a>(
+    assignment: &'a Assignment<impl Geometry>,
+    centers: &Points,
+    labels: &[u32],
+    number: usize,
+    exec: &Exec,
+) -> Result<Packing<'a>> {
+    let (transports, data) = (&assignment.transports, assignment.geometry.data());
+    let (most, width) = ATTEMPTS[number];
+    let most = most.min((MOST_SEATS / labels.len()).max(ATTEMPTS[0].0)).min(centers.len());
+    let widening = if number == 0 { FIRST_WIDENING } else { f64::INFINITY };
+    let reach =
+        Vec::from_iter(transports[0].reach.iter().map(|own| own.max(f64::MIN_POSITIVE) * widening));
+    exec.require(table_bytes(labels.len(), most, 32))?;
+    let query = Query { reach: &reach, most, earlier: Some(labels), ..assignment.query(centers) };
+    let found = assignment.geometry.choices(&query, exec)?;
+    exec.require(table_bytes(found.rivals.len(), 1, RIVAL_BYTES))?;
+    let (mut packing, typical_weight) =
+        (Packing::new(transports, labels, width), mean_weight(data));
+    for rivals in found.by_row() {
+        let row = rivals[0].row as usize;
+        packing.enter(&query, data.weight(row) / typical_weight, found.labels[row], rivals);
+    }
+    Ok(packing)
 }
 
 /// The rows that have at least this mass, the heaviest first.

@@ -10,14 +10,18 @@ use crate::fit::seeding::Generator;
 use crate::methods::balanced::transport::Transport;
 use crate::{Exec, Result};
 
-/// The trades that are tried take about 50 ms, and a little more for each row.
-const TRADES: usize = 1 << 20;
+/// Beside the trades that a walk is given, it tries this many for each row.
 const TRADES_PER_ROW: usize = 64;
 /// The share of the harmful trades that stand.
 const NOISE: f64 = 1e-5;
 
 /// Returns whether the labels now keep the capacities. They keep any limits on sizes throughout.
-pub fn walk(transports: &[Transport], labels: &mut [u32], exec: &Exec) -> Result<bool> {
+pub fn walk(
+    transports: &[Transport],
+    labels: &mut [u32],
+    trades: usize,
+    exec: &Exec,
+) -> Result<bool> {
     let (loads, sizes) = (transports[0].quota, transports.get(1).map(|own| own.quota));
     let mut members = vec![Vec::new(); loads.upper.len()];
     let counted = (0..labels.len()).filter(|&row| sizes.unwrap_or(loads).mass(row) > 0);
@@ -26,7 +30,7 @@ pub fn walk(transports: &[Transport], labels: &mut [u32], exec: &Exec) -> Result
     overflows.iter_mut().zip(&loads.upper).for_each(|(own, most)| *own -= most);
     let mut overfull = Vec::from_iter((0..members.len()).filter(|&at| overflows[at] > 0));
     let mut generator = Generator::seed_from_u64(0);
-    for trade in 0..TRADES + TRADES_PER_ROW * labels.len() {
+    for trade in 0..trades + TRADES_PER_ROW * labels.len() {
         if overfull.is_empty() {
             break;
         }
