@@ -192,3 +192,9 @@ def test_equal_rows_get_the_centres_that_they_need(metric):
     model = ct.BalancedKMeans(13, size_min=1, load_max=3, metric=metric, random_state=0)
     model.fit(X, load=np.ones(30))
     assert (model.inertia_, model.gap_) == pytest.approx((0, 0), abs=1e-18)
+
+
+def test_a_vast_constant_column_hides_no_gap():
+    X, loads = noise(60, 2), np.random.default_rng(0).integers(1, 30, 60)
+    model = ct.BalancedKMeans(6, load_max=1.01 * loads.sum() / 6, random_state=0)
+    assert model.fit(np.c_[X, np.full(60, 1.7e15)], load=loads).gap_ > 0.001

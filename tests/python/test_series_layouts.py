@@ -93,3 +93,5 @@ def test_a_frame_with_a_row_for_each_step_is_refused_with_a_remedy():
     for call in (fit, model.predict):
         with pytest.raises(ValueError, match=r"row for each step.*groupby\(level=0\)"):
             call(X)
+    nested = pd.DataFrame({"series": RAGGED}, X.index[:30])
+    assert fit(nested).inertia_ == fit(RAGGED).inertia_

@@ -115,12 +115,14 @@ class SklearnEstimator:
         return routing
 
     def _metadata_of(self, method: str) -> list[str]:
-        """A method's optional arguments. A subclass may pass on those of its bases unnamed."""
-        versions = (vars(base)[method] for base in type(self).__mro__ if method in vars(base))
-        arguments = (
-            own for each in versions for own in inspect.signature(each).parameters.values()
-        )
-        return sorted({own.name for own in arguments if own.default is not own.empty} - {"y"})
+        """The arguments that have a value for each row. A subclass may pass some on unnamed."""
+        names = set[str]()
+        for base in filter(lambda base: hasattr(base, method), type(self).__mro__):
+            arguments = inspect.signature(getattr(base, method)).parameters.values()
+            names |= {own.name for own in arguments if own.default is not own.empty}
+            if all(own.kind is not own.VAR_KEYWORD for own in arguments):
+                break
+        return sorted(names - {"y", "callback"})
 
     def _request(self, method: str, requests: dict[str, Request]) -> Self:
         from sklearn.utils.metadata_routing import UNCHANGED

@@ -153,11 +153,14 @@ def listed(X: Any) -> list[Any]:
 def listed_series(X: Any) -> list[Any]:
     """Refuses a long frame, in which each step would be taken for a series."""
     levels = list(getattr(getattr(X, "index", None), "names", ()))
-    if len(levels) > 1 and (levels[-1] == "timepoints" or X.shape[1:] == (1,)):
+    if len(levels) > 1 and (levels[-1] in ("time", "timepoints") or X.shape[1:] == (1,)):
+        if np.ndim(np.asarray(X[:1]).flat[0]):
+            return listed(X)
         outer = list(range(len(levels) - 1)) if len(levels) > 2 else 0
         raise ValueError(
             "X has a row for each step, as in sktime's multi-index layout; pass a list of the "
-            f"series: [series for _, series in X.groupby(level={outer})]"
+            f"series: [series for _, series in X.groupby(level={outer})]. If each row is a whole "
+            "series, pass X.to_numpy()"
         )
     return listed(X)
 

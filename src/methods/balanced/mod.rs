@@ -151,10 +151,12 @@ fn solve(
         // Limits can part equal rows, and can leave a cluster empty for want of room.
         let few = kmeans.by_direction(geometry, exec)?;
         solution.occupied = few.map_or_else(|| data.distinct_up_to(clusters), |few| few.occupied);
-        // A cost of 0 comes out as the centres' rounding, which is no share of anything.
-        let origin = vec![0.0; data.columns()];
-        let size = solution.centers.iter().map(|own| geometry.cost(own, &origin)).fold(0.0, f64::max);
-        let rounding = ROUNDING * size * data.total_weight(0..data.rows());
+        // Between directions, a cost of 0 comes out as rounding, which is no share of anything.
+        let length = geometry.cost(&solution.centers[0], &vec![0.0; data.columns()]);
+        let rounding = match kmeans.metric {
+            Metric::Cosine => ROUNDING * length * data.total_weight(0..data.rows()),
+            _ => 0.0,
+        };
         let gap = if solution.objective > bound.max(rounding) { solution.objective / bound - 1.0 } else { 0.0 };
         let prices = Prices::of(geometry, rules.sorted_prices(prices), loads);
         Ok(BalancedFit { fit: kmeans.outcome(geometry, solution, exec)?, prices, gap })

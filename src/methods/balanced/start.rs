@@ -81,7 +81,7 @@ pub fn reshare(
 }
 
 /// Starts from the prices that would share out the rows if they were the centres' own, but shifted
-/// and stretched, unless no prices give a higher bound. Those are slow to move most of the rows.
+/// and stretched, if they give a higher bound than prices of 0, which are slow to move many rows.
 pub fn guess_prices(
     assignment: &mut Assignment<impl Geometry>,
     centers: &Points,
@@ -111,12 +111,19 @@ pub fn guess_prices(
     if !prices.iter().all(|price| price.is_finite()) {
         return Ok(());
     }
-    let (plain, least) =
-        (assignment.bound(centers, exec)?, prices.iter().copied().fold(f64::INFINITY, f64::min));
-    assignment.transports[last].prices = prices.into_iter().map(|price| price - least).collect();
-    if assignment.bound(centers, exec)? <= plain {
-        assignment.transports[last].prices.fill(0.0);
+    // Upper limits take prices of at least 0, and lower ones prices of at most 0.
+    let least = prices.iter().copied().fold(f64::INFINITY, f64::min);
+    let largest = prices.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let offsets = [least].into_iter().chain((!quota.lower.contains(&0)).then_some(largest));
+    let mut best = (assignment.bound(centers, exec)?, vec![0.0; prices.len()]);
+    for offset in offsets {
+        assignment.transports[last].prices = prices.iter().map(|price| price - offset).collect();
+        let bound = assignment.bound(centers, exec)?;
+        if bound > best.0 {
+            best = (bound, assignment.transports[last].prices.clone());
+        }
     }
+    assignment.transports[last].prices = best.1;
     Ok(())
 }
 
