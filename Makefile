@@ -9,7 +9,7 @@ CROSS := .venv/cross
 CROSS_CARGO := PATH="$(CURDIR)/$(CROSS)/bin:$$PATH" CARGO_TARGET_DIR=target/cross cargo
 OTHER_TARGETS := aarch64-unknown-linux-gnu aarch64-apple-darwin x86_64-apple-darwin \
 	x86_64-pc-windows-msvc
-# conda-forge's builds of the oldest Python that is allowed, and of the newest that every extra has wheels for.
+# The oldest Python that is allowed, and the newest for which every extra has wheels.
 PYTHON_lowest := 3.11
 PYTHON_newest := 3.14
 export PYO3_PYTHON := $(CURDIR)/.venv/bin/python
@@ -41,8 +41,8 @@ test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
 	$(call test_python,.venv,$(WHEEL))
 
 # The Python tests in a fresh environment: with each floor in pyproject.toml as a pin, or with the
-# newest of everything and PyTorch. They need micromamba.
-# Later versions of these two need NumPy 2, or warn of the oldest scikit-learn.
+# newest of everything and PyTorch. They need micromamba. A later pyarrow needs NumPy 2, and a later
+# SciPy warns of the oldest scikit-learn.
 test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py) "pyarrow<26" "scipy<1.15"
 test-newest: PACKAGES = torch
 test-lowest test-newest: TESTED = $(or $(WHEEL),$$(echo dist/*.whl))
@@ -65,9 +65,11 @@ lint: $(EXTRAS) .venv/.group-lint
 docs: .venv/.group-docs
 	.venv/bin/mkdocs build --strict
 
-# The wheel is built from the source distribution, which shows that this is complete.
+# The wheel is built from the source distribution, which shows that this is complete. Its files all
+# have one old date, so Cargo would take an earlier build of our crates for up to date.
 wheel: .venv/.group-build
 	rm -rf dist
+	cargo clean --quiet --release --package centroidal --package centroidal-python
 	CARGO_TARGET_DIR="$(CURDIR)/target" .venv/bin/maturin build --release --locked --sdist --out dist
 
 bench:

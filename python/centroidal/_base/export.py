@@ -104,9 +104,8 @@ def _frame(
     distinct = np.unique(centers * (units > 0), axis=0)
     gaps = np.ones(1)
     if len(distinct) > 1:
-        gaps = _native.Predictor(distinct, "euclidean", 2, units, None).nearest(distinct, 2)[1][
-            :, 1
-        ]
+        predictor = _native.Predictor(distinct, "euclidean", 2, units, None)
+        gaps = predictor.nearest(distinct, 2)[1][:, 1]
     # Centres that lie close together need the origin most, and a lone far one hardly at all.
     with np.errstate(all="ignore"):
         middle = np.average(distinct, 0, (gaps.min() / gaps) ** 2)
