@@ -43,7 +43,7 @@ test: $(INSTALLED) $(EXTRAS) .venv/.group-test .venv/.group-docs
 # The Python tests in a fresh environment: with each floor in pyproject.toml as a pin, or with the
 # newest of everything and PyTorch. They need micromamba. A later pyarrow needs NumPy 2, and a later
 # SciPy warns of the oldest scikit-learn.
-test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py) "pyarrow<26" "scipy<1.15"
+test-lowest: PACKAGES = $$(.venv/bin/python .ci/floors.py) "pyarrow<26" "scipy<1.16"
 test-newest: PACKAGES = torch
 test-lowest test-newest: TESTED = $(or $(WHEEL),$$(echo dist/*.whl))
 test-lowest test-newest: test-%: .venv/.created $(if $(WHEEL),,wheel)

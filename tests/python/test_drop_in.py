@@ -25,7 +25,9 @@ SUITES = [
 # The manual's page on scikit-learn gives the reasons.
 KNOWN_FAILURES = {
     # Private attributes.
+    "test_kmeans_blas_limited_in_openmp_loop",
     "test_kmeans_init_auto_with_initial_centroids",
+    "test_kmeans_tol_scaled_by_mean_feature_variance",
     "test_minibatch_kmeans_init_size",
     "test_n_init_auto",
     "test_sample_weight_init",
@@ -35,6 +37,7 @@ KNOWN_FAILURES = {
     "test_minibatch_declared_convergence",
     # Documented differences.
     "test_float_precision",
+    "test_kmeans_plusplus_sparse_int64_indices",
     "test_score_max_iter",
     "test_silhouette_nonzero_diag",
     "test_silhouette_samples_euclidean_sparse",
