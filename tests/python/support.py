@@ -1,5 +1,6 @@
 """Generated data, naive references, and the optional folder of reference data."""
 
+import io
 import json
 import os
 import subprocess
@@ -15,6 +16,8 @@ from scipy import sparse
 
 import centroidal as ct
 from centroidal import _native
+from centroidal._persist import archive
+from centroidal._persist.values import encode
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data")).absolute()
@@ -165,6 +168,13 @@ def onnx_labels(exported, rows):
     return InferenceSession(to_onnx(exported, rows[:1]).SerializeToString()).run(None, {"X": rows})[
         0
     ]
+
+
+def unchecked_file(document):
+    """A model file that `save` might refuse to write."""
+    stream, arrays = io.BytesIO(), []
+    archive.write(stream, encode(document, arrays), arrays, archive.ESTIMATOR_VERSION)
+    return stream
 
 
 def same_partition(a, b):

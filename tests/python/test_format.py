@@ -16,7 +16,7 @@ from scipy.spatial.distance import pdist
 import centroidal as ct
 from centroidal._persist import archive
 from saved_models import CASES, FIXTURES, FRAME, ROWS, STEPS, TABLE, distance
-from support import ESTIMATORS, customers
+from support import ESTIMATORS, customers, unchecked_file
 
 REMOVED = object()
 SCALARS = [None, True, -1, 0, 2, 99, 10**400, 0.5, 1e300, np.inf, np.nan, "x"]
@@ -43,7 +43,7 @@ def changed(value, path, new):
 
 
 def load(document, name=""):
-    archive.write(stream := io.BytesIO(), document)
+    stream = unchecked_file(document)
     return ct.load(stream, metric=distance if "callable" in name else None)
 
 

@@ -19,6 +19,7 @@ import centroidal as ct
 from centroidal._persist import archive
 from centroidal.cli import main
 from centroidal.table import TableError
+from support import unchecked_file
 
 RNG = np.random.default_rng(0)
 # The groups differ in size, so these are also the clusters' numbers.
@@ -263,7 +264,7 @@ def test_a_model_pickles_and_its_file_is_checked():
         model.predict(FRAME.rename({"v": "w"}))
     document = archive.read("model.ctm", 2**31)
     for change in ({"vectors": 3}, {"columns": [1]}, {"profiles": document["profiles"][:2]}):
-        archive.write(stream := io.BytesIO(), document | change)
+        stream = unchecked_file(document | change)
         with pytest.raises(ct.ModelFileError, match=next(iter(change))):
             ct.load(stream)
 

@@ -173,7 +173,8 @@ def objects_of(X: Any, metric: Any) -> Objects:
         case "edit":
             return _symbols(without_tensor(listed(X)))
         case "dtw":
-            return series_of(items := listed_series(X), None, has_channels_first(items))
+            items = listed_series(X)
+            return series_of(as_series(items), None, has_channels_first(items))
         case "graph":
             return _edges(X)
         case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:
@@ -207,7 +208,7 @@ def series_of(items: Iterable[Any], window: object, channels_first: bool) -> Ser
     reach = None if window is None else 0
     if window is not None and (isinstance(window, bool) or window != 0):
         reach = parameters.count("window", window, "None, 0 or ")
-    arrays = as_floats(as_series(items))
+    arrays = as_floats(items)
     arrays = [each.T for each in arrays] if channels_first else arrays
     shapes = {each.shape[1:] if each.ndim > 1 else (1,) * each.ndim for each in arrays}
     if len(shapes) > 1 or len(shape := shapes.pop()) != 1:

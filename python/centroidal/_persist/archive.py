@@ -33,16 +33,15 @@ def save(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION
             f"this model is not saved, as its file would not load ({error}); undo the change to "
             "that attribute or parameter, or fit the model again"
         ) from error
-    write(target, model, version)
+    write(target, encoded, arrays, version)
 
 
-def write(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION) -> None:
-    arrays: list[bytes] = []
+def write(target: Target, encoded: Any, arrays: list[bytes], version: int) -> None:
     document = {
         "format": FORMAT,
         "version": version,
         "written_by": _native.__version__,
-        "model": encode(model, arrays),
+        "model": encoded,
     }
     members = {_DOCUMENT: json.dumps(document, allow_nan=False).encode()}
     members |= {f"arrays/{number}": values for number, values in enumerate(arrays)}

@@ -54,9 +54,9 @@ pub fn reshare(
         };
         let members = &clusters.members;
         let fills = Vec::from_iter(members.iter().enumerate().map(|(at, rows)| fill(at, rows)));
-        // Each further centre goes where a cluster's parts would be fullest without it.
         // A centre without rows is free, so any cluster that is too large may have it.
         let overfull = if members.iter().any(Vec::is_empty) { 1.0 } else { OVERFULL };
+        // Each further centre goes where a cluster's parts would be fullest without it.
         let mut needy = Vec::new();
         for (at, own) in fills.iter().enumerate() {
             let parts =
