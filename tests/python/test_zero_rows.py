@@ -140,7 +140,13 @@ def test_plots_show_only_the_clusters():
     for X in (ROWS, sparse.csr_array(ROWS)):
         assert plot.clusters(X, model).get_title() == "3 clusters of 300 rows"
         assert len(plot.silhouette(X, model).get_yticks()) == 3
-    assert len(plot.profiles(ROWS, model)) == 3
+    panels = plot.profiles(ROWS, model)
+    assert len(panels) == 3
+    for own, clean in zip(panels, plot.profiles(CLEAN, model), strict=True):
+        assert_array_equal(own.collections[0].get_color(), clean.collections[0].get_color())
+    # With plain labels too, the centres are marked among the rows, which have length 1.
+    centers = plot.clusters(100 * ROWS, model.labels_, metric="cosine").collections[1]
+    assert np.abs(centers.get_offsets()).max() < 2
 
 
 @pytest.mark.parametrize("options", [{}, {"n_clusters": 3}, {"n_clusters": 3, "equal_sizes": True}])

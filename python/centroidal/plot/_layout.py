@@ -61,11 +61,11 @@ def lay_out(X: Any, model: BaseClusterer | None, given: Any, metric: str, most: 
         points = Coordinates(chart.points(places), None, known)
     shown, weights = stratified_sample(codes, most)
     plane = project(_rows(points, shown), weights, points.names, points.scaling.factors)
-    if points.centers is None:
-        centers = _mean_places(points.matrix, codes, plane)
-    elif points.metric == "cosine":
+    if points.metric == "cosine":
         # A direction has no one place among the rows, so it is marked amid those shown.
         centers = _means(plane.rows, codes[shown])
+    elif points.centers is None:
+        centers = _mean_places(points.matrix, codes, plane)
     else:
         centers = (points.centers[labels] - plane.origin) @ plane.axes
     return Layout(plane, shown, centers, codes, labels, chart, points)

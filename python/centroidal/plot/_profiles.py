@@ -57,13 +57,16 @@ def profiles(
     codes, labels = encode(clustering if model is None else model._labels_of(X), len(curves.rows))
     sizes, rng = np.bincount(codes), np.random.default_rng(0)
     by_size = np.argsort(-sizes, kind="stable")
-    if model is not None and labels[0] == -1:
-        # Empty rows are in no cluster.
-        by_size = by_size[by_size > 0]
+    # Empty rows are in no cluster, and take no colour.
+    first = int(model is not None and labels[0] == -1)
+    by_size = by_size[by_size >= first]
     largest = by_size[: parameters.count("max_panels", max_panels)]
     axes = panels(ax, len(largest), 3.3, 2.6)
     for code, panel in zip(np.sort(largest), axes, strict=True):
-        members, colour = np.flatnonzero(codes == code), COLOURS[code % (len(COLOURS) - 1)]
+        members, colour = (
+            np.flatnonzero(codes == code),
+            COLOURS[(code - first) % (len(COLOURS) - 1)],
+        )
         shown = rng.choice(members, min(most, len(members)), replace=False)
         lines = [curves.drawn(curves.rows[row]) for row in shown]
         alpha = float(np.clip(12 / len(lines), 0.08, 0.6))
