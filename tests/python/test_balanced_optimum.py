@@ -176,6 +176,16 @@ def test_a_batch_far_from_the_fitted_rows(metric, most, shift, stretch):
     )
 
 
+@pytest.mark.parametrize("first", [0, 8])
+def test_a_far_batch_under_lower_limits_alone(first):
+    least = [first] + [8] * 19
+    model = ct.BalancedKMeans(20, size_min=least, random_state=0).fit(noise(200, 3))
+    costs = costs_of(model, X := 3 + noise(200, 3, 1))
+    assert costs[range(200), model.assign(X)].sum() == pytest.approx(
+        least_cost(costs, (np.ones(200), least, 200)), rel=1e-9
+    )
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_assigned_loads_cost_nearly_the_least_that_whole_rows_can(seed):
     X, loads = noise(40, 2, seed), np.random.default_rng(seed).integers(1, 20, 40)

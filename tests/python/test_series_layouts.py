@@ -93,5 +93,7 @@ def test_a_frame_with_a_row_for_each_step_is_refused_with_a_remedy():
     for call in (fit, model.predict):
         with pytest.raises(ValueError, match=r"row for each step.*groupby\(level=0\)"):
             call(X)
+    with pytest.raises(ValueError, match="0 samples"):
+        fit(X[:0])
     nested = pd.DataFrame({"series": RAGGED}, X.index[:30])
     assert fit(nested).inertia_ == fit(RAGGED).inertia_

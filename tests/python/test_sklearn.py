@@ -142,6 +142,12 @@ def test_weights_are_routed_as_for_scikit_learns_own():
             assert outcome(KMeans, requests) == outcome(sklearn.cluster.KMeans, requests)
         passing_on = type("Sub", (KMeans,), {"fit": lambda *a, **k: KMeans.fit(*a, **k)})
         assert outcome(passing_on, {"sample_weight": True}) == [[2]]
+
+        class Weighted(KMeans):
+            def fit(self, X, y=None, *, sample_weight):
+                return super().fit(X, y, sample_weight)
+
+        assert outcome(Weighted, {"sample_weight": True}) == [[2]]
         routing = ESTIMATORS["balanced"]().set_score_request(load=True).get_metadata_routing()
         assert routing.consumes("score", ["load"])
         routing = ESTIMATORS["mixed"]().set_fit_request(class_labels=True).get_metadata_routing()

@@ -119,7 +119,13 @@ class SklearnEstimator:
         names = set[str]()
         for base in filter(lambda base: hasattr(base, method), type(self).__mro__):
             arguments = inspect.signature(getattr(base, method)).parameters.values()
-            names |= {own.name for own in arguments if own.default is not own.empty}
+            named = (
+                own for own in arguments if own.kind not in (own.VAR_POSITIONAL, own.VAR_KEYWORD)
+            )
+            # The first two are the model and X, whatever a subclass calls them.
+            names |= {
+                own.name for at, own in enumerate(named) if at > 1 or own.kind is own.KEYWORD_ONLY
+            }
             if all(own.kind is not own.VAR_KEYWORD for own in arguments):
                 break
         return sorted(names - {"y", "callback"})

@@ -154,7 +154,7 @@ def listed_series(X: Any) -> list[Any]:
     """Refuses a long frame, in which each step would be taken for a series."""
     levels = list(getattr(getattr(X, "index", None), "names", ()))
     if len(levels) > 1 and (levels[-1] in ("time", "timepoints") or X.shape[1:] == (1,)):
-        if np.ndim(np.asarray(X[:1]).flat[0]):
+        if not X.size or np.ndim(np.asarray(X[:1]).flat[0]):
             return listed(X)
         outer = list(range(len(levels) - 1)) if len(levels) > 2 else 0
         raise ValueError(

@@ -71,9 +71,6 @@ impl<'r, G: Geometry> Run<'r, G> {
             false => Clusters::new(geometry, start.centers, &start.labels),
         };
         let mut lloyd = Assignment::in_loop(geometry, quotas, clusters.centers);
-        if is_known {
-            guess_prices(&mut lloyd.passes.search, &lloyd.centers, exec)?;
-        }
         let effort = if work < LARGE_ITERATION.1 * kmeans.refine { kmeans.refine } else { 0.0 };
         self.search(&mut lloyd, clusters.members, effort)?;
 

@@ -114,10 +114,15 @@ pub fn guess_prices(
     // Upper limits take prices of at least 0, and lower ones prices of at most 0.
     let least = prices.iter().copied().fold(f64::INFINITY, f64::min);
     let largest = prices.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let offsets = [least].into_iter().chain((!quota.lower.contains(&0)).then_some(largest));
+    let offsets =
+        [least].into_iter().chain(quota.lower.iter().any(|&own| own > 0).then_some(largest));
     let mut best = (assignment.bound(centers, exec)?, vec![0.0; prices.len()]);
     for offset in offsets {
-        assignment.transports[last].prices = prices.iter().map(|price| price - offset).collect();
+        let allowed = |(price, &lower): (&f64, &i64)| match lower {
+            0 => (price - offset).max(0.0),
+            _ => price - offset,
+        };
+        assignment.transports[last].prices = prices.iter().zip(&quota.lower).map(allowed).collect();
         let bound = assignment.bound(centers, exec)?;
         if bound > best.0 {
             best = (bound, assignment.transports[last].prices.clone());
