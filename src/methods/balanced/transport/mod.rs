@@ -41,6 +41,8 @@ const RADIUS_GROWTH: f64 = 3.0;
 const MOST_ASTRAY: f64 = 0.75;
 /// Split rows get this many phases for each cluster, and one for each row.
 const PHASES_PER_CLUSTER: usize = 16;
+/// That holds below this many rows for a cluster. A sample has more, and all rows need its prices.
+const FEW_ROWS: usize = 32;
 /// A rival in the lists and in the network.
 const RIVAL_BYTES: usize = 128;
 /// In the units of [`Exec::map`].
@@ -131,10 +133,9 @@ impl<'q> Transport<'q> {
         let (mut radii, mut last_rises) = (self.first_radii(&choices), vec![0.0; clusters]);
         let mut work = CALL_WORK + costs.rows * row_work;
         // Slivers of split rows can go round for ever. Such labels are only a guide to whole ones.
-        let mut phases = match self.quota.heaviest() {
-            ..=1 => usize::MAX,
-            _ => PHASES_PER_CLUSTER * clusters + costs.rows,
-        };
+        let is_rationed = self.quota.heaviest() > 1 && costs.rows < FEW_ROWS * clusters;
+        let mut phases =
+            if is_rationed { PHASES_PER_CLUSTER * clusters + costs.rows } else { usize::MAX };
         self.is_solved = true;
         for round in 1.. {
             let sizes = self.quota.sizes(&choices.labels);
