@@ -91,7 +91,7 @@ check-platforms: $(CROSS)/.created
 
 # The licences of the crates in the wheel. Run it when Cargo.lock gains one.
 notices:
-	cargo install --locked --root .venv/tools cargo-bundle-licenses@5
+	cargo install --locked --root .venv/tools cargo-bundle-licenses@^5
 	cd python/native && ../../.venv/tools/bin/cargo-bundle-licenses bundle-licenses \
 	--format yaml --prefer MIT --output ../../LICENSE-THIRD-PARTY.yaml
 

@@ -58,7 +58,7 @@ jobs:
         run: |
           python -m pip install pytest scikit-learn pandas polars matplotlib
           # The reference data is not in the repository, so its tests may skip here.
-          CI=false python -m pytest tests/python/test_{lloyd,precision,promises,runtime}.py
+          CI=false python -m pytest tests/python/{test_lloyd,test_precision,test_promises,common/test_runtime}.py
       - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.runner }}

@@ -228,9 +228,10 @@ def stored_index(names: list[str], pandas_metadata: str | bytes | None) -> set[s
     return {name for name in names if name in listed or _UNNAMED_INDEX.fullmatch(name)}
 
 
-def stored_categories(pandas_metadata: str | None) -> set[str]:
-    """Those that were categorical in pandas."""
-    columns = json.loads(pandas_metadata or "{}").get("columns", ())
+def stored_categories(table: Any) -> set[str]:
+    """The columns of an Arrow table that were categorical in pandas."""
+    is_arrow = is_instance(table, "pyarrow", "Table", "RecordBatch")
+    columns = json.loads((is_arrow and _pandas_metadata(table)) or "{}").get("columns", ())
     return {own.get("field_name") for own in columns if own.get("pandas_type") == "categorical"}
 
 

@@ -13,8 +13,8 @@ from centroidal._persist.format import check_format
 from centroidal._persist.values import decode, encode
 
 FORMAT = "centroidal-model"
-# Format 2 differs only for tables, which a reader of format 1 would label without their scales.
-ESTIMATOR_VERSION, TABLE_VERSION = 1, 2
+# The later formats differ only for tables.
+ESTIMATOR_VERSION, TABLE_VERSION = 1, 3
 _DOCUMENT = "model.json"
 # Parsed JSON takes many times its size, so the document may have only this share of the limit.
 _DOCUMENT_SHARE = 16
@@ -114,5 +114,5 @@ def _check_version(document: Any, name: str) -> None:
             f"{name} has format version {document['version']}, which is newer than the version "
             f"{TABLE_VERSION} that centroidal {_native.__version__} reads; upgrade centroidal"
         )
-    if document["version"] not in (ESTIMATOR_VERSION, TABLE_VERSION):
+    if document["version"] not in range(ESTIMATOR_VERSION, TABLE_VERSION + 1):
         raise ValueError(f"there is no format version {document['version']}")

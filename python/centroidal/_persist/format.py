@@ -3,7 +3,9 @@
 Whatever a released version could write has to pass, so a range is only as narrow as a fit keeps it.
 """
 
+import itertools
 import math
+import re
 import sys
 from typing import Any
 
@@ -285,47 +287,126 @@ _ESTIMATORS = {kind: record(parameters=_PARAMETERS, state=state) for kind, state
 # Tables.
 
 
+def _columns(table: dict[str, Any]) -> list[dict[str, Any]]:
+    return table["steps"][0]["columns"]  # type: ignore[no-any-return]
+
+
 def _keys_match_estimator(table: dict[str, Any]) -> bool:
     """The estimator's categories are positions in a column's keys."""
-    state, keys = table["estimator"]["state"], [column["keys"] for column in table["columns"]]
-    keys = [keys[at] for at in table["scales"]["used"]] if "scales" in table else keys
-    is_categorical = [own is not None for own in keys]
+    state, columns = (
+        table["estimator"]["state"],
+        [_columns(table)[at] for at in table["steps"][0]["needed"]],
+    )
+    is_categorical = [column["kind"] == "categories" for column in columns]
     if table["estimator"]["kind"] != "mixed-k-means":
         return not any(is_categorical)
-    positions = (set(range(len(own))) for own in keys if own is not None)
+    positions = (
+        set(range(len(own["keys"]))) for own in itertools.compress(columns, is_categorical)
+    )
     return is_categorical == state["is_categorical"] and all(
         map(set.issuperset, positions, state["categories"])
     )
 
 
-def _uses_each_feature(table: dict[str, Any]) -> bool:
-    used = table["scales"]["used"] if "scales" in table else table["columns"]
-    return bool(len(used) == table["estimator"]["state"]["n_features"])
+def _selects_needed_columns(table: dict[str, Any]) -> bool:
+    selections = [step["used"].tolist() for step in table["steps"] if step["kind"] == "selection"]
+    return selections in ([], [needed := table["steps"][0]["needed"]]) and (
+        bool(selections) or needed == list(range(len(_columns(table))))
+    )
 
 
 def _traits_match_columns(table: dict[str, Any]) -> bool:
-    names = {column["name"] for column in table["columns"]}
-    return len(names) == len(table["columns"]) and all(
+    names = {column["name"] for column in _columns(table)}
+    return len(names) == len(_columns(table)) and all(
         {trait["column"] for trait in profile["traits"]} == names for profile in table["profiles"]
     )
 
 
-_COLUMN = every(
-    record(
-        name=_TEXT,
-        unit=_TEXT,
-        size=number(*_MAGNITUDE),
-        is_grouped=nullable(_FLAG),
-        keys=nullable(every(list_of(_TEXT, "categories"), _DISTINCT)),
-        labels=nullable(list_of(_TEXT, "categories")),
-    ),
-    optional(missing_codes=nullable(list_of(number()))),
-    optional(spellings=nullable(list_of(list_of(_TEXT), "categories"))),
-    rule(
-        "have both keys and labels, or neither",
-        lambda column: (column["keys"] is None) == (column["labels"] is None),
-    ),
+def _distributions_match_columns(table: dict[str, Any]) -> bool:
+    """A model that was first saved in format 1 has none."""
+    return len(table["distributions"]) in (0, len(_columns(table))) and all(
+        0
+        < len(own["counts"])
+        == len(column["keys"] if column["kind"] == "categories" else own["marks"])
+        for column, own in zip(_columns(table), table["distributions"], strict=False)
+    )
+
+
+def _by_name(item: Check) -> Check:
+    is_record = rule(
+        "be a record", lambda value: isinstance(value, dict) and {*map(type, value)} <= {str}
+    )
+    return every(is_record, lambda value, sizes: each(item)(value.values(), sizes))
+
+
+_AMOUNTS = record(
+    kind=one_of("amounts"),
+    name=_TEXT,
+    unit=_TEXT,
+    thousands=one_of("", ".", ",", ".,"),
+    fraction_limit=number(*_MAGNITUDE),
+    holds_fractions=_FLAG,
+    is_flag=_FLAG,
+    missing_codes=list_of(number(nan=True)),
+    strays=list_of(_TEXT),
+    least=_ANY_NUMBER,
+    largest=_ANY_NUMBER,
 )
+_CATEGORIES = record(
+    name=_TEXT,
+    keys=every(list_of(_TEXT, "categories"), _DISTINCT),
+    labels=list_of(_TEXT, "categories"),
+    spellings=list_of(list_of(_TEXT), "categories"),
+)
+_READER = record(ignored=_by_name(_TEXT), demands=_by_name(_AMOUNTS))
+_FENCES = record(
+    lows=floats("columns", within=_FINITE),
+    highs=floats("columns", within=_FINITE),
+    spreads=floats("columns", within=(0, math.inf)),
+    limit=number(0),
+)
+_STEPS = {
+    "columns": every(
+        _READER,
+        record(
+            columns=list_of(
+                depending_on("kind", {"amounts": _AMOUNTS, "categories": _CATEGORIES}), "columns"
+            ),
+            needed=every(list_of(integer(), "features"), _DISTINCT),
+            totals=record(
+                column=nullable(_TEXT), names=list_of(_TEXT), unnamed=list_of(_by_name(_ANY_NUMBER))
+            ),
+            encoding=nullable(_TEXT),
+            titles=_by_name(_TEXT),
+        ),
+    ),
+    "vectors": every(_READER, record(name=_TEXT, length=size_of("features"))),
+    "places": record(names=list_of(_TEXT, "columns")),
+    "logarithms": record(units=floats("columns", within=_MAGNITUDE)),
+    "fences": _FENCES,
+    "circle": _FENCES,
+    "selection": record(used=indices("features", into="columns")),
+    "clusters": record(
+        numbering=nullable(every(indices("clusters", into="clusters"), _DISTINCT)),
+        medians=nullable(floats("features", within=_FINITE)),
+    ),
+}
+_ORDER = re.compile(
+    "(vectors |columns (places (circle )?|(logarithms )?(fences )?(selection )?))clusters"
+)
+
+
+def _steps(steps: list[dict[str, Any]], sizes: Sizes) -> None:
+    """Unlike the items of other lists, they share their dimensions."""
+    list_of(record(kind=_TEXT))(steps, sizes)
+    rule("be in order", lambda _: _ORDER.fullmatch(" ".join(step["kind"] for step in steps)))(
+        steps, sizes
+    )
+    record(**dict.fromkeys(map(str, range(len(steps))), depending_on("kind", _STEPS)))(
+        {str(at): step for at, step in enumerate(steps)}, sizes
+    )
+
+
 _MEAN = record(
     column=_TEXT,
     value=nullable(_ANY_NUMBER),
@@ -337,46 +418,10 @@ _MEAN = record(
 )
 _QUANTILES = dict.fromkeys(["median", "low", "high", "overall_median"], nullable(number(*_FINITE)))
 _TRAIT = every(_MEAN, optional(**_QUANTILES, follows=nullable(_TEXT)))
-_FENCES = record(
-    lows=floats("columns", within=_FINITE),
-    highs=floats("columns", within=_FINITE),
-    spreads=floats("columns", within=(0, math.inf)),
-    limit=number(0),
-)
-_SCALES = every(
-    record(
-        log_units=floats("columns", within=_MAGNITUDE),
-        used=every(indices("used columns", into="columns"), _DISTINCT),
-        fences=nullable(_FENCES),
-    ),
-    optional(medians=floats("used columns", within=_FINITE)),
-)
 _DISTRIBUTION = record(marks=floats("marks", within=_FINITE), counts=array(np.integer, "counts"))
 _CONDITION = record(column=_TEXT, operator=one_of(">", "<=", "in", "not in"), unit=_TEXT)
 _RULE = record(
     text=_TEXT, precision=number(*_SHARE), recall=number(*_SHARE), conditions=list_of(_CONDITION)
-)
-
-
-def _distributions_match_columns(table: dict[str, Any]) -> bool:
-    """A model that was first saved in format 1 has none."""
-    found = table.get("distributions") or []
-    return len(found) in (0, len(table["columns"])) and all(
-        0 < len(own["counts"]) == len(own["marks"] if column["keys"] is None else column["keys"])
-        for column, own in zip(table["columns"], found, strict=False)
-    )
-
-
-# Format 2 added these.
-_FINDINGS = optional(
-    scales=_SCALES,
-    distributions=list_of(_DISTRIBUTION),
-    stability=nullable(list_of(number(*_SHARE), "clusters")),
-    rules=nullable(list_of(_RULE, "clusters")),
-)
-_REASONS = rule(
-    "map names to reasons",
-    lambda value: isinstance(value, dict) and {*map(type, [*value, *value.values()])} <= {str},
 )
 _OF_ROWS = record(state=record(cluster_centers=array(np.float64, "clusters", "features")))
 _TABLE_ESTIMATORS = {
@@ -384,38 +429,32 @@ _TABLE_ESTIMATORS = {
     for kind, estimator in _ESTIMATORS.items()
 }
 _TABLE_OF_COLUMNS = every(
-    record(
-        columns=list_of(_COLUMN, "columns"),
-        profiles=list_of(record(size=integer(), traits=list_of(_TRAIT, "columns")), "clusters"),
-    ),
-    _FINDINGS,
-    rule("use as many columns as the estimator has features", _uses_each_feature),
+    record(profiles=list_of(record(traits=list_of(_TRAIT, "columns")))),
+    rule("select the columns that it needs", _selects_needed_columns),
     rule("have a distribution for each column", _distributions_match_columns),
     rule("have keys for the estimator's categories", _keys_match_estimator),
     rule("name each column once, and once in each profile", _traits_match_columns),
 )
 _EMPTY_LIST = rule("be an empty list", lambda value: isinstance(value, list) and not value)
-_VECTORS = record(
-    vectors=_TEXT,
-    estimator=_OF_ROWS,
-    columns=_EMPTY_LIST,
-    profiles=list_of(record(size=integer(), traits=_EMPTY_LIST), "clusters"),
+_TABLE_OF_VECTORS = record(
+    estimator=_OF_ROWS, profiles=list_of(record(traits=_EMPTY_LIST)), distributions=_EMPTY_LIST
 )
-_TABLE_OF_VECTORS = every(_VECTORS, _FINDINGS)
 
 
 def _columns_or_vectors(table: dict[str, Any], sizes: Sizes) -> None:
-    (_TABLE_OF_VECTORS if "vectors" in table else _TABLE_OF_COLUMNS)(table, sizes)
+    is_vectors = table["steps"][0]["kind"] == "vectors"
+    (_TABLE_OF_VECTORS if is_vectors else _TABLE_OF_COLUMNS)(table, sizes)
 
 
 _TABLE = every(
     record(
         estimator=depending_on("kind", _TABLE_ESTIMATORS),
-        ignored=_REASONS,
-        encoding=nullable(_TEXT),
-        numbering=every(indices("clusters", into="clusters"), _DISTINCT),
+        steps=_steps,
+        profiles=list_of(record(size=integer()), "clusters"),
+        distributions=list_of(_DISTRIBUTION),
+        stability=nullable(list_of(number(*_SHARE), "clusters")),
+        rules=nullable(list_of(_RULE, "clusters")),
     ),
-    optional(weight=nullable(_TEXT), load=nullable(_TEXT)),
     _columns_or_vectors,
 )
 _MODEL = depending_on("kind", _ESTIMATORS | {"table": _TABLE})

@@ -72,10 +72,13 @@ def load(
             raise ModelFileError(
                 f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
             )
-        check_format(document)
-        model: Model = _estimator(estimator, metric)
-        if estimator is not document:
-            model = public_class("centroidal.table", "TableModel")._from_document(document, model)
+        if estimator is document:
+            check_format(document)
+            model: Model = _estimator(document, metric)
+        else:
+            table: type[ct.table.TableModel] = public_class("centroidal.table", "TableModel")
+            check_format(document := table._migrated(document))
+            model = table._from_document(document, _estimator(estimator, metric))
         return model
     except ModelFileError:
         raise

@@ -72,12 +72,12 @@ def alias(module: str, **classes: Any) -> None:
     vars(sys.modules.setdefault(module, types.ModuleType(module))).update(classes)
 
 
-class _Fields(tuple[Any, ...]):
+class Fields(tuple[Any, ...]):
     """Stands in for a named tuple."""
 
     def __new__(cls, *fields: Any) -> Self:
         return super().__new__(cls, fields)
 
 
-alias("centroidal._clusterer", Scaling=_Fields)
-alias("centroidal._mixed_input", Schema=_Fields, Encoded=_Fields)
+alias("centroidal._clusterer", Scaling=Fields)
+alias("centroidal._mixed_input", Schema=Fields, Encoded=Fields)

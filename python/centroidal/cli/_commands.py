@@ -14,8 +14,8 @@ from centroidal._common.progress import Watcher
 from centroidal._persist.load import load
 from centroidal.cli._options import FITTING, READING, in_flags
 from centroidal.table import TableError, TableModel, cluster_table
+from centroidal.table._messages import ignore_progress
 from centroidal.table._segment.summary import of_drift, printable
-from centroidal.table._sheet import ignore_progress
 from centroidal.table._write.output import check_details, format_of, refuse_input
 
 _STANDARD = "-"
@@ -65,7 +65,7 @@ def predict(options: Namespace) -> None:
 
 
 def sql(options: Namespace) -> None:
-    names = {"schema": options.schema, "column": options.column}
+    names = {"schema": options.schema, "column": options.column, "columns": options.columns}
     query = _model(options.model).to_sql(options.table, options.dialect, **names)
     # A terminal's own encoding might turn a name into escapes.
     sys.stdout.buffer.write(f"{query}\n".encode())

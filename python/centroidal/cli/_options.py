@@ -33,10 +33,13 @@ FITTING = (
     "equal_sizes",
     "load",
     "load_max",
+    "show",
     "random_state",
 )
 _METHODS = ("auto", "kmeans", "kmedians", "minibatch", "fuzzy", "mahalanobis", "kmedoids", "mixed")
-_FILE = "a CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy file, or - for standard input"
+_FILE = (
+    "a CSV, TSV, xlsx, xls, ods, Parquet, JSON, SPSS, Stata or .npy file, or - for standard input"
+)
 _OUTPUT = "write the table with its clusters: .csv, .tsv, .xlsx, .parquet, .npy, or - to print it"
 _DETAILS = (
     "add each row's distance to its centre, second-nearest cluster, outlier flag and any fuzzy "
@@ -51,7 +54,13 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.command == "fit" and options.file is None:
         # A list of names just before the file takes that for one more.
-        lists = [options.columns, options.exclude, options.categorical, options.column_weights]
+        lists = [
+            options.columns,
+            options.exclude,
+            options.categorical,
+            options.column_weights,
+            options.show,
+        ]
         lists = [
             names
             for names in lists
@@ -149,6 +158,13 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", metavar="OUT", help=_OUTPUT)
     add("--details", action="store_true", help=_DETAILS)
     add("--report", metavar="HTML", help="write a web page that explains the clusters")
+    add(
+        "--show",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="add these columns, such as a name, to the report's typical rows",
+    )
     add("--model", metavar="PATH", help="save the model, for predict and sql")
     add("--json", action="store_true", help="print the description as one JSON object")
 
@@ -175,6 +191,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--table", metavar="NAME", default="data", help="the table or view (default: data)")
     add("--schema", metavar="NAME", help="the database schema that holds it")
     add("--dialect", choices=_DIALECTS, default="sqlite", help="the database (default: sqlite)")
+    add(
+        "--columns",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="the database's names of any columns that differ from the model's in case or spacing",
+    )
     add("--column", metavar="NAME", help="the name of the new column (default: cluster)")
 
     for command in (fit, predict):

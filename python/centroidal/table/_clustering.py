@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -11,23 +11,22 @@ from centroidal._common import parameters
 from centroidal._common.atomic import Target
 from centroidal._common.parameters import Seed
 from centroidal._common.progress import Watcher
-from centroidal._input.arrays import Floats
+from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale
-from centroidal.table._columns import features, places, weights
-from centroidal.table._columns.features import Choice, Needs
-from centroidal.table._columns.points import Points
-from centroidal.table._columns.schema import Column, Schema
-from centroidal.table._model import TableModel, as_dicts
+from centroidal.table._columns.choice import Choice
+from centroidal.table._messages import Note, counted, ignore_progress
+from centroidal.table._model import TableModel
+from centroidal.table._read.sheet import Reading, codes_of
 from centroidal.table._read.sources import open_table
-from centroidal.table._segment import methods, summary
+from centroidal.table._saved import Description, Fitted, as_data
+from centroidal.table._segment import kinds, summary
 from centroidal.table._segment.drift import distributions
-from centroidal.table._segment.fitting import Request, Segmentation, segment
 from centroidal.table._segment.limits import TableLimits
 from centroidal.table._segment.profile import MANY_CLUSTERS, profiles
-from centroidal.table._segment.rules import eastwards, rules
+from centroidal.table._segment.request import Request
+from centroidal.table._segment.rules import rules
 from centroidal.table._segment.verdict import judge, other_ks
-from centroidal.table._sheet import Reading, Sheet, TableError, codes_of, counted, ignore_progress
-from centroidal.table._write.output import LabelledTable
+from centroidal.table._steps.columns import Read
 
 
 class TableClustering(TableModel):
@@ -52,65 +51,75 @@ class TableClustering(TableModel):
         if k was given, or was set by the limits.
     """
 
-    def __init__(
-        self,
-        sheet: Sheet,
-        schema: Schema,
-        points: Points,
-        found: Segmentation,
-        limits: TableLimits | None,
-        loads: Floats | None,
-        progress: Watcher,
-    ) -> None:
-        self._found, self._matrix, self._verdict = found, points.matrix, judge(found, progress)
-        self.labels_, self.sweep = found.labels, found.sweep
-        self.unusual = np.flatnonzero(found.is_unusual)
-        self.verdict = self._verdict.kind if self._verdict else None
-        progress("Describing", 0)
-        described = profiles(schema.columns, points.matrix, found)
-        labels, clusters = found.labels[found.is_learned], len(described)
-        totals: Any = (
-            None if loads is None else np.bincount(labels, loads[found.is_learned], clusters)
+    def __init__(self, table: kinds.Table, notes: list[Note], shown_keys: list[str]) -> None:
+        self._table, self._shown_keys, request = table, shown_keys, table.request
+        self._found = found = table.segment()
+        self._verdict = verdict = judge(found, table.is_rounded, request.progress)
+        request.progress("Describing", 0)
+        rows, columns, prepared = table.rows, table.reader.columns, found.prepared
+        described, worded, of_rules = (
+            profiles(columns, rows.matrix, found, table.longitude),
+            None,
+            list[Note](),
         )
-        self.loads: list[float] | None = None if totals is None else totals.tolist()
-        gap = getattr(found.estimator, "gap_", 0)
-        self._limits = limits.describe(np.bincount(labels), totals, gap) if limits else []
-        numbering = np.arange(len(described), dtype=np.int32)
-        super().__init__(found.estimator, schema, found.scales, numbering, described)
-        self._distributions = distributions(schema.columns, points.matrix)
-        if self._verdict is not None:
-            self.stability = self._verdict.stability
-        if 1 < clusters <= MANY_CLUSTERS and schema.columns:
-            columns: Sequence[Column] = schema.columns
-            matrix = points.matrix
-            if self._has_places:
-                columns, matrix = eastwards(sheet, columns, matrix)
-            self.rules = rules(columns, found.scales.used, matrix, found.labels, described)
-        extras = self._extras(points, found.labels, found.is_unusual)
-        self._table = LabelledTable(sheet, found.labels, extras)
+        if 1 < len(described) <= MANY_CLUSTERS and columns:
+            shown, values, of_rules = table.for_rules()
+            worded = rules(shown, values, prepared.used, found.labels, described)
+        # Without limits, a row's weight has no part in its label.
+        reader = table.reader.for_labels(prepared.used.tolist(), request.limits is not None)
+        super().__init__(
+            Fitted(reader, table.steps, prepared.steps, found.clusters),
+            Description(
+                described,
+                verdict and verdict.stability,
+                worded,
+                distributions(columns, rows.matrix),
+            ),
+        )
+        read = Read(table.sheet, rows, notes + table.notes + found.notes + of_rules)
+        self._labelled = self._labelled_table(
+            read, found.seen, found.labels, lambda: prepared.is_unusual
+        )
+        self.labels_, self.sweep, self.verdict = (
+            self._labelled.labels,
+            found.sweep,
+            verdict and verdict.kind,
+        )
+        self.unusual = np.flatnonzero(among_all(prepared.is_unusual, rows.is_kept, False))
+        labels, learned = found.labels[found.is_learned], rows.loads
+        loads: Any = (
+            None
+            if learned is None
+            else np.bincount(labels, learned[found.is_learned], self.n_clusters)
+        )
+        self.loads: list[float] | None = None if loads is None else loads.tolist()
+        self._limits = (
+            request.limits.describe(np.bincount(labels), loads, self.estimator)
+            if request.limits
+            else []
+        )
 
     @property
     def notes(self) -> list[str]:
         """Sentences that say what was guessed, skipped or read as a missing value."""
-        return self._table.notes
+        return self._labelled.notes
 
     def write(self, path: Target, **options: Any) -> None:
         """Write the table with a column of clusters; see ``LabelledTable.write``."""
-        self._table.write(path, **options)
+        self._labelled.write(path, **options)
 
     def write_report(self, path: Target) -> None:
         """Write one self-contained HTML page that explains the clusters."""
         from centroidal.table._write import report
 
-        self._table.protect(path)
-        parts = self._table, self._schema, self._matrix, self._found, self._verdict
-        report.write(
-            path, report.Findings(*parts, self.profiles, self.rules, self._limits, self.loads)
-        )
+        self._labelled.protect(path)
+        found = self._labelled, self._table, self._found, self._verdict, self.profiles, self.rules
+        rest = self._choice(), self._limits, self.loads, self._shown_keys
+        report.write(path, report.Findings(*found, *rest))
 
     def save(self, path: Target) -> None:
         """Save the model for ``centroidal.load``. The table's rows are not saved."""
-        self._table.protect(path)
+        self._labelled.protect(path)
         super().save(path)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -124,12 +133,12 @@ class TableClustering(TableModel):
                 "size": size,
                 "load": self.loads and self.loads[cluster],
                 "stability": self.stability and self.stability[cluster],
-                "rule": self.rules and as_dicts(self.rules[cluster]),
-                "traits": as_dicts(traits),
+                "rule": self.rules and as_data(self.rules[cluster]),
+                "traits": as_data(traits),
             }
             for cluster, size, traits in self.profiles
         ]
-        names, scales = [column.name for column in self._schema.columns], self._scales
+        names, prepared = [own.name for own in self._table.reader.columns], self._found.prepared
         return {
             "rows": len(self.labels_),
             "n_clusters": self.n_clusters,
@@ -141,8 +150,8 @@ class TableClustering(TableModel):
             "verdict": self.verdict,
             "stability": self.stability,
             "other_k": other_ks(self.sweep),
-            "logarithmic": [names[at] for at in scales.used if scales.log_units[at]],
-            "without_say": [names[at] for at in np.setdiff1d(range(len(names)), scales.used)],
+            "logarithmic": [names[at] for at in prepared.used if prepared.logarithms.units[at]],
+            "without_say": [names[at] for at in np.setdiff1d(range(len(names)), prepared.used)],
             "unusual": self.unusual.tolist(),
             "clusters": clusters,
             "notes": self.notes,
@@ -150,14 +159,18 @@ class TableClustering(TableModel):
 
     def __repr__(self) -> str:
         return summary.paragraphs(
-            [f"{self._table.name}: {counted(len(self.labels_), 'row')}"],
+            [f"{self._labelled.name}: {counted(len(self.labels_), 'row')}"],
             summary.of_columns(self.columns),
-            summary.of_choice(
-                self.n_clusters, type(self.estimator).__name__, self.sweep, self._found.is_fewest
-            ),
+            self._choice(),
             summary.of_verdict(self._verdict) + self._limits,
             *summary.of_profiles(self.profiles, self.stability, self.rules, self.loads),
             [f"Note: {note}" for note in self.notes],
+        )
+
+    def _choice(self) -> list[str]:
+        is_fewest = self.sweep is None and self._table.request.k is None
+        return summary.of_choice(
+            self.n_clusters, type(self.estimator).__name__, self.sweep, is_fewest
         )
 
 
@@ -179,6 +192,7 @@ def cluster_table(
     equal_sizes: bool = False,
     load: str | None = None,
     load_max: float | None = None,
+    show: Iterable[str] | None = None,
     random_state: Seed = 0,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -195,9 +209,9 @@ def cluster_table(
     Parameters
     ----------
     table : path, binary stream, list of dicts, or pandas, polars or Arrow table
-        A file may be CSV, TSV, xlsx, xls, ods, Parquet, JSON or .npy. If the table has a column of
-        vectors, only that column is clustered, unless ``columns`` names others. The rows of an
-        .npy file with 16 or more columns count as vectors.
+        A file may be CSV, TSV, xlsx, xls, ods, Parquet, JSON, SPSS, Stata or .npy. If the table
+        has a column of vectors, only that column is clustered, unless ``columns`` names others. The
+        rows of an .npy file with 16 or more columns count as vectors.
     n_clusters : int or "auto", default "auto"
         The number of clusters. ``"auto"`` chooses it from ``k_range``.
     k_range : iterable of int, optional
@@ -234,6 +248,9 @@ def cluster_table(
         The column that holds each row's demand. It needs ``load_max``.
     load_max : float, optional
         The largest total demand in a cluster.
+    show : list of str, optional
+        Further columns for the report's typical rows, such as a name. Without this, a report shows
+        the cells of the used columns only.
     random_state : int, numpy Generator or RandomState, or None, default 0
         The random seed.
     sheet : str or int, optional
@@ -259,36 +276,14 @@ def cluster_table(
     """
     is_automatic = isinstance(n_clusters, str) and n_clusters == "auto"
     k = None if is_automatic else parameters.count("n_clusters", n_clusters, "'auto' or ")
-    if k is not None and k_range is not None:
-        raise TableError("`n_clusters` and `k_range` are both given; leave one out")
+    ks = k_range if k_range is None or isinstance(k_range, range) else sorted(k_range)
     limits = TableLimits.asked(size_min, size_max, equal_sizes, load, load_max)
-    numbers_only = methods.numbers_only(method, metric, limits is not None)
-    needs = Needs(numbers_only, scale not in ("auto", None), metric == "cosine")
-    if metric == "haversine" and (needs.scales_vectors or column_weights):
-        raise TableError(
-            "the haversine takes degrees as they are; leave out `scale` and `column_weights`"
-        )
+    seed = parameters.seed(random_state)
+    request = Request(k, ks, method, metric, scale, column_weights, seed, limits, progress)
+    request.check()
     options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
-    source = open_table(table, reading := Reading(*options, keep_totals))
-    choice = Choice(columns, exclude, categorical, weight, load)
-    schema, points, demands = features.learn(source, choice, reading, needs, progress)
-    obstacles = {
-        f"the `method` {method}": not methods.takes_places(method),
-        "a `scale`": scale != "auto",
-        "`column_weights`": bool(column_weights),
-    }
-    obstacle = next((option for option, is_given in obstacles.items() if is_given), None)
-    if metric == "haversine" or (
-        metric is None and places.are_places(source, schema, points, obstacle)
-    ):
-        metric, (schema, points) = "haversine", places.only_places(source, schema, points)
-    if limits is not None:
-        weight, load = (name and source.names[source.key_of(name) or ""] for name in (weight, load))
-        schema = schema._replace(weight=weight, load=load)
-    used = [column.name for column in schema.columns]
-    of_columns = weights.of_columns(source, used, schema.ignored, column_weights)
-    request = Request(
-        k, k_range, method, metric, scale, of_columns, parameters.seed(random_state), limits
-    )
-    found = segment(source, schema, points, demands, request, progress)
-    return TableClustering(source, schema, points, found, limits, demands.loads, progress)
+    source, notes = open_table(table, reading := Reading(*options, keep_totals))
+    choice = Choice.of(source, columns, exclude, categorical, weight=weight, load=load)
+    shown = source.keys_of("show", show)
+    found = kinds.read(source, choice, reading, request)
+    return TableClustering(found, notes, [key for key in found.sheet.names if key in shown])

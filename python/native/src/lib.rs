@@ -13,6 +13,7 @@ mod mixed;
 mod objects;
 mod shutdown;
 mod statistics;
+mod text;
 mod validity;
 
 use pyo3::prelude::*;
@@ -50,6 +51,8 @@ mod _native {
     use crate::statistics::{
         column_moments, fit_scale, has_direction, merge_moments, scaling_of, weight_of_one_copy,
     };
+    #[pymodule_export]
+    use crate::text::{TextDecoder, guess_encoding};
     #[pymodule_export]
     use crate::validity::{calinski_harabasz, has_valley, scores, silhouette};
 

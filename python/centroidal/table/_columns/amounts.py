@@ -1,248 +1,262 @@
-"""From a column's text to its numbers."""
+"""A column of numbers, and how each of its cells is read on its own: in Python and in SQL."""
 
-import collections
+import functools
+import math
 from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
-from centroidal.table._columns.cells import Cells, Plain, Texts, texts_of
-from centroidal.table._read.numbers import Mark, Parsed
-from centroidal.table._sheet import Sheet, TableError, counted, quoted
+from centroidal.table._columns.cells import Cells, Plain
+from centroidal.table._messages import Note, counted, quoted
+from centroidal.table._read.numbers import (
+    FLAGS,
+    LARGEST,
+    MULTIPLES,
+    OTHER_MARK,
+    Parsed,
+    is_currency,
+)
+from centroidal.table._sql import Sql, Stage
 
-_SAMPLE = 400
-# With fewer values, "4G" and "5G" are more likely names than amounts.
-_LEAST_MEASURES = 6
-# With this many, it is no chance that all have three digits after their point.
-_MANY_MARKED = 10
-# Percentages are alike within this factor.
-_ALIKE = 3
-_SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "Ł": "£", "RMB": "CNY", "元": "CNY"}
-_DECIMAL = "If that is wrong, name the `decimal` mark."
+NUMBERS: tuple[Any, ...] = (int, float, np.integer, np.floating)
+_SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "RMB": "CNY", "元": "CNY"}
+# What SQL takes off a number in a column that has no unit.
+_COMMON_SIGNS = "$€£¥"
 
 
-@dataclass
-class Numbers:
+class NotPlain(Exception):
+    """One of Python's values must go the whole way through a sheet."""
+
+
+class Numbers(NamedTuple):
     values: Floats
-    is_grouped: bool | None = None
-    """Whether a mark before three digits parts thousands in this column, if it shows that."""
+    notes: list[Note]
+    strays: list[str] = []  # noqa: RUF012
+    """The distinct texts that are no number in the column's unit, and count as missing."""
+    stray_rows: NDArray[np.uint32] = np.empty(0, np.uint32)
+    other_units: list[str] = []  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Amounts:
+    kind: ClassVar = "amounts"
+    labels: ClassVar[None] = None
+
+    name: str
     unit: str = ""
-    other_units: list[str] = field(default_factory=list)
+    thousands: str = ","
+    """The marks that part thousands in a text such as 1,234 or 1.234, which has two readings."""
+    fraction_limit: float = 0.0
+    """Among percentages, a bare number up to this size is a fraction: 0.13 is 13%."""
+    holds_fractions: bool = False
+    """Whether, in a column without a unit, 13% is 0.13."""
+    is_flag: bool = False
+    """Whether it holds only 0 and 1, which booleans and words such as yes then stand for."""
+    missing_codes: list[float] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
-    """The distinct texts that are no number in that unit, and count as missing."""
-    stray_rows: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
-    guesses: dict[str, str] = field(default_factory=dict)
-    """By topic, what the notes must say if the column is used."""
-    doubt: str | None = None
-    """Why the column must not be used as it was read."""
+    """Some words that the fit saw among the numbers."""
+    least: float = -math.inf
+    largest: float = math.inf
 
-
-class Reader:
-    """Reads a table's columns, with what all of them show of the decimal mark."""
-
-    def __init__(self, sheet: Sheet, cells: Cells, given: Mark | None) -> None:
-        """`given` is the user's mark."""
-        self.sheet, self.cells, self._given = sheet, cells, given
-        keys = [key for key, column in cells.columns.items() if _is_readable(column)]
-        self.texts = dict(zip(keys, texts_of([cells.columns[key] for key in keys]), strict=True))
-        for key in self.texts.keys() & sheet.fractions.keys():
-            # What the source held as a number has one reading only.
-            own = self.texts[key].distinct
-            comma = np.where(own.texts.is_in(list(sheet.fractions[key])), own.point, own.comma)
-            self.texts[key] = self.texts[key]._replace(distinct=own._replace(comma=comma))
-        shown = {own.distinct.mark for own in self.texts.values() if _share(own.distinct) >= 0.5}
-        shown |= {column.mark for column in cells.columns.values() if isinstance(column, Plain)}
-        shown -= {None}
-        self._shown = shown.pop() if len(shown) == 1 else None
-
-    def text(self, key: str) -> Texts:
-        if key not in self.texts:
-            self.texts[key] = texts_of([self.cells.columns[key]])[0]
-        return self.texts[key]
-
-    def numbers(self, key: str, unit: str = "", is_grouped: bool | None = None) -> Numbers | None:
-        """None if the column has next to no numbers. The rest is what a fit found of it."""
-        column = self.cells.columns[key]
-        if isinstance(column, Plain):
-            found = Numbers(column.values, _would_be_grouped(column.values))
-            if column.placeholder is not None:
-                text, row = column.placeholder
-                found.guesses["placeholder"] = f"{self._cell(key, text, row)} was taken as missing."
-            return found
-        if key not in self.texts or _share(self.texts[key].distinct) < 0.1:
-            return None
-        (codes, distinct, _), found = self.texts[key], Numbers(np.empty(0))
-        self._settle_mark(found, key, is_grouped)
-        self._settle_unit(found, key, unit)
-        is_read = ~np.isnan(found.values)
-        self._guess(found, key, "shorthand", distinct.is_shorthand & is_read)
-        if (is_placeholder := distinct.is_missing & (distinct.keys != "").to_numpy()).any():
-            found.guesses["placeholder"] = (
-                f"{self.place(key, is_placeholder)} was taken as missing."
-            )
-        is_stray = ~is_read & ~distinct.is_missing
-        found.strays = distinct.texts.filter(is_stray).to_list()
-        found.values, found.stray_rows = found.values[codes], self.cells.rows[is_stray[codes]]
-        if found.is_grouped is None:
-            found.is_grouped = _would_be_grouped(found.values)
-        return found
-
-    def accept(self, key: str, numbers: Numbers) -> None:
-        """Tells of the guesses in a column that is used."""
-        if numbers.doubt is not None:
-            raise TableError(numbers.doubt)
-        name = self.sheet.names[key]
-        if numbers.strays:
-            what = f" in {numbers.unit}" * bool(numbers.unit and numbers.other_units)
-            numbers.guesses["strays"] = (
-                f"Column {name!r} has {counted(len(numbers.stray_rows), 'cell')} with no "
-                f"number{what}, taken as missing: {quoted(numbers.strays, 3)}, first in row "
-                f"{numbers.stray_rows[0]}."
-            )
-        for topic, text in numbers.guesses.items():
-            self.sheet.note(text, topic, name)
-
-    def place(self, key: str, is_meant: NDArray[np.bool_]) -> str:
-        """The first cell that holds one of these distinct texts of a column."""
-        (codes, distinct, _), first = self.text(key), int(is_meant.argmax())
-        return self._cell(key, distinct.texts[first], self.cells.rows[np.argmax(codes == first)])
-
-    def _cell(self, key: str, text: str, row: int) -> str:
-        return f"{quoted([text.strip()])} in column {self.sheet.names[key]!r}, row {row},"
-
-    def _guess(
-        self, found: Numbers, key: str, topic: str, is_guessed: NDArray[np.bool_], remedy: str = ""
-    ) -> None:
-        if is_guessed.any():
-            value = f"{found.values[is_guessed.argmax()]:.15g}{'%' * (found.unit == '%')}"
-            found.guesses[topic] = (
-                f"{self.place(key, is_guessed)} was read as {value}. {remedy}".strip()
-            )
-
-    def _settle_mark(self, found: Numbers, key: str, is_grouped: bool | None) -> None:
-        """Gives the distinct texts their values. Some, such as 1.234, have two readings."""
-        distinct = self.texts[key].distinct
-        point, comma, is_ambiguous = distinct.point, distinct.comma, distinct.is_ambiguous
-        grouped = np.where(np.abs(comma) > np.abs(point), comma, distinct.values("."))
-        is_mixed = distinct.mark is None and distinct.needs(".").any()
-        mark = self._given or distinct.mark
-        if mark is None and is_grouped is not None:
-            decimal = np.where(np.abs(comma) < np.abs(point), comma, distinct.values("."))
-            found.values = grouped if is_grouped else decimal
+    def read(self, cells: Cells, key: str) -> Numbers:
+        column = cells.columns[key]
+        is_bare: Any = np.True_
+        if not isinstance(column, Plain):
+            found, is_bare, is_percent = self._parse(cells, key)
+        elif column.placeholder is None:
+            found, is_percent = Numbers(column.values, []), np.False_
         else:
-            mark = mark or (None if is_mixed else self._shown or self._likely_mark(distinct))
-            found.values = distinct.values(mark or ".")
-            if mark is None and is_ambiguous.any():
-                first = is_ambiguous.argmax()
-                found.doubt = (
-                    f"{self.place(key, is_ambiguous)} could be {point[first]:.15g} or "
-                    f"{comma[first]:.15g}, and {self.sheet.name} does not show which; name the "
-                    "`decimal` mark, '.' or ','"
-                )
-        is_thousands = is_ambiguous & (found.values == grouped)
-        if is_ambiguous.any():
-            found.is_grouped = bool(is_thousands[is_ambiguous].all())
-        if self._given is None:
-            # A decimal point needs no note where the table shows it, or has commas between cells.
-            is_plain = self.sheet.delimiter == "," or "." in (distinct.mark, self._shown)
-            is_guessed = is_ambiguous & (is_thousands | (found.values != point) | (not is_plain))
-            self._guess(found, key, "decimal", is_guessed, _DECIMAL)
-        if (is_odd := distinct.needs("." if mark == "," else ",")).any():
-            self._guess(found, key, "other mark", is_odd & (mark is not None or is_mixed))
+            text = f"{cells.named(key, *column.placeholder)} was taken as missing."
+            found, is_percent = Numbers(column.values, [self._note(text, "placeholder")]), np.False_
+        values, notes = self._without_codes(cells, found.values)
 
-    def _likely_mark(self, distinct: Parsed) -> Mark | None:
-        """For a column whose marks all have three digits after them, with no other evidence."""
-        if not distinct.is_ambiguous.any():
-            return None
-        point, comma = np.abs(distinct.point), np.abs(distinct.comma)
-        has_commas, has_points = (point > comma).any(), (point < comma).any()
-        # Decimals would have come in other lengths too, if whole numbers are written without any.
-        has_whole = ((point == comma) & (point > 0) & (point % 1 == 0)).any()
-        # Text in a workbook could be from anywhere, as could that between semicolons.
-        delimiter = self.sheet.delimiter if self.sheet.cells is None else ";"
-        if has_commas:
-            return "." if (has_whole or delimiter == ",") and not has_points else None
-        if delimiter == ";":
-            return "," if has_whole else None
-        return None if has_whole and distinct.is_ambiguous.sum() >= _MANY_MARKED else "."
+        def tell(is_meant: Any, topic: str) -> None:
+            if is_meant.any():
+                notes.append(self._read_as(cells, key, at := is_meant.argmax(), values[at], topic))
 
-    def _settle_unit(self, found: Numbers, key: str, known: str) -> None:
-        """The most common unit is the column's. A number in another is a stray: 12k among 900."""
-        _, distinct, counts = self.texts[key]
-        is_number = ~np.isnan(found.values)
-        spellings = list(dict.fromkeys(distinct.units[is_number & (distinct.units != "")]))
-        if not spellings:
-            return
-        members = collections.defaultdict[str, NDArray[np.bool_]](lambda: np.zeros_like(is_number))
-        for spelling in spellings[:_SAMPLE]:
-            members[same_unit(spelling)] |= is_number & (distinct.units == spelling)
-        unit = max(
-            members, key=lambda unit: (unit == same_unit(known), counts[members[unit]].sum())
-        )
-        is_marked, is_bare = members[unit], is_number & (distinct.units == "")
-        is_usual = (
-            counts[is_marked].sum() > counts[is_bare].sum() and is_number.sum() >= _LEAST_MEASURES
-        )
-        if (
-            is_usual
-            or unit == same_unit(known)
-            or (known and not is_bare.any())
-            or not distinct.has_suffix[is_marked].any()
+        if self.unit == "%":
+            is_bare = is_bare & (np.abs(values) > 0)
+            is_fraction = is_bare & (np.abs(values) <= self.fraction_limit)
+            values = np.where(is_fraction, values * 100, values)
+            tell(is_fraction, "fraction")
+            tell(is_bare & ~is_fraction, "percent")
+        elif self.holds_fractions and is_percent.any():
+            values = np.where(is_percent, values / 100, values)
+            tell(is_percent, "fraction")
+        return found._replace(values=values, notes=found.notes + notes)
+
+    def plain_value(self, value: Any) -> float:
+        """What `read` gives for a number or None, in a fraction of a microsecond."""
+        if type(value) is not float:
+            if value is None:
+                return math.nan
+            if not isinstance(value, NUMBERS) or (type(value) is bool and not self.is_flag):
+                raise NotPlain
+            value = float(value)
+        if value in self._codes or (size := abs(value)) > LARGEST:
+            return math.nan
+        return value * 100 if size <= self.fraction_limit else value  # type: ignore[no-any-return]
+
+    def to_sql(self, sql: Sql) -> list[Stage]:
+        """A number that is stored as text is rewritten until the database can cast it."""
+        is_number, is_money = sql.holds_number(self.name), is_currency(self.unit) or not self.unit
+        same = [own for own in _SAME_UNITS if same_unit(own) == same_unit(self.unit)]
+        units = [*same, self.unit, same_unit(self.unit)] if self.unit else _COMMON_SIGNS
+        # A dollar sign stands in for any currency, which a multiple needs before it.
+        changes = {own.lower(): "$" * is_money for own in sorted(units, key=len, reverse=True)}
+        changes |= dict.fromkeys(" \t\r\xa0\u202f'\u2019" + "%" * (not self.unit), "")
+        changes["\u2212"] = "-"
+
+        def tidied(part: slice) -> Stage:
+            # SQLite's parser limits the depth of calls.
+            first = f"CASE WHEN NOT {is_number} THEN LOWER({sql.cell_text(self.name)}) END"
+            return lambda text: sql.replaced(text or first, dict(list(changes.items())[part]))
+
+        def signed(text: str) -> str:
+            negated = sql.replaced(f"RTRIM({text}, '-')", {"(": "", ")": ""})
+            return (
+                f"CASE WHEN {text} IN ('$-', '-$') THEN '0' WHEN {text} LIKE '%(%)' "
+                f"OR {text} LIKE '%_-' THEN '-' || {negated} ELSE {text} END"
+            )
+
+        def ungrouped(text: str) -> str:
+            digits, cases = f"TRIM({text}, '-+${''.join(MULTIPLES)}')", ""
+            for mark, other in OTHER_MARK.items():
+                tests = [
+                    f"{digits} LIKE '%{mark}___{other}%'",
+                    f"{digits} LIKE '%{mark}%{mark}___'",
+                ]
+                tests += [
+                    f"{digits} LIKE '%_{mark}___' AND LENGTH({digits}) < 8 "
+                    f"AND {digits} NOT LIKE '0%' AND {digits} NOT LIKE '%e%'"
+                ] * (mark in self.thousands)
+                cases += f" WHEN {' OR '.join(tests)} THEN REPLACE({text}, '{mark}', '')"
+            return f"REPLACE(CASE WHEN {text} IS NULL THEN NULL{cases} ELSE {text} END, ',', '.')"
+
+        def multiplied(text: str) -> str:
+            cases = "".join(
+                f" WHEN {text} LIKE '%$%{word}' THEN REPLACE({text}, '{word}', 'e{power}')"
+                for word, power in MULTIPLES.items()
+            )
+            cases += "".join(
+                f" WHEN {text} = '{word}' THEN '{value:.0f}'"
+                for word, value in FLAGS.items()
+                if self.is_flag
+            )
+            return f"REPLACE(CASE WHEN {text} IS NULL THEN NULL{cases} ELSE {text} END, '$', '')"
+
+        def cast(text: str) -> str:
+            number = sql.cell_number(self.name)
+            return f"CASE WHEN {is_number} THEN {number} ELSE {sql.parsed(text)} END"
+
+        def known(value: str) -> str:
+            # NaN is above every number in DuckDB and PostgreSQL.
+            cases = f"WHEN NOT ABS({value}) <= {sql.number(LARGEST)} THEN NULL"
+            if codes := ", ".join(map(sql.number, filter(math.isfinite, self.missing_codes))):
+                cases += f" WHEN {value} IN ({codes}) THEN NULL"
+            is_bare = f"REPLACE({(text := sql.cell_text(self.name))}, '%', '') = {text}"
+            if self.fraction_limit:
+                is_small = f"ABS({value}) <= {sql.number(self.fraction_limit)}"
+                cases += f" WHEN {is_small} AND {is_bare} THEN {value} * 100"
+            elif self.holds_fractions:
+                cases += f" WHEN NOT {is_number} AND NOT {is_bare} THEN {value} / 100"
+            return f"CASE {cases} ELSE {value} END"
+
+        return [
+            tidied(slice(7)),
+            tidied(slice(7, None)),
+            signed,
+            ungrouped,
+            multiplied,
+            cast,
+            known,
+        ]
+
+    def values_of(self, distinct: Parsed) -> Floats:
+        """Those of some texts, whatever their units."""
+        has_point = np.abs(distinct.point) < np.abs(distinct.comma)
+        takes_comma = np.where(has_point, "." in self.thousands, "," not in self.thousands)
+        return np.where(distinct.is_ambiguous & takes_comma, distinct.comma, distinct.values("."))
+
+    @functools.cached_property
+    def _codes(self) -> frozenset[float]:
+        return frozenset(self.missing_codes)
+
+    def _parse(self, cells: Cells, key: str) -> tuple[Numbers, Any, Any]:
+        """Also which rows have no unit, and which a percent sign."""
+        codes, distinct, _ = texts = cells.texts(key)
+        values, is_bare = self.values_of(distinct), distinct.units == ""
+        is_own = is_bare | (~distinct.has_suffix & (not self.unit))
+        spellings = dict.fromkeys(distinct.units[~is_own])
+        own = [unit for unit in spellings if same_unit(unit) == same_unit(self.unit)]
+        is_own |= np.isin(distinct.units, own)
+        other_units = list(dict.fromkeys(distinct.units[~is_own & ~np.isnan(values)]))
+        values[~is_own] = np.nan
+        if self.is_flag:
+            flags = distinct.keys.str.to_lowercase().replace_strict(FLAGS, default=None).to_numpy()
+            values = np.where(np.isnan(values), flags, values)
+        is_read, notes = ~np.isnan(values), []
+        decimal = "If that is wrong, name the `decimal` mark."
+        is_guessed = distinct.is_ambiguous & (np.abs(values) >= 1000) | (values != distinct.point)
+        other = OTHER_MARK[distinct.mark or "."]
+        for topic, is_meant, remedy in (
+            ("decimal", is_guessed & distinct.is_ambiguous & (cells.decimal is None), decimal),
+            ("other mark", distinct.needs(other) & distinct.needs(OTHER_MARK[other]).any(), ""),
+            ("shorthand", distinct.is_shorthand, ""),
+            (
+                "no unit",
+                is_bare & (distinct.has_suffix & is_read).any(),
+                f"Others are in {self.unit}.",
+            ),
         ):
-            found.unit = distinct.units[is_marked.argmax()]
-        else:
-            is_marked = np.zeros_like(is_marked)
-        found.other_units = list(dict.fromkeys(distinct.units[is_number & ~is_marked & ~is_bare]))
-        found.values = np.where(is_marked | is_bare, found.values, np.nan)
-        if found.unit == "%":
-            self._settle_percent(found, key, is_marked, is_bare & (found.values != 0))
-        elif found.unit and distinct.has_suffix[is_marked].any():
-            self._guess(found, key, "no unit", is_bare, f"The others are in {found.unit}.")
-
-    def _settle_percent(
-        self, found: Numbers, key: str, is_marked: NDArray[np.bool_], is_bare: NDArray[np.bool_]
-    ) -> None:
-        """Among percentages, a bare 14 is 14% and 0.13 is 13%, if only that is like the others."""
-        sizes = np.abs(found.values)
-        marked = sizes[is_marked & (sizes > 0)] if sizes[is_marked].any() else np.array([100])
-        is_fraction = is_bare & (100 * sizes <= min(max(100, marked.max()), _ALIKE * marked.max()))
-        if (is_open := is_fraction & (_ALIKE * sizes >= marked.min())).any():
-            value = found.values[is_open.argmax()]
-            found.doubt = (
-                f"{self.place(key, is_open)} could be {value:g}% or {100 * value:g}%; write it "
-                "with a percent sign, or `exclude` the column"
+            if (is_meant := is_meant & is_read).any():
+                row, value = texts.first(is_meant), values[is_meant.argmax()]
+                notes.append(self._read_as(cells, key, row, value, topic, remedy))
+        if (is_placeholder := distinct.is_missing & (distinct.keys != "").to_numpy()).any():
+            text = f"{cells.place(key, texts.first(is_placeholder))} was taken as missing."
+            notes.append(self._note(text, "placeholder"))
+        is_stray = ~is_read & ~distinct.is_missing
+        strays, rows = distinct.texts.filter(is_stray).to_list(), cells.rows[is_stray[codes]]
+        if strays:
+            what = f" in {self.unit}" * bool(self.unit and other_units)
+            text = (
+                f"Column {self.name!r} has {counted(len(rows), 'cell')} with no number{what}, "
+                f"taken as missing: {quoted(strays, 3)}, first in row {rows[0]}."
             )
-        found.values = np.where(is_fraction, (found.values * 100).round(12), found.values)
-        self._guess(found, key, "fraction", is_fraction)
-        self._guess(found, key, "percent", is_bare & ~is_fraction)
+            notes.append(self._note(text, "strays"))
+        found = Numbers(values[codes], notes, strays, rows, other_units)
+        return found, is_bare[codes], (distinct.units == "%")[codes]
+
+    def _without_codes(self, cells: Cells, values: Floats) -> tuple[Floats, list[Note]]:
+        least, largest = np.fmin.reduce(values), np.fmax.reduce(values)
+        codes = [code for code in self.missing_codes if least <= code <= largest]
+        if not codes or not (is_code := np.isin(values, codes)).any():
+            return values, []
+        verdict = "a code for a missing value. If that is wrong, name the `missing` codes, or none"
+        note = self.taken_as(cells, values, is_code, verdict)
+        return np.where(is_code, np.nan, values), [self._note(note, "code")]
+
+    def taken_as(self, cells: Cells, values: Floats, is_meant: NDArray[np.bool_], what: str) -> str:
+        shown = " and ".join(f"{value:.15g}" for value in dict.fromkeys(values[is_meant].tolist()))
+        row = cells.rows[is_meant.argmax()]
+        return f"{shown} in column {self.name!r}, row {row}, was taken as {what}."
+
+    def _read_as(
+        self, cells: Cells, key: str, position: int, value: float, topic: str, remedy: str = ""
+    ) -> Note:
+        shown = f"{value:.15g}{'%' * (self.unit == '%')}"
+        return self._note(
+            f"{cells.place(key, position)} was read as {shown}. {remedy}".strip(), topic
+        )
+
+    def _note(self, text: str, topic: str) -> Note:
+        return Note(text, topic, self.name)
 
 
 def same_unit(spelling: str) -> str:
     """One spelling for each unit. The case of an m tells milli from mega."""
     unit = _SAME_UNITS.get(spelling, spelling)
     return unit if unit.startswith(("m", "M")) else unit.lower()
-
-
-def size_of(values: Floats) -> float:
-    """A typical magnitude; 0 if there is none."""
-    sizes = np.abs(values[:: len(values) // _SAMPLE + 1])
-    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 0.0
-
-
-def _is_readable(column: Plain | pl.Series) -> bool:
-    kinds = (pl.String, pl.Categorical, pl.Enum)
-    return isinstance(column, pl.Series) and (column.dtype in kinds or column.dtype.is_numeric())
-
-
-def _share(distinct: Parsed) -> float:
-    """Of the texts that are not missing, about the share that are numbers."""
-    return float((distinct.is_number.sum() + 0.1) / ((~distinct.is_missing).sum() or 0.1))
-
-
-def _would_be_grouped(values: Floats) -> bool | None:
-    has_fractions = (values[:: len(values) // _SAMPLE + 1] % 1 > 0).any()
-    if not (np.abs(values) >= 1000).any():
-        return False if has_fractions else None
-    return None if has_fractions else True

@@ -15,15 +15,20 @@ _SURE_NAME = re.compile(
 # These are identifiers only if the values look like some.
 _LIKELY_NAME = re.compile(
     r"\b(no|nr|num|number|code|key|row|account|invoice|mobile|tel)$|^(index|idx)$|#$|nummer$|号$"
-    r"|(?<!pa)(?<!ac)(?<!\bb)id$"
+    r"|(cust|customer|client|user|member|person|patient|student|employee|emp|account|order|invoice"
+    r"|transaction|product|item|store|shop|record|row|case|session|object|device|respondent)id$"
 )
 _MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
 _DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
-_CLUSTER_NAME = re.compile(
-    r"((k ?means|predicted|assigned|previous|old) )?clusters?"
-    r"( ?(id|labels?|no|nr|num|number|name|k ?means|k))?|k ?means( labels?)?"
-    r"|(聚类|簇)(类别|结果|标签|编号)?|кластер|クラスター?|군집"
+_AMOUNT_NAME = re.compile(
+    r"income|salary|wage|price|amount|revenue|sales|spend|cost|value|balance|total|population|gdp"
 )
+# SPSS names its results QCL_1, TSC_1234 and CLU3_1, which `_words` leaves without their digits.
+_CLUSTER_NAME = re.compile(
+    r"\b([ck]l[uúa]st(er|r)\w{0,2}|(cluster|kmeans)(id|labels?|no|nr|num)|k ?means)\b"
+    r"|conglomerado|^(qcl|tsc|clu)$|(聚类|簇)(类别|结果|标签|编号)?$|кластер|クラスター?|군집"
+)
+_CLUSTER_MEASURE = re.compile(r"\b(size|count|distance|dist|density|headache|of|per)\b")
 # A spreadsheet counts days from 1900. These are 1927, and then 2000 and 2036.
 _LEAST_DAY, _RECENT_DAYS = 10_000, (36_526, 49_674)
 _RECENT_SECONDS = 946_684_800, 2_082_758_400
@@ -39,6 +44,10 @@ _NEARLY_ALL = 0.9
 # Consecutive numbers count the rows if there are this many in order, or this many in any order.
 _LEAST_COUNTED = 8, 50
 _LONG = 1e9
+# Codes of one length, as for areas, have at least this many digits.
+_CODE_DIGITS = 4
+# This many rows in order of such codes are no chance.
+_LEAST_CODES = 12
 
 
 def is_padded(column: Texts) -> bool:
@@ -48,7 +57,7 @@ def is_padded(column: Texts) -> bool:
         return False
     lengths = distinct.texts.str.count_matches("[0-9]").to_numpy() * distinct.is_number
     length = lengths[distinct.is_code.argmax()]
-    is_even = length >= 3 and counts[lengths == length].sum() > _NEARLY_ALL * counts.sum()
+    is_even = length >= 2 and counts[lengths == length].sum() > _NEARLY_ALL * counts.sum()
     # An amount of fixed width is often 0, and a code seldom.
     is_amount = counts[distinct.point == 0].sum() > 1
     is_long = 2 * counts[distinct.is_code & (lengths > 15)].sum() > counts.sum()
@@ -56,7 +65,8 @@ def is_padded(column: Texts) -> bool:
 
 
 def is_cluster(name: str) -> bool:
-    return bool(_CLUSTER_NAME.fullmatch(_words(name)))
+    words = _words(name)
+    return bool(_CLUSTER_NAME.search(words)) and not _CLUSTER_MEASURE.search(words)
 
 
 def is_date(name: str, known: Floats) -> bool:
@@ -97,7 +107,18 @@ def is_identifier(name: str, known: Floats) -> bool:
     counts_rows = span < 1.02 * len(distinct) and len(known) >= _LEAST_COUNTED[not is_ordered]
     # Time stamps and serial numbers are long, and share their first digits.
     is_serial = is_ordered and distinct[0] >= _LONG and span < distinct[0] / 4
-    return bool(is_unique and (counts_rows or is_serial))
+    is_listed = bool((steps > 0).all()) and not _AMOUNT_NAME.search(words) and _are_codes(known)
+    return bool(is_listed or (is_unique and (counts_rows or is_serial)))
+
+
+def _are_codes(ascending: Floats) -> bool:
+    """Whether these are of one length, or would be with the leading zero that they have lost."""
+    shortest, longest = (len(f"{value:.0f}") for value in ascending[[0, -1]])
+    # Amounts are often rounded. They also lie more evenly than codes, which come in runs.
+    if len(ascending) < _LEAST_CODES or shortest < _CODE_DIGITS or not (ascending % 10).any():
+        return False
+    steps = np.diff(ascending)
+    return shortest == longest or (shortest + 1 == longest and 10 * np.median(steps) < steps.mean())
 
 
 def _words(name: str) -> str:

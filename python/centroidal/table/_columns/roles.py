@@ -1,15 +1,20 @@
 """Whether a column holds amounts or categories, or says nothing of a row's kind."""
 
+import collections
 import re
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from centroidal._input.arrays import Floats
 from centroidal.table._columns import identifiers
-from centroidal.table._columns.amounts import Numbers, Reader
 from centroidal.table._columns.categories import is_category
-from centroidal.table._sheet import TableError, is_opaque, quoted
+from centroidal.table._columns.cells import Cells
+from centroidal.table._columns.notation import Guess, guess
+from centroidal.table._messages import Note, TableError, quoted
+from centroidal.table._read.sheet import is_opaque
 
 _DATE = re.compile(
     r"[0-9]{4}[-/.年][0-9]{1,2}[-/.月]|[0-9]{4}-[0-9]{2}$|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}"
@@ -30,12 +35,13 @@ _SCALE = 7
 _BARE = ("empty", "constant")
 
 
-def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
-    """A column's numbers, or why it is left out, or None if it holds categories.
+class Categorical(NamedTuple):
+    notes: tuple[Note, ...] = ()
 
-    One that was asked for is left out only if it is bare.
-    """
-    name, column = reader.sheet.names[key], reader.cells.columns[key]
+
+def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | str:
+    """What a column holds, or why it is left out. One that was asked for is, only if it is bare."""
+    name, column, role = cells.sheet.names[key], cells.columns[key], Categorical()
     dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
     if not is_asked and identifiers.is_cluster(name):
         return "clusters from an earlier run"
@@ -46,8 +52,8 @@ def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
     if is_opaque(dtype):
         return "neither numbers nor text"
     is_typed = dtype in (pl.Categorical, pl.Enum)
-    is_code = not is_asked and key in reader.texts and identifiers.is_padded(reader.texts[key])
-    numbers = None if is_code or is_typed else reader.numbers(key)
+    is_code = not is_asked and key in cells.worded and identifiers.is_padded(cells.texts(key))
+    numbers = None if is_code or is_typed else guess(cells, key)
     if numbers is not None and _is_numeric(numbers):
         flaw = _flaw_of_numbers(name, numbers.values)
         if flaw is None or (is_asked and flaw not in _BARE):
@@ -55,28 +61,29 @@ def interpret(reader: Reader, key: str, is_asked: bool) -> Numbers | str | None:
         if flaw != "identifier":
             return flaw
         is_code = True
-    elif numbers is not None and _mixes_units(reader, key, numbers):
-        units = [numbers.unit or "none", *numbers.other_units]
+    elif numbers is not None and _mixes_units(cells, key, numbers):
+        units = [numbers.column.unit or "none", *numbers.other_units]
         count = "two" if len(units) == 2 else len(units)
         return _unless_asked(name, f"numbers in {count} units: {quoted(units, 4)}", is_asked)
     elif numbers is not None and 4 * np.isfinite(numbers.values).sum() > len(numbers.stray_rows):
-        reader.sheet.note(
+        note = Note(
             f"Column {name!r} was not taken as numbers, because it also holds "
             f"{quoted(numbers.strays, 3)}, first in row {numbers.stray_rows[0]}.",
             "words",
             name,
         )
-    flaw = _flaw_of_categories(reader, key, _FEW if is_code else None)
+        role = Categorical((note,))
+    flaw = _flaw_of_categories(cells, key, _FEW if is_code else None)
     if flaw is None or ((is_asked or is_typed) and flaw.startswith("too many")):
-        return None
+        return role
     return (
         flaw if flaw in _BARE else "identifier" if is_code else _unless_asked(name, flaw, is_asked)
     )
 
 
-def bareness(reader: Reader, key: str) -> str | None:
+def bareness(cells: Cells, key: str) -> str | None:
     """Why a column cannot even be used when it is named as categorical."""
-    flaw = _flaw_of_categories(reader, key, None)
+    flaw = _flaw_of_categories(cells, key, None)
     return flaw if flaw in _BARE else None
 
 
@@ -89,21 +96,26 @@ def _unless_asked(name: str, flaw: str, is_asked: bool) -> str:
     return flaw
 
 
-def _mixes_units(reader: Reader, key: str, numbers: Numbers) -> bool:
+def _mixes_units(cells: Cells, key: str, numbers: Guess) -> bool:
     """Whether nearly all its texts are numbers, and too many for sizes such as 500 GB and 1 TB."""
-    count = int((is_number := reader.texts[key].distinct.is_number).sum())
+    count = int((is_number := cells.texts(key).distinct.is_number).sum())
     is_varied = count > min(_FEW_NUMBERS, len(numbers.values) / 2)
     return bool(numbers.other_units) and is_varied and count > 0.8 * len(is_number)
 
 
-def has_few_codes(values: Floats) -> bool:
-    """Whether a column holds only 1, 2, 3 or the like, which may stand for categories."""
-    some = values[:_SAMPLE]
-    is_small = np.fmin.reduce(some) >= 0 and 1 < np.fmax.reduce(some) < 7
-    return bool(len(values) >= 50 and is_small and not (some % 1 > 0).any())
+def possible_codes(amounts: Mapping[str, Floats]) -> list[str]:
+    """The columns that hold only 1, 2, 3 or the like. Those that share their scale are ratings."""
+    scales = {}
+    for name, values in amounts.items():
+        least, largest = np.fmin.reduce(some := values[:_SAMPLE]), np.fmax.reduce(some)
+        is_small = least >= 0 and 1 < largest <= _FEW_NUMBERS
+        if len(values) >= 50 and is_small and not (some % 1 > 0).any():
+            scales[name] = least, largest
+    counts = collections.Counter(scales.values())
+    return [name for name, scale in scales.items() if counts[scale] == 1]
 
 
-def _is_numeric(numbers: Numbers) -> bool:
+def _is_numeric(numbers: Guess) -> bool:
     """Whether any words are strays, and not categories beside numbered ones, as in 1, 2, 3, 4+."""
     if not numbers.strays:
         return True
@@ -129,8 +141,8 @@ def _flaw_of_numbers(name: str, values: Floats) -> str | None:
     return "identifier" if identifiers.is_identifier(name, known) else None
 
 
-def _flaw_of_categories(reader: Reader, key: str, most: int | None) -> str | None:
-    texts = reader.text(key)
+def _flaw_of_categories(cells: Cells, key: str, most: int | None) -> str | None:
+    texts = cells.texts(key)
     is_kept = is_category(texts.distinct)
     keys, filled = texts.distinct.keys.filter(is_kept), int(texts.counts[is_kept].sum())
     if (distinct := keys.n_unique()) <= 1:

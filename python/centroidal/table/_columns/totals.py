@@ -1,196 +1,158 @@
-"""Rows that total others, anywhere in a table.
+"""Rows that total others. A fit finds them by their sums, and a model by the row alone."""
 
-A total adds up the rows between it and the next total or the table's edge, above it or below. That
-must hold beyond chance, and a label such as "Total" counts towards it.
-"""
-
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+import functools
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
+from centroidal.table._columns.amounts import Amounts
+from centroidal.table._columns.cells import Cells
+from centroidal.table._columns.missing_codes import guess_codes, without
+from centroidal.table._columns.notation import guess
+from centroidal.table._columns.sums import MENTION, NAME, find_totals
+from centroidal.table._messages import Note, counted, listed_rows, quoted
 
-Rows: TypeAlias = NDArray[np.bool_]
-
-_TOTAL = (
-    r"(?:grand |sub ?-?|sous-)?tota+l(?:e|es|s|t)?|(?:ins)?gesamt\w*|(?:zwischen)?summe"
-    r"|totale? g[eé]n[eé]rale?"
-    r"|razem|ogółem|celkem|összesen|toplam|yhteensä|итого|всего|[合总小總総][计計]|[합소총]계"
-    r"|overall|averages?|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均值?"
-)
-NAME = rf"^\W*(?:{_TOTAL})\W*$"
-"""A label, in lower case, that is no other row's name."""
-MENTION = (
-    rf"\b(?:{_TOTAL}|sum+a?|somme|ergebnis)\b|[合总小總総][计計]|[합소총]계|^all\b"
-    r"|^\W*(?:min|max|minimum|maximum|count|n|std|sd|world|ensemble|全国)\W*$"
-)
-"""One that may be: Total Wine is a shop, and Max a person."""
-
-# Evidence is in bits. A row needs the first amount, and unlabelled ones together the second.
-_ROW_BITS, _TABLE_BITS = 6, 18
-# Unlabelled totals must cover this many rows, and half of the table or this many.
-_LEAST_COVERED = 6, 50
-# A run may begin this many rows late, after totals of totals.
-_SKIPPED = 2
-_SAMPLE, _CHUNK = 1000, 1 << 15
+_JUDGED_COLUMNS = 64
+_LONGEST_LABEL = 60
+_MENTION = re.compile(MENTION, re.IGNORECASE)
 
 
-class _Link(NamedTuple):
-    row: int
-    skipped: int
-    bits: float
+@dataclass(frozen=True)
+class Totals:
+    """What a model keeps of the fitted table's totals."""
 
+    column: str | None = None
+    """The column that names them."""
+    names: list[str] = field(default_factory=list)
+    """Those that no other row had."""
+    unnamed: list[dict[str, float]] = field(default_factory=list)
+    """The amounts of each total that had no such name."""
 
-class _Columns(NamedTuple):
-    values: list[Floats]
-    steps: Floats
-    """The precision to which each column is written."""
-    has_one_sign: Rows
+    @classmethod
+    def fit(
+        cls,
+        cells: Cells,
+        is_total: NDArray[np.bool_],
+        amounts: Mapping[str, Floats],
+        hidden: Collection[str],
+    ) -> "Totals":
+        """`amounts` are those of all rows, by name. No text of the `hidden` columns is kept."""
+        column, names, is_named = None, list[str](), np.zeros_like(is_total)
+        for key in [key for key in cells.worded[:_JUDGED_COLUMNS] if key not in hidden]:
+            codes, distinct, _ = cells.texts(key)
+            is_shared = distinct.keys.is_in(distinct.keys.gather(codes[~is_total]).implode())
+            is_name = ~(distinct.is_missing | distinct.is_number | is_shared.to_numpy())
+            if (is_own := is_name[codes]).sum() > is_named.sum():
+                names = distinct.keys.filter(is_name).unique(maintain_order=True).to_list()
+                column, is_named = cells.sheet.names[key], is_own
+        table = pl.DataFrame(dict(amounts) or {"": is_total})
+        rest = table.filter(is_total & ~is_named).join(
+            table.filter(~is_total), table.columns, "anti"
+        )
+        return cls(column, names, rest.to_dicts() if amounts else [])
 
-    def reversed(self) -> "_Columns":
-        return self._replace(values=[column[::-1] for column in self.values])
-
-    def block(self, rows: slice | NDArray[np.intp]) -> Floats:
-        return np.nan_to_num(np.column_stack([column[rows] for column in self.values]), copy=False)
-
-    def evidence(self, rows: Floats, sums: Floats, terms: NDArray[np.intp]) -> Floats:
-        """How unlikely it is that each row would match these sums in as many columns by chance."""
-        sizes, errors = np.abs(rows), np.abs(rows - sums)
-        rounding = np.minimum(self.steps * np.sqrt(terms), 2e-3 * sizes) + 1e-6 * sizes
-        adds_up = (errors <= rounding) & (terms >= 2) & (sizes > 0)
-        odds = np.where(adds_up, sizes / (2 * errors + self.steps + 1e-6 * sizes + 1e-300), 1)
-        # A sum of one sign soon outgrows any single row. Any other has a new chance with each term.
-        length = np.log2(np.maximum(terms, 1)) * np.where(self.has_one_sign, 1, -1) * adds_up
-        matched = np.maximum(adds_up.sum(axis=1), 1)
-        choices = matched * np.log2(rows.shape[1] / matched) * 1.5
-        return np.asarray(np.log2(odds).sum(axis=1) + length.sum(axis=1) / matched - choices)
-
-
-def find_totals(amounts: list[Floats], mentions: Rows, names: Rows) -> Rows:
-    """`mentions` and `names` are the rows with a label that matches the pattern of that name."""
-    is_total = np.zeros(len(mentions), bool)
-    if not amounts:
+    def find(
+        self,
+        cells: Cells,
+        amounts: Mapping[str, Floats],
+        needed: Sequence[Amounts],
+        codes_by_key: Mapping[str, Floats],
+    ) -> NDArray[np.bool_]:
+        """Those that the fit saw, and rows beyond the fitted range that call themselves totals."""
+        is_total = np.zeros(len(cells.rows), bool)
+        beyond, filled = np.zeros((2, len(cells.rows)), np.int32)
+        if self.column is not None and (key := cells.sheet.key_of(self.column)) in cells.columns:
+            codes, distinct, _ = cells.texts(str(key))
+            is_total |= distinct.keys.is_in(self.names).to_numpy()[codes]
+        if self.unnamed:
+            rows, seen = pl.DataFrame(dict(amounts)), pl.DataFrame(self.unnamed)
+            is_total[rows.with_row_index("").join(seen, rows.columns, "semi")[""]] = True
+        for column in needed:
+            values = amounts[column.name]
+            beyond += (values < column.least) | (values > column.largest)
+            filled += ~np.isnan(values)
+        if (is_far := ~is_total & (2 * beyond >= filled) & (beyond > 0)).any():
+            far = cells.of_rows(is_far)
+            keys, mentions = far.worded[:_JUDGED_COLUMNS], np.zeros(len(far.rows), bool)
+            for key, (codes, distinct, _) in zip(keys, far.all_texts(keys), strict=True):
+                # "Total loss" may be one of the model's categories.
+                is_new = np.isnan(codes_by_key[key][is_far]) if key in codes_by_key else True
+                mentions |= _mentions(distinct.keys)[codes] & is_new
+            is_total[is_far] = mentions
         return is_total
-    amounts, steps = _independent(amounts)
-    least, largest = (np.array([end.reduce(own) for own in amounts]) for end in (np.fmin, np.fmax))
-    down = _Columns(amounts, steps, ~(np.sign(least) * largest < 0))
-    ways = (down, slice(None)), (down.reversed(), slice(None, None, -1))
-    for columns, way in ways if mentions.any() else ():
-        is_total[way] |= _labelled(columns, mentions[way], names[way])
-    # Each pass may uncover the totals of the next level.
-    known, ceilings = -1, np.nan_to_num(np.maximum(-least, largest))
-    while known < is_total.sum():
-        known = is_total.sum()
-        for columns, way in ways:
-            is_total[way][_unlabelled(columns, is_total[way], ceilings)] = True
-    return is_total
+
+    def may_be(self, row: Mapping[Any, Any], values: list[float], is_far: bool) -> bool:
+        """A quick test that passes every dict which `find` would take for a total."""
+        if self.unnamed and self._sums.issuperset(value for value in values if value == value):
+            return True
+        texts = (
+            [cell for cell in row.values() if isinstance(cell, str)] if self.names or is_far else []
+        )
+        return any(
+            _letters(text) in self._letters or (is_far and _MENTION.search(_normal(text).strip()))
+            for text in texts
+        )
+
+    @functools.cached_property
+    def _sums(self) -> set[float]:
+        return {value for own in self.unnamed for value in own.values()}
+
+    @functools.cached_property
+    def _letters(self) -> set[str]:
+        return set(map(_letters, self.names))
 
 
-def _independent(amounts: list[Floats]) -> tuple[list[Floats], Floats]:
-    """Columns, each with the largest power of ten of which its values are multiples, or 0.
-
-    Of proportional ones, such as a quantity and its price, only the coarsest is evidence.
-    """
-    sample = np.nan_to_num([own[:: len(own) // 200 + 1] for own in amounts])
-    powers = 10.0 ** np.arange(-6, 7)[:, None]
-    multiples = sample / powers[..., None]
-    is_whole = (np.abs(multiples - multiples.round()) <= 1e-12 * np.abs(multiples)).all(axis=2)
-    steps, sizes = (powers * is_whole).max(axis=0), np.abs(sample).sum(axis=1) + 1e-300
-    shares, kept = sample / sizes[:, None], list[int]()
-    for at in np.argsort(-steps / sizes, kind="stable"):
-        if not (np.abs(shares[kept] - shares[at]).sum(axis=1) < 0.005).any():
-            kept.append(at)
-    return [amounts[at] for at in kept], steps[kept]
-
-
-def _labelled(columns: _Columns, mentions: Rows, names: Rows) -> Rows:
-    """Adjacent labelled rows, such as a total and a mean, stand or fall with the first of them."""
-    is_first = mentions & ~np.append(False, mentions[:-1])
-    firsts, groups = np.flatnonzero(is_first), np.maximum(np.cumsum(is_first) - 1, 0)
-    ends_table = (np.arange(len(firsts)) == groups[-1]) & mentions[-1]
-
-    def over_runs(term: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
-        terms = (np.where(mentions | np.isnan(own), 0, term(own)) for own in columns.values)
-        starts = np.insert(firsts[:-1], 0, 0)
-        return np.column_stack([np.add.reduceat(own[: firsts[-1] + 1], starts) for own in terms])
-
-    with np.errstate(all="ignore"):
-        rows, sums, terms = columns.block(firsts), over_runs(np.array), over_runs(lambda x: x != 0)
-        counts = over_runs(np.ones_like)
-        ratios, from_mean = rows / sums, np.abs(rows - sums / counts) - columns.steps
-        spreads = np.sqrt(np.abs(over_runs(np.square) / counts - (sums / counts) ** 2))
-    is_filled = (rows != 0) & (terms > 0)
-
-    def mostly(holds: Rows) -> Rows:
-        return np.asarray((holds & is_filled).sum(axis=1) > is_filled.sum(axis=1) / 2)
-
-    # A grand total may include rows that are not shown.
-    most = np.inf if len(firsts) == 1 and mentions[-1] else 1.1
-    is_total = (columns.evidence(rows, sums, terms) >= _ROW_BITS) | mostly(
-        (ratios >= 0.95) & (ratios <= most)
-    )
-    if mentions[-1]:
-        # A total of rates is a weighted mean, which only shows if several lie near the plain one.
-        is_total |= mostly(from_mean <= spreads * (0.5 if len(firsts) > 2 else 0.01))
-    # A word such as "total loss" may be a category, so all rows that have one are judged together.
-    is_total &= is_total.sum() > is_filled.any(axis=1).sum() / 2
-    is_total |= ends_table & (np.bincount(groups, names) > 0)
-    return np.asarray(mentions & is_total[groups])
+def by_sums(cells: Cells) -> NDArray[np.bool_]:
+    """The totals of a table that is being fitted. Every column counts, used or not."""
+    mentions, names = np.zeros((2, len(cells.rows)), bool)
+    for codes, distinct, counts in cells.all_texts(cells.worded)[:_JUDGED_COLUMNS]:
+        is_mention = _mentions(distinct.keys)
+        if 0 < counts[is_mention].sum() <= len(codes) / 2:
+            mentions |= is_mention[codes]
+            is_name = distinct.keys.str.contains(NAME).to_numpy() & (counts == 1)
+            names |= is_name[codes] & (len(counts) > len(codes) / 2)
+        # A blank at either end of a column of names hints at a total too.
+        if 0 < counts[distinct.is_missing].sum() <= 2 and not distinct.is_number.any():
+            mentions[[0, -1]] |= distinct.is_missing[codes[[0, -1]]]
+    found = (guess(cells, key) for key in list(cells.columns)[:_JUDGED_COLUMNS])
+    amounts = [own.values for own in found if own and 2 * len(own.stray_rows) < len(own.values)]
+    amounts = [without(values, guess_codes(values)[0]) for values in amounts]
+    is_total = find_totals(amounts, mentions, names & mentions)
+    return is_total & (not is_total.all())
 
 
-def _unlabelled(columns: _Columns, is_total: Rows, ceilings: Floats) -> list[int]:
-    """A chain of totals from the first row on."""
-    # Three rows can add up by chance, and hide a longer run.
-    for least_run in (2, _LEAST_COVERED[0]):
-        chain, twins, bits, start = list[int](), list[int](), 0.0, 0
-        while start < len(is_total):
-            link = _next_total(columns, is_total, ceilings, start, least_run)
-            # The subtotal of a single row only repeats it, and is passed over with it.
-            pair = columns.block(slice(start, start + 2))
-            if len(pair) == 2 and np.array_equal(*pair) and (link is None or link.skipped == 2):
-                twins.append(start + 1)
-            if link is None:
-                break
-            chain.append(link.row)
-            bits, start = bits + link.bits - _ROW_BITS, link.row + 1
-        enough = max(_LEAST_COVERED[0] + len(chain), min(len(is_total) / 2, _LEAST_COVERED[1]))
-        if not chain:
-            break
-        if bits + _ROW_BITS >= _TABLE_BITS and start >= enough:
-            # Orders of one, two and three items add up too, but then the same rows recur.
-            others = columns.block(np.setdiff1d(range(min(len(is_total), _SAMPLE)), chain))
-            if not (columns.block(np.array(chain[:1])) == others).all(axis=1).any():
-                return chain + twins * (len(chain) > 1)
-    return []
+def told(cells: Cells, is_total: NDArray[np.bool_], column: str | None) -> Note:
+    """`column` names the totals. Of any other, only words such as Total are shown."""
+    totals = cells.of_rows(is_total)
+
+    def label(at: int) -> str:
+        for key in totals.worded[:_JUDGED_COLUMNS]:
+            codes, distinct, _ = totals.texts(key)
+            text = distinct.texts[int(codes[at])].strip()
+            if _MENTION.search(text[:_LONGEST_LABEL]) or (
+                text and cells.sheet.names[key] == column
+            ):
+                return f" ({quoted([text])})"
+        return ""
+
+    count, named = counted(len(totals.rows), "total"), listed_rows(totals.rows, label)
+    return Note(f"No cluster for {count}, in {named}. If that is wrong, pass `keep_totals`.")
 
 
-def _next_total(
-    columns: _Columns, is_total: Rows, ceilings: Floats, start: int, least_run: int
-) -> _Link | None:
-    """The first row that adds up those from about `start` on."""
+def _mentions(keys: pl.Series) -> NDArray[np.bool_]:
+    return (keys.str.contains(MENTION) & (keys.str.len_chars() <= _LONGEST_LABEL)).to_numpy()
 
-    def block(first: int, size: int) -> Floats:
-        return columns.block(slice(first, first + size)) * ~is_total[first : first + size, None]
 
-    skipped = [block(start, count) for count in range(_SKIPPED + 1)]
-    first, size = start, 32
-    sums, terms = np.zeros((1, len(ceilings))), np.zeros((1, len(ceilings)), np.intp)
-    # Once every sum is far beyond its column's largest value, no row can match it.
-    while first < len(is_total) and (np.abs(sums[-1]) < 3 * ceilings).any():
-        rows = block(first, size)
-        sums = np.cumsum(np.vstack([sums[-1], rows]), axis=0)
-        terms = np.cumsum(np.vstack([terms[-1], rows != 0]), axis=0)
-        errors, slack, found = sums[:-1] - rows, 3e-3 * np.abs(rows), list[_Link]()
-        for left_out in skipped:
-            near = np.flatnonzero((np.abs(errors - left_out.sum(axis=0)) < slack).any(axis=1))
-            near = near[first + near >= start + len(left_out) + least_run]
-            own = sums[near] - left_out.sum(axis=0), terms[near] - (left_out != 0).sum(axis=0)
-            bits = columns.evidence(rows[near], *own)
-            for at in np.flatnonzero(bits >= _ROW_BITS)[:1]:
-                found.append(_Link(first + int(near[at]), len(left_out), float(bits[at])))
-        if found:
-            return min(found)
-        first, size = first + size, min(4 * size, _CHUNK)
-    return None
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, _normal(text)))

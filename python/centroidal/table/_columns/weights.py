@@ -1,60 +1,51 @@
 """The weights and loads of a table's rows, and the weights of its columns."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from numbers import Real
-from typing import Any, NamedTuple
-
-import numpy as np
 
 from centroidal._common.brief import brief
-from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns.amounts import Reader
-from centroidal.table._columns.cells import collect_one
-from centroidal.table._sheet import Reading, Sheet, TableError, choices
+from centroidal.table._columns.amounts import Amounts
+from centroidal.table._columns.cells import Cells
+from centroidal.table._columns.notation import guess, settle
+from centroidal.table._messages import Note, TableError, choices
+from centroidal.table._read.sheet import Sheet
+
+ROLES = {"weight": "that is not to count", "load": "without a demand"}
+"""What a row may bring beside its values, and the row that has 0 of it."""
 
 
-class Demands(NamedTuple):
-    """How much each row counts, and how much of a cluster's capacity it takes."""
-
-    weights: Floats | None = None
-    loads: Floats | None = None
-
-    def of_rows(self, kept: Any) -> "Demands":
-        return Demands(*(None if own is None else own[kept] for own in self))
-
-
-def read(readers: Callable[[str], Reader], weight: str | None, load: str | None) -> Demands:
-    """From the columns with these keys."""
-    return Demands(
-        None
-        if weight is None
-        else _amounts(readers(weight), weight, "weight", "that is not to count"),
-        None if load is None else _amounts(readers(load), load, "load", "without a demand"),
-    )
+def fit(cells: Cells, keys: Mapping[str, str]) -> dict[str, Amounts]:
+    """For each role, how the column with that key is read."""
+    columns = {}
+    for role, key in keys.items():
+        if (found := guess(cells, key)) is None:
+            name = cells.sheet.names[key]
+            raise TableError(f"the `{role}` column {name!r} holds no numbers; name one that does")
+        columns[role] = settle(cells, key, found, [])[0]
+    return columns
 
 
-def beside_vectors(
-    sheet: Sheet, weight: str | None, load: str | None, reading: Reading, progress: Watcher
-) -> Demands:
-    return read(
-        lambda key: Reader(sheet, collect_one(sheet, key, progress), reading.decimal), weight, load
-    )
-
-
-def _amounts(reader: Reader, key: str, role: str, of_zero: str) -> Floats:
-    found, name = reader.numbers(key), reader.sheet.names[key]
-    if found is None:
-        raise TableError(f"the `{role}` column {name!r} holds no numbers; name one that does")
-    if (is_bad := ~(found.values >= 0)).any():
-        flaw = "no number" if np.isnan(found.values[is_bad.argmax()]) else "a negative number"
-        raise TableError(
-            f"the `{role}` column {name!r} has {flaw} in row {reader.cells.rows[is_bad.argmax()]}; "
-            f"fill in a {role}, or 0 for a row {of_zero}"
-        )
-    reader.accept(key, found)
-    return found.values
+def read(cells: Cells, columns: Mapping[str, Amounts]) -> tuple[dict[str, Floats], list[Note]]:
+    """For each role, the rows' values, if the table has that column."""
+    found, notes = {}, []
+    for role, column in columns.items():
+        if (key := cells.sheet.key_of(column.name)) is None:
+            text = (
+                f"There is no column {column.name!r}, so each row is taken to have the fitted mean."
+            )
+            notes.append(Note(text))
+            continue
+        values, told, *_ = column.read(cells, key)
+        if (is_bad := ~(values >= 0)).any():
+            flaw = "no number" if math.isnan(values[is_bad.argmax()]) else "a negative number"
+            raise TableError(
+                f"the `{role}` column {column.name!r} has {flaw} in row "
+                f"{cells.rows[is_bad.argmax()]}; fill in a {role}, or 0 for a row {ROLES[role]}"
+            )
+        found[role], notes = values, notes + told
+    return found, notes
 
 
 def of_columns(

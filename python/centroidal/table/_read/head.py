@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from centroidal.table._read.grid import Grid
-from centroidal.table._sheet import folded
+from centroidal.table._read.sheet import folded
 
 # The header is among the first this many rows that have over half of their cells.
 _CANDIDATES = 10
@@ -38,7 +38,7 @@ class Head(Grid):
         self.is_used = self.is_filled[body].any(axis=0)
         self.is_numeric = self.is_number[body].sum(axis=0) > self.is_word[body].sum(axis=0)
 
-    def header(self, known: Sequence[str]) -> Header:
+    def header(self, known: Collection[str]) -> Header:
         """`known` are names that the header is expected to have."""
         wanted = set(map(folded, known))
         for row, cells in enumerate(self.rows if wanted else ()):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from centroidal.table._messages import Note, TableError, counted, quoted
 from centroidal.table._read.body import Blocks, Body
 from centroidal.table._read.head import Head, Header
-from centroidal.table._sheet import Reading, Sheet, TableError, counted, quoted, unique_names
+from centroidal.table._read.sheet import Reading, Sheet, unique_names
 
 HEAD_ROWS = 150
 """The rows from which the layout is judged."""
@@ -12,7 +13,9 @@ HEAD_ROWS = 150
 _SUBTITLES = 2
 
 
-def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading) -> Sheet:
+def sheet_of(
+    name: str, rows: list[list[str]], blocks: Blocks, reading: Reading
+) -> tuple[Sheet, list[Note]]:
     """`rows` are the first of the grid."""
     if not any(cell.strip() for row in rows for cell in row):
         raise TableError(f"{name} is empty; pass a table with a header and some rows")
@@ -24,25 +27,25 @@ def sheet_of(name: str, rows: list[list[str]], blocks: Blocks, reading: Reading)
     header = {str(column): title for column, title in enumerate(titles)}
     # A column with neither title nor values must not take the empty name from one with values.
     idle = set(map(str, np.flatnonzero(~head.is_filled[first:].any(axis=0))))
-    sheet = Sheet(name, header, unique_names(header, last=idle))
+    names, notes = unique_names(header, last=idle), []
 
     remedy = "If that is wrong, name the `header_row`."
     if not found.rows and reading.header_row is None:
-        sheet.note(f"No header was found, so columns are numbered. {remedy}")
+        notes.append("No header was found, so columns are numbered.")
     if above := [row for row in rows[: min(found.rows, default=first)] if "".join(row).strip()]:
-        sheet.note(
+        notes.append(
             f"Left out above the table: {counted(len(above), 'line')}, the last with "
-            f"{quoted(list(filter(None, above[-1])), 3)}. {remedy}"
+            f"{quoted(list(filter(None, above[-1])), 3)}."
         )
     if len(found.rows) == 2:
-        sheet.note(f"Rows {first - 1} and {first} were joined into one header. {remedy}")
+        notes.append(f"Rows {first - 1} and {first} were joined into one header.")
     while found.rows and first < found.first_data + _SUBTITLES and head.gives_units(first):
         shown, first = quoted(list(filter(None, rows[first])), 3), first + 1
-        sheet.note(f"Row {first} was left out, as it holds units or titles: {shown}. {remedy}")
+        notes.append(f"Row {first} was left out, as it holds units or titles: {shown}.")
     repeats = [titles, *(rows[row] for row in range(min(found.rows, default=first), first))]
-    body = Body(sheet, blocks, first + 1, reading.last_row, head, repeats if found.rows else [])
-    sheet.batches = body.batches
-    return sheet
+    repeats = repeats if found.rows else []
+    body = Body(name, header, names, blocks, first + 1, reading.last_row, head, repeats)
+    return Sheet(name, header, names, body.batches), [Note(f"{note} {remedy}") for note in notes]
 
 
 def _first_large_table(head: Head) -> Head:
@@ -62,7 +65,7 @@ def _first_large_table(head: Head) -> Head:
 
 def _header(head: Head, reading: Reading) -> Header:
     if (number := reading.header_row) is None:
-        return head.header(reading.fitted_names)
+        return head.header(reading.fitted)
     if number == 0:
         return Header([], 0)
     if not 1 <= number <= len(head.rows) or not head.fills[number - 1]:

@@ -7,10 +7,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal.table._sheet import TableError
-
-ARCHIVE = rb"(?s)PK\x03\x04.{26}[^/\x00]+\.npy"
-"""How an .npz file begins: as a zip archive whose first member is an array."""
+from centroidal.table._messages import TableError
 
 
 class Rows(NamedTuple):

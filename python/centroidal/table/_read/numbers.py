@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from centroidal._input.arrays import Floats
 
 Mark: TypeAlias = Literal[".", ","]
+OTHER_MARK: dict[str, Mark] = {".": ",", ",": "."}
 
 MISSING = [
     "",
@@ -31,12 +32,14 @@ MISSING = [
     ],
 ]
 """What stands for a missing value, in lower case."""
+FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "wahr", "ja", "vrai", "oui", "是"], 1.0)
+FLAGS |= dict.fromkeys(["false", "f", "no", "n", "0", "falsch", "nein", "faux", "non", "否"], 0.0)
+"""How programs and databases write a boolean, in lower case."""
 LARGEST = 1e280
 
-# Ł is how £ comes out if a short Western text is taken for a Central European one.
 _CURRENCY = (
     r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|INR"
-    r"|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|元|円|Ł)"
+    r"|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|元|円)"
 )
 _PARTS = (
     rf"^(?<open>[-+(])? ?(?<before>{_CURRENCY})? ?(?<sign>[-+(])? ?"
@@ -45,7 +48,8 @@ _PARTS = (
 )
 # Accountants write a zero as a dash.
 _DASH = r"^(\p{Sc}) ?-$|^- ?(\p{Sc})$"
-_MULTIPLES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "万": 1e4, "亿": 1e8}
+MULTIPLES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "万": 4, "亿": 8}
+"""The power of ten that each stands for, after a sum of money."""
 
 
 class Parsed(NamedTuple):
@@ -90,6 +94,11 @@ class Parsed(NamedTuple):
         return ~(np.isnan(self.point) & np.isnan(self.comma))
 
     @property
+    def share_of_numbers(self) -> float:
+        """Of the texts that are not missing, about the share that are numbers."""
+        return float((self.is_number.sum() + 0.1) / ((~self.is_missing).sum() or 0.1))
+
+    @property
     def is_ambiguous(self) -> NDArray[np.bool_]:
         return np.asarray(np.abs(self.point - self.comma) > 0)
 
@@ -98,6 +107,10 @@ class Parsed(NamedTuple):
         """The decimal mark that nearly all need, of those that need one."""
         points, commas = (np.count_nonzero(self.needs(mark)) for mark in (".", ","))
         return "." if points > 9 * commas else "," if commas > 9 * points else None
+
+
+def is_currency(unit: str) -> bool:
+    return bool(pl.Series([unit], dtype=pl.String).str.contains(f"^{_CURRENCY}$")[0])
 
 
 def bare(text: pl.Expr, mark: Mark | None) -> pl.Expr:
@@ -123,16 +136,19 @@ def parse(texts: pl.Series) -> Parsed:
     signs = pl.concat_str("open", "sign", "close", ignore_nulls=True)
     sign = signs.replace_strict({"": 1, "+": 1, "-": -1, "()": -1}, default=None)
     # After a sum of money, a letter is a multiple.
-    multiple = pl.col("suffix").str.to_lowercase().replace_strict(_MULTIPLES, default=None)
+    multiple = pl.col("suffix").str.to_lowercase().replace_strict(MULTIPLES, default=None)
     multiple = pl.when(pl.col("before").is_not_null()).then(multiple)
     suffix = pl.when(multiple.is_null()).then(pl.col("suffix"))
 
     def value(mark: Mark, other: Mark) -> pl.Expr:
-        groups = f"[{other} ']"
-        whole = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{2,3}})*{groups}[0-9]{{3}})"
-        is_valid = digits.str.contains(rf"^{whole}(?:[{mark}][0-9]*)?(?:[eE].*)?$")
-        number = bare(pl.when(is_valid).then(digits).str.replace_all(groups, ""), mark)
-        return pl.when(number <= LARGEST).then(sign * number * multiple.fill_null(1))
+        groups = [rf"(?:[{sign}][0-9]{{2,3}})*[{sign}][0-9]{{3}}" for sign in f"{other} '"]
+        part = rf"(?:[{mark}][0-9]*)?"
+        is_valid = digits.str.contains(
+            rf"^(?:[0-9]*{part}(?:[eE].*)?|[1-9][0-9]{{0,2}}(?:{'|'.join(groups)}){part})$"
+        )
+        ungrouped = pl.when(is_valid).then(digits).str.replace_all(f"[{other} ']", "")
+        number = bare(pl.concat_str(ungrouped, ("e" + multiple.cast(str)).fill_null("")), mark)
+        return pl.when(number <= LARGEST).then(sign * number)
 
     tidy = pl.col("tidy").str.replace(_DASH, "${1}${2}0")
     key = pl.when(tidy.str.len_chars() > 1).then(tidy.str.to_lowercase()).otherwise(tidy)

@@ -1,5 +1,6 @@
 """Spreadsheets: xlsx, xls and ods."""
 
+import dataclasses
 import datetime
 import zipfile
 from collections.abc import Iterator
@@ -9,13 +10,15 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from centroidal._common.progress import Watcher
+from centroidal.table._messages import Note, TableError, quoted
 from centroidal.table._read import layout
-from centroidal.table._sheet import ROW, Reading, Sheet, TableError, fractions_among, quoted
+from centroidal.table._read.body import COUNT
+from centroidal.table._read.sheet import ROW, Reading, Sheet, fractions_among
 
 MAX_BYTES = 2**31
 
 
-def read(name: str, stream: IO[bytes], reading: Reading) -> Sheet:
+def read(name: str, stream: IO[bytes], reading: Reading) -> tuple[Sheet, list[Note]]:
     try:
         _check_size(name, stream)
         book = CalamineWorkbook.from_filelike(stream)
@@ -24,24 +27,28 @@ def read(name: str, stream: IO[bytes], reading: Reading) -> Sheet:
         cells: list[Any] = found.to_python(skip_empty_area=False, preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise TableError(
-            f"{name} cannot be read as a workbook ({error}); save it again as xlsx or CSV, "
-            "without a password"
+            f"{name} is a zip archive or an Office file, but cannot be read as a workbook "
+            f"({error}); unpack it, or save it again as xlsx or CSV, without a password"
         ) from error
     texts = [list(map(_text, row)) for row in cells]
 
     def blocks(width: int, _progress: Watcher) -> Iterator[pl.DataFrame]:
         schema = dict.fromkeys(map(str, range(width)), pl.String)
         frame = pl.DataFrame(texts, schema, orient="row").select(pl.all().replace("", None))
-        yield frame.with_columns(pl.lit(None, pl.String).alias(str(width))).with_row_index(ROW, 1)
+        added = {str(width): pl.lit(None, pl.String), COUNT: pl.lit(None, pl.UInt32)}
+        yield frame.with_columns(**added).with_row_index(ROW, 1)
 
-    sheet = layout.sheet_of(name, texts[: layout.HEAD_ROWS], blocks, reading)
-    sheet.cells, sheet.needs_mark = cells, not all("".join(row).isascii() for row in texts)
-    for key in sheet.header:
-        if own := fractions_among(row[int(key)] for row in cells):
-            sheet.fractions[key] = own
+    sheet, notes = layout.sheet_of(name, texts[: layout.HEAD_ROWS], blocks, reading)
     if others:
-        sheet.note(f"Sheet {title!r} was read, and not {quoted(others)}. Name another as `sheet`.")
-    return sheet
+        text = f"Sheet {title!r} was read, and not {quoted(others)}. Name another as `sheet`."
+        notes.append(Note(text))
+    fractions = {key: fractions_among(row[int(key)] for row in cells) for key in sheet.header}
+    return dataclasses.replace(
+        sheet,
+        cells=cells,
+        needs_mark=not all("".join(row).isascii() for row in texts),
+        fractions={key: own for key, own in fractions.items() if own},
+    ), notes
 
 
 def _check_size(name: str, stream: IO[bytes]) -> None:

@@ -1,17 +1,17 @@
 """How new rows compare with those that a model was fitted to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
-from centroidal.table._columns.points import columns_of, known
-from centroidal.table._columns.schema import Column
+from centroidal.table._columns.choice import Column
+from centroidal.table._messages import counted
 from centroidal.table._segment.profile import MANY_CLUSTERS, SHOWN_OF_MANY, with_unit
-from centroidal.table._sheet import counted
+from centroidal.table._steps.step import columns_of, known
 
 _STEPS = 20
 # Rows like the fitted ones raise an alarm in fewer than this share of all tables.
@@ -37,8 +37,8 @@ class Distribution(NamedTuple):
     @classmethod
     def of(cls, column: Column, cells: Floats, marks: Floats | None = None) -> "Distribution":
         values = known(cells)
-        if column.keys is not None:
-            counts = np.bincount(values.astype(np.intp), None, len(column.keys))
+        if column.labels is not None:
+            counts = np.bincount(values.astype(np.intp), None, len(column.labels))
             return cls(np.empty(0), counts, len(cells))
         values = np.sort(values)
         if marks is None:
@@ -93,6 +93,7 @@ def compare(
     sizes: list[int],
     matrix: Floats,
     labels: NDArray[np.int32],
+    absent: Collection[str],
 ) -> Drift:
     """Without `fitted` distributions, only the clusters' shares are compared."""
     now = np.bincount(labels + 1, minlength=len(sizes) + 1)[1:]
@@ -103,11 +104,15 @@ def compare(
     test = _Test(math.log(2 * tests / _FALSE_ALARMS))
     values = map(known, columns_of(matrix)) if fitted else ()
     for column, then, own in zip(columns, fitted, values, strict=False):
-        shift = (test.of_amounts if column.keys is None else test.of_categories)(column, then, own)
-        had = int(then.counts[-1] if column.keys is None else then.counts.sum())
+        if column.name in absent:
+            continue
+        shift = (test.of_amounts if column.labels is None else test.of_categories)(
+            column, then, own
+        )
+        had = int(then.counts[-1] if column.labels is None else then.counts.sum())
         if test.changes(had, len(own), (then.rows, len(labels)), _CHANGE):
             shift.alarms.append(
-                f"is {'missing or new' if column.keys else 'missing'} in "
+                f"is {'missing or new' if column.labels else 'missing'} in "
                 f"{1 - len(own) / len(labels):.0%} of the rows, and was in "
                 f"{1 - had / then.rows:.0%}"
             )

@@ -11,16 +11,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.steps import Reporter
-from centroidal._input.arrays import Floats
 from centroidal._input.scaling import Prepared
 from centroidal._selection.sweep import KSweep
-from centroidal.table._columns.weights import Demands
+from centroidal.table._messages import Note, counted
 from centroidal.table._segment.limits import TableLimits
-from centroidal.table._segment.search import Search, check_enough_rows
-from centroidal.table._sheet import counted
+from centroidal.table._segment.search import Found, Search, check_enough_rows
+from centroidal.table._steps.clusters import LimitedClusters
+from centroidal.table._steps.step import Rows
 
 # A failed packing is slow. So k first rises by this share, and then by this factor more each time;
 # after a success, this many bisections look for a smaller k.
@@ -32,57 +33,54 @@ class LimitedFit:
     limits: TableLimits
     search: Search
     template: BaseClusterer
-    rows: Floats
-    demands: Demands
+    rows: Rows
     unpacked: set[int] = field(default_factory=set)
     """The numbers of clusters for which no packing of the loads was found."""
 
-    def run(self, k: int | None) -> tuple[BaseClusterer, KSweep | None]:
+    def run(self) -> Found:
         """The fitted estimator, with its clusters numbered by size."""
-        rows, loads = len(self.rows), self.demands.loads
-        if k is not None:
+        rows, loads = len(self.rows.matrix), self.rows.loads
+        if (k := self.search.request.k) is not None:
             check_enough_rows(k, rows)
             self.limits.check_k(k, rows, loads)
-            return self._first_packed([k]), None
+            return Found(self._first_packed([k]), None, [])
         candidates, compared = self._candidates()
-        sweep = self._sweep(compared)
+        sweep, notes = self._sweep(compared)
         least = sweep.best_k if sweep else min(compared, default=0)
         estimator = self._first_packed([k for k in candidates if k >= least])
         if failed := [k for k in self.unpacked if k < estimator.n_clusters]:
-            self.search.sheet.note(
-                f"No way was found to pack the loads into {counted(max(failed), 'cluster')}, so "
-                "there are more."
+            clusters = counted(max(failed), "cluster")
+            notes.append(
+                Note(f"No way was found to pack the loads into {clusters}, so there are more.")
             )
         if sweep is None or sweep.best_k != estimator.n_clusters:
-            return estimator, None
-        return estimator, replace(sweep, model=estimator)
+            return Found(estimator, None, notes)
+        return Found(estimator, replace(sweep, model=estimator), notes)
 
     def _candidates(self) -> tuple[Sequence[int], list[int]]:
         """Every k that may be taken, and those of them that are compared by their scores."""
-        rows, loads = len(self.rows), self.demands.loads
+        rows, loads = len(self.rows.matrix), self.rows.loads
         possible = self.limits.checked_ks(rows, loads)
-        if self.search.k_range is None:
-            return possible, [k for k in self.search.ks(rows) if k in possible and k < rows]
+        if self.search.request.k_range is None:
+            return possible, [k for k in self.search.request.ks(rows) if k in possible and k < rows]
         asked = [k for k in self.search.checked_ks(rows) if k in possible]
         if not asked:
             raise self.limits.outside_range(possible, rows)
         return asked, asked
 
-    def _sweep(self, ks: list[int]) -> KSweep | None:
+    def _sweep(self, ks: list[int]) -> tuple[KSweep | None, list[Note]]:
         """None if fewer than two of `ks` can be packed, which leaves nothing to compare."""
         if len(ks) < 2:
-            return None
-        swept = self.search.swept_rows(len(self.rows), ks[-1])
-        rows, demands = self.rows[swept], self.demands.of_rows(swept)
-        limits = self.limits.of_sample(
-            len(rows) / len(self.rows), self.demands.loads, demands.loads
-        )
+            return None, []
+        swept, notes = self.search.sample(self.rows, ks[-1])
+        share = len(swept.matrix) / len(self.rows.matrix)
+        limits = self.limits.of_sample(share, self.rows.loads, swept.loads)
         trial = _Trial(**self.template.get_params())
-        trial.set_params(**limits.parameters(len(rows), None))
+        trial.set_params(**limits.parameters(len(swept.matrix), None))
         trial.limits, trial.unpacked = limits, self.unpacked
-        sweep = self.search.sweep(trial, rows, demands, ks)
+        sweep = self.search.sweep(trial, swept, ks)
         packed = [k for k in ks if k not in self.unpacked]
-        return sweep if packed == ks else self._sweep(packed)
+        return (sweep, notes) if packed == ks else self._sweep(packed)
 
     def _first_packed(self, ks: Sequence[int]) -> BaseClusterer:
         """The fit for the first of `ks` that can be packed, as far as a few attempts can tell."""
@@ -92,7 +90,7 @@ class LimitedFit:
                 break
             failed = at
         else:
-            raise self.limits.unpacked(ks, self.demands.loads)
+            raise self.limits.unpacked(ks, self.rows.loads)
         for _ in range(_BISECTIONS):
             if (middle := (failed + at) // 2) == failed:
                 break
@@ -107,9 +105,9 @@ class LimitedFit:
         if k in self.unpacked:
             return None
         estimator = copy.copy(self.template)
-        estimator.set_params(**self.limits.parameters(len(self.rows), k))
+        estimator.set_params(**self.limits.parameters(len(self.rows.matrix), k))
         try:
-            self.search.fit(estimator, self.rows, self.demands, k)
+            self.search.fit(LimitedClusters(estimator), self.rows, k)
         except ValueError as error:
             if not _is_unpacked(error):
                 raise
@@ -159,5 +157,5 @@ def _number_by_size(estimator: BaseClusterer) -> None:
     """The labels are renumbered and not predicted, as only the fit's own keep the limits."""
     sizes = np.bincount(estimator.labels_, minlength=estimator.n_clusters)
     order: NDArray[np.intp] = np.argsort(-sizes, kind="stable")
-    estimator._reorder(order)
+    _internals.reorder(estimator, order)
     estimator.labels_ = np.argsort(order).astype(np.int32)[estimator.labels_]

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
 from centroidal._common import parameters
 from centroidal._input.arrays import Floats
-from centroidal.table._sheet import Sheet, TableError, counted, listed_rows, rounded
+from centroidal.table._messages import TableError, counted, listed_rows, rounded
+from centroidal.table._steps.step import Rows
 
 
 class TableLimits(NamedTuple):
@@ -48,7 +50,7 @@ class TableLimits(NamedTuple):
     def checked_ks(self, rows: int, loads: Floats | None) -> range:
         """The numbers of clusters that the limits allow, of which there must be one."""
         estimator = BalancedKMeans().set_params(**self.parameters(rows, None))
-        if possible := estimator._possible_ks(rows, loads):
+        if possible := _internals.possible_ks(estimator, rows, loads):
             return possible
         least, fewest = self.size_min or 1, possible.start
         if least > rows:
@@ -104,15 +106,12 @@ class TableLimits(NamedTuple):
             f"cluster holds {self.load_max:,.10g}"
         )
 
-    def check_loads(self, sheet: Sheet, loads: Floats | None, counts: NDArray[np.bool_]) -> None:
+    def check_loads(self, rows: Rows) -> None:
         """The estimator would not know the row's number in the file."""
-        if (
-            loads is not None
-            and self.load_max
-            and (is_heavy := counts & (loads > self.load_max)).any()
-        ):
+        loads = rows.loads
+        if loads is not None and self.load_max and (is_heavy := loads > self.load_max).any():
             raise TableError(
-                f"the `load` in {listed_rows(sheet.row_numbers[is_heavy])} is above `load_max`, "
+                f"the `load` in {listed_rows(rows.numbers[is_heavy])} is above `load_max`, "
                 f"{self.load_max:,.10g}; raise that to {loads[is_heavy].max():,.10g} or more, or "
                 "split such a row"
             )
@@ -135,7 +134,7 @@ class TableLimits(NamedTuple):
             least, most = rows // k, -(-rows // k)
         return {"size_min": least, "size_max": most, "load_max": self.load_max}
 
-    def describe(self, sizes: NDArray[np.intp], loads: Floats | None, gap: float) -> list[str]:
+    def describe(self, sizes: NDArray[np.intp], loads: Floats | None, estimator: Any) -> list[str]:
         least, most = (None if own is None else f"{own:,}" for own in self[:2])
         lines = []
         if self.equal_sizes or least or most:
@@ -149,7 +148,7 @@ class TableLimits(NamedTuple):
             lines.append(
                 f"Loads are kept at most {self.load_max:,.10g}: the clusters have "
                 f"{_span(rounded(loads.min()), rounded(loads.max()))}. Splitting rows between "
-                f"clusters would lower the inertia by at most {1 - 1 / (1 + gap):.2%}."
+                f"clusters would lower the inertia by at most {1 - 1 / (1 + estimator.gap_):.2%}."
             )
         return lines
 

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from centroidal._common.samples import quantiles, sampled_rows
 from centroidal._input.arrays import Floats
 from centroidal._input.places import unwrapped, western_edge, wrapped
-from centroidal.table._columns.points import columns_of
-from centroidal.table._columns.schema import Column
+from centroidal.table._columns.choice import Column
 from centroidal.table._segment.fitting import Segmentation
-from centroidal.table._segment.methods import has_places
-from centroidal.table._segment.scales import Scales
+from centroidal.table._steps.scales import Logarithms
+from centroidal.table._steps.step import columns_of
 
 # Of more clusters than the first number, none is judged, and only a few are shown.
 MANY_CLUSTERS, SHOWN_OF_MANY = 60, 12
@@ -113,25 +112,24 @@ class _Values(NamedTuple):
             yield self.values[part], None if self.weights is None else self.weights[part]
 
 
-def profiles(columns: Sequence[Column], matrix: Floats, found: Segmentation) -> list[Profile]:
-    labels, count = found.labels, found.estimator.n_clusters
+def profiles(
+    columns: Sequence[Column], matrix: Floats, found: Segmentation, longitude: int | None
+) -> list[Profile]:
+    labels, count, given = found.labels, len(found.clusters.numbers), found.seen.weights
+    logarithms = found.prepared.logarithms
     sizes = np.bincount(labels + 1, minlength=count + 1)[1:].tolist()
     if not columns:
         return [Profile(cluster, size, []) for cluster, size in enumerate(sizes)]
-    rows = np.flatnonzero(
-        labels >= 0 if found.weights is None else (labels >= 0) & (found.weights > 0)
-    )
+    rows = np.flatnonzero(labels >= 0 if given is None else (labels >= 0) & (given > 0))
     # NumPy sorts 16-bit keys by radix.
     rows = rows[np.argsort(labels[rows].astype(np.min_scalar_type(count)), kind="stable")]
-    weights = None if found.weights is None else found.weights[rows] / found.weights[rows].max()
-    rest, by_column = (labels[rows], weights, ~found.is_unusual[rows]), []
-    for column, values, unit in zip(
-        columns, columns_of(matrix), found.scales.log_units, strict=True
-    ):
+    weights = None if given is None else given[rows] / given[rows].max()
+    rest, by_column = (labels[rows], weights, ~found.prepared.is_unusual[rows]), []
+    for column, values, unit in zip(columns, columns_of(matrix), logarithms.units, strict=True):
         own = _Values(values := values[rows], *rest).of_rows(~np.isnan(values))
         if not len(own.values):
             by_column.append([Trait(column.name, None, 0.0, 0.0, None, column.unit)] * count)
-        elif column is columns[-1] and has_places(found.estimator):
+        elif len(by_column) == longitude:
             by_column.append(_longitudes(column, own, count))
         else:
             is_numeric = column.labels is None
@@ -139,7 +137,7 @@ def profiles(columns: Sequence[Column], matrix: Floats, found: Segmentation) -> 
                 _amounts(column, own, count, unit) if is_numeric else _shares(column, own, count)
             )
     sample = matrix[sampled_rows(len(matrix), _CORRELATED_ROWS, found.is_learned)]
-    scores = _scores(found.scales.logged(sample), [column.labels is None for column in columns])
+    scores = _scores(logarithms.of(sample), [column.labels is None for column in columns])
     return [
         Profile(cluster, sizes[cluster], _ranked(traits, scores))
         for cluster, traits in enumerate(zip(*by_column, strict=True))
@@ -161,7 +159,7 @@ def _moments(own: _Values, count: int) -> tuple[Floats, float, float]:
 def _amounts(column: Column, own: _Values, count: int, log_unit: float) -> list[Trait]:
     means, middle, spread = scaled = _moments(own, count)
     if own.is_usual.any() and (log_unit or not own.is_usual.all()):
-        logged = Scales(np.array([log_unit]), np.arange(1)).logged(own.values[:, None])[:, 0]
+        logged = Logarithms(np.array([log_unit])).of(own.values[:, None])[:, 0]
         scaled = _moments(own._replace(values=logged).of_rows(own.is_usual), count)
     median = float(quantiles(own.values, [0.5], own.weights)[0])
     whole = Trait(column.name, None, middle, 0.0, None, column.unit, spread, overall_median=median)

@@ -12,7 +12,7 @@ from centroidal._common.samples import full_rows, sampled_rows
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import MISSING, Encoded
 from centroidal._selection.separation import Groups, separate_groups
-from centroidal.table._columns.points import known
+from centroidal.table._steps.step import known
 
 _TESTED_ROWS, _SEARCHED_ROWS = 8000, 2000
 # Fewer rows show no ties, and among more columns no single one can take over.

@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
-from centroidal._input.places import unwrapped, western_edge
-from centroidal.table._columns.schema import Column
+from centroidal.table._columns.choice import Column
 from centroidal.table._segment.profile import Profile, with_unit
-from centroidal.table._sheet import Sheet
 
 # The search takes this many of a cluster's rows, and three times as many others.
 _SAMPLE_ROWS = 1500
@@ -22,7 +20,7 @@ _MOST_CONDITIONS, _MOST_CATEGORIES = 4, 3
 # In the F1 score: what a further condition must gain, and what a rounder number may cost.
 _LEAST_GAIN, _ROUNDING_LOSS = 0.015, 0.004
 
-Rows = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 
 
 class Condition(NamedTuple):
@@ -63,7 +61,7 @@ class _Test(NamedTuple):
     value: Any
     """A threshold, or some codes."""
 
-    def holds(self, values: Floats) -> Rows:
+    def holds(self, values: Floats) -> Mask:
         if self.operator in (">", "<="):
             return np.asarray(
                 (operator.gt if self.operator == ">" else operator.le)(values, self.value)
@@ -74,8 +72,8 @@ class _Test(NamedTuple):
 
 def rules(
     columns: Sequence[Column],
-    used: NDArray[np.intp],
     matrix: Floats,
+    used: NDArray[np.intp],
     labels: NDArray[np.int32],
     profiles: Sequence[Profile],
 ) -> list[Rule]:
@@ -105,21 +103,6 @@ def rules(
     return found
 
 
-def eastwards(
-    sheet: Sheet, columns: Sequence[Column], places: Floats
-) -> tuple[Sequence[Column], Floats]:
-    """Places whose longitudes run on beyond 180, so that a threshold can bound a cluster there."""
-    edge = round(western_edge(places[:, 1]))
-    if not (places[:, 1] < edge).any():
-        return columns, places
-    sheet.note(
-        "The places lie across 180°, so the rules count longitudes eastwards: add 360 to one "
-        f"below {edge}. For example, 181 °E is -179."
-    )
-    longitudes = unwrapped(places[:, 1], edge)
-    return [columns[0], columns[1]._replace(unit="°E")], np.column_stack([places[:, 0], longitudes])
-
-
 def _condition(test: _Test, column: Column) -> Condition:
     if column.labels is None:
         return Condition(column.name, test.operator, test.value, column.unit)
@@ -130,14 +113,14 @@ class _Search:
     """Adds the condition that most raises the F1 score, and then chooses each one anew."""
 
     def __init__(
-        self, values: dict[int, Floats], columns: Sequence[Column], is_own: Rows, weights: Floats
+        self, values: dict[int, Floats], columns: Sequence[Column], is_own: Mask, weights: Floats
     ) -> None:
         self.values, self.weights, self.own = values, weights, weights * is_own
         self.total = self.own.sum()
         self.orders = {
             at: np.argsort(own)[: np.count_nonzero(~np.isnan(own))]
             for at, own in values.items()
-            if columns[at].keys is None
+            if columns[at].labels is None
         }
 
     def run(self) -> list[_Test]:
@@ -162,7 +145,7 @@ class _Search:
                 return self._pruned(rest)
         return tests
 
-    def _caught(self, tests: Sequence[_Test]) -> Rows:
+    def _caught(self, tests: Sequence[_Test]) -> Mask:
         is_caught = np.ones(len(self.own), bool)
         for test in tests:
             is_caught &= test.holds(self.values[test.column])
@@ -184,7 +167,7 @@ class _Search:
         best = max(filter(None, finds), key=lambda find: find[0], default=None)
         return None if best is None else best[1]
 
-    def _cut(self, column: int, is_caught: Rows) -> tuple[float, _Test] | None:
+    def _cut(self, column: int, is_caught: Mask) -> tuple[float, _Test] | None:
         order = self.orders[column][is_caught[self.orders[column]]]
         values = self.values[column][order]
         if not len(ends := np.flatnonzero(values[1:] > values[:-1])):
@@ -200,7 +183,7 @@ class _Search:
         threshold = _roundest(float(values[ends[first]]), float(values[ends[last] + 1]))
         return float(scores[best]), _Test(column, ">" if is_above else "<=", threshold)
 
-    def _choice(self, column: int, is_caught: Rows) -> tuple[float, _Test] | None:
+    def _choice(self, column: int, is_caught: Mask) -> tuple[float, _Test] | None:
         is_known = is_caught & ~np.isnan(self.values[column])
         codes, positions = np.unique(self.values[column][is_known], return_inverse=True)
         if len(codes) < 2:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from centroidal._selection.sweep import KSweep
+from centroidal.table._messages import counted, rounded
 from centroidal.table._segment.drift import Drift
 from centroidal.table._segment.profile import MANY_CLUSTERS, SHOWN_OF_MANY, Profile, Trait
 from centroidal.table._segment.rules import Rule
 from centroidal.table._segment.verdict import DOUBTFUL, STABLE, Verdict, other_ks
-from centroidal.table._sheet import counted, rounded
 
 _WIDTH = 100
 _TRAITS = 5

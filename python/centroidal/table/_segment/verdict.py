@@ -6,12 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
-from centroidal._common.samples import full_rows
-from centroidal._mixed import MixedKMeans
-from centroidal._selection.separation import rounding_variances, stand_apart
+from centroidal._selection.separation import stand_apart
 from centroidal._selection.stability import RESAMPLES, stability
 from centroidal._selection.sweep import KSweep
-from centroidal.table._segment import methods
 from centroidal.table._segment.fitting import Segmentation
 from centroidal.table._segment.profile import MANY_CLUSTERS
 
@@ -20,7 +17,6 @@ STABLE, DOUBTFUL = 0.75, 0.6
 # Refits take this many rows; of a wide table this many cells, but no fewer than this many rows.
 _SAMPLE_ROWS, _SAMPLE_CELLS, _WIDE_ROWS = 3000, 300_000, 1000
 _MOST_ROWS, _LEAST_OF_CLUSTER = 50_000, 50
-_MIXED_STARTS = 6
 # Another k is about as good with this share of the silhouette.
 _AS_GOOD, _MOST_OTHERS = 0.95, 3
 
@@ -34,33 +30,32 @@ class Verdict(NamedTuple):
     """For each cluster, whether a gap parts it from all others."""
 
 
-def judge(found: Segmentation, progress: Watcher) -> Verdict | None:
+def judge(found: Segmentation, is_rounded: bool, progress: Watcher) -> Verdict | None:
     """None for one cluster, for very many, or where limits and not the rows set the borders."""
-    if not 1 < found.estimator.n_clusters <= MANY_CLUSTERS or methods.has_limits(found.estimator):
+    if not 1 < len(found.clusters.numbers) <= MANY_CLUSTERS or not found.clusters.has_free_borders:
         return None
     rows = int(found.is_learned.sum())
     size = min(_SAMPLE_ROWS, max(_WIDE_ROWS, _SAMPLE_CELLS // found.seen.matrix.shape[1]))
-    verdict = _judge(found, size, progress)
+    verdict = _judge(found, size, is_rounded, progress)
     # More rows reproduce more, so a small sample alone must not condemn a large table.
     if verdict.kind == "unstable division" and rows // RESAMPLES > 2 * size:
-        return _judge(found, min(rows // RESAMPLES, _MOST_ROWS), progress)
+        return _judge(found, min(rows // RESAMPLES, _MOST_ROWS), is_rounded, progress)
     return verdict
 
 
-def _judge(found: Segmentation, size: int, progress: Watcher) -> Verdict:
-    estimator, k = found.estimator, found.estimator.n_clusters
+def _judge(found: Segmentation, size: int, is_rounded: bool, progress: Watcher) -> Verdict:
+    clusters, k = found.clusters, len(found.clusters.numbers)
     is_drawn, weights = _sample(found, size)
-    rows, labels = found.seen.of_rows(is_drawn), found.labels[is_drawn]
-    starts = _MIXED_STARTS if isinstance(estimator, MixedKMeans) else estimator.n_init
-    indices = stability(
-        estimator, rows, labels, weights, starts, lambda done: progress("Resampling", done)
+    rows, labels, starts = (
+        found.learned(is_drawn),
+        found.labels[is_drawn],
+        clusters.resampled_starts,
     )
-    is_full = full_rows(rows) if isinstance(estimator, MixedKMeans) else slice(None)
-    points = methods.placed(estimator, rows[is_full])
-    rounding = rounding_variances(points) if found.seen.has_vector is None else 0 * points[0]
-    if isinstance(estimator, MixedKMeans):
-        # Another category differs in two one-hot columns, but is one step away.
-        rounding[estimator._schema.is_categorical.count(False) :] *= 2
+    indices = stability(
+        clusters.estimator, rows, labels, weights, starts, lambda done: progress("Resampling", done)
+    )
+    points = clusters.placed(rows[is_full := clusters.placeable(rows)])
+    rounding = clusters.rounding(points) if is_rounded else 0 * points[0]
     is_apart = stand_apart(points, labels[is_full], k, rounding)
     mean = np.average(indices, weights=np.bincount(labels, weights, k))
     kind: Kind = "separate groups" if is_apart.all() else "stable division"
@@ -87,4 +82,5 @@ def _sample(found: Segmentation, size: int) -> tuple[NDArray[np.bool_], NDArray[
     is_drawn = found.is_learned.copy()
     is_drawn[found.is_learned] = is_own = np.random.default_rng(0).random(len(labels)) < chances
     weights = chances.min() / chances[is_own]
-    return is_drawn, weights if found.weights is None else weights * found.weights[is_drawn]
+    given = found.seen.weights
+    return is_drawn, weights if given is None else weights * given[is_drawn]

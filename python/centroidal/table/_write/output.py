@@ -18,18 +18,16 @@ from numpy.typing import NDArray
 
 from centroidal._common.atomic import Target, writing
 from centroidal._common.progress import Watcher
-from centroidal.table._segment.drift import Drift
-from centroidal.table._sheet import (
+from centroidal.table._messages import Note, TableError, ignore_progress, listed, quoted
+from centroidal.table._read.sheet import (
     LONG_VECTOR,
     ROW,
     Sheet,
-    TableError,
-    ignore_progress,
-    quoted,
     text_column,
     typed_column,
     unique_names,
 )
+from centroidal.table._segment.drift import Drift
 
 FORMATS = {
     ".csv": "csv",
@@ -53,6 +51,7 @@ class Extras(NamedTuple):
     """What is worked out only when it is asked for."""
 
     of_rows: Callable[[], pl.DataFrame]
+    """For the rows that have a cluster."""
     of_clusters: Callable[[], list[list[Any]]]
     drift: Callable[[], Drift]
 
@@ -66,8 +65,11 @@ class LabelledTable:
         Each row's cluster, or -1 for a total or a row with no usable value.
     """
 
-    def __init__(self, sheet: Sheet, labels: NDArray[np.int32], extras: Extras) -> None:
+    def __init__(
+        self, sheet: Sheet, labels: NDArray[np.int32], notes: list[Note], extras: Extras
+    ) -> None:
         self._sheet, self.labels, self.name, self._extras = sheet, labels, sheet.name, extras
+        self._notes = notes
 
     @functools.cached_property
     def drift(self) -> Drift:
@@ -88,7 +90,7 @@ class LabelledTable:
     @property
     def notes(self) -> list[str]:
         """Sentences that say what was guessed, skipped or read as a missing value."""
-        return self._sheet.listed_notes()
+        return listed(self._notes)
 
     def write(
         self,
@@ -127,13 +129,19 @@ class LabelledTable:
             with writing(path) as stream:
                 stream.write(buffer.getbuffer())
             return
-        own = self._sheet.header if format == "parquet" else self._readable(self._sheet.header)
+        own = dict(self._sheet.header) if format == "parquet" else _readable(self._sheet)
         if left_out := [name for key, name in self._sheet.names.items() if key not in own]:
-            self._sheet.note(
+            text = (
                 f"The vectors in {quoted(left_out)} are not in the {format} output; a .parquet "
                 "file keeps them."
             )
-        added = self._clusters().hstack(self._extras.of_rows() if details else [])
+            self._notes = [*self._notes, Note(text)]
+        added = pl.Series(CLUSTER, self.labels).replace(-1, None).to_frame()
+        if details:
+            positions = pl.Series(np.cumsum(self.labels >= 0) - 1).set(
+                added[CLUSTER].is_null(), None
+            )
+            added = added.hstack(self._extras.of_rows().select(pl.all().gather(positions)))
         header = own | {key: free_name(key, self._sheet.names.values()) for key in added.columns}
         batches = self._batches(list(own), added, lambda _, share: progress("Writing", share))
         with writing(path) as stream:
@@ -157,31 +165,11 @@ class LabelledTable:
         if self._sheet.path is not None and isinstance(target, str | os.PathLike):
             refuse_input(target, self._sheet.path)
 
-    def _readable(self, titles: dict[str, str]) -> dict[str, str]:
-        """The columns that suit text. If none does, the rows are told apart by their numbers."""
-        lengths = self._sheet.vectors
-        kept = {key: title for key, title in titles.items() if lengths.get(key, 0) < LONG_VECTOR}
-        return kept or {_POSITION: ROW}
-
-    def _excerpt(self, positions: list[int]) -> tuple[list[str], list[tuple[str, ...]]]:
-        """The columns' names, and some rows as text."""
-        found: dict[int, tuple[str, ...]] = {}
-        wanted, first, names = np.array(positions), 0, self._readable(self._sheet.names)
-        for batch in self._batches(list(names), self._clusters(), ignore_progress):
-            own = wanted[(first <= wanted) & (wanted < first + len(batch))]
-            rows = _as_texts(batch[own - first].select(list(names))).fill_null("")
-            found.update(zip(own.tolist(), rows.rows(), strict=True))
-            first += len(batch)
-        return list(names.values()), [found[position] for position in positions]
-
-    def _clusters(self) -> pl.DataFrame:
-        return pl.Series(CLUSTER, self.labels).replace(-1, None).to_frame()
-
     def _batches(
         self, keys: list[str], added: pl.DataFrame, progress: Watcher
     ) -> Iterator[pl.DataFrame]:
         first = 0
-        for batch in self._sheet.batches(progress):
+        for batch, _ in self._sheet.batches(progress):
             numbered = batch.with_columns(pl.col(ROW).alias(_POSITION))
             yield numbered.select(ROW, *keys, *added.slice(first, len(batch)))
             first += len(batch)
@@ -200,7 +188,7 @@ class LabelledTable:
         titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
         csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
         stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
-        texts = pl.col(sorted(header.keys() & self._sheet.header.keys() - self._sheet.plain))
+        texts = pl.col(sorted(header.keys() & self._sheet.header.keys() - {*self._sheet.plain}))
         for batch in batches:
             guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
@@ -220,6 +208,24 @@ class LabelledTable:
             if typed is not None and (typed.dtype.is_temporal() or typed.dtype == pl.Boolean):
                 return typed.alias(column.name)
         return column
+
+
+def _readable(sheet: Sheet) -> dict[str, str]:
+    """The columns that suit text. If none does, the rows are told apart by their numbers."""
+    kept = {
+        key: own for key, own in sheet.header.items() if sheet.vectors.get(key, 0) < LONG_VECTOR
+    }
+    return kept or {_POSITION: ROW}
+
+
+def excerpt(sheet: Sheet, keys: list[str], numbers: list[int]) -> list[tuple[Any, ...]]:
+    """The rows with these numbers: each number, and then these columns as text."""
+    parts = [
+        batch.filter(pl.col(ROW).is_in(numbers)) for batch, _ in sheet.batches(ignore_progress)
+    ]
+    rows = _as_texts(pl.concat(part.select(ROW, *keys) for part in parts)).fill_null("").rows()
+    found = {int(row[0]): row for row in rows}
+    return [found[number] for number in numbers]
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -24,59 +24,52 @@ from matplotlib.figure import Figure
 
 from centroidal import plot
 from centroidal._common.atomic import Target
-from centroidal._common.samples import full_rows
 from centroidal._input.arrays import Floats
-from centroidal._mixed import MixedKMeans
 from centroidal.plot._layout import stratified_sample
 from centroidal.plot._style import COLOURS, axes_or_new
-from centroidal.table._columns.schema import Schema
-from centroidal.table._segment import methods, summary
+from centroidal.table._messages import rounded
+from centroidal.table._segment import summary
 from centroidal.table._segment.fitting import Segmentation
+from centroidal.table._segment.kinds import Table
 from centroidal.table._segment.profile import Profile
 from centroidal.table._segment.rules import Rule
 from centroidal.table._segment.verdict import Verdict
-from centroidal.table._sheet import rounded
 from centroidal.table._write import page
-from centroidal.table._write.output import LabelledTable
+from centroidal.table._write.output import LabelledTable, excerpt
 
 _TYPICAL_ROWS, _UNUSUAL_ROWS = 3, 12
 _TRAITS = 6
 _ROW_COLUMNS = 14
-# A map shows this many rows, and silhouettes are taken among this many; of vectors, only those.
-_MAPPED_ROWS, _SCORED_ROWS = 5000, 20_000
+_MAPPED_ROWS = 5000
 _BARS = 40
 
 
 class Findings(NamedTuple):
-    table: LabelledTable
-    schema: Schema
-    matrix: Floats
+    labelled: LabelledTable
+    table: Table
     found: Segmentation
     verdict: Verdict | None
     profiles: list[Profile]
     rules: list[Rule] | None
+    choice: list[str]
     limits: list[str]
     loads: list[float] | None
+    shown_keys: list[str]
+    """Those of the columns that the user named for the typical rows."""
 
 
 def write(target: Target, result: Findings) -> None:
-    found, estimator, sweep = result.found, result.found.estimator, result.found.sweep
-    rows, positions = found.seen.of_rows(found.is_learned), np.flatnonzero(found.is_learned)
-    shown, is_vectors = summary.described(result.profiles), result.schema.vectors is not None
-    shows_all, labels = len(shown) == len(result.profiles), found.labels[positions]
-    drawn = _drawn(labels, len(shown), _MAPPED_ROWS if is_vectors else _SCORED_ROWS)
-    is_sampled = len(drawn) < np.count_nonzero(labels < len(shown))
-    is_mixed, height = isinstance(estimator, MixedKMeans), 4.6 + 0.1 * min(len(shown), 40)
-    if is_mixed and len(set(labels[full := drawn[full_rows(rows[drawn])]])) == len(shown):
-        drawn = full
-    has_places = methods.has_places(estimator)
-    drawn_rows = np.asarray(rows[drawn], np.float64)
+    table, found, sweep = result.table, result.found, result.found.sweep
+    shown = summary.described(result.profiles)
+    shows_all, height = len(shown) == len(result.profiles), 4.6 + 0.1 * min(len(shown), 40)
+    drawn = _drawn(found, len(shown), table.scored_rows)
+    is_sampled = len(drawn) < np.count_nonzero(found.labels[found.is_learned] < len(shown))
+    full = drawn[found.clusters.placeable(found.learned(drawn))]
+    drawn = full if len(set(found.labels[full])) == len(shown) else drawn
 
     def diagram(figure: Figure) -> object:
-        # Value differences would flatter the clusters that they come from.
-        scored = methods.placed(estimator, drawn_rows) if is_mixed else drawn_rows
-        metric = None if is_mixed else estimator
-        return plot.silhouette(scored, labels[drawn], metric=metric, ax=figure.add_subplot())
+        scored, metric = found.clusters.scored(np.asarray(found.learned(drawn), np.float64))
+        return plot.silhouette(scored, found.labels[drawn], metric=metric, ax=figure.add_subplot())
 
     def sizes(figure: Figure) -> object:
         ax, counts = axes_or_new(figure.add_subplot()), [own.size for own in result.profiles]
@@ -87,32 +80,10 @@ def write(target: Target, result: Findings) -> None:
         return ax.set(xlabel="rows", ylabel="clusters", title="Sizes of all clusters")
 
     def chart(figure: Figure) -> object:
-        ax, columns = figure.add_subplot(), [result.schema.columns[at] for at in found.scales.used]
-        if is_vectors:
-            return plot.clusters(drawn_rows, estimator, max_rows=_MAPPED_ROWS, ax=ax)
-        if has_places:
-            # A map with only the largest clusters would have holes.
-            mapped = _drawn(labels, len(result.profiles), _SCORED_ROWS)
-            places = rows[mapped], labels[mapped]
-            return plot.clusters(*places, metric="haversine", max_rows=_MAPPED_ROWS, ax=ax)
-        if len(columns) > 2 or any(column.keys for column in columns):
-            # With more than two columns, the axes are named as principal components.
-            points = np.pad(methods.placed(estimator, drawn_rows), ((0, 0), (0, 2)))
-            return plot.clusters(points, labels[drawn], max_rows=_MAPPED_ROWS, ax=ax)
-        amounts = found.scales.narrowed(result.matrix[positions[drawn]])
-        amounts = np.where(np.isnan(amounts), np.nanmedian(amounts, axis=0), amounts)
-        names = [f"{summary.printable(own.name)[:70]}{' ' * at}" for at, own in enumerate(columns)]
-        plot.clusters(
-            pl.DataFrame(amounts, names, orient="row"), labels[drawn], max_rows=_MAPPED_ROWS, ax=ax
-        )
-        for axis, unit, values in zip(
-            "xy", found.scales.log_units[found.scales.used], amounts.T, strict=False
-        ):
-            if unit:
-                _log_axis(ax, axis, unit, values)
-        return ax
+        return _CHARTS[table.kind](figure.add_subplot(), result, drawn)
 
-    unusual = np.flatnonzero(found.is_unusual & (found.labels >= 0))
+    unusual = np.flatnonzero(found.prepared.is_unusual & (found.labels >= 0))
+    has_places = table.kind == "places"
     # The verdict has said more of the structure than the plot's legend would.
     curves: Any = sweep and dataclasses.replace(sweep, has_structure=True)
     page.write(
@@ -120,13 +91,11 @@ def write(target: Target, result: Findings) -> None:
         "report.html",
         result=result,
         clusters=len(result.profiles),
-        name=result.table.name,
-        choice=summary.of_choice(
-            len(result.profiles), type(estimator).__name__, sweep, found.is_fewest
-        ),
+        name=table.sheet.name,
+        choice=result.choice,
         limits=result.limits,
         verdict=summary.of_verdict(result.verdict),
-        columns=summary.of_columns(result.schema.roles),
+        columns=summary.of_columns(table.reader.roles),
         shown=shown,
         of_sizes=summary.of_sizes(result.profiles),
         share=functools.partial(summary.share, total=sum(own.size for own in result.profiles)),
@@ -134,7 +103,7 @@ def write(target: Target, result: Findings) -> None:
         level=summary.level,
         leading=functools.partial(summary.leading, most=_TRAITS),
         of_rule=summary.of_rule,
-        typical=_excerpt(result, _typical(result, rows, positions, len(shown))),
+        typical=_excerpt(result, _typical(result, len(shown))),
         unusual=_excerpt(result, unusual[:_UNUSUAL_ROWS])
         | {"left_out": len(unusual[_UNUSUAL_ROWS:])},
         curves=sweep and _svg(lambda figure: curves.plot(list(figure.subplots(1, 2))), 10, 3.6),
@@ -147,10 +116,44 @@ def write(target: Target, result: Findings) -> None:
     )
 
 
-def _drawn(labels: NDArray[np.int32], clusters: int, most: int) -> NDArray[np.intp]:
-    """About `most` rows of the first clusters."""
-    rows = np.flatnonzero(labels < clusters)
-    return np.sort(rows[stratified_sample(labels[rows].view(np.uint32), most)[0]])
+def _drawn(found: Segmentation, clusters: int, most: int) -> NDArray[np.intp]:
+    """About `most` learned rows of the first clusters."""
+    rows = np.flatnonzero(found.is_learned & (found.labels < clusters))
+    return np.sort(rows[stratified_sample(found.labels[rows].view(np.uint32), most)[0]])
+
+
+def _chart_of_vectors(ax: Axes, result: Findings, drawn: NDArray[np.intp]) -> None:
+    rows = np.asarray(result.found.learned(drawn), np.float64)
+    plot.clusters(rows, result.found.clusters.estimator, max_rows=_MAPPED_ROWS, ax=ax)
+
+
+def _chart_of_places(ax: Axes, result: Findings, _: NDArray[np.intp]) -> None:
+    """A map with only the largest clusters would have holes."""
+    mapped = _drawn(found := result.found, len(result.profiles), result.table.scored_rows)
+    places = found.learned(mapped), found.labels[mapped]
+    plot.clusters(*places, metric="haversine", max_rows=_MAPPED_ROWS, ax=ax)
+
+
+def _chart_of_columns(ax: Axes, result: Findings, drawn: NDArray[np.intp]) -> None:
+    found, used = result.found, result.found.prepared.used
+    columns, labels = [result.table.reader.columns[at] for at in used], found.labels[drawn]
+    if len(columns) > 2 or any(column.labels for column in columns):
+        # With more than two columns, the axes are named as principal components.
+        points = np.pad(found.clusters.placed(found.learned(drawn)), ((0, 0), (0, 2)))
+        plot.clusters(points, labels, max_rows=_MAPPED_ROWS, ax=ax)
+        return
+    amounts = result.table.rows.matrix[drawn][:, used]
+    amounts = np.where(np.isnan(amounts), np.nanmedian(amounts, axis=0), amounts)
+    names = [f"{summary.printable(own.name)[:70]}{' ' * at}" for at, own in enumerate(columns)]
+    plot.clusters(pl.DataFrame(amounts, names, orient="row"), labels, max_rows=_MAPPED_ROWS, ax=ax)
+    for axis, unit, values in zip(
+        "xy", found.prepared.logarithms.units[used], amounts.T, strict=False
+    ):
+        if unit:
+            _log_axis(ax, axis, unit, values)
+
+
+_CHARTS = {"columns": _chart_of_columns, "places": _chart_of_places, "vectors": _chart_of_vectors}
 
 
 def _log_axis(ax: Axes, axis: str, unit: float, values: Floats) -> None:
@@ -183,31 +186,34 @@ def _svg(draw: Callable[[Figure], object], width: float, height: float) -> marku
     return markupsafe.Markup(text.getvalue()[text.getvalue().index("<svg") :])
 
 
-def _typical(result: Findings, rows: Floats, positions: Any, clusters: int) -> NDArray[np.intp]:
+def _typical(result: Findings, clusters: int) -> NDArray[np.intp]:
     """For the first clusters the rows nearest the centre, of those with fewest missing values."""
-    members = np.flatnonzero(result.table.labels[positions] < clusters)
-    positions = positions[members]
-    labels = result.table.labels[positions]
-    rows = rows if len(members) == len(rows) else rows[members]
-    distances = methods.own_distances(result.found.estimator, rows, labels)
-    missing = np.zeros(len(rows))
-    if result.schema.vectors is None:
-        missing = result.found.scales.narrowed(np.isnan(result.matrix))[positions].sum(axis=1)
+    found = result.found
+    is_member = found.is_learned & (found.labels < clusters)
+    rows, labels = found.seen.of(is_member), found.labels[is_member]
+    distances = found.clusters.distances(found.clusters.completed(rows), labels)
+    missing = np.zeros(len(labels)) if rows.is_complete else np.isnan(rows.matrix).sum(axis=1)
     order = np.lexsort((distances, missing, labels))
-    chosen = [
-        own[:_TYPICAL_ROWS]
-        for own in np.split(order, np.cumsum(np.bincount(labels, minlength=clusters))[:-1])
-    ]
-    return np.asarray(positions[np.concatenate(chosen)])
+    parts = np.split(order, np.cumsum(np.bincount(labels, minlength=clusters))[:-1])
+    return np.flatnonzero(is_member).take(np.concatenate([own[:_TYPICAL_ROWS] for own in parts]))
 
 
 def _excerpt(result: Findings, positions: NDArray[np.intp]) -> dict[str, Any]:
-    """These rows as text, cluster by cluster."""
+    """These rows as text, cluster by cluster. Other columns than the used ones may be private."""
     if not len(positions):
         return {"rows": []}
-    names, found = result.table._excerpt(positions.tolist())
+    sheet, reader = result.table.sheet, result.table.reader
+    used = {column.name for column in (*reader.columns, *reader.demands.values())}
+    keys = [
+        key for key, name in sheet.names.items() if name in used and key not in result.shown_keys
+    ]
+    keys, more = result.shown_keys + keys[:_ROW_COLUMNS], len(keys[_ROW_COLUMNS:])
+    found = excerpt(sheet, keys, result.table.rows.numbers[positions].tolist())
     rows = dict[int, list[tuple[str, ...]]]()
-    for cluster, row in zip(result.table.labels[positions].tolist(), found, strict=True):
-        rows.setdefault(cluster, []).append(row[:_ROW_COLUMNS])
-    more = len(names[_ROW_COLUMNS:])
-    return {"titles": names[:_ROW_COLUMNS], "more": more, "rows": sorted(rows.items())}
+    for cluster, row in zip(result.found.labels[positions].tolist(), found, strict=True):
+        rows.setdefault(cluster, []).append(row)
+    return {
+        "titles": [sheet.names[key] for key in keys],
+        "more": more,
+        "rows": sorted(rows.items()),
+    }

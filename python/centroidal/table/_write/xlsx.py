@@ -15,7 +15,8 @@ import polars as pl
 import xlsxwriter
 from python_calamine import CellError
 
-from centroidal.table._sheet import ROW, Sheet, TableError
+from centroidal.table._messages import TableError
+from centroidal.table._read.sheet import ROW, Sheet
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 _MOST_DIGITS = 15
@@ -27,6 +28,13 @@ _MOMENTS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
+
+
+class _Exact(float):
+    """XlsxWriter formats a number with 16 digits, and a float may need 17."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self).removesuffix(".0")
 
 
 def write(
@@ -54,7 +62,7 @@ def write(
                 elif (days := _serial(cell)) is not None:
                     page.write_number(row, column, days, style(_MOMENTS[type(cell)]))
                 elif (pattern := _number_format(cell, sheet, keys[column])) is not None:
-                    page.write_number(row, column, float(cell), style(pattern))
+                    page.write_number(row, column, _Exact(cell), style(pattern))
                 elif page.write_string(
                     row, column, cell.value if isinstance(cell, CellError) else str(cell)
                 ):

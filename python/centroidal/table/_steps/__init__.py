@@ -1,0 +1,1 @@
+"""The fitted steps that make up a table model."""

@@ -1,0 +1,259 @@
+"""The first step of a model of columns: from a table's cells to one matrix."""
+
+import functools
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from centroidal._common.progress import Watcher
+from centroidal._input.arrays import Floats
+from centroidal.table._columns import conflicts, totals, weights
+from centroidal.table._columns.amounts import Amounts, NotPlain, Numbers
+from centroidal.table._columns.cells import Cells, collect
+from centroidal.table._columns.choice import Choice, Column, choose, encoding_notes
+from centroidal.table._columns.totals import Totals
+from centroidal.table._messages import Note, TableError, counted, quoted
+from centroidal.table._read.numbers import OTHER_MARK
+from centroidal.table._read.sheet import Reading, Sheet
+from centroidal.table._read.sources import open_table
+from centroidal.table._sql import Query, refusal
+from centroidal.table._steps.step import Rows
+
+# The matrix is filled in blocks that stay in the cache.
+_BLOCK_ROWS = 4096
+_FIRST_ROW = np.ones(1, np.intp)
+
+
+class Read(NamedTuple):
+    """What the first step makes of a table."""
+
+    sheet: Sheet
+    rows: Rows
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
+class Columns:
+    kind: ClassVar = "columns"
+
+    columns: list[Column]
+    needed: list[int]
+    """The positions of those that a label depends on. A table may lack the others."""
+    ignored: dict[str, str]
+    """The columns that were left out, and why."""
+    demands: dict[str, Amounts] = field(default_factory=dict)
+    """Under limits, a label also depends on the row's weight and load."""
+    totals: Totals = field(default_factory=Totals)
+    encoding: str | None = None
+    """That of the fitted file, unless it was Unicode."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """The titles that were typed otherwise than their columns are named."""
+
+    @classmethod
+    def fit(
+        cls,
+        sheet: Sheet,
+        choice: Choice,
+        reading: Reading,
+        numbers_only: str | None,
+        progress: Watcher,
+    ) -> tuple["Columns", Read]:
+        cells, notes = collect(sheet, choice.categorical, {}, reading.decimal, progress)
+        is_total = np.zeros(len(cells.rows), bool) if reading.keep_totals else totals.by_sums(cells)
+        records = cells.of_rows(~is_total) if is_total.any() else cells
+        chosen, of_columns = choose(records, choice, reading.missing, numbers_only)
+        columns, sheet, found = list(chosen.columns.values()), cells.sheet, Totals()
+        if is_total.any():
+            amounts = {
+                own.name: own.read(cells, key).values
+                for key, own in chosen.columns.items()
+                if isinstance(own, Amounts)
+            }
+            found = Totals.fit(cells, is_total, amounts, choice.excluded)
+            notes.append(totals.told(cells, is_total, found.column))
+        titles = {
+            own.name: title
+            for key, own in chosen.columns.items()
+            if own.name != (title := sheet.header[key]) and own.name == title.strip()
+        }
+        demands, needed = weights.fit(records, choice.demands), list(range(len(columns)))
+        step = cls(columns, needed, chosen.ignored, demands, found, sheet.encoding, titles)
+        rows, of_rows = step._rows(records, chosen.values, is_total)
+        of_encoding = [] if reading.encoding else encoding_notes(sheet, columns)
+        return step, Read(sheet, rows, of_encoding + notes + of_columns + of_rows)
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        return {
+            "numeric": [column.name for column in self.columns if column.labels is None],
+            "categorical": [column.name for column in self.columns if column.labels],
+            "ignored": dict(self.ignored),
+        }
+
+    def transform(self, table: Any, reading: Reading, progress: Watcher) -> Read:
+        fitted = {column.name: column.labels or () for column in self._needed}
+        reading = reading._replace(fitted=fitted, fitted_encoding=self.encoding)
+        sheet, notes = open_table(table, reading)
+        if missing := [name for name in fitted if sheet.key_of(name) is None]:
+            raise TableError(
+                f"{sheet.name} lacks {counted(len(missing), 'column')} that the model needs: "
+                f"{quoted(missing)}. It has {quoted(list(sheet.names.values()))}; "
+                "add or rename what is missing"
+            )
+        step = self._as_told(reading)
+        keys = [sheet.key_of(column.name) or "" for column in self.columns]
+        present = {
+            sheet.key_of(own.name) or "": own for own in (*step.demands.values(), *step.columns)
+        }
+        thousands = {key: own.thousands for key, own in present.items() if isinstance(own, Amounts)}
+        cells, told = collect(
+            sheet, present.keys() - thousands, thousands, reading.decimal, progress
+        )
+        found = step._numbers(cells, keys)
+        is_total = (
+            np.zeros(len(cells.rows), bool)
+            if reading.keep_totals
+            else step._are_totals(cells, keys, found)
+        )
+        if is_total.any():
+            told.append(totals.told(cells, is_total, self.totals.column))
+            cells = cells.of_rows(~is_total)
+            found = step._numbers(cells, keys)
+        of_amounts = cells.columns.keys() & thousands
+        for at in self.needed if len(cells.rows) else ():
+            if isinstance(column := step.columns[at], Amounts):
+                conflicts.check(cells, keys[at], column, found[at], of_amounts)
+        rows, of_rows = step._rows(cells, [own.values for own in found], is_total)
+        if reading.encoding is None and sheet.encoding != self.encoding:
+            notes += encoding_notes(sheet, ())
+        told += [note for own in found for note in own.notes]
+        return Read(cells.sheet, rows, notes + told + of_rows)
+
+    def plain_rows(self, table: object) -> Rows:
+        """Those of a list of dicts or a table of one row, without the detour through a sheet."""
+        if self.demands:
+            raise NotPlain
+        lines = []
+        for row in _records(table):
+            values, is_far = [math.nan] * len(self.columns), False
+            for at, name, value_of, least, largest in self._plain:
+                values[at] = value = value_of(row[name])
+                if value < least or value > largest:
+                    is_far = True
+            if (is_far or self._has_totals) and self.totals.may_be(
+                row, [values[at] for at in self._amounts], is_far
+            ):
+                raise NotPlain
+            lines.append(values)
+        if not lines:
+            raise NotPlain
+        return Rows(
+            np.array(lines, np.float64),
+            _FIRST_ROW if len(lines) == 1 else np.arange(1, len(lines) + 1),
+        )
+
+    def to_sql(self, query: Query) -> Query:
+        if self.demands:
+            raise refusal("a model with limits and with weights or loads")
+        return query._replace(columns=[column.to_sql(query.sql) for column in self.columns])
+
+    def for_labels(self, needed: list[int], takes_demands: bool) -> "Columns":
+        return replace(self, needed=needed, demands=self.demands if takes_demands else {})
+
+    def only(self, positions: Sequence[int], reason: str) -> "Columns":
+        """With these columns, in this order, and the others left out."""
+        kept = [self.columns[at] for at in positions]
+        others = {column.name: reason for column in self.columns if column not in kept}
+        unnamed = [
+            {own.name: sums[own.name] for own in kept if own.name in sums}
+            for sums in self.totals.unnamed
+        ]
+        return replace(
+            self,
+            columns=kept,
+            needed=list(range(len(kept))),
+            ignored=self.ignored | others,
+            totals=replace(self.totals, unnamed=unnamed),
+        )
+
+    @property
+    def _needed(self) -> list[Column]:
+        return [self.columns[at] for at in self.needed]
+
+    @functools.cached_property
+    def _amounts(self) -> list[int]:
+        return [at for at in self.needed if self.columns[at].labels is None]
+
+    @functools.cached_property
+    def _has_totals(self) -> bool:
+        return bool(self.totals.names or self.totals.unnamed)
+
+    @functools.cached_property
+    def _plain(self) -> list[tuple[int, str, Any, float, float]]:
+        return [
+            (at, own.name, own.plain_value, own.least, own.largest)
+            for at, own in zip(self.needed, self._needed, strict=True)
+        ]
+
+    def _as_told(self, reading: Reading) -> "Columns":
+        """The user's options count before what the fit found."""
+        marks: Any = {} if reading.decimal is None else {"thousands": OTHER_MARK[reading.decimal]}
+        codes: Any = {} if reading.missing is None else {"missing_codes": list(reading.missing)}
+        return replace(
+            self,
+            columns=[
+                replace(own, **marks, **codes) if own.labels is None else own
+                for own in self.columns
+            ],
+            demands={role: replace(own, **marks) for role, own in self.demands.items()},
+        )
+
+    def _numbers(self, cells: Cells, keys: list[str]) -> list[Numbers]:
+        cells.all_texts([key for key in cells.worded if key in keys])
+        return [
+            column.read(cells, key)
+            if key in cells.columns and len(cells.rows)
+            else Numbers(np.full(len(cells.rows), np.nan), [])
+            for column, key in zip(self.columns, keys, strict=True)
+        ]
+
+    def _are_totals(self, cells: Cells, keys: list[str], found: list[Numbers]) -> NDArray[np.bool_]:
+        parts = list(zip(self.columns, keys, found, strict=True))
+        amounts = {column.name: own.values for column, _, own in parts if column.labels is None}
+        codes = {key: own.values for column, key, own in parts if column.labels is not None}
+        needed = [column for column in self._needed if isinstance(column, Amounts)]
+        return self.totals.find(cells, amounts, needed, codes)
+
+    def _rows(
+        self, records: Cells, values: list[Floats], is_total: NDArray[np.bool_]
+    ) -> tuple[Rows, list[Note]]:
+        matrix = np.empty((len(records.rows), len(values)))
+        for at in range(0, len(matrix), _BLOCK_ROWS):
+            block = slice(at, at + _BLOCK_ROWS)
+            matrix[block] = np.array([own[block] for own in values]).T
+        demands, notes = weights.read(records, self.demands) if len(matrix) else ({}, [])
+        is_kept = ~is_total if is_total.any() else None
+        return Rows(
+            matrix, records.rows, demands.get("weight"), demands.get("load"), is_kept
+        ), notes
+
+
+def _records(table: Any) -> Sequence[Mapping[str, Any]]:
+    if isinstance(table, list | tuple):
+        return table
+    if isinstance(table, dict):
+        lengths = {len(cell) if isinstance(cell, list) else None for cell in table.values()}
+        return [{name: cells[0] for name, cells in table.items()} if lengths == {1} else table]
+    if isinstance(table, pl.DataFrame) and len(table) == 1:
+        return table.rows(named=True)
+    is_pandas = type(table) is getattr(sys.modules.get("pandas"), "DataFrame", None)
+    if is_pandas and len(table) == 1 and table.columns.is_unique:
+        names = table.columns.tolist()
+        return [dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist()]
+    raise NotPlain
