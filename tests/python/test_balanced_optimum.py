@@ -208,3 +208,15 @@ def test_a_vast_constant_column_hides_no_gap():
     X, loads = noise(60, 2), np.random.default_rng(0).integers(1, 30, 60)
     model = ct.BalancedKMeans(6, load_max=1.01 * loads.sum() / 6, random_state=0)
     assert model.fit(np.c_[X, np.full(60, 1.7e15)], load=loads).gap_ > 0.001
+
+
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+@pytest.mark.parametrize("seed", range(6))
+def test_equal_rows_are_packed_near_the_bound_under_both_limits(seed):
+    rng = np.random.default_rng(seed)
+    X, loads = rng.normal(size=(600, 1)).round(), rng.lognormal(size=600)
+    most = 1.05 * loads.sum() / 20
+    model = ct.BalancedKMeans(20, load_max=most, size_max=32, random_state=seed).fit(X, load=loads)
+    assert np.bincount(model.labels_, loads).max() <= most
+    assert np.bincount(model.labels_).max() <= 32
+    assert model.gap_ < 0.15

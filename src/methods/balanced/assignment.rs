@@ -62,7 +62,10 @@ impl<'g, G: Geometry> Assignment<'g, G> {
             }
             let before = self.transports.clone();
             self.take_turns(centers, exec)?;
-            self.leap(&before, centers, exec)?;
+            // Equal rows can overload a cluster at any prices, as a turn parts them by size alone.
+            if !self.leap(&before, centers, exec)? {
+                break;
+            }
             self.take_turns(centers, exec)?;
         }
         Ok(())
@@ -136,8 +139,9 @@ impl<'g, G: Geometry> Assignment<'g, G> {
 
     /// Where loads and sizes pull against each other, each turn undoes most of the last. So the
     /// prices go on as they have gone since `before`, for as long as the bound rises (Hooke and
-    /// Jeeves, "Direct search solution of numerical and statistical problems", 1961).
-    fn leap(&mut self, before: &[Transport], centers: &Points, exec: &Exec) -> Result<()> {
+    /// Jeeves, "Direct search solution of numerical and statistical problems", 1961). Returns whether
+    /// they moved.
+    fn leap(&mut self, before: &[Transport], centers: &Points, exec: &Exec) -> Result<bool> {
         let (start, mut kept) = (self.transports.clone(), self.transports.clone());
         let largest = |all: &[Transport]| {
             all.iter().map(|own| f64::largest_magnitude(&own.prices)).fold(0.0, f64::max)
@@ -165,12 +169,12 @@ impl<'g, G: Geometry> Assignment<'g, G> {
             };
             if self.transports.iter().zip(&kept).map(slope).sum::<f64>() <= 0.0 {
                 self.transports = kept;
-                return Ok(());
+                return Ok(length > 1.0);
             }
             kept.clone_from(&self.transports);
         }
         (self.transports, self.ceiling) = (start, Some(0.0));
-        Ok(())
+        Ok(false)
     }
 }
 

@@ -3,6 +3,8 @@
 use ndarray::{Array2, ArrayView1};
 use rand::{RngExt, SeedableRng};
 
+use super::packing::may_hold_all;
+use super::quota::Quota;
 use super::{Balanced, BalancedFit, Limit};
 use crate::fit::seeding::Generator;
 use crate::{Dataset, Error, Exec, KMeans, Kernel, Metric};
@@ -109,4 +111,16 @@ fn loads_fit_or_are_refused() {
     found.fit.labels.iter().zip(&loads).for_each(|(&label, load)| sums[label as usize] += load);
     assert!(sums.iter().all(|&sum| sum <= capacity) && found.gap < 0.01, "{sums:?} {}", found.gap);
     assert!(matches!(fit(capacity - 1.0), Err(Error::TooMuchLoad { .. })));
+}
+
+#[test]
+fn the_lightest_rows_bound_the_places_in_a_cluster() {
+    let quota = |upper: &[i64], masses: &[i64]| {
+        let (lower, masses) = (vec![0; upper.len()], Some(masses.to_vec()));
+        Quota { lower, upper: upper.to_vec(), masses, rates: None, unit: 1.0 }
+    };
+    // The last row is placed already.
+    let (masses, sizes) = ([3, 2, 0, 5, 0], quota(&[2, 2], &[1, 1, 1, 1, 0]));
+    assert!(may_hold_all(&quota(&[2, 8], &masses), &sizes, 5));
+    assert!(!may_hold_all(&quota(&[1, 99], &masses), &sizes, 5));
 }

@@ -211,6 +211,10 @@ fn heavy_first(
     let Some(quotas) = quotas.collect::<Option<Vec<_>>>().filter(|_| !placed.is_empty()) else {
         return Ok(None);
     };
+    // Prices are slow to show that no labels exist.
+    if matches!(&quotas[..], [loads, sizes] if !may_hold_all(loads, sizes, rows)) {
+        return Ok(None);
+    }
     let mut lloyd = Assignment::in_loop(geometry, &quotas, centers.clone());
     lloyd.descend(LEAST_GAIN, f64::INFINITY, || (), exec)?;
     geometry.constrain(&mut lloyd.centers);
@@ -221,6 +225,19 @@ fn heavy_first(
     let mut labels = light.labels.clone();
     placed.into_iter().for_each(|(row, cluster)| labels[row] = cluster);
     Ok(attempt(light, &lloyd.centers, &mut labels, 0..2, exec)?.then_some(labels))
+}
+
+/// Whether there would be a place for every row if each cluster could take the lightest.
+pub fn may_hold_all(loads: &Quota, sizes: &Quota, rows: usize) -> bool {
+    let counted = by_mass(loads, rows, 0).into_iter().rev().filter(|&row| sizes.mass(row) > 0);
+    let totals = Vec::from_iter(counted.scan(0, |total, row| {
+        *total += loads.mass(row);
+        Some(*total)
+    }));
+    let places = |(room, &most): (&i64, &i64)| {
+        totals.partition_point(|total| total <= room).min(most as usize)
+    };
+    loads.upper.iter().zip(&sizes.upper).map(places).sum::<usize>() >= totals.len()
 }
 
 /// Each row goes to the cluster with the least room that holds it.
