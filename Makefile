@@ -89,11 +89,13 @@ test-arm: $(CROSS)/.created
 check-platforms: $(CROSS)/.created
 	$(CROSS_CARGO) clippy --locked --workspace $(addprefix --target ,$(OTHER_TARGETS)) -- -D warnings
 
-# The licences of the crates in the wheel. Run it when Cargo.lock gains one.
+# The licences of the crates in the wheel. Run it when Cargo.lock gains one. A text that the tool
+# does not find is pasted in by hand, and kept from then on.
 notices:
 	cargo install --locked --root .venv/tools cargo-bundle-licenses@^5
 	cd python/native && ../../.venv/tools/bin/cargo-bundle-licenses bundle-licenses \
-	--format yaml --prefer MIT --output ../../LICENSE-THIRD-PARTY.yaml
+	--format yaml --prefer MIT --previous ../../LICENSE-THIRD-PARTY.yaml \
+	--output ../../LICENSE-THIRD-PARTY.yaml
 
 # conda-forge's Rust, with the standard libraries of the other platforms. Needs micromamba.
 $(CROSS)/.created: .venv/.created

@@ -56,19 +56,19 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
-def _data_file(path):
+def data_file(path):
     if not path.is_file():
         unavailable(f"{path} is missing; set CENTROIDAL_DATA to the folder of reference data")
     return path
 
 
 def reference():
-    return json.loads(_data_file(DATA / "reference.json").read_text(encoding="utf-8"))
+    return json.loads(data_file(DATA / "reference.json").read_text(encoding="utf-8"))
 
 
 def case_file(name):
     """A file in the folder of hard cases, which lies beside the reference data."""
-    return _data_file(DATA.parent / "cases" / name)
+    return data_file(DATA.parent / "cases" / name)
 
 
 def blobs(rows=400, columns=3, k=4, spread=1.0, seed=0):

@@ -203,7 +203,7 @@ def names_of(data: Any) -> list[Hashable] | None:
     has_names = hasattr(type(data), "column_names")
     names = getattr(data, "column_names" if has_names else "columns", None)
     if names is not None and _stores_index(data):
-        index = stored_index(names, _pandas_metadata(data))
+        index = stored_index(names, pandas_metadata(data))
         return [name for name in names if name not in index]
     return None if names is None else names.tolist() if hasattr(names, "tolist") else list(names)
 
@@ -222,16 +222,15 @@ def uniform_numbers(frame: Any) -> NDArray[Any] | None:
     return None
 
 
-def stored_index(names: list[str], pandas_metadata: str | bytes | None) -> set[str]:
+def stored_index(names: list[str], metadata: bytes | None) -> set[str]:
     """The columns of an Arrow or Parquet table in which pandas has stored its index."""
-    listed = json.loads(pandas_metadata).get("index_columns", ()) if pandas_metadata else ()
+    listed = json.loads(metadata).get("index_columns", ()) if metadata else ()
     return {name for name in names if name in listed or _UNNAMED_INDEX.fullmatch(name)}
 
 
-def stored_categories(table: Any) -> set[str]:
-    """The columns of an Arrow table that were categorical in pandas."""
-    is_arrow = is_instance(table, "pyarrow", "Table", "RecordBatch")
-    columns = json.loads((is_arrow and _pandas_metadata(table)) or "{}").get("columns", ())
+def stored_categories(metadata: bytes | None) -> set[str]:
+    """Those that were categorical in pandas."""
+    columns = json.loads(metadata or "{}").get("columns", ())
     return {own.get("field_name") for own in columns if own.get("pandas_type") == "categorical"}
 
 
@@ -241,12 +240,13 @@ def _stores_index(data: object) -> bool:
     return is_arrow or is_instance(data, "polars", "DataFrame")
 
 
-def _pandas_metadata(table: Any) -> bytes | None:
-    return (table.schema.metadata or {}).get(b"pandas") if hasattr(table, "column_names") else None
+def pandas_metadata(table: Any) -> bytes | None:
+    is_arrow = is_instance(table, "pyarrow", "Table", "RecordBatch")
+    return (table.schema.metadata or {}).get(b"pandas") if is_arrow else None
 
 
 def _stored_columns(table: Any, of_index: bool) -> list[Column]:
     is_arrow = hasattr(table, "column_names")
     columns, names = (table.columns, table.column_names) if is_arrow else (table, table.columns)
-    index, pairs = stored_index(names, _pandas_metadata(table)), zip(columns, names, strict=True)
+    index, pairs = stored_index(names, pandas_metadata(table)), zip(columns, names, strict=True)
     return [column_of(values, name) for values, name in pairs if (name in index) == of_index]

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from centroidal._common import parameters
 from centroidal._common.brief import brief
 from centroidal._input.arrays import Codes, Floats, Matrix, as_matrix, is_sparse, plain
+from centroidal._input.names import names_of
 from centroidal._input.series import as_floats, as_series, has_channels_first, unpadded
 from centroidal._input.sparse import Rows, check_real
 from centroidal._input.tensors import without_tensor
@@ -174,7 +175,7 @@ def objects_of(X: Any, metric: Any) -> Objects:
             return _symbols(without_tensor(listed(X)))
         case "dtw":
             items = listed_series(X)
-            return series_of(as_series(items), None, has_channels_first(items))
+            return series_of(as_series(items, names_of(items[0])), None, has_channels_first(items))
         case "graph":
             return _edges(X)
         case "precomputed" if not is_sparse(X) and np.ndim(X) == 1:

@@ -60,6 +60,8 @@ def profiles(
     # Empty rows are in no cluster, and take no colour.
     first = int(model is not None and labels[0] == -1)
     by_size = by_size[by_size >= first]
+    if not len(by_size):
+        raise ValueError("every row of X is empty, so none is in a cluster; pass other rows")
     largest = by_size[: parameters.count("max_panels", max_panels)]
     axes = panels(ax, len(largest), 3.3, 2.6)
     for code, panel in zip(np.sort(largest), axes, strict=True):

@@ -3,7 +3,6 @@
 They did not keep every guess of their fit, so the others are made here from the fitted values.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -82,19 +81,13 @@ def _amounts(column: dict[str, Any], marks: Any, profiles: list[dict[str, Any]])
     if marks is None:
         trait = {own["column"]: own for own in profiles[0]["traits"]}[name]
         middle, reach = float(trait["overall"]), _DEVIATIONS * float(trait["spread"])
-        least, largest, has_cents, is_flag = (
-            middle - reach,
-            middle + reach,
-            is_currency(unit),
-            False,
-        )
+        least, largest, is_flag = middle - reach, middle + reach, False
     else:
         values = list(map(float, marks))
         least, largest, is_flag = values[0], values[-1], set(values) == {0, 1}
-        has_cents = all(math.isclose(value, round(value, 2), rel_tol=1e-12) for value in values)
     reach, codes = max(-least, largest), column.get("missing_codes", [])
-    # Where the fit saw a fraction with three digits, either mark may have been its decimal one.
-    is_decimal = column["is_grouped"] is False and not (has_cents and reach >= SMALL)
+    # Either mark may have been decimal, but large sums of money have no third decimal.
+    is_decimal = column["is_grouped"] is False and not (reach >= SMALL and is_currency(unit))
     return as_data(  # type: ignore[no-any-return]
         Amounts(
             name,

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import centroidal as ct
 from centroidal import plot
-from support import same_partition, series
+from support import noise, same_partition, series
 
 RAGGED, KINDS = series(30)
 EQUAL = np.array([each[:20] for each in RAGGED])
@@ -97,3 +97,12 @@ def test_a_frame_with_a_row_for_each_step_is_refused_with_a_remedy():
         fit(X[:0])
     nested = pd.DataFrame({"series": RAGGED}, X.index[:30])
     assert fit(nested).inertia_ == fit(RAGGED).inertia_
+
+
+def test_the_silhouette_matches_channels_by_name():
+    frames = [pd.DataFrame(noise(6, 2, seed) * [1, 9], columns=["a", "b"]) for seed in range(8)]
+    swapped = [own[["b", "a"]] if at % 2 else own for at, own in enumerate(frames)]
+    one, other = (
+        ct.silhouette_score(X, np.arange(8) // 4, metric="dtw") for X in (frames, swapped)
+    )
+    assert one == other

@@ -170,3 +170,8 @@ def test_errors_count_rows_as_the_user_does():
         ValueError, match=r"n_samples=2(.|\n)*empty rows of X, of which there are 1"
     ):
         cosine().fit(ROWS[:3])
+
+
+def test_a_plot_of_nothing_but_empty_rows():
+    with pytest.raises(ValueError, match="every row of X is empty"):
+        ct.plot.profiles(0 * ROWS, cosine().fit(ROWS))

@@ -231,6 +231,8 @@ class Amounts:
         return found, is_bare[codes], (distinct.units == "%")[codes]
 
     def _without_codes(self, cells: Cells, values: Floats) -> tuple[Floats, list[Note]]:
+        if not self.missing_codes:
+            return values, []
         least, largest = np.fmin.reduce(values), np.fmax.reduce(values)
         codes = [code for code in self.missing_codes if least <= code <= largest]
         if not codes or not (is_code := np.isin(values, codes)).any():

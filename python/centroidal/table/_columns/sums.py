@@ -14,11 +14,12 @@ from centroidal._input.arrays import Floats
 
 Rows: TypeAlias = NDArray[np.bool_]
 
+MEAN = "averages?|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均值?"
 _TOTAL = (
     r"(?:grand |sub ?-?|sous-)?tota+l(?:e|es|s|t)?|(?:ins)?gesamt\w*|(?:zwischen)?summe"
     r"|totale? g[eé]n[eé]rale?"
     r"|razem|ogółem|celkem|összesen|toplam|yhteensä|итого|всего|[合总小總総][计計]|[합소총]계"
-    r"|overall|averages?|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均值?"
+    rf"|overall|{MEAN}"
 )
 NAME = rf"^\W*(?:{_TOTAL})\W*$"
 """A label, in lower case, that is no other row's name."""

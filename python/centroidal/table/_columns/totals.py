@@ -16,7 +16,7 @@ from centroidal.table._columns.amounts import Amounts
 from centroidal.table._columns.cells import Cells
 from centroidal.table._columns.missing_codes import guess_codes, without
 from centroidal.table._columns.notation import guess
-from centroidal.table._columns.sums import MENTION, NAME, find_totals
+from centroidal.table._columns.sums import MEAN, MENTION, NAME, find_totals
 from centroidal.table._messages import Note, counted, listed_rows, quoted
 
 _JUDGED_COLUMNS = 64
@@ -114,6 +114,9 @@ def by_sums(cells: Cells) -> NDArray[np.bool_]:
     mentions, names = np.zeros((2, len(cells.rows)), bool)
     for codes, distinct, counts in cells.all_texts(cells.worded)[:_JUDGED_COLUMNS]:
         is_mention = _mentions(distinct.keys)
+        if np.median(counts) > 1:
+            # Among categories, "average" is a grade, whose rows do lie near the mean.
+            is_mention &= ~distinct.keys.str.contains(MEAN).to_numpy() | (counts == 1)
         if 0 < counts[is_mention].sum() <= len(codes) / 2:
             mentions |= is_mention[codes]
             is_name = distinct.keys.str.contains(NAME).to_numpy() & (counts == 1)

@@ -177,9 +177,10 @@ class Body:
                 "the delimiter, or name the right `delimiter`, `header_row` or `last_row`"
             )
         titled = max((int(key) + 1 for key, title in self.header.items() if title), default=0)
-        if len(short := block[ROW].filter(block[COUNT] < titled)):
+        if (block[COUNT] < titled).any():
+            row = block[ROW].filter(block[COUNT] < titled)[0]
             text = (
-                f"Row {short[0]} has fewer cells than the {titled} of the header. In any such row "
+                f"Row {row} has fewer cells than the {titled} of the header. In any such row "
                 "the last ones were taken as missing; if another is left out, add its delimiter."
             )
             notes = [Note(text, "short row"), *notes]

@@ -15,7 +15,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 import clevercsv
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
 from centroidal.table._messages import Note, TableError
@@ -27,6 +29,7 @@ from centroidal.table._read.sheet import ROW, Reading, Sheet
 _BLOCK, _BLOCK_LINES = 1 << 22, 500
 _SNIFFED, _SNIFFED_LINES, _SNIFFED_WIDTH = 1 << 17, 60, 2000
 _LONGEST_CELL = 2**31 - 1
+_PADDINGS = "  ", "\n ", " \n", " \r"
 _CONTROL = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?(?![^\s;|])")
 
@@ -67,13 +70,13 @@ class _Text:
                 text = text.removeprefix("\ufeff")
                 if not self._is_standard(text):
                     text = self._written(self._records(text, stream, rows))
-                block = self._parsed(text if text.endswith("\n") else text + "\n", width)
+                block = self._parsed((text if text.endswith("\n") else text + "\n").encode(), width)
                 progress("rows", raw.tell() / size)
                 yield block.with_row_index(ROW, rows + 1)
                 rows += len(block)
 
     def _is_standard(self, text: str) -> bool:
-        if self.delimiter == " " and re.search("^ | $|  | \r", text, re.MULTILINE):
+        if self.delimiter == " " and any(map(f"\n{text}\n".__contains__, _PADDINGS)):
             return False
         if (self.escape and self.escape in text) or (
             "\r" in text and text.count("\r") != text.count("\r\n")
@@ -117,31 +120,32 @@ class _Text:
         csv.writer(text, delimiter=self.delimiter, quotechar=self.quote).writerows(records)
         return text.getvalue()
 
-    def _parsed(self, text: str, width: int) -> pl.DataFrame:
+    def _parsed(self, text: bytes, width: int) -> pl.DataFrame:
         """Text in the standard form as one of `Blocks`."""
 
         def cells(count: int) -> pl.DataFrame:
-            content = f"{self.delimiter.join(map(str, range(count)))}\n{text}".encode()
+            content = self.delimiter.join(map(str, range(count))).encode() + b"\n" + text
             return pl.read_csv(
                 content, separator=self.delimiter, quote_char=self.quote, infer_schema=False
             )
 
-        def counts() -> pl.Series:
-            quoted = f"{self.quote}[^{self.quote}]*{self.quote}"
-            lines = pl.Series([text[:-1]]).str.replace_all(quoted, "").str.split("\n").explode()
-            return lines.str.count_matches(self.delimiter, literal=True).alias(COUNT) + 1
-
         try:
             block = cells(width + 1)
         except pl.exceptions.ComputeError:
-            block = cells(max(width + 1, *counts()))
+            block = cells(max(width + 1, *self._counts(text)))
             beyond = pl.concat_str(block.columns[width:], ignore_nulls=True)
             block = block.select(*block.columns[:width], beyond)
         # Polars fills up a short row without a word.
-        may_be_short = block[str(width - 1)].has_nulls()
-        return block.with_columns(
-            counts() if may_be_short else pl.lit(None, pl.UInt32).alias(COUNT)
-        )
+        counts = pl.Series(self._counts(text)) if block[str(width - 1)].has_nulls() else None
+        return block.with_columns(pl.lit(counts, pl.UInt32).alias(COUNT))
+
+    def _counts(self, text: bytes) -> NDArray[np.intp]:
+        """The number of cells in each record."""
+        others = bytes(set(range(256)) - set(f"{self.delimiter}{self.quote}\n".encode()))
+        signs = np.frombuffer(text.translate(None, others), np.uint8)
+        is_quote = signs == ord(self.quote)
+        outside = signs[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+        return np.diff(np.flatnonzero(outside == ord("\n")), prepend=-1)
 
 
 def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> tuple[Sheet, list[Note]]:

@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import io
 import itertools
-from collections.abc import Iterator
 from typing import IO, Any
 
 from centroidal import _native
@@ -34,28 +33,27 @@ def checked(given: str) -> str:
 
 def guess(name: str, stream: IO[bytes], fitted: str | None) -> str:
     """`fitted` is the encoding of a model's table, which is taken if this one is not Unicode."""
-    sample, first = b"", None
-    for number, lines in _lines_beyond_ascii(stream):
-        sample, first = sample + b"".join(lines), first or (number, lines[0])
-        if len(sample) > _SAMPLE_BYTES:
-            break
-    encoding = _native.guess_encoding(sample)
-    if first is None or is_unicode(encoding):
-        return encoding if first else "utf-8"
+    sample = b""
+    # All candidates agree on ASCII.
+    while len(sample) < _SAMPLE_BYTES and (block := stream.read(_SAMPLE_BYTES) + stream.readline()):
+        if not block.isascii():
+            sample += b"".join(itertools.filterfalse(bytes.isascii, block.splitlines(True)))
+    encoding = _native.guess_encoding(sample) if sample else "utf-8"
+    if is_unicode(encoding):
+        return encoding
     if fitted is not None or encoding == _USUAL:
         return fitted or encoding
-    decode = _native.TextDecoder(encoding).decode
-    with contextlib.suppress(UnicodeError):
-        if sum(not own.isascii() for own in set(decode(sample, True))) < _LEAST_CHARACTERS:
-            line = first[1].strip()
-            readings = [decode(line, True), _native.TextDecoder(_USUAL).decode(line, True)]
-            own, usual = map(_excerpt, readings)
-            raise TableError(
-                f"the encoding of {name} is ambiguous, as it has few characters beyond ASCII: line "
-                f"{first[0]} reads {own} in {encoding}, and {usual} in {_USUAL}; name its "
-                "`encoding`, or save it as UTF-8"
-            )
-    return encoding
+    characters = set(_decoded(sample, encoding))
+    if sum(not own.isascii() for own in characters) >= _LEAST_CHARACTERS:
+        return encoding
+    stream.seek(0)
+    number, line = next(pair for pair in enumerate(stream, 1) if not pair[1].isascii())
+    guessed, usual = (_excerpt(_decoded(line.strip(), own)) for own in (encoding, _USUAL))
+    raise TableError(
+        f"the encoding of {name} is ambiguous, as it has few characters beyond ASCII: line "
+        f"{number} reads {guessed} in {encoding}, and {usual} in {_USUAL}; name its `encoding`, or "
+        "save it as UTF-8"
+    )
 
 
 def opened(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
@@ -87,15 +85,8 @@ class _Recoded(io.RawIOBase):
         return len(piece)
 
 
-def _lines_beyond_ascii(stream: IO[bytes]) -> Iterator[tuple[int, list[bytes]]]:
-    """Those of each block, with the number of the first. All candidates agree on the others."""
-    passed = 0
-    while block := stream.read(_SAMPLE_BYTES) + stream.readline():
-        if not block.isascii():
-            lines = block.splitlines(keepends=True)
-            own = list(itertools.filterfalse(bytes.isascii, lines))
-            yield passed + lines.index(own[0]) + 1, own
-        passed += block.count(b"\n")
+def _decoded(content: bytes, encoding: str) -> str:
+    return _native.TextDecoder(encoding).decode(content, True)
 
 
 def _excerpt(line: str) -> str:

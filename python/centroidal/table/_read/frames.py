@@ -23,17 +23,15 @@ from centroidal.table._read.sheet import (
 
 NAME = "the table"
 _BATCH_ROWS = 1 << 16
-# Polars has no such decimals, and no zone that is a fraction of an hour from UTC.
-_BEYOND_POLARS = re.compile(r"decimal256|tz=[-+][0-9]{2}:?(?!00)[0-9]{2}")
 
 
-def read(name: str, frame: Any) -> Sheet:
+def read(name: str, frame: Any, pandas_metadata: bytes | None = None) -> Sheet:
     frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
     columns = [*(index := frames.index_of(frame)), *_columns(frame)]
     header = {str(at): str(column.name) for at, column in enumerate(columns)}
     found = dict(zip(header, map(_series, columns), strict=True))
     # Parquet itself keeps only those categories that are text.
-    categorical = frames.stored_categories(frame)
+    categorical = frames.stored_categories(pandas_metadata or frames.pandas_metadata(frame))
     series = {
         key: own.cast(pl.String).cast(pl.Categorical) if header[key] in categorical else own
         for key, (own, _) in found.items()
@@ -50,6 +48,7 @@ def read(name: str, frame: Any) -> Sheet:
     lists = {key: own for key in series if (own := vectors.lists_of(frames.column_of(series[key])))}
     lengths = {key: _vector_length(name, series[key], own) for key, own in lists.items()}
     index_keys = list(header)[: len(index)]
+    stored = frames.stored_index(list(header.values()), pandas_metadata)
     # A column keeps its name if a level of the index has the same.
     return Sheet(
         name,
@@ -57,10 +56,15 @@ def read(name: str, frame: Any) -> Sheet:
         unique_names(header, last=index_keys),
         batches,
         fractions={key: fractions for key, (_, fractions) in found.items() if fractions},
-        index=index_keys,
+        index=index_keys + [key for key, title in header.items() if title in stored],
         lists=lists,
         vectors={key: length for key, length in lengths.items() if length},
     )
+
+
+def is_beyond_polars(arrow_type: object) -> bool:
+    """It has no such decimals, and no zone that is a fraction of an hour from UTC."""
+    return bool(re.search(r"decimal256|tz=[-+][0-9]{2}:?(?!00)[0-9]{2}", str(arrow_type)))
 
 
 def _columns(frame: Any) -> list[frames.Column]:
@@ -119,7 +123,7 @@ def _series(column: frames.Column) -> tuple[pl.Series, set[str]]:
     if isinstance(column, frames.PolarsColumn) or (
         isinstance(column, frames.ArrowColumn)
         and column.kind != "category"
-        and not _BEYOND_POLARS.search(str(column.dtype))
+        and not is_beyond_polars(column.dtype)
     ):
         return pl.Series(column.values), set()
     if (lists := _lists(column)) is not None:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from centroidal._common.atomic import is_plain_file
 from centroidal._common.extras import require
 from centroidal.table._messages import Note, TableError
-from centroidal.table._read import delimited, frames, npy, surveys, workbook
+from centroidal.table._read import frames, npy, surveys, workbook
 from centroidal.table._read.sheet import ARRAY_COLUMN, LONG_VECTOR, Reading, Sheet
 
 _MAGIC_BYTES = 1 << 16
@@ -107,6 +107,9 @@ def _from_bytes(
         for program, pattern in surveys.MAGIC.items():
             if re.match(pattern, magic):
                 return surveys.read(name, program, stream, reading), []
+    # Its dialect detector is slow to import.
+    from centroidal.table._read import delimited
+
     return delimited.read(name, reopen, reading)
 
 
@@ -118,16 +121,20 @@ def _damaged(name: str, format: str, error: Exception) -> TableError:
 
 
 def _parquet(name: str, stream: IO[bytes]) -> Sheet:
-    """Polars' own reader refuses a whole file for one column of a type that it lacks."""
+    """Polars is leaner, but fails on a whole file for one column of a type it lacks."""
     require("cli", "Reading Parquet", "pyarrow")
     import pyarrow
     from pyarrow import parquet
 
     try:
-        table = parquet.ParquetFile(pyarrow.BufferReader(stream.read())).read()
-    except (pyarrow.ArrowException, OSError) as error:
+        file = parquet.ParquetFile(stream)
+        if any(map(frames.is_beyond_polars, file.schema_arrow.types)):
+            return frames.read(name, file.read())
+        stream.seek(0)
+        metadata = (file.schema_arrow.metadata or {}).get(b"pandas")
+        return frames.read(name, pl.read_parquet(stream.read()), metadata)
+    except (pyarrow.ArrowException, OSError, pl.exceptions.PolarsError) as error:
         raise _damaged(name, "Parquet", error) from error
-    return frames.read(name, table)
 
 
 def _json(name: str, content: bytes, is_list: bool) -> Sheet:

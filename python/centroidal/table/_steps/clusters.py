@@ -87,8 +87,8 @@ class Clusters:
 
     def with_direction(self, rows: Rows, is_learned: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The learned rows, less those that the cosine cannot place once they are scaled."""
-        is_full, is_kept = is_learned & rows.are_full(), is_learned.copy()
-        if self._is_cosine and is_full.any():
+        is_kept = is_learned.copy()
+        if self._is_cosine and (is_full := is_learned & rows.are_full()).any():
             found = _internals.prepared(self.estimator, rows.of(is_full).matrix).is_kept
             is_kept[is_full] = True if found is None else found
         return is_kept

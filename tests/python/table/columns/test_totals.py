@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import centroidal as ct
 from centroidal.table._columns import sums
-from support import DATA, reference
+from support import DATA, data_file, reference
 
 
 def shops(sizes=(9, 3, 14, 2, 7), seed=0):
@@ -164,3 +164,12 @@ def test_a_model_knows_a_total_by_the_row_alone():
         assert (labels[-3:] < 0).tolist() == expected
         assert [model.predict([row])[0] for row in table.to_dict("records")] == labels.tolist()
         assert model.predict(table, keep_totals=True).min() == 0
+
+
+def test_a_grade_named_average_is_no_mean():
+    assert (
+        clustered(
+            pd.read_csv(data_file(DATA / "labelled" / "labor.csv.gz")), scale="standard"
+        ).labels_.min()
+        == 0
+    )

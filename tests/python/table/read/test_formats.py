@@ -125,7 +125,8 @@ def test_value_labels_and_declared_missing_values(ending, tmp_path):
         "Rot,4,",
     ]
     for table in (path, io.BytesIO(path.read_bytes()), io.StringIO(written(found)), codes):
-        assert (labelled := found.label(table)).notes == []
+        labelled = found.label(table)
+        assert labelled.notes == []
         assert_array_equal(labelled.labels, found.labels_)
     # In these rows every value of the scale has a label.
     ends = codes[:1].astype(float)
