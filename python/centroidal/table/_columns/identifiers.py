@@ -20,6 +20,11 @@ _LIKELY_NAME = re.compile(
 )
 _MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
 _DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
+# These are dates only if the values could be recent ones.
+_MOMENT_NAME = re.compile(
+    r"\b(joined|created|updated|modified|registered|signup|signed|opened|closed|started|ended|hired"
+    r"|ordered|shipped|seen|since|start|end|day|time|at)$"
+)
 _AMOUNT_NAME = re.compile(
     r"income|salary|wage|price|amount|revenue|sales|spend|cost|value|balance|total|population|gdp"
 )
@@ -76,6 +81,7 @@ def is_date(name: str, known: Floats) -> bool:
     distinct = np.unique(known[:: len(known) // _SAMPLE + 1])
     dates = sum(bool(_DATE_NUMBER.fullmatch(f"{value:.0f}")) for value in distinct)
     is_named = _DATE_NAME.search(_words(name)) and known.min() >= _LEAST_DAY
+    is_named = is_named or (_MOMENT_NAME.search(_words(name)) and may_count_time(known))
     return bool(is_named or dates >= max(2, _NEARLY_ALL * len(distinct)))
 
 

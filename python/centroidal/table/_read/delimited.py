@@ -137,7 +137,7 @@ class _Text:
             block = block.select(*block.columns[:width], beyond)
         # Polars fills up a short row without a word.
         counts = pl.Series(self._counts(text)) if block[str(width - 1)].has_nulls() else None
-        return block.with_columns(pl.lit(counts, pl.UInt32).alias(COUNT))
+        return block.with_columns(pl.lit(counts).cast(pl.UInt32).alias(COUNT))
 
     def _counts(self, text: bytes) -> NDArray[np.intp]:
         """The number of cells in each record."""

@@ -3,7 +3,6 @@
 import codecs
 import contextlib
 import io
-import itertools
 from typing import IO, Any
 
 from centroidal import _native
@@ -37,7 +36,7 @@ def guess(name: str, stream: IO[bytes], fitted: str | None) -> str:
     # All candidates agree on ASCII.
     while len(sample) < _SAMPLE_BYTES and (block := stream.read(_SAMPLE_BYTES) + stream.readline()):
         if not block.isascii():
-            sample += b"".join(itertools.filterfalse(bytes.isascii, block.splitlines(True)))
+            sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
     encoding = _native.guess_encoding(sample) if sample else "utf-8"
     if is_unicode(encoding):
         return encoding

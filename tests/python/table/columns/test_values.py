@@ -136,6 +136,9 @@ def test_amounts_as_large_as_dates_are_kept():
     amounts = np.random.default_rng(0).integers(19_000_000, 21_000_000, 60)
     assert "x" in read(amounts).columns["numeric"]
     assert "If the numbers are dates" in read(45_000 + STEPS**2 % 701).notes[0]
+    assert read(45_000 + STEPS**2 % 701, "joined").columns["ignored"] == {
+        "joined": "dates or times"
+    }
 
 
 @pytest.mark.parametrize(
