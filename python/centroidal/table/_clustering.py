@@ -22,9 +22,8 @@ from centroidal.table._saved import Description, Fitted, as_data
 from centroidal.table._segment import kinds, summary
 from centroidal.table._segment.drift import distributions
 from centroidal.table._segment.limits import TableLimits
-from centroidal.table._segment.profile import MANY_CLUSTERS, profiles
+from centroidal.table._segment.profile import profiles
 from centroidal.table._segment.request import Request
-from centroidal.table._segment.rules import rules
 from centroidal.table._segment.verdict import judge, other_ks
 from centroidal.table._steps.columns import Read
 
@@ -57,47 +56,26 @@ class TableClustering(TableModel):
         self._verdict = verdict = judge(found, table.is_rounded, request.progress)
         request.progress("Describing", 0)
         rows, columns, prepared = table.rows, table.reader.columns, found.prepared
-        described, worded, of_rules = (
-            profiles(columns, rows.matrix, found, table.longitude),
-            None,
-            list[Note](),
-        )
-        if 1 < len(described) <= MANY_CLUSTERS and columns:
-            shown, values, of_rules = table.for_rules()
-            worded = rules(shown, values, prepared.used, found.labels, described)
+        described = profiles(columns, rows.matrix, found, table.longitude)
+        worded, of_rules = table.rules(found, described)
         # Without limits, a row's weight has no part in its label.
         reader = table.reader.for_labels(prepared.used.tolist(), request.limits is not None)
+        stability, fitted = verdict and verdict.stability, distributions(columns, rows.matrix)
         super().__init__(
             Fitted(reader, table.steps, prepared.steps, found.clusters),
-            Description(
-                described,
-                verdict and verdict.stability,
-                worded,
-                distributions(columns, rows.matrix),
-            ),
+            Description(described, stability, worded, fitted),
         )
-        read = Read(table.sheet, rows, notes + table.notes + found.notes + of_rules)
-        self._labelled = self._labelled_table(
-            read, found.seen, found.labels, lambda: prepared.is_unusual
-        )
-        self.labels_, self.sweep, self.verdict = (
-            self._labelled.labels,
-            found.sweep,
-            verdict and verdict.kind,
-        )
+        notes = notes + table.notes + found.notes + of_rules
+        # What was said of a column that is left out might show its cells.
+        left_out = reader.ignored.keys() - {own.name for own in table.reader.demands.values()}
+        read = Read(table.sheet, rows, [note for note in notes if note.column not in left_out])
+        seen = found.seen._replace(find_unusual=lambda: prepared.is_unusual)
+        self._labelled = self._labelled_table(read, seen, found.labels)
+        self.labels_, self.sweep = self._labelled.labels, found.sweep
+        self.verdict, self.loads = verdict and verdict.kind, found.loads
         self.unusual = np.flatnonzero(among_all(prepared.is_unusual, rows.is_kept, False))
-        labels, learned = found.labels[found.is_learned], rows.loads
-        loads: Any = (
-            None
-            if learned is None
-            else np.bincount(labels, learned[found.is_learned], self.n_clusters)
-        )
-        self.loads: list[float] | None = None if loads is None else loads.tolist()
-        self._limits = (
-            request.limits.describe(np.bincount(labels), loads, self.estimator)
-            if request.limits
-            else []
-        )
+        limits = request.limits
+        self._limits = limits.describe(self.sizes, self.loads, self.estimator) if limits else []
 
     @property
     def notes(self) -> list[str]:
@@ -282,7 +260,15 @@ def cluster_table(
     request = Request(k, ks, method, metric, scale, column_weights, seed, limits, progress)
     request.check()
     options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
-    source, notes = open_table(table, reading := Reading(*options, keep_totals))
+    # A method that takes no categories can still take the numbers behind value labels.
+    columns = [columns] if isinstance(columns, str) else None if columns is None else list(columns)
+    numeric = [weight, load, *(columns if columns and request.numbers_only else ())]
+    reading = Reading(
+        *options,
+        keep_totals,
+        [part for own in numeric if isinstance(own, str) for part in (own, *own.split(","))],
+    )
+    source, notes = open_table(table, reading)
     choice = Choice.of(source, columns, exclude, categorical, weight=weight, load=load)
     shown = source.keys_of("show", show)
     found = kinds.read(source, choice, reading, request)

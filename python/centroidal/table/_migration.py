@@ -81,10 +81,9 @@ def _amounts(column: dict[str, Any], marks: Any, profiles: list[dict[str, Any]])
     if marks is None:
         trait = {own["column"]: own for own in profiles[0]["traits"]}[name]
         middle, reach = float(trait["overall"]), _DEVIATIONS * float(trait["spread"])
-        least, largest, is_flag = middle - reach, middle + reach, False
-    else:
-        values = list(map(float, marks))
-        least, largest, is_flag = values[0], values[-1], set(values) == {0, 1}
+        marks = [middle - reach, middle + reach]
+    values = list(map(float, marks))
+    least, largest, is_flag = values[0], values[-1], set(values) == {0, 1}
     reach, codes = max(-least, largest), column.get("missing_codes", [])
     # Either mark may have been decimal, but large sums of money have no third decimal.
     is_decimal = column["is_grouped"] is False and not (reach >= SMALL and is_currency(unit))
@@ -92,8 +91,9 @@ def _amounts(column: dict[str, Any], marks: Any, profiles: list[dict[str, Any]])
         Amounts(
             name,
             unit,
-            thousands=".," if column["is_grouped"] else "" if is_decimal else ",",
-            fraction_limit=fraction_limit(least, largest) if unit == "%" and least > 0 else 0.0,
+            thousands="" if is_decimal else ",",
+            is_whole=bool(column["is_grouped"]),
+            fraction_limit=fraction_limit(np.nan_to_num(values)) if unit == "%" else 0.0,
             holds_fractions=not unit and not is_flag and are_fractions(reach, size),
             is_flag=is_flag,
             missing_codes=[

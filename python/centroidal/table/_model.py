@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -66,7 +66,7 @@ class TableModel(PublicPickle):
 
     @property
     def numbering(self) -> NDArray[np.int32]:
-        return self._fitted.clusters.numbers
+        return self._fitted.clusters.table_labels
 
     @property
     def n_clusters(self) -> int:
@@ -130,20 +130,13 @@ class TableModel(PublicPickle):
         seen, of_scales = transformed(scales, rows)
         labels, of_labels = clusters.transform(seen)
         read = Read(source, rows, notes + of_checks + of_scales + of_labels)
-        find_unusual = seen.find_unusual or (lambda: np.zeros(len(labels), bool))
-        return self._labelled_table(read, seen, labels, find_unusual)
+        return self._labelled_table(read, seen, labels)
 
-    def _labelled_table(
-        self,
-        read: Read,
-        seen: Rows,
-        labels: NDArray[np.int32],
-        find_unusual: Callable[[], NDArray[np.bool_]],
-    ) -> LabelledTable:
+    def _labelled_table(self, read: Read, seen: Rows, labels: NDArray[np.int32]) -> LabelledTable:
         (sheet, rows, notes), columns = read, self._fitted.reader.columns
         absent = {column.name for column in columns if sheet.key_of(column.name) is None}
         extras = Extras(
-            lambda: details.of_rows(self._fitted.clusters, seen, labels, find_unusual()),
+            lambda: details.of_rows(self._fitted.clusters, seen, labels),
             lambda: details.of_clusters(self.profiles, self.stability, self.rules),
             lambda: drift.compare(
                 columns, self._distributions, self.sizes, rows.matrix, labels, absent

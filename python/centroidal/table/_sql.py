@@ -14,9 +14,16 @@ Stage: TypeAlias = Callable[[str], str]
 _MOST_COLUMNS, _MOST_CLUSTERS = 400, 1000
 # SQLite limits a function's arguments.
 _MOST_ARGUMENTS = 100
+# PostgreSQL would hash a longer list, and expect to do so for each row.
+_MOST_LISTED = 8
 _POSTGRESQL_NUMBERS = "{smallint,integer,bigint,numeric,real,double precision}"
 # PostgreSQL's casts fail on any other text, and beyond the range of a float.
 _POSTGRESQL_NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-2]?[0-9]{1,2})?$"
+
+
+def ascii_lower(text: str) -> str:
+    """As LOWER gives it in SQLite and PostgreSQL."""
+    return "".join(own.lower() if own.isascii() else own for own in text)
 
 
 def refusal(what: str) -> TableError:
@@ -53,8 +60,13 @@ class Sql(NamedTuple):
         is_escaped = self.dialect == "postgresql" and "\\" in text
         return "E" + quoted.replace("\\", "\\\\") if is_escaped else quoted
 
-    def texts(self, texts: Iterable[str]) -> str:
-        return ", ".join(self.text(text) for text in dict.fromkeys(texts) if "\0" not in text)
+    def texts(self, texts: Iterable[str]) -> list[str]:
+        return [self.text(text) for text in dict.fromkeys(texts) if "\0" not in text]
+
+    def among(self, value: str, literals: Sequence[str]) -> str:
+        step = _MOST_LISTED if self.dialect == "postgresql" else len(literals) or 1
+        lists = (", ".join(literals[at : at + step]) for at in range(0, len(literals), step))
+        return " OR ".join(f"{value} IN ({listed})" for listed in lists) or "FALSE"
 
     def replaced(self, text: str, changes: Mapping[str, str]) -> str:
         for old, new in changes.items():

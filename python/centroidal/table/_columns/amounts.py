@@ -1,4 +1,4 @@
-"""A column of numbers, and how each of its cells is read on its own: in Python and in SQL."""
+"""A column of numbers, and how each of its cells is read on its own."""
 
 import functools
 import math
@@ -14,17 +14,12 @@ from centroidal.table._messages import Note, counted, quoted
 from centroidal.table._read.numbers import (
     FLAGS,
     LARGEST,
-    MULTIPLES,
     OTHER_MARK,
     Parsed,
-    is_currency,
 )
-from centroidal.table._sql import Sql, Stage
 
 NUMBERS: tuple[Any, ...] = (int, float, np.integer, np.floating)
-_SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "RMB": "CNY", "元": "CNY"}
-# What SQL takes off a number in a column that has no unit.
-_COMMON_SIGNS = "$€£¥"
+SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "RMB": "CNY", "元": "CNY"}
 
 
 class NotPlain(Exception):
@@ -49,6 +44,8 @@ class Amounts:
     unit: str = ""
     thousands: str = ","
     """The marks that part thousands in a text such as 1,234 or 1.234, which has two readings."""
+    is_whole: bool = False
+    """Whether the fit saw whole numbers in the thousands, so that a point may part those too."""
     fraction_limit: float = 0.0
     """Among percentages, a bare number up to this size is a fraction: 0.13 is 13%."""
     holds_fractions: bool = False
@@ -96,94 +93,31 @@ class Amounts:
             if not isinstance(value, NUMBERS) or (type(value) is bool and not self.is_flag):
                 raise NotPlain
             value = float(value)
-        if value in self._codes or (size := abs(value)) > LARGEST:
+        if value in self.codes or (size := abs(value)) > LARGEST:
             return math.nan
         return value * 100 if size <= self.fraction_limit else value  # type: ignore[no-any-return]
 
-    def to_sql(self, sql: Sql) -> list[Stage]:
-        """A number that is stored as text is rewritten until the database can cast it."""
-        is_number, is_money = sql.holds_number(self.name), is_currency(self.unit) or not self.unit
-        same = [own for own in _SAME_UNITS if same_unit(own) == same_unit(self.unit)]
-        units = [*same, self.unit, same_unit(self.unit)] if self.unit else _COMMON_SIGNS
-        # A dollar sign stands in for any currency, which a multiple needs before it.
-        changes = {own.lower(): "$" * is_money for own in sorted(units, key=len, reverse=True)}
-        changes |= dict.fromkeys(" \t\r\xa0\u202f'\u2019" + "%" * (not self.unit), "")
-        changes["\u2212"] = "-"
+    @functools.cached_property
+    def codes(self) -> frozenset[float]:
+        """The missing codes, also as a float32 holds them."""
+        narrow = (
+            float(np.float32(code))
+            for code in self.missing_codes
+            if code % 1 > 0 and abs(code) < 1e9
+        )
+        return frozenset([*self.missing_codes, *narrow])
 
-        def tidied(part: slice) -> Stage:
-            # SQLite's parser limits the depth of calls.
-            first = f"CASE WHEN NOT {is_number} THEN LOWER({sql.cell_text(self.name)}) END"
-            return lambda text: sql.replaced(text or first, dict(list(changes.items())[part]))
-
-        def signed(text: str) -> str:
-            negated = sql.replaced(f"RTRIM({text}, '-')", {"(": "", ")": ""})
-            return (
-                f"CASE WHEN {text} IN ('$-', '-$') THEN '0' WHEN {text} LIKE '%(%)' "
-                f"OR {text} LIKE '%_-' THEN '-' || {negated} ELSE {text} END"
-            )
-
-        def ungrouped(text: str) -> str:
-            digits, cases = f"TRIM({text}, '-+${''.join(MULTIPLES)}')", ""
-            for mark, other in OTHER_MARK.items():
-                tests = [
-                    f"{digits} LIKE '%{mark}___{other}%'",
-                    f"{digits} LIKE '%{mark}%{mark}___'",
-                ]
-                tests += [
-                    f"{digits} LIKE '%_{mark}___' AND LENGTH({digits}) < 8 "
-                    f"AND {digits} NOT LIKE '0%' AND {digits} NOT LIKE '%e%'"
-                ] * (mark in self.thousands)
-                cases += f" WHEN {' OR '.join(tests)} THEN REPLACE({text}, '{mark}', '')"
-            return f"REPLACE(CASE WHEN {text} IS NULL THEN NULL{cases} ELSE {text} END, ',', '.')"
-
-        def multiplied(text: str) -> str:
-            cases = "".join(
-                f" WHEN {text} LIKE '%$%{word}' THEN REPLACE({text}, '{word}', 'e{power}')"
-                for word, power in MULTIPLES.items()
-            )
-            cases += "".join(
-                f" WHEN {text} = '{word}' THEN '{value:.0f}'"
-                for word, value in FLAGS.items()
-                if self.is_flag
-            )
-            return f"REPLACE(CASE WHEN {text} IS NULL THEN NULL{cases} ELSE {text} END, '$', '')"
-
-        def cast(text: str) -> str:
-            number = sql.cell_number(self.name)
-            return f"CASE WHEN {is_number} THEN {number} ELSE {sql.parsed(text)} END"
-
-        def known(value: str) -> str:
-            # NaN is above every number in DuckDB and PostgreSQL.
-            cases = f"WHEN NOT ABS({value}) <= {sql.number(LARGEST)} THEN NULL"
-            if codes := ", ".join(map(sql.number, filter(math.isfinite, self.missing_codes))):
-                cases += f" WHEN {value} IN ({codes}) THEN NULL"
-            is_bare = f"REPLACE({(text := sql.cell_text(self.name))}, '%', '') = {text}"
-            if self.fraction_limit:
-                is_small = f"ABS({value}) <= {sql.number(self.fraction_limit)}"
-                cases += f" WHEN {is_small} AND {is_bare} THEN {value} * 100"
-            elif self.holds_fractions:
-                cases += f" WHEN NOT {is_number} AND NOT {is_bare} THEN {value} / 100"
-            return f"CASE {cases} ELSE {value} END"
-
-        return [
-            tidied(slice(7)),
-            tidied(slice(7, None)),
-            signed,
-            ungrouped,
-            multiplied,
-            cast,
-            known,
-        ]
+    @property
+    def reach(self) -> tuple[float, float]:
+        """A value beyond these is far from the fitted ones."""
+        margin = (self.largest - self.least) / 2
+        return self.least - margin, self.largest + margin
 
     def values_of(self, distinct: Parsed) -> Floats:
         """Those of some texts, whatever their units."""
         has_point = np.abs(distinct.point) < np.abs(distinct.comma)
         takes_comma = np.where(has_point, "." in self.thousands, "," not in self.thousands)
         return np.where(distinct.is_ambiguous & takes_comma, distinct.comma, distinct.values("."))
-
-    @functools.cached_property
-    def _codes(self) -> frozenset[float]:
-        return frozenset(self.missing_codes)
 
     def _parse(self, cells: Cells, key: str) -> tuple[Numbers, Any, Any]:
         """Also which rows have no unit, and which a percent sign."""
@@ -200,10 +134,10 @@ class Amounts:
             values = np.where(np.isnan(values), flags, values)
         is_read, notes = ~np.isnan(values), []
         decimal = "If that is wrong, name the `decimal` mark."
-        is_guessed = distinct.is_ambiguous & (np.abs(values) >= 1000) | (values != distinct.point)
+        is_guessed = distinct.is_ambiguous & ((np.abs(values) >= 1000) | (values != distinct.point))
         other = OTHER_MARK[distinct.mark or "."]
         for topic, is_meant, remedy in (
-            ("decimal", is_guessed & distinct.is_ambiguous & (cells.decimal is None), decimal),
+            ("decimal", is_guessed & (cells.decimal is None), decimal),
             ("other mark", distinct.needs(other) & distinct.needs(OTHER_MARK[other]).any(), ""),
             ("shorthand", distinct.is_shorthand, ""),
             (
@@ -234,7 +168,7 @@ class Amounts:
         if not self.missing_codes:
             return values, []
         least, largest = np.fmin.reduce(values), np.fmax.reduce(values)
-        codes = [code for code in self.missing_codes if least <= code <= largest]
+        codes = [code for code in self.codes if least <= code <= largest]
         if not codes or not (is_code := np.isin(values, codes)).any():
             return values, []
         verdict = "a code for a missing value. If that is wrong, name the `missing` codes, or none"
@@ -260,5 +194,5 @@ class Amounts:
 
 def same_unit(spelling: str) -> str:
     """One spelling for each unit. The case of an m tells milli from mega."""
-    unit = _SAME_UNITS.get(spelling, spelling)
+    unit = SAME_UNITS.get(spelling, spelling)
     return unit if unit.startswith(("m", "M")) else unit.lower()

@@ -3,7 +3,6 @@
 import functools
 import math
 import re
-import string
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,23 +16,21 @@ from centroidal.table._columns.amounts import NUMBERS, NotPlain, Numbers
 from centroidal.table._columns.cells import Cells
 from centroidal.table._messages import Note, quoted
 from centroidal.table._read.numbers import FLAGS, Parsed, parse
-from centroidal.table._sql import Sql, Stage
+from centroidal.table._sql import Sql, Stage, ascii_lower
 
 _TICKS = {"x", "y", "yes", "true", "ja", "oui", "\u2713", "\u2714", "是"}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?")
 # A float tells whole numbers apart up to here.
 _LARGEST_CODE = 1e15
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t]([0-9:]{8})(?:\.0+)?)?")
-_MARGINS = " \t\r\n\xa0"
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_SPACES = dict.fromkeys([*"\t\r\n\xa0", "   ", "  "], " ")
 
 
 @dataclass(frozen=True)
 class Categories:
     kind: ClassVar = "categories"
     unit: ClassVar = ""
-    least: ClassVar = -math.inf
-    largest: ClassVar = math.inf
+    reach: ClassVar = -math.inf, math.inf
 
     name: str
     keys: list[str]
@@ -110,29 +107,30 @@ class Categories:
             # Some databases know the case of ASCII letters only, and a single letter keeps its own.
             forms = [key, key.upper(), key.title(), key.capitalize(), *exact.get(code, ())]
             forms = [unicodedata.normalize(form, own) for own in forms for form in ("NFC", "NFD")]
-            forms = [own.strip().translate(_ASCII_LOWER) for own in forms]
+            forms = [ascii_lower(own.strip()) for own in forms]
             forms += [f"{own}." for own in forms if len(key) > 2]
             loose.setdefault(code, []).extend(forms if len(key) > 1 else [key])
 
         text = f"COALESCE({sql.cell_text(self.name)}, '')"
 
-        def key_of(_: str) -> str:
-            trimmed = f"TRIM({text}, {sql.text(_MARGINS)})"
+        def spaced(_: str) -> str:
+            return f"TRIM({sql.replaced(text, _SPACES)})"
+
+        def key_of(trimmed: str) -> str:
             return f"CASE LENGTH({trimmed}) WHEN 1 THEN {trimmed} ELSE LOWER({trimmed}) END"
 
         def code_of(key: str) -> str:
             cases = "".join(
-                f"\n      WHEN {subject} IN ({listed}) THEN {code}"
+                f"\n      WHEN {sql.among(subject, sql.texts(texts))} THEN {code}"
                 for subject, groups in ((text, exact), (key, loose))
                 for code, texts in groups.items()
-                if (listed := sql.texts(texts))
             )
             numbers = [f" WHEN {sql.number(own)} THEN {at}" for own, at in self._by_number.items()]
             number = sql.parsed(f"REPLACE({key}, ',', '.')")
             rest = f" ELSE CASE {number}{''.join(numbers)} END" * bool(numbers)
             return f"CASE{cases}{rest} END" if cases else "CAST(NULL AS INTEGER)"
 
-        return [key_of, code_of]
+        return [spaced, key_of, code_of]
 
     def _code(self, text: str, key: str) -> float:
         code = self._by_text.get(text, self._by_key.get(key))
@@ -169,9 +167,10 @@ class Categories:
 
     @functools.cached_property
     def _by_number(self) -> dict[float, int]:
-        """A database or a frame may hold 1.50 as 1.5. Of equal numbers the first counts."""
+        """A table may hold 1.50 as 1.5, or as a float32. Of equal numbers the first counts."""
         pairs = reversed([*self._by_text.items(), *self._by_key.items()])
-        return {number: code for text, code in pairs if not math.isnan(number := _number_of(text))}
+        codes = {number: code for text, code in pairs if not math.isnan(number := _number_of(text))}
+        return {float(np.float32(own)): code for own, code in codes.items() if own % 1} | codes
 
 
 def is_category(distinct: Parsed) -> NDArray[np.bool_]:

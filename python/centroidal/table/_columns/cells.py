@@ -90,7 +90,7 @@ class Cells:
 
     def shown_mark(self, keys: Iterable[str]) -> Mark | None:
         """The decimal mark of these columns, if those that show one agree."""
-        columns = {key: self.columns[key] for key in keys}
+        columns = {key: self.columns[key] for key in keys if key in self.columns}
         worded = [key for key in self.worded if key in columns]
         shown = {own.mark for _, own, _ in self.all_texts(worded) if own.share_of_numbers >= 0.5}
         shown |= {column.mark for column in columns.values() if isinstance(column, Plain)}

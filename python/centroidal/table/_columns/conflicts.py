@@ -9,11 +9,12 @@ import numpy as np
 
 from centroidal.table._columns.amounts import Amounts, Numbers
 from centroidal.table._columns.cells import Cells, Plain
+from centroidal.table._columns.choice import Column
 from centroidal.table._columns.notation import size_of
 from centroidal.table._messages import TableError
 
 # Fewer rows than this may be odd by chance.
-_ENOUGH_ROWS = 10
+ENOUGH_ROWS = 10
 # Bare numbers look like fractions if they are typically this many times below the percentages.
 _FAR_BELOW = 30
 
@@ -31,19 +32,23 @@ def check(cells: Cells, key: str, column: Amounts, found: Numbers, keys: Collect
                 f"{place} is in {found.other_units[0]}, but the model was fitted to "
                 f"{column.unit or 'numbers without a unit'}; convert the column"
             )
-        if counts[is_new].sum() >= max(_ENOUGH_ROWS, len(found.stray_rows) / 2):
+        if counts[is_new].sum() >= max(ENOUGH_ROWS, len(found.stray_rows) / 2):
             raise TableError(
                 f"{place} holds words, but the model was fitted to numbers; correct the column"
             )
-    if column.unit == "%" and not column.fraction_limit:
+    if has_small_percentages(column):
         _check_fractions(cells, key, column, found)
+
+
+def has_small_percentages(column: Column) -> bool:
+    return isinstance(column, Amounts) and column.unit == "%" and not column.fraction_limit
 
 
 def _check_mark(cells: Cells, key: str, column: Amounts, keys: Collection[str]) -> None:
     distinct = (texts := cells.texts(key)).distinct
     if cells.decimal or not distinct.is_ambiguous.any():
         return
-    is_telling = len(cells.rows) >= _ENOUGH_ROWS or cells.sheet.delimiter == ";"
+    is_telling = len(cells.rows) >= ENOUGH_ROWS or cells.sheet.allows_commas
     if not is_telling or (mark := distinct.mark or cells.shown_mark(keys)) is None:
         return
     fitted, shown = column.values_of(distinct), distinct.values(mark)
@@ -60,7 +65,7 @@ def _check_fractions(cells: Cells, key: str, column: Amounts, found: Numbers) ->
     sizes, reach = np.abs(found.values), max(-column.least, column.largest)
     is_bare = isinstance(cells.columns[key], Plain) or not cells.texts(key).distinct.units.any()
     is_small = np.fmax.reduce(sizes) <= max(1, reach / _FAR_BELOW)
-    is_many = np.count_nonzero(sizes > 0) >= _ENOUGH_ROWS
+    is_many = np.count_nonzero(sizes > 0) >= ENOUGH_ROWS
     if is_bare and is_small and is_many and _FAR_BELOW * size_of(sizes) < reach:
         value = found.values[at := int(np.argmax(sizes > 0))]
         raise TableError(

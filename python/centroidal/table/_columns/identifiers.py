@@ -26,7 +26,8 @@ _MOMENT_NAME = re.compile(
     r"|ordered|shipped|seen|since|start|end|day|time|at)$"
 )
 _AMOUNT_NAME = re.compile(
-    r"income|salary|wage|price|amount|revenue|sales|spend|cost|value|balance|total|population|gdp"
+    r"income|salar|wage|price|amount|revenu|sales|spend|cost|value|balance|total|pop|gdp|rent"
+    r"|einkommen|gehalt|preis|umsatz|betrag|renda|ingreso|preci?o|prix|收入|金额"
 )
 # SPSS names its results QCL_1, TSC_1234 and CLU3_1, which `_words` leaves without their digits.
 _CLUSTER_NAME = re.compile(
@@ -51,6 +52,8 @@ _LEAST_COUNTED = 8, 50
 _LONG = 1e9
 # Codes of one length, as for areas, have at least this many digits.
 _CODE_DIGITS = 4
+# In a table's first column, numbers of this many digits need no further sign of being codes.
+_KEY_DIGITS = 5
 # This many rows in order of such codes are no chance.
 _LEAST_CODES = 12
 
@@ -69,9 +72,16 @@ def is_padded(column: Texts) -> bool:
     return bool((is_even and not is_amount) or is_long)
 
 
-def is_cluster(name: str) -> bool:
+def is_cluster(name: str, values: Floats | None) -> bool:
+    """`values` are the column's numbers, unless it holds words. Clusters count from 0 or 1."""
     words = _words(name)
-    return bool(_CLUSTER_NAME.search(words)) and not _CLUSTER_MEASURE.search(words)
+    if not _CLUSTER_NAME.search(words) or _CLUSTER_MEASURE.search(words):
+        return False
+    # SPSS saves the distances to the centres under the same name.
+    if values is None or words in ("cluster", "qcl"):
+        return True
+    levels = np.unique(values[~np.isnan(values)])
+    return bool(len(levels) and not (levels % 1).any() and levels[-1] <= 2 * len(levels))
 
 
 def is_date(name: str, known: Floats) -> bool:
@@ -95,7 +105,7 @@ def may_count_time(values: Floats) -> bool:
     return is_recent and bool((sample % 10 > 0).any())
 
 
-def is_identifier(name: str, known: Floats) -> bool:
+def is_identifier(name: str, known: Floats, is_first: bool) -> bool:
     """`known` are a column's values without the missing ones, all whole."""
     words, distinct = _words(name), np.unique(known)
     if _SURE_NAME.search(words):
@@ -113,18 +123,22 @@ def is_identifier(name: str, known: Floats) -> bool:
     counts_rows = span < 1.02 * len(distinct) and len(known) >= _LEAST_COUNTED[not is_ordered]
     # Time stamps and serial numbers are long, and share their first digits.
     is_serial = is_ordered and distinct[0] >= _LONG and span < distinct[0] / 4
-    is_listed = bool((steps > 0).all()) and not _AMOUNT_NAME.search(words) and _are_codes(known)
-    return bool(is_listed or (is_unique and (counts_rows or is_serial)))
+    is_listed = bool((steps > 0).all()) and not _AMOUNT_NAME.search(words)
+    return bool(
+        (is_listed and _are_codes(known, is_first)) or (is_unique and (counts_rows or is_serial))
+    )
 
 
-def _are_codes(ascending: Floats) -> bool:
-    """Whether these are of one length, or would be with the leading zero that they have lost."""
+def _are_codes(ascending: Floats, is_first: bool) -> bool:
+    """Whether these are codes of one length, and no amounts by which the table was sorted."""
     shortest, longest = (len(f"{value:.0f}") for value in ascending[[0, -1]])
-    # Amounts are often rounded. They also lie more evenly than codes, which come in runs.
     if len(ascending) < _LEAST_CODES or shortest < _CODE_DIGITS or not (ascending % 10).any():
         return False
-    steps = np.diff(ascending)
-    return shortest == longest or (shortest + 1 == longest and 10 * np.median(steps) < steps.mean())
+    # Codes come in dense runs or in one step. Some may have lost a leading zero.
+    middle, steps = np.median(np.diff(ascending)), np.diff(ascending)
+    has_runs = 20 * middle < steps.mean() or (1 < middle <= 2 and np.mean(steps == middle) > 0.7)
+    is_key = is_first and shortest == longest >= _KEY_DIGITS
+    return bool(is_key or (has_runs and longest <= shortest + 1))
 
 
 def _words(name: str) -> str:

@@ -1,6 +1,7 @@
 """Guessing how a column writes its numbers. That is done once, by the fit."""
 
 import collections
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -76,7 +77,8 @@ def settle(
     is_whole = not (values[:_SAMPLE] % 1 > 0).any() and not (values % 1 > 0).any()
     column = replace(
         found.column,
-        thousands=_thousands(cells, key, found, reach, is_whole),
+        thousands=found.column.thousands if found.mark or is_whole or reach >= SMALL else "",
+        is_whole=is_whole and reach >= 1000 and _is_unmarked(cells, key, found.column),
         holds_fractions=not found.column.unit and not is_whole and are_fractions(reach, size),
         is_flag=is_whole and (least, largest) == (0, 1),
         missing_codes=[*codes, *(far_codes(least, largest, size) if missing is None else ())],
@@ -103,10 +105,13 @@ def are_fractions(largest: float, size: float) -> bool:
     return largest <= 1 or size <= 0.5
 
 
-def fraction_limit(least: float, largest: float) -> float:
-    """The largest fraction beside percentages of these sizes; 0 if one of those is as small."""
-    limit = _largest_fraction(largest)
-    return limit if _ALIKE * limit < least else 0.0
+def fraction_limit(percentages: Floats) -> float:
+    """The largest bare number that beside these can only be a fraction."""
+    if not len(sizes := np.abs(percentages[percentages != 0])):
+        return 1.0
+    if _ALIKE * (limit := _largest_fraction(sizes.max())) < sizes.min():
+        return float(limit)
+    return 0.0 if (sizes % 1).any() else math.nextafter(1, 0)
 
 
 def _largest_fraction(largest: float) -> float:
@@ -146,18 +151,13 @@ def _likely_mark(cells: Cells, distinct: Parsed) -> Mark | None:
     return None if has_whole and distinct.is_ambiguous.sum() >= _MANY_MARKED else "."
 
 
-def _thousands(cells: Cells, key: str, found: Guess, reach: float, is_whole: bool) -> str:
-    """What the fitted values tell of another table's marks, where their text tells nothing."""
-    own = cells.columns[key]
-    if isinstance(own, Plain):
-        is_unmarked = own.mark is None
-    else:
-        distinct = cells.texts(key).distinct
-        is_decimal = distinct.is_ambiguous & (np.abs(found.column.values_of(distinct)) < 1000)
-        is_unmarked = distinct.mark is None and not is_decimal.any()
-    if is_whole and reach >= 1000 and is_unmarked and cells.decimal is None:
-        return ".,"
-    return "" if found.mark is None and reach < SMALL and not is_whole else found.column.thousands
+def _is_unmarked(cells: Cells, key: str, column: Amounts) -> bool:
+    """Whether neither the user nor the column's own text has shown a decimal mark."""
+    if isinstance(own := cells.columns[key], Plain):
+        return not (own.mark or cells.decimal)
+    distinct = cells.texts(key).distinct
+    is_decimal = distinct.is_ambiguous & (np.abs(column.values_of(distinct)) < 1000)
+    return not (distinct.mark or cells.decimal or is_decimal.any())
 
 
 def _unit(texts: Texts) -> str:
@@ -182,9 +182,10 @@ def _with_fractions(cells: Cells, key: str, column: Amounts) -> tuple[Amounts, s
     distinct = (texts := cells.texts(key)).distinct
     sizes = np.abs(values := column.values_of(distinct))
     marked = sizes[(distinct.units == "%") & (sizes > 0)]
-    least, largest = (float(marked.min()), float(marked.max())) if len(marked) else (100, 100)
-    column = replace(column, fraction_limit=fraction_limit(least, largest))
-    is_open = (distinct.units == "") & (sizes > 0) & (sizes <= _largest_fraction(largest))
+    column = replace(column, fraction_limit=fraction_limit(marked))
+    is_open = (
+        (distinct.units == "") & (sizes > 0) & (sizes <= _largest_fraction(marked.max(initial=0)))
+    )
     if column.fraction_limit or not is_open.any():
         return column, None
     value = values[is_open.argmax()]

@@ -40,11 +40,9 @@ class Categorical(NamedTuple):
 
 
 def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | str:
-    """What a column holds, or why it is left out. One that was asked for is, only if it is bare."""
+    """What a column holds, or why it is left out. If asked for, only a bare one is left out."""
     name, column, role = cells.sheet.names[key], cells.columns[key], Categorical()
     dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
-    if not is_asked and identifiers.is_cluster(name):
-        return "clusters from an earlier run"
     if dtype.is_temporal():
         return _unless_asked(
             name, "durations" if dtype == pl.Duration else "dates or times", is_asked
@@ -54,8 +52,10 @@ def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | s
     is_typed = dtype in (pl.Categorical, pl.Enum)
     is_code = not is_asked and key in cells.worded and identifiers.is_padded(cells.texts(key))
     numbers = None if is_code or is_typed else guess(cells, key)
+    if not is_asked and identifiers.is_cluster(name, numbers and numbers.values):
+        return "clusters from an earlier run"
     if numbers is not None and _is_numeric(numbers):
-        flaw = _flaw_of_numbers(name, numbers.values)
+        flaw = _flaw_of_numbers(name, numbers.values, key == next(iter(cells.columns)))
         if flaw is None or (is_asked and flaw not in _BARE):
             return numbers
         if flaw != "identifier":
@@ -131,14 +131,14 @@ def bareness_of_numbers(values: Floats) -> str | None:
     return None if least < np.fmax.reduce(values) else _BARE[not np.isnan(least)]
 
 
-def _flaw_of_numbers(name: str, values: Floats) -> str | None:
+def _flaw_of_numbers(name: str, values: Floats, is_first: bool) -> str | None:
     if flaw := bareness_of_numbers(values):
         return flaw
     if (values[:_SAMPLE] % 1 > 0).any() or ((known := values[~np.isnan(values)]) % 1).any():
         return None
     if identifiers.is_date(name, known):
         return "dates or times"
-    return "identifier" if identifiers.is_identifier(name, known) else None
+    return "identifier" if identifiers.is_identifier(name, known, is_first) else None
 
 
 def _flaw_of_categories(cells: Cells, key: str, most: int | None) -> str | None:

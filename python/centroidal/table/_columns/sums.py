@@ -23,8 +23,10 @@ _TOTAL = (
 )
 NAME = rf"^\W*(?:{_TOTAL})\W*$"
 """A label, in lower case, that is no other row's name."""
+WORD = rf"\b(?:{_TOTAL})\b|[合总小總総][计計]|[합소총]계"
+"""One that has such a word in it."""
 MENTION = (
-    rf"\b(?:{_TOTAL}|sum+a?|somme|ergebnis)\b|[合总小總総][计計]|[합소총]계|^all\b"
+    rf"{WORD}|\b(?:sum+a?|somme|ergebnis)\b|^all\b"
     r"|^\W*(?:min|max|minimum|maximum|count|n|std|sd|world|ensemble|全国)\W*$"
 )
 """One that may be: Total Wine is a shop, and Max a person."""

@@ -16,12 +16,12 @@ from centroidal.table._columns.amounts import Amounts
 from centroidal.table._columns.cells import Cells
 from centroidal.table._columns.missing_codes import guess_codes, without
 from centroidal.table._columns.notation import guess
-from centroidal.table._columns.sums import MEAN, MENTION, NAME, find_totals
+from centroidal.table._columns.sums import MEAN, MENTION, NAME, WORD, find_totals
 from centroidal.table._messages import Note, counted, listed_rows, quoted
 
 _JUDGED_COLUMNS = 64
 _LONGEST_LABEL = 60
-_MENTION = re.compile(MENTION, re.IGNORECASE)
+_WORD = re.compile(WORD)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Totals:
         needed: Sequence[Amounts],
         codes_by_key: Mapping[str, Floats],
     ) -> NDArray[np.bool_]:
-        """Those that the fit saw, and rows beyond the fitted range that call themselves totals."""
+        """Those that the fit saw, and rows far from the fitted ones that call themselves totals."""
         is_total = np.zeros(len(cells.rows), bool)
         beyond, filled = np.zeros((2, len(cells.rows)), np.int32)
         if self.column is not None and (key := cells.sheet.key_of(self.column)) in cells.columns:
@@ -76,7 +76,7 @@ class Totals:
             is_total[rows.with_row_index("").join(seen, rows.columns, "semi")[""]] = True
         for column in needed:
             values = amounts[column.name]
-            beyond += (values < column.least) | (values > column.largest)
+            beyond += (values < column.reach[0]) | (values > column.reach[1])
             filled += ~np.isnan(values)
         if (is_far := ~is_total & (2 * beyond >= filled) & (beyond > 0)).any():
             far = cells.of_rows(is_far)
@@ -84,7 +84,7 @@ class Totals:
             for key, (codes, distinct, _) in zip(keys, far.all_texts(keys), strict=True):
                 # "Total loss" may be one of the model's categories.
                 is_new = np.isnan(codes_by_key[key][is_far]) if key in codes_by_key else True
-                mentions |= _mentions(distinct.keys)[codes] & is_new
+                mentions |= _mentions(distinct.keys, WORD)[codes] & is_new
             is_total[is_far] = mentions
         return is_total
 
@@ -96,7 +96,7 @@ class Totals:
             [cell for cell in row.values() if isinstance(cell, str)] if self.names or is_far else []
         )
         return any(
-            _letters(text) in self._letters or (is_far and _MENTION.search(_normal(text).strip()))
+            _letters(text) in self._letters or (is_far and _WORD.search(_normal(text)))
             for text in texts
         )
 
@@ -113,7 +113,7 @@ def by_sums(cells: Cells) -> NDArray[np.bool_]:
     """The totals of a table that is being fitted. Every column counts, used or not."""
     mentions, names = np.zeros((2, len(cells.rows)), bool)
     for codes, distinct, counts in cells.all_texts(cells.worded)[:_JUDGED_COLUMNS]:
-        is_mention = _mentions(distinct.keys)
+        is_mention = _mentions(distinct.keys, MENTION)
         if np.median(counts) > 1:
             # Among categories, "average" is a grade, whose rows do lie near the mean.
             is_mention &= ~distinct.keys.str.contains(MEAN).to_numpy() | (counts == 1)
@@ -132,25 +132,20 @@ def by_sums(cells: Cells) -> NDArray[np.bool_]:
 
 
 def told(cells: Cells, is_total: NDArray[np.bool_], column: str | None) -> Note:
-    """`column` names the totals. Of any other, only words such as Total are shown."""
-    totals = cells.of_rows(is_total)
+    """Only the `column` that names the totals is quoted."""
+    totals, key = cells.of_rows(is_total), column and cells.sheet.key_of(column)
 
     def label(at: int) -> str:
-        for key in totals.worded[:_JUDGED_COLUMNS]:
-            codes, distinct, _ = totals.texts(key)
-            text = distinct.texts[int(codes[at])].strip()
-            if _MENTION.search(text[:_LONGEST_LABEL]) or (
-                text and cells.sheet.names[key] == column
-            ):
-                return f" ({quoted([text])})"
-        return ""
+        cell = totals.columns.get(key or "")
+        name = cell[at] if isinstance(cell, pl.Series) else None
+        return f" ({quoted([str(name).strip()])})" if name else ""
 
     count, named = counted(len(totals.rows), "total"), listed_rows(totals.rows, label)
     return Note(f"No cluster for {count}, in {named}. If that is wrong, pass `keep_totals`.")
 
 
-def _mentions(keys: pl.Series) -> NDArray[np.bool_]:
-    return (keys.str.contains(MENTION) & (keys.str.len_chars() <= _LONGEST_LABEL)).to_numpy()
+def _mentions(keys: pl.Series, pattern: str) -> NDArray[np.bool_]:
+    return (keys.str.contains(pattern) & (keys.str.len_chars() <= _LONGEST_LABEL)).to_numpy()
 
 
 def _normal(text: str) -> str:

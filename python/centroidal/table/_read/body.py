@@ -95,7 +95,10 @@ class Body:
             grid = self._grid(near := block[first : row + _CONTEXT])
             if (verdict := grid.heads_table(row - first, _follows_empty(near))) is None:
                 continue
-            number, shown = block[ROW][row], quoted(list(filter(None, grid.cells[row - first])), 3)
+            number, shown = (
+                block[ROW][row],
+                quoted(list(filter(None, grid.cells[row - first, self._numeric])), 3),
+            )
             if verdict == "perhaps":
                 column = self.names[
                     str(self._numeric[grid.is_word[row - first, self._numeric].argmax()])
@@ -140,10 +143,12 @@ class Body:
                 break
         if end == len(tail):
             return tail, []
-        lines = [next(filter(None, row), "") for row in grid.cells[end:]]
+        # Anything but a plain remark might be a private cell.
+        remarks = [cell for row in grid.cells[end:] for cell in row if _REMARK.match(cell)]
+        shown = f": {quoted(remarks, 3)}" * bool(remarks)
         note = Note(
-            f"Left out below the table, from row {tail[ROW][end]}: {quoted(lines, 3)}. "
-            "If that is wrong, name the `last_row`."
+            f"Left out below the table, from row {tail[ROW][end]}{shown}. If that is wrong, name "
+            "the `last_row`."
         )
         return tail.head(end), [note]
 

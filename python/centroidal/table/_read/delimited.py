@@ -10,6 +10,7 @@ import csv
 import dataclasses
 import io
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
@@ -91,6 +92,7 @@ class _Text:
         lines, start = io.StringIO(text, newline="").readlines(), 0
         is_spaced = self.delimiter == " "
         is_padded = re.search(f"(?m)(^|{re.escape(self.delimiter)}) +{self.quote}", text)
+        padding = re.compile(f"{self.quote} +(?![^{re.escape(self.delimiter)}\\r\\n])")
         dialect: dict[str, Any] = {"delimiter": self.delimiter, "quotechar": self.quote}
         dialect |= {"escapechar": self.escape, "skipinitialspace": is_spaced or bool(is_padded)}
 
@@ -101,11 +103,13 @@ class _Text:
                 yield line
 
         csv.field_size_limit(_LONGEST_CELL)
-        for row, record in enumerate(reader := csv.reader(all_lines(), **dialect), rows + 1):
-            # A stray quotation mark would swallow rows, so a record of several lines must be exact.
+        reader = csv.reader(map(self._escaped, all_lines()), **dialect)
+        for row, record in enumerate(reader, rows + 1):
+            # This reader drops a stray quotation mark, and the rows up to the next with it.
             try:
-                if reader.line_num > start + 1:
-                    next(csv.reader(lines[start : reader.line_num], strict=True, **dialect))
+                if self.quote in (own := "".join(lines[start : reader.line_num])):
+                    unpadded = padding.sub(self.quote, self._escaped(own))
+                    next(csv.reader([unpadded], strict=True, **dialect))
             except csv.Error:
                 raise TableError(
                     f"row {row} of {self.name} has a quotation mark that is not closed at the end "
@@ -115,6 +119,12 @@ class _Text:
             if (start := reader.line_num) == len(lines):
                 return
 
+    def _escaped(self, text: str) -> str:
+        """The reader would drop a backslash that escapes nothing, as in a path."""
+        if self.escape is None:
+            return text
+        return re.sub(rf"(\\[\\{self.quote}])|\\", lambda found: found[1] or "\\\\", text)
+
     def _written(self, records: Iterable[list[str]]) -> str:
         text = io.StringIO()
         csv.writer(text, delimiter=self.delimiter, quotechar=self.quote).writerows(records)
@@ -123,10 +133,10 @@ class _Text:
     def _parsed(self, text: bytes, width: int) -> pl.DataFrame:
         """Text in the standard form as one of `Blocks`."""
 
-        def cells(count: int) -> pl.DataFrame:
+        def cells(count: int, quote: str | None = self.quote) -> pl.DataFrame:
             content = self.delimiter.join(map(str, range(count))).encode() + b"\n" + text
             return pl.read_csv(
-                content, separator=self.delimiter, quote_char=self.quote, infer_schema=False
+                content, separator=self.delimiter, quote_char=quote, infer_schema=False
             )
 
         try:
@@ -135,6 +145,10 @@ class _Text:
             block = cells(max(width + 1, *self._counts(text)))
             beyond = pl.concat_str(block.columns[width:], ignore_nulls=True)
             block = block.select(*block.columns[:width], beyond)
+        # If every line is a whole row, quotation marks across lines are ditto marks or the like.
+        spans_lines = width > 1 and self.quote.encode() in text and len(block) < text.count(b"\n")
+        if spans_lines and (self._counts(text.replace(self.quote.encode(), b"")) == width).all():
+            return cells(width + 1, None).with_columns(pl.lit(None, pl.UInt32).alias(COUNT))
         # Polars fills up a short row without a word.
         counts = pl.Series(self._counts(text)) if block[str(width - 1)].has_nulls() else None
         return block.with_columns(pl.lit(counts).cast(pl.UInt32).alias(COUNT))
@@ -151,7 +165,9 @@ class _Text:
 def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> tuple[Sheet, list[Note]]:
     with reopen() as raw:
         has_mark, _ = raw.read(3) == codecs.BOM_UTF8, raw.seek(0)
-        encoding = reading.encoding or encodings.guess(name, raw, reading.fitted_encoding)
+        encoding, told = reading.encoding, list[Note]()
+        if encoding is None:
+            encoding, told = encodings.guess(name, raw, reading.fitted_encoding)
     text = _Text(name, reopen, encoding := encodings.checked(encoding))
     with text.opened() as (_, stream):
         lines = stream.readlines(_SNIFFED) + list(itertools.islice(stream, 2))
@@ -172,7 +188,7 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> tuple[
         delimiter=text.delimiter,
         needs_mark=has_mark or reading.encoding is not None or encoding != "utf-8",
         encoding=None if encodings.is_unicode(encoding) else encoding,
-    ), notes
+    ), told + notes
 
 
 def _dialect(lines: list[str], given: str | None) -> tuple[str, str, str | None]:
@@ -193,7 +209,21 @@ def _dialect(lines: list[str], given: str | None) -> tuple[str, str, str | None]
     # A single column has no delimiter, and any comma in it belongs to its cell.
     delimiter = given or (found and found.delimiter) or "\t"
     quote = "'" if found and found.quotechar == "'" != delimiter else '"'
-    return delimiter, quote, "\\" if found and found.escapechar == "\\" != delimiter else None
+    escape = "\\" if found and found.escapechar == "\\" != delimiter else None
+    # An apostrophe or a backslash is text, unless the table makes more sense otherwise.
+    standard, other = (_widths(sample, delimiter, *own) for own in (('"', None), (quote, escape)))
+    is_quoted = other == standard < math.inf and lines[0].startswith(quote) if lines else False
+    is_better = other < standard or (is_quoted and not escape)
+    return (delimiter, quote, escape) if is_better else (delimiter, '"', None)
+
+
+def _widths(sample: str, delimiter: str, quote: str, escape: str | None) -> float:
+    """How many different widths its rows have, or infinity if it is not in this dialect."""
+    dialect: dict[str, Any] = {"delimiter": delimiter, "quotechar": quote, "escapechar": escape}
+    try:
+        return len(set(map(len, csv.reader(sample.split("\n"), strict=True, **dialect))))
+    except csv.Error:
+        return math.inf
 
 
 def _possible_delimiters(lines: list[str]) -> list[str]:

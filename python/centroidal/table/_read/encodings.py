@@ -3,15 +3,18 @@
 import codecs
 import contextlib
 import io
+import re
 from typing import IO, Any
 
 from centroidal import _native
-from centroidal.table._messages import TableError
+from centroidal.table._messages import Note, TableError
 
 _SAMPLE_BYTES = 1 << 17
 # A guess from fewer distinct characters beyond ASCII is often wrong, unless it is the usual one.
 _LEAST_CHARACTERS = 4
 _USUAL = "windows-1252"
+# Browsers give these control characters for the bytes that an encoding lacks.
+_UNDEFINED = re.compile("[\x80-\x9f]")
 
 
 def is_unicode(encoding: str) -> bool:
@@ -30,8 +33,8 @@ def checked(given: str) -> str:
     return codecs.lookup(given).name
 
 
-def guess(name: str, stream: IO[bytes], fitted: str | None) -> str:
-    """`fitted` is the encoding of a model's table, which is taken if this one is not Unicode."""
+def guess(name: str, stream: IO[bytes], fitted: str | None) -> tuple[str, list[Note]]:
+    """`fitted` is the encoding of a model's table, which is taken if this one can be in it."""
     sample = b""
     # All candidates agree on ASCII.
     while len(sample) < _SAMPLE_BYTES and (block := stream.read(_SAMPLE_BYTES) + stream.readline()):
@@ -39,19 +42,26 @@ def guess(name: str, stream: IO[bytes], fitted: str | None) -> str:
             sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
     encoding = _native.guess_encoding(sample) if sample else "utf-8"
     if is_unicode(encoding):
-        return encoding
-    if fitted is not None or encoding == _USUAL:
-        return fitted or encoding
-    characters = set(_decoded(sample, encoding))
-    if sum(not own.isascii() for own in characters) >= _LEAST_CHARACTERS:
-        return encoding
+        return encoding, []
+    if fitted is not None and (text := _decoded(sample, fitted)) and not _UNDEFINED.search(text):
+        note = Note(
+            f"The text was read as {fitted}, like the fitted file, but it looks more like "
+            f"{encoding}. If that is right, name its `encoding`."
+        )
+        is_doubtful = text != _decoded(sample, encoding) and _is_sure(sample, encoding)
+        return fitted, [note] if is_doubtful else []
+    # What has bytes of 0 is no text, and is refused for that.
+    if _is_sure(sample, encoding) or b"\0" in sample:
+        return encoding, []
     stream.seek(0)
     number, line = next(pair for pair in enumerate(stream, 1) if not pair[1].isascii())
-    guessed, usual = (_excerpt(_decoded(line.strip(), own)) for own in (encoding, _USUAL))
+    readings = (
+        f"{_excerpt(_decoded(line.strip(), own))} in {own}"
+        for own in dict.fromkeys([encoding, _USUAL])
+    )
     raise TableError(
-        f"the encoding of {name} is ambiguous, as it has few characters beyond ASCII: line "
-        f"{number} reads {guessed} in {encoding}, and {usual} in {_USUAL}; name its `encoding`, or "
-        "save it as UTF-8"
+        f"the encoding of {name} is ambiguous, as too few characters show it: line {number} reads "
+        f"{', and '.join(readings)}; name its `encoding`, or save it as UTF-8"
     )
 
 
@@ -85,10 +95,28 @@ class _Recoded(io.RawIOBase):
 
 
 def _decoded(content: bytes, encoding: str) -> str:
-    return _native.TextDecoder(encoding).decode(content, True)
+    """Empty if it is no text in that encoding."""
+    try:
+        return opened(io.BytesIO(content), encoding).read()
+    except UnicodeError:
+        return ""
+
+
+def _is_sure(sample: bytes, encoding: str) -> bool:
+    text = _decoded(sample, encoding)
+    if _UNDEFINED.search(text) or encoding == _USUAL:
+        return not _UNDEFINED.search(text)
+    characters = {own for own in set(text) if not own.isascii()}
+    # Two Chinese characters pass for four Cyrillic ones, and one odd letter shows little.
+    runs = set(re.findall(rb"[\x80-\xff]+", sample))
+    pairs = {run[at : at + 2] for run in runs for at in range(0, len(run), 2)}
+    count = (
+        len(characters) if any(len(run) % 2 for run in runs) else min(len(characters), len(pairs))
+    )
+    return count >= _LEAST_CHARACTERS and len(characters - set(_decoded(sample, _USUAL))) > 1
 
 
 def _excerpt(line: str) -> str:
     """The line from just before its first character beyond ASCII."""
-    start = next(at for at, character in enumerate(line) if not character.isascii())
+    start = next((at for at, character in enumerate(line) if not character.isascii()), 0)
     return repr(line[max(0, start - 40) : start + 40])

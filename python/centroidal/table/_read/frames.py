@@ -63,8 +63,13 @@ def read(name: str, frame: Any, pandas_metadata: bytes | None = None) -> Sheet:
 
 
 def is_beyond_polars(arrow_type: object) -> bool:
-    """It has no such decimals, and no zone that is a fraction of an hour from UTC."""
-    return bool(re.search(r"decimal256|tz=[-+][0-9]{2}:?(?!00)[0-9]{2}", str(arrow_type)))
+    """It has no such decimals, and only the zones of the IANA database."""
+    try:
+        for zone in re.findall(r"tz=([^\]]+)", str(arrow_type)):
+            pl.Series(dtype=pl.Datetime).dt.replace_time_zone(zone)
+    except pl.exceptions.PolarsError:
+        return True
+    return "decimal256" in str(arrow_type)
 
 
 def _columns(frame: Any) -> list[frames.Column]:
@@ -88,7 +93,9 @@ def _columns(frame: Any) -> list[frames.Column]:
 def _python_column(name: Any, cells: Iterable[Any]) -> frames.Column:
     """A value keeps its own type, whatever the others have. NaN is missing beside text too."""
     cells = [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
-    typed = typed_column(cells)
+    if (typed := typed_column(cells)) is None:
+        # As a key, True is 1.
+        cells = [str(cell) if isinstance(cell, bool) else cell for cell in cells]
     return frames.column_of(np.fromiter(cells, object) if typed is None else typed, name)
 
 
@@ -126,6 +133,9 @@ def _series(column: frames.Column) -> tuple[pl.Series, set[str]]:
         and not is_beyond_polars(column.dtype)
     ):
         return pl.Series(column.values), set()
+    if isinstance(column, frames.ArrowColumn) and getattr(column.dtype, "tz", None):
+        moments = column.values.cast(f"timestamp[{column.dtype.unit}]")
+        return pl.Series(moments).dt.replace_time_zone("UTC"), set()
     if (lists := _lists(column)) is not None:
         return lists, set()
     if isinstance(column.dtype, np.dtype) and column.kind != "objects":

@@ -64,9 +64,10 @@ class Head(Grid):
         if row + 1 >= len(self.rows) or self.is_number[row].any():
             return False
         units = self.cells[row, (self.is_word[row] | (self.cells[row] == "-")) & self.is_numeric]
-        # A named row with one word throughout, such as "pending", is data.
+        # A named row is data if it has one word throughout, such as "pending", or words that recur.
         is_named = self.is_word[row, ~self.is_numeric].any()
-        return len(set(units)) > (1 if is_named else 0)
+        recurs = np.isin(units, self.cells[row + 2 :]).all() and is_named
+        return not recurs and len(set(units)) > (1 if is_named else 0)
 
     def titles(self, header: Header) -> list[str]:
         """One for each column. Without a header, those in use are numbered."""

@@ -40,7 +40,7 @@ def sheet_of(
     if len(found.rows) == 2:
         notes.append(f"Rows {first - 1} and {first} were joined into one header.")
     while found.rows and first < found.first_data + _SUBTITLES and head.gives_units(first):
-        shown, first = quoted(list(filter(None, rows[first])), 3), first + 1
+        shown, first = quoted(list(filter(None, head.cells[first, head.is_numeric])), 3), first + 1
         notes.append(f"Row {first} was left out, as it holds units or titles: {shown}.")
     repeats = [titles, *(rows[row] for row in range(min(found.rows, default=first), first))]
     repeats = repeats if found.rows else []

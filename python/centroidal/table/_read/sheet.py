@@ -38,6 +38,8 @@ class Reading(NamedTuple):
     last_row: int | None = None
     missing: Sequence[float] | None = None
     keep_totals: bool = False
+    numeric: Collection[str] = ()
+    """The columns that must be numbers, even if the file has labels for those."""
     fitted: Mapping[str, Collection[str]] = {}
     """The columns that a model needs, which show where the header is, each with any categories."""
     fitted_encoding: str | None = None
@@ -88,6 +90,11 @@ class Sheet:
     """The columns that hold lists of numbers."""
     vectors: Mapping[str, int] = field(default_factory=dict)
     """Those of them that are vectors, with their length."""
+
+    @property
+    def allows_commas(self) -> bool:
+        """Whether it is a kind of file in which people write decimal commas."""
+        return self.cells is not None or self.delimiter not in (None, ",")
 
     def key_of(self, name: str) -> str | None:
         return self._finder(name)

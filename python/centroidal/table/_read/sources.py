@@ -1,6 +1,7 @@
 """Opening a path, a stream or a data frame as a table."""
 
 import codecs
+import contextlib
 import dataclasses
 import io
 import json
@@ -24,6 +25,8 @@ _MAGIC_BYTES = 1 << 16
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _START = rb"(?:\xef\xbb\xbf)?\s*"
 _JSON = _START + rb'(\[\s*)?\{\s*"[^"]*"\s*:'
+# Lists in a list, pandas' columns by index, and records inside one object.
+_OTHER_JSON = rb'(\[\s*\[|\{\s*"[^"]*"\s*:\s*(\{\s*"0"|\[\s*\{[^\n]*+(?!\n\{)))'
 _EXPORT = "export its table as CSV or Parquet"
 _UNREAD = {
     rb"(?s)PK\x03\x04.{26}[^/\x00]+\.npy": "an .npz archive; save one array with numpy.save",
@@ -31,18 +34,19 @@ _UNREAD = {
         "compressed; unpack it, or pipe it in through zcat"
     ),
     _START + rb"<(?i:\?xml|!doctype|html|table)": "HTML or XML; save it as xlsx or CSV",
-    _START + rb"\[\s*\[": "JSON, but no list of records; save it so, or as CSV",
+    _START + _OTHER_JSON: "JSON, but no list of records; save it so, or as CSV",
     _START + rb"(?:%.*+\s*+)*+(?i:@relation)\s": f"in Weka's ARFF format; {_EXPORT}",
     rb"%PDF-": "a PDF; save its table as xlsx or CSV",
-    rb"ARROW1\x00|FEA1": f"an Arrow or Feather file; {_EXPORT}",
+    rb"(ARROW1|FEA1)\x00": f"an Arrow or Feather file; {_EXPORT}",
     rb"\x89HDF|CDF[\x01\x02]": f"an HDF5 or NetCDF file; {_EXPORT}",
     rb"SQLite format 3": f"a SQLite database; {_EXPORT}",
     rb"(?s).{8}DUCK.\x00": f"a DuckDB database; {_EXPORT}",
     rb"(?s)\x00\x01\x00\x00Standard (Jet|ACE)": f"an Access database; {_EXPORT}",
     rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": f"a SAS file; {_EXPORT}",
     rb"RD[AXB][23]\n|X\n\x00\x00": f"an R data file; {_EXPORT}",
+    rb"(?s).{0,200}SPSS PORT FILE": "a portable SPSS file; save it as .sav",
     rb"MATLAB [0-9.]+ MAT-file": f"a MATLAB file; {_EXPORT}",
-    rb"ORC[\x00-\x1f]": f"an ORC file; {_EXPORT}",
+    rb"(?s)ORC.{0,40}[\x00-\x08]": f"an ORC file; {_EXPORT}",
     rb"Obj\x01": f"an Avro file; {_EXPORT}",
     rb"\x80[\x02-\x05]": f"a pickle, which is never opened; {_EXPORT}",
     rb"\x89PNG|\xff\xd8\xff": "an image; pass a table",
@@ -106,7 +110,7 @@ def _from_bytes(
             return _json(name, stream.read().removeprefix(codecs.BOM_UTF8), bool(found[1])), []
         for program, pattern in surveys.MAGIC.items():
             if re.match(pattern, magic):
-                return surveys.read(name, program, stream, reading), []
+                return surveys.read(name, program, stream, reading)
     # Its dialect detector is slow to import.
     from centroidal.table._read import delimited
 
@@ -138,12 +142,14 @@ def _parquet(name: str, stream: IO[bytes]) -> Sheet:
 
 
 def _json(name: str, content: bytes, is_list: bool) -> Sheet:
-    """Polars is quick, but keeps to the standard. Python writes and reads NaN too."""
-    try:
+    """Polars is quick, but refuses NaN, and turns a number beside text into ambiguous text."""
+    with contextlib.suppress(pl.exceptions.PolarsError):
         read: Any = pl.read_json if is_list else pl.read_ndjson
-        return frames.read(name, read(content, infer_schema_length=None))
-    except pl.exceptions.PolarsError:
-        lines = b",".join(line for line in content.splitlines() if line.strip())
+        frame = read(content, infer_schema_length=None)
+        texts = frame.select(pl.col(pl.String))
+        if not any(own.str.contains(r"^-?[0-9]{1,3}\.[0-9]{3}$").any() for own in texts):
+            return frames.read(name, frame)
+    lines = b",".join(line for line in content.splitlines() if line.strip())
     try:
         return frames.read(name, json.loads(content if is_list else b"[%b]" % lines))
     except (json.JSONDecodeError, UnicodeError, TypeError) as error:

@@ -13,11 +13,10 @@ from centroidal.table._steps.clusters import Clusters
 from centroidal.table._steps.step import Rows
 
 
-def of_rows(
-    clusters: Clusters, seen: Rows, labels: NDArray[np.int32], is_unusual: NDArray[np.bool_]
-) -> pl.DataFrame:
+def of_rows(clusters: Clusters, seen: Rows, labels: NDArray[np.int32]) -> pl.DataFrame:
     """For those that have a cluster."""
     matrix = clusters.completed(seen.of(is_labelled := labels >= 0))
+    is_unusual = seen.find_unusual() if seen.find_unusual else np.zeros(len(labels), bool)
     columns = clusters.details(matrix, labels[is_labelled]) | {"unusual": is_unusual[is_labelled]}
     return pl.DataFrame(columns | clusters.memberships(matrix))
 

@@ -13,11 +13,11 @@ from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import Note, TableError, counted, listed_rows
 from centroidal.table._segment.limited import LimitedFit
 from centroidal.table._segment.limits import TableLimits
-from centroidal.table._segment.preparation import Mask, Preparation, set_aside
+from centroidal.table._segment.preparation import Preparation, set_aside
 from centroidal.table._segment.request import LEAST_SIZE
 from centroidal.table._segment.search import Found, Search
 from centroidal.table._steps.clusters import Clusters, LimitedClusters, clusters_of
-from centroidal.table._steps.step import Rows
+from centroidal.table._steps.step import Mask, Rows
 
 # Where clusters have this many rows on average, one of fewer than `LEAST_SIZE` is no segment.
 _ROOMY_SIZE = 10
@@ -37,6 +37,16 @@ class Segmentation(NamedTuple):
     def seen(self) -> Rows:
         """With any missing values that the estimator cannot take still missing."""
         return self.prepared.seen
+
+    @property
+    def loads(self) -> list[float] | None:
+        """Each cluster's total."""
+        if self.seen.loads is None:
+            return None
+        totals: list[float] = np.bincount(
+            self.labels[self.is_learned], self.seen.loads[self.is_learned]
+        ).tolist()
+        return totals
 
     def learned(self, among: Mask | NDArray[np.intp]) -> NDArray[np.float64]:
         """Some of the learned rows, as the estimator took them."""

@@ -15,13 +15,15 @@ from centroidal.table._messages import Note, TableError
 from centroidal.table._read.sheet import Reading, Sheet
 from centroidal.table._segment import preparation
 from centroidal.table._segment.fitting import Segmentation, segment
-from centroidal.table._segment.preparation import Mask, Preparation
+from centroidal.table._segment.preparation import Preparation
+from centroidal.table._segment.profile import MANY_CLUSTERS, Profile
 from centroidal.table._segment.request import Request
+from centroidal.table._segment.rules import Rule, rules
 from centroidal.table._segment.search import Search
 from centroidal.table._steps import places, vectors
 from centroidal.table._steps.columns import Columns, Read
 from centroidal.table._steps.places import Places
-from centroidal.table._steps.step import Rows, Step
+from centroidal.table._steps.step import Mask, Rows, Step
 from centroidal.table._steps.vectors import Vectors
 
 
@@ -64,7 +66,15 @@ class Table:
         search = Search(self.sheet.name, request, self.swept_rows)
         return segment(prepared, preparation.are_categorical(columns), is_live, search)
 
-    def for_rules(self) -> tuple[Sequence[Column], Floats, list[Note]]:
+    def rules(
+        self, found: Segmentation, profiles: list[Profile]
+    ) -> tuple[list[Rule] | None, list[Note]]:
+        if not (1 < len(profiles) <= MANY_CLUSTERS and self.reader.columns):
+            return None, []
+        columns, matrix, notes = self._for_rules()
+        return rules(columns, matrix, found.prepared.used, found.labels, profiles), notes
+
+    def _for_rules(self) -> tuple[Sequence[Column], Floats, list[Note]]:
         """The columns and values in which rules are worded."""
         return self.reader.columns, self.rows.matrix, []
 
@@ -77,11 +87,11 @@ class PlaceTable(Table):
     kind: ClassVar = "places"
     longitude: ClassVar = 1
 
-    def for_rules(self) -> tuple[Sequence[Column], Floats, list[Note]]:
+    def _for_rules(self) -> tuple[Sequence[Column], Floats, list[Note]]:
         """Longitudes run on beyond 180, so that a threshold can bound a cluster there."""
         latitudes, longitudes = self.rows.matrix.T
         if not (longitudes < (edge := round(western_edge(longitudes)))).any():
-            return super().for_rules()
+            return super()._for_rules()
         text = (
             "The places lie across 180°, so the rules count longitudes eastwards: add 360 to one "
             f"below {edge}. For example, 181 °E is -179."
@@ -129,6 +139,4 @@ def _of_places(reader: Columns, found: Read, request: Request) -> PlaceTable:
     step, chosen, notes = Places.fit(reader, found.rows)
     rows, told = step.transform(found.rows.holding(found.rows.matrix.take(chosen, 1)))
     reader = reader.only(chosen, "the haversine takes only latitude and longitude")
-    # What was said of the other columns would show their cells.
-    kept = [note for note in found.notes if note.column not in reader.ignored]
-    return PlaceTable(reader, [step], found.sheet, rows, kept + notes + told, request)
+    return PlaceTable(reader, [step], found.sheet, rows, found.notes + notes + told, request)

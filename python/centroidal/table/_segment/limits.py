@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
 from centroidal._common import parameters
@@ -134,20 +131,20 @@ class TableLimits(NamedTuple):
             least, most = rows // k, -(-rows // k)
         return {"size_min": least, "size_max": most, "load_max": self.load_max}
 
-    def describe(self, sizes: NDArray[np.intp], loads: Floats | None, estimator: Any) -> list[str]:
+    def describe(self, sizes: list[int], loads: list[float] | None, estimator: Any) -> list[str]:
         least, most = (None if own is None else f"{own:,}" for own in self[:2])
         lines = []
         if self.equal_sizes or least or most:
             asked = [f"at least {least}"] * bool(least) + [f"at most {most}"] * bool(most)
-            span = f"{sizes.min():,} to " * int(sizes.min() < sizes.max())
+            span = f"{min(sizes):,} to " * (min(sizes) < max(sizes))
             lines.append(
                 f"Sizes are kept {' and '.join(asked) or 'equal'}: the clusters have "
-                f"{span}{counted(int(sizes.max()), 'row')}."
+                f"{span}{counted(max(sizes), 'row')}."
             )
         if loads is not None:
             lines.append(
                 f"Loads are kept at most {self.load_max:,.10g}: the clusters have "
-                f"{_span(rounded(loads.min()), rounded(loads.max()))}. Splitting rows between "
+                f"{_span(rounded(min(loads)), rounded(max(loads)))}. Splitting rows between "
                 f"clusters would lower the inertia by at most {1 - 1 / (1 + estimator.gap_):.2%}."
             )
         return lines

@@ -12,10 +12,8 @@ from centroidal.table._messages import Note, TableError, quoted
 from centroidal.table._segment.relevance import Relevance, relevance
 from centroidal.table._segment.request import LARGEST_K, Request
 from centroidal.table._steps.scales import Logarithms, Selection
-from centroidal.table._steps.step import Rows, Step, transformed
+from centroidal.table._steps.step import Mask, Rows, Step, transformed
 from centroidal.table._steps.unusual import MOST_UNUSUAL, Circle, Fences, few
-
-Mask = NDArray[np.bool_]
 
 
 class Preparation(NamedTuple):
@@ -113,17 +111,19 @@ def set_aside(rows: Rows, request: Request, is_unusual: Mask, is_far: Mask, amon
 def _relevance(
     columns: Sequence[Column], rows: Floats, given: Floats, request: Request
 ) -> Relevance:
-    counts, k = given > 0, request.k
+    is_counted, k = given > 0, request.k
     is_named = np.array([column.name in (request.column_weights or ()) for column in columns])
     # With k given, the groups still show which columns matter.
     ks = range(2, LARGEST_K + 1) if k else request.ks(len(rows))
     ks = [each for each in ks[:: len(ks) // (2 * LARGEST_K) + 1] if each <= 5 * LARGEST_K]
-    rows, weights = rows if counts.all() else rows[:, counts], np.zeros(len(given))
-    found = relevance(rows, are_categorical(columns)[counts], is_named[counts], ks, request.seed)
+    rows, weights = rows if is_counted.all() else rows[:, is_counted], np.zeros(len(given))
+    found = relevance(
+        rows, are_categorical(columns)[is_counted], is_named[is_counted], ks, request.seed
+    )
     # More clusters than the groups need the other columns to cut them by.
     if k and not found.weights.all() and not _has_distinct(rows[:, found.weights > 0], k):
         found = Relevance(np.ones(len(found.weights)))
-    weights[counts] = found.weights
+    weights[is_counted] = found.weights
     return found._replace(weights=weights)
 
 

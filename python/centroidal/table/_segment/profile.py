@@ -115,7 +115,7 @@ class _Values(NamedTuple):
 def profiles(
     columns: Sequence[Column], matrix: Floats, found: Segmentation, longitude: int | None
 ) -> list[Profile]:
-    labels, count, given = found.labels, len(found.clusters.numbers), found.seen.weights
+    labels, count, given = found.labels, len(found.clusters.table_labels), found.seen.weights
     logarithms = found.prepared.logarithms
     sizes = np.bincount(labels + 1, minlength=count + 1)[1:].tolist()
     if not columns:

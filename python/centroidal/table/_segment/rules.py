@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from centroidal._input.arrays import Floats
 from centroidal.table._columns.choice import Column
 from centroidal.table._segment.profile import Profile, with_unit
+from centroidal.table._steps.step import Mask
 
 # The search takes this many of a cluster's rows, and three times as many others.
 _SAMPLE_ROWS = 1500
@@ -19,8 +20,6 @@ _COLUMNS = 10
 _MOST_CONDITIONS, _MOST_CATEGORIES = 4, 3
 # In the F1 score: what a further condition must gain, and what a rounder number may cost.
 _LEAST_GAIN, _ROUNDING_LOSS = 0.015, 0.004
-
-Mask = NDArray[np.bool_]
 
 
 class Condition(NamedTuple):

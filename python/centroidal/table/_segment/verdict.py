@@ -32,7 +32,10 @@ class Verdict(NamedTuple):
 
 def judge(found: Segmentation, is_rounded: bool, progress: Watcher) -> Verdict | None:
     """None for one cluster, for very many, or where limits and not the rows set the borders."""
-    if not 1 < len(found.clusters.numbers) <= MANY_CLUSTERS or not found.clusters.has_free_borders:
+    if (
+        not 1 < len(found.clusters.table_labels) <= MANY_CLUSTERS
+        or not found.clusters.has_free_borders
+    ):
         return None
     rows = int(found.is_learned.sum())
     size = min(_SAMPLE_ROWS, max(_WIDE_ROWS, _SAMPLE_CELLS // found.seen.matrix.shape[1]))
@@ -44,7 +47,7 @@ def judge(found: Segmentation, is_rounded: bool, progress: Watcher) -> Verdict |
 
 
 def _judge(found: Segmentation, size: int, is_rounded: bool, progress: Watcher) -> Verdict:
-    clusters, k = found.clusters, len(found.clusters.numbers)
+    clusters, k = found.clusters, len(found.clusters.table_labels)
     is_drawn, weights = _sample(found, size)
     rows, labels, starts = (
         found.learned(is_drawn),

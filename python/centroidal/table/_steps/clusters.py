@@ -20,7 +20,7 @@ from centroidal._selection.separation import rounding_variances
 from centroidal.table._messages import Note, TableError, counted, no_cluster
 from centroidal.table._sql import Query, refusal
 from centroidal.table._steps import costs
-from centroidal.table._steps.step import Rows, columns_of, known
+from centroidal.table._steps.step import Mask, Rows, columns_of, known
 
 Labels = NDArray[np.int32]
 _POWERS = {"manhattan": 1, "euclidean": 2}
@@ -61,10 +61,11 @@ class Clusters:
         return labels, self.of_unlabelled(rows, labels)
 
     def to_sql(self, query: Query) -> Query:
-        return self._with_costs(query, None)._replace(labels=self.numbers.tolist())
+        return self._with_costs(query, None)._replace(labels=self.table_labels.tolist())
 
     @property
-    def numbers(self) -> Labels:
+    def table_labels(self) -> Labels:
+        """One for each of the estimator's clusters."""
         count = len(self.estimator.cluster_centers_)
         return np.arange(count, dtype=np.int32) if self.numbering is None else self.numbering
 
@@ -81,11 +82,11 @@ class Clusters:
             numbers[has_values], "of zeros, without a direction"
         )
 
-    def learnable(self, rows: Rows) -> NDArray[np.bool_]:
+    def learnable(self, rows: Rows) -> Mask:
         """Which rows a fit can take."""
         return rows.are_full()
 
-    def with_direction(self, rows: Rows, is_learned: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def with_direction(self, rows: Rows, is_learned: Mask) -> Mask:
         """The learned rows, less those that the cosine cannot place once they are scaled."""
         is_kept = is_learned.copy()
         if self._is_cosine and (is_full := is_learned & rows.are_full()).any():
@@ -93,14 +94,8 @@ class Clusters:
             is_kept[is_full] = True if found is None else found
         return is_kept
 
-    def settle_distance(
-        self,
-        rows: Rows,
-        is_learned: NDArray[np.bool_],
-        is_categorical: NDArray[np.bool_],
-        weights: Floats,
-    ) -> Floats:
-        """Returns the weights for its distance, from those for squared differences."""
+    def settle_distance(self, rows: Rows, is_learned: Mask, kinds: Mask, weights: Floats) -> Floats:
+        """The weights for its distance, from those for squares. `kinds` marks the categories."""
         return np.sqrt(weights) if self._metric in ("manhattan", "chebyshev") else weights
 
     def completed(self, rows: Rows) -> Floats:
@@ -118,13 +113,17 @@ class Clusters:
         """For completed rows, the distance to their own centre and the nearest other cluster."""
         nearest, distances = np.empty((0, 2), np.int32), np.empty((0, 2))
         if len(matrix):
-            nearest, distances = self.estimator.nearest(matrix, min(2, len(self.numbers)))
+            nearest, distances = self.estimator.nearest(matrix, min(2, len(self.table_labels)))
         # Under limits, the nearest cluster may not be the row's own. It is then the second.
-        own = np.argsort(self.numbers)[labels].astype(np.int32)
+        own = np.argsort(self.table_labels)[labels].astype(np.int32)
         is_moved = own != nearest[:, 0]
         nearest[is_moved, -1] = nearest[is_moved, 0]
         distances[is_moved, 0] = self.distances(matrix[is_moved], own[is_moved])
-        second = {"second_cluster": self.numbers[nearest[:, 1]]} if len(self.numbers) > 1 else {}
+        second = (
+            {"second_cluster": self.table_labels[nearest[:, 1]]}
+            if len(self.table_labels) > 1
+            else {}
+        )
         return {"distance": distances[:, 0]} | second
 
     def memberships(self, matrix: Floats) -> dict[str, Floats]:
@@ -132,7 +131,7 @@ class Clusters:
 
     def distances(self, matrix: Floats, labels: Labels) -> Floats:
         """To these centres. In blocks, as the distances to all may not fit in memory."""
-        step = _BLOCK_VALUES // max(matrix.shape[1], len(self.numbers)) + 1
+        step = _BLOCK_VALUES // max(matrix.shape[1], len(self.table_labels)) + 1
         blocks = (slice(first, first + step) for first in range(0, len(matrix), step))
         parts = [
             np.take_along_axis(
@@ -142,7 +141,7 @@ class Clusters:
         ]
         return np.concatenate([np.empty((0, 1)), *parts])[:, 0]
 
-    def placeable(self, matrix: Floats) -> NDArray[np.bool_]:
+    def placeable(self, matrix: Floats) -> Mask:
         """Which learned rows are best for `placed`."""
         return np.ones(len(matrix), bool)
 
@@ -200,10 +199,11 @@ class FuzzyClusters(Clusters):
         shares = (
             self.estimator.predict_proba(matrix)
             if len(matrix)
-            else np.empty((0, len(self.numbers)))
+            else np.empty((0, len(self.table_labels)))
         )
         return {
-            f"membership_{at}": own for at, own in enumerate(shares[:, np.argsort(self.numbers)].T)
+            f"membership_{at}": own
+            for at, own in enumerate(shares[:, np.argsort(self.table_labels)].T)
         }
 
 
@@ -220,7 +220,7 @@ class LimitedClusters(Clusters):
         text = "Rows are labelled by the fitted borders; the limits are not enforced on them."
         return labels, [*notes, Note(text)]
 
-    def learnable(self, rows: Rows) -> NDArray[np.bool_]:
+    def learnable(self, rows: Rows) -> Mask:
         return rows.have_values()
 
     def fit_medians(self, rows: Rows) -> list[Note]:
@@ -252,26 +252,20 @@ class LimitedClusters(Clusters):
 class MixedClusters(Clusters):
     """It takes categories, and compares a row on the values that it has."""
 
-    def learnable(self, rows: Rows) -> NDArray[np.bool_]:
+    def learnable(self, rows: Rows) -> Mask:
         return rows.have_values()
 
-    def settle_distance(
-        self,
-        rows: Rows,
-        is_learned: NDArray[np.bool_],
-        is_categorical: NDArray[np.bool_],
-        weights: Floats,
-    ) -> Floats:
+    def settle_distance(self, rows: Rows, is_learned: Mask, kinds: Mask, weights: Floats) -> Floats:
         """Every k and every resample must have the same power."""
         if self.estimator.p == "auto":
             sample = rows.matrix[sampled_rows(len(rows.matrix), _JUDGED_ROWS, is_learned)]
             self.estimator.set_params(p=_internals.likelier_power(self.estimator, sample))
-        return np.where(is_categorical | (self.estimator.p != 1), weights, np.sqrt(weights))
+        return np.where(kinds | (self.estimator.p != 1), weights, np.sqrt(weights))
 
     def completed(self, rows: Rows) -> Floats:
         return rows.matrix
 
-    def placeable(self, matrix: Floats) -> NDArray[np.bool_]:
+    def placeable(self, matrix: Floats) -> Mask:
         return full_rows(matrix)
 
     def placed(self, matrix: Floats) -> Floats:

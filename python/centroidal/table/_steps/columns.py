@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
-from centroidal.table._columns import conflicts, totals, weights
+from centroidal.table._columns import amounts_sql, conflicts, totals, weights
 from centroidal.table._columns.amounts import Amounts, NotPlain, Numbers
 from centroidal.table._columns.cells import Cells, collect
 from centroidal.table._columns.choice import Choice, Column, choose, encoding_notes
@@ -27,7 +27,6 @@ from centroidal.table._steps.step import Rows
 
 # The matrix is filled in blocks that stay in the cache.
 _BLOCK_ROWS = 4096
-_FIRST_ROW = np.ones(1, np.intp)
 
 
 class Read(NamedTuple):
@@ -98,7 +97,11 @@ class Columns:
 
     def transform(self, table: Any, reading: Reading, progress: Watcher) -> Read:
         fitted = {column.name: column.labels or () for column in self._needed}
-        reading = reading._replace(fitted=fitted, fitted_encoding=self.encoding)
+        reading = reading._replace(
+            fitted=fitted,
+            fitted_encoding=self.encoding,
+            numeric=[own.name for own in self.demands.values()],
+        )
         sheet, notes = open_table(table, reading)
         if missing := [name for name in fitted if sheet.key_of(name) is None]:
             raise TableError(
@@ -106,41 +109,20 @@ class Columns:
                 f"{quoted(missing)}. It has {quoted(list(sheet.names.values()))}; "
                 "add or rename what is missing"
             )
-        step = self._as_told(reading)
-        keys = [sheet.key_of(column.name) or "" for column in self.columns]
-        present = {
-            sheet.key_of(own.name) or "": own for own in (*step.demands.values(), *step.columns)
-        }
-        thousands = {key: own.thousands for key, own in present.items() if isinstance(own, Amounts)}
-        cells, told = collect(
-            sheet, present.keys() - thousands, thousands, reading.decimal, progress
-        )
-        found = step._numbers(cells, keys)
-        is_total = (
-            np.zeros(len(cells.rows), bool)
-            if reading.keep_totals
-            else step._are_totals(cells, keys, found)
-        )
-        if is_total.any():
-            told.append(totals.told(cells, is_total, self.totals.column))
-            cells = cells.of_rows(~is_total)
-            found = step._numbers(cells, keys)
-        of_amounts = cells.columns.keys() & thousands
-        for at in self.needed if len(cells.rows) else ():
-            if isinstance(column := step.columns[at], Amounts):
-                conflicts.check(cells, keys[at], column, found[at], of_amounts)
-        rows, of_rows = step._rows(cells, [own.values for own in found], is_total)
-        if reading.encoding is None and sheet.encoding != self.encoding:
+        if reading.encoding is None and sheet.encoding not in (None, self.encoding):
             notes += encoding_notes(sheet, ())
-        told += [note for own in found for note in own.notes]
-        return Read(cells.sheet, rows, notes + told + of_rows)
+        sheet, rows, told = self._for(sheet, reading)._read(sheet, reading, progress)
+        return Read(sheet, rows, notes + told)
 
     def plain_rows(self, table: object) -> Rows:
         """Those of a list of dicts or a table of one row, without the detour through a sheet."""
-        if self.demands:
+        lines, records = [], _records(table)
+        may_conflict = len(records) >= conflicts.ENOUGH_ROWS and any(
+            map(conflicts.has_small_percentages, self._needed)
+        )
+        if self.demands or may_conflict or not records:
             raise NotPlain
-        lines = []
-        for row in _records(table):
+        for row in records:
             values, is_far = [math.nan] * len(self.columns), False
             for at, name, value_of, least, largest in self._plain:
                 values[at] = value = value_of(row[name])
@@ -151,17 +133,19 @@ class Columns:
             ):
                 raise NotPlain
             lines.append(values)
-        if not lines:
-            raise NotPlain
-        return Rows(
-            np.array(lines, np.float64),
-            _FIRST_ROW if len(lines) == 1 else np.arange(1, len(lines) + 1),
-        )
+        return Rows(np.array(lines, np.float64), np.arange(1, len(lines) + 1))
 
     def to_sql(self, query: Query) -> Query:
         if self.demands:
             raise refusal("a model with limits and with weights or loads")
-        return query._replace(columns=[column.to_sql(query.sql) for column in self.columns])
+        return query._replace(
+            columns=[
+                amounts_sql.stages(own, query.sql)
+                if isinstance(own, Amounts)
+                else own.to_sql(query.sql)
+                for own in self.columns
+            ]
+        )
 
     def for_labels(self, needed: list[int], takes_demands: bool) -> "Columns":
         return replace(self, needed=needed, demands=self.demands if takes_demands else {})
@@ -197,21 +181,43 @@ class Columns:
     @functools.cached_property
     def _plain(self) -> list[tuple[int, str, Any, float, float]]:
         return [
-            (at, own.name, own.plain_value, own.least, own.largest)
+            (at, own.name, own.plain_value, *own.reach)
             for at, own in zip(self.needed, self._needed, strict=True)
         ]
 
-    def _as_told(self, reading: Reading) -> "Columns":
+    def _for(self, sheet: Sheet, reading: Reading) -> "Columns":
         """The user's options count before what the fit found."""
-        marks: Any = {} if reading.decimal is None else {"thousands": OTHER_MARK[reading.decimal]}
-        codes: Any = {} if reading.missing is None else {"missing_codes": list(reading.missing)}
-        return replace(
-            self,
-            columns=[
-                replace(own, **marks, **codes) if own.labels is None else own
-                for own in self.columns
-            ],
-            demands={role: replace(own, **marks) for role, own in self.demands.items()},
+
+        def told(column: Amounts, codes: Sequence[float] | None) -> Amounts:
+            if reading.decimal is not None:
+                column = replace(column, thousands=OTHER_MARK[reading.decimal])
+            elif column.is_whole and sheet.allows_commas:
+                column = replace(column, thousands=".,")
+            return column if codes is None else replace(column, missing_codes=list(codes))
+
+        columns = [
+            told(own, reading.missing) if isinstance(own, Amounts) else own for own in self.columns
+        ]
+        demands = {role: told(own, None) for role, own in self.demands.items()}
+        return replace(self, columns=columns, demands=demands)
+
+    def _read(self, sheet: Sheet, reading: Reading, progress: Watcher) -> Read:
+        keys = [sheet.key_of(column.name) or "" for column in self.columns]
+        by_key = dict(zip(keys, self.columns, strict=True))
+        by_key |= {sheet.key_of(own.name) or "": own for own in self.demands.values()}
+        thousands = {key: own.thousands for key, own in by_key.items() if isinstance(own, Amounts)}
+        cells, notes = collect(
+            sheet, by_key.keys() - thousands, thousands, reading.decimal, progress
+        )
+        found = self._numbers(cells, keys)
+        if (is_total := self._are_totals(cells, keys, found) & (not reading.keep_totals)).any():
+            notes.append(totals.told(cells, is_total, self.totals.column))
+            found = self._numbers(cells := cells.of_rows(~is_total), keys)
+        for at in self._amounts if len(cells.rows) else ():
+            conflicts.check(cells, keys[at], cast(Amounts, self.columns[at]), found[at], thousands)
+        rows, of_rows = self._rows(cells, [own.values for own in found], is_total)
+        return Read(
+            cells.sheet, rows, [*notes, *(note for own in found for note in own.notes), *of_rows]
         )
 
     def _numbers(self, cells: Cells, keys: list[str]) -> list[Numbers]:
@@ -239,9 +245,8 @@ class Columns:
             matrix[block] = np.array([own[block] for own in values]).T
         demands, notes = weights.read(records, self.demands) if len(matrix) else ({}, [])
         is_kept = ~is_total if is_total.any() else None
-        return Rows(
-            matrix, records.rows, demands.get("weight"), demands.get("load"), is_kept
-        ), notes
+        weight, load = map(demands.get, weights.ROLES)
+        return Rows(matrix, records.rows, weight, load, is_kept), notes
 
 
 def _records(table: Any) -> Sequence[Mapping[str, Any]]:

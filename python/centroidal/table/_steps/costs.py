@@ -79,7 +79,10 @@ def of_mixed(query: Query, parts: MixedParts, profiles: Sequence[Floats]) -> Que
             map(functools.partial(cost, values), parts.centers.numbers, parts.centers.codes)
         )
 
-    stages = [*(_bounded(sql, factor) for factor in factors), *map(_among, parts.categories)]
+    stages = [
+        *(_bounded(sql, factor) for factor in factors),
+        *(_among(sql, own) for own in parts.categories),
+    ]
     positions = np.argsort(kinds, kind="stable").tolist()
     return query.then(dict(zip(positions, stages, strict=True)))._replace(costs=costs)
 
@@ -92,10 +95,9 @@ def _bounded(sql: Sql, factor: float) -> Stage:
     )
 
 
-def _among(codes: Iterable[int]) -> Stage:
+def _among(sql: Sql, codes: Iterable[int]) -> Stage:
     """The estimator lacks a category that only rows outside the fit had."""
-    listed = ", ".join(map(str, codes)) or "NULL"
-    return lambda code: f"CASE WHEN {code} IN ({listed}) THEN {code} END"
+    return lambda code: f"CASE WHEN {sql.among(code, list(map(str, codes)))} THEN {code} END"
 
 
 def _term(sql: Sql, p: float, value: str, center: float, factor: float) -> str:

@@ -1,7 +1,7 @@
 """What a model's steps have in common, and the rows that they pass on."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from centroidal._input.arrays import Floats
 from centroidal._input.omitted import Kept
 from centroidal.table._messages import Note
 from centroidal.table._sql import Query
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Rows(NamedTuple):
@@ -25,10 +27,10 @@ class Rows(NamedTuple):
     """Which of the table's rows these are."""
     is_complete: bool = False
     """Whether no value can be missing, which spares a look at them all."""
-    find_unusual: Callable[[], NDArray[np.bool_]] | None = None
+    find_unusual: Callable[[], Mask] | None = None
     """It is called only if the user asks."""
 
-    def of(self, is_among: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Rows":
+    def of(self, is_among: Mask | NDArray[np.intp] | slice) -> "Rows":
         """Some of them. If that is all, nothing is copied."""
         if isinstance(is_among, np.ndarray) and is_among.dtype == bool and is_among.all():
             return self
@@ -42,14 +44,14 @@ class Rows(NamedTuple):
     def holding(self, matrix: NDArray[Any]) -> "Rows":
         return Rows(matrix, *self[1:])
 
-    def have_values(self) -> NDArray[np.bool_]:
+    def have_values(self) -> Mask:
         if self.is_complete:
             return np.ones(len(self.matrix), bool)
         has_first = ~np.isnan(self.matrix[:, 0])
         has_first[~has_first] = ~np.isnan(self.matrix[~has_first]).all(axis=1)
         return np.asarray(has_first)
 
-    def are_full(self) -> NDArray[np.bool_]:
+    def are_full(self) -> Mask:
         if self.is_complete or not (is_missing := np.isnan(self.matrix)).any():
             return np.ones(len(self.matrix), bool)
         return np.asarray(~is_missing.any(axis=1))

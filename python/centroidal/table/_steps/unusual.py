@@ -68,7 +68,7 @@ class Fences:
         return dataclasses.replace(fences, limit=max(fences.limit, float(excess)))
 
     def transform(self, rows: Rows) -> tuple[Rows, list[Note]]:
-        return Rows(*rows[:-1], functools.partial(self.exclude, rows.matrix)), []
+        return rows._replace(find_unusual=functools.partial(self.exclude, rows.matrix)), []
 
     def to_sql(self, query: Query) -> Query:
         return query

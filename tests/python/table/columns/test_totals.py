@@ -173,3 +173,10 @@ def test_a_grade_named_average_is_no_mean():
         ).labels_.min()
         == 0
     )
+
+
+def test_a_new_row_just_beyond_the_fitted_ones_is_no_total():
+    plain = shops()[0][["shop", "units"]]
+    rows = [{"shop": name, "units": plain["units"].max() + 9} for name in ("Max", "Total Wine")]
+    rows.append({"shop": "All Saints", "units": 10**6})
+    assert clustered(plain).label(rows).labels.min() >= 0

@@ -204,7 +204,8 @@ def test_a_bare_number_among_percentages_is_read_alike_in_any_company():
     for cells in ([0.5], [0.5, 30, 40], ["0.5", "30%"]):
         assert (values_in(low, cells)[0], values_in(high, cells)[0]) == (0.5, 50)
     with pytest.raises(TableError, match=r"'0.02' in column 'x', row 1, could be 0.02% or 2%"):
-        low.predict({"x": np.linspace(0.02, 0.6, 30), "other": np.ones(30)})
+        low.predict([{"x": value, "other": 1} for value in np.linspace(0.02, 0.6, 30)])
+    assert values_in(read(["0%", "1%", "57%"]), [0.03, 1]) == [3, 1]
 
 
 def test_the_fitted_decimal_mark_holds_in_any_company():
@@ -240,7 +241,12 @@ def test_codes_of_areas_are_known_by_their_values():
     fips = [state * 1000 + 2 * county + 1 for state in (1, 6, 17, 48) for county in range(15)]
     assert read(fips, "fips").columns["ignored"] == {"fips": "identifier"}
     ascending = np.sort(np.random.default_rng(0).choice(60_000, 60, replace=False)) + 30_000
-    for name, cells in (("salary", ascending), ("x", ascending[::-1]), ("x", ascending - 28_000)):
+    for name, cells in (
+        ("salary", ascending),
+        ("x", ascending[::-1]),
+        ("x", ascending - 28_000),
+        ("mass", ascending // 20 + np.arange(60)),
+    ):
         assert name in read(cells, name).columns["numeric"]
 
 
@@ -248,3 +254,19 @@ def test_short_codes_with_leading_zeros():
     found = ct.cluster_table(case_file("leading_zeros.csv"))
     assert found.columns["categorical"] == ["district"]
     assert any(note.startswith("Taken as amounts: 'party'.") for note in found.notes)
+
+
+def test_a_measure_of_some_cluster_is_no_earlier_result():
+    for name, cells in (("cluster_mass", OTHER[::-1]), ("star cluster age", spread(100, 900))):
+        assert read(cells, name).columns["ignored"] == {}
+
+
+def test_a_point_parts_thousands_only_in_a_file_that_allows_decimal_commas():
+    model = ct.cluster_table({"x": [1, 2, 2000, 2001, 5000, 5001]}, 3)
+    small, large = model.labels_[[0, -1]]
+    for content, label in (
+        ("x,y\n5.125,1\n", small),
+        ('{"x": 5.125}\n{"x": "n/a"}', small),
+        ("x;y\n5.125;1\n", large),
+    ):
+        assert model.predict(io.StringIO(content))[0] == label

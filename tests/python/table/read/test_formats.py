@@ -32,7 +32,9 @@ def written(result):
     return stream.getvalue().decode("utf-8-sig")
 
 
-@pytest.mark.parametrize("word", ["£5", "Tromsø", "µg", "5 °C", "café", "Müller", "5 €"])
+@pytest.mark.parametrize(
+    "word", ["£5", "Tromsø", "µg", "5 °C", "café", "Müller", "5 €", "£5 µg °C ±1 Tromsø"]
+)
 def test_a_few_western_letters_are_right_or_a_question(word):
     content = with_words("plain", word).encode("cp1252")
     try:
@@ -84,6 +86,7 @@ def test_arrow_types_that_polars_lacks(is_file, tmp_path):
             "x": pa.array([Decimal(f"{at % 3}.125") for at in STEPS], pa.decimal256(60, 3)),
             "seen": pa.array([moment] * 30, pa.timestamp("us", "+05:30")),
             "visits": pa.array([[moment]] * 30, pa.list_(pa.timestamp("us", "-03:30"))),
+            "odd": pa.array([moment] * 30, pa.timestamp("s", "-13:00")),
             "large": pa.array([large] * 30, pa.decimal256(76, 2)),
         }
     )
@@ -91,7 +94,12 @@ def test_arrow_types_that_polars_lacks(is_file, tmp_path):
     found = ct.cluster_table(tmp_path / "in.parquet" if is_file else table, 3)
     assert found._table.rows.matrix[:3].tolist() == [[0.125], [1.125], [2.125]]
     found.write(tmp_path / "out.parquet")
-    assert pl.read_parquet(tmp_path / "out.parquet").row(0)[1:4] == (moment, [moment], str(large))
+    assert pl.read_parquet(tmp_path / "out.parquet").row(0)[1:5] == (
+        moment,
+        [moment],
+        moment,
+        str(large),
+    )
 
 
 def survey(path):
@@ -148,6 +156,8 @@ def test_a_format_that_is_not_read_is_named(tmp_path):
     frame.to_feather(tmp_path / "feather")
     pyreadstat.write_xport(frame[["age"]], tmp_path / "sas")
     (tmp_path / "pickle").write_bytes(pickle.dumps(frame))
+    with pytest.raises(TableError, match="JSON, but no list of records"):
+        ct.cluster_table(io.StringIO(frame.to_json()))
     for path, name in [
         (case_file("two_columns.arff"), "ARFF"),
         (tmp_path / "feather", "Feather"),
@@ -164,3 +174,42 @@ def test_a_workbook_gets_every_digit(tmp_path):
     assert [row[0] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active.values][
         1:
     ] == values
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("gbk", ["男", "女"]), ("cp850", ["München", "Köln"])]
+)
+def test_a_guess_without_evidence_is_a_question(encoding, words):
+    with pytest.raises(TableError, match=r"line 2 reads .*`encoding`"):
+        ct.cluster_table(io.BytesIO(with_words(*words).encode(encoding)), 2)
+
+
+def test_a_new_file_that_is_not_in_the_fitted_encoding():
+    model = ct.cluster_table(
+        io.BytesIO(with_words("München", "Köln").encode("cp1252")), 2, columns="x"
+    )
+    polish = with_words("Łódź", "Świętokrzyskie", "Gdańsk", "Białystok").encode("cp1250")
+    assert "looks more like windows-1250" in model.label(io.BytesIO(polish)).notes[0]
+    japanese = with_words("東京", "大阪", "名古屋", "さいたま市").encode("cp932")
+    assert ",名古屋," in written(model.label(io.BytesIO(japanese)))
+
+
+def test_labels_for_most_values_numbers_behind_labels_and_months(tmp_path):
+    frame = pd.DataFrame({"party": STEPS % 3 + 1 + 3 * (STEPS == 0), "agree": STEPS % 2 + 1})
+    frame["month"] = pd.date_range("2020-11", periods=30, freq="MS")
+    labels = {"party": {1: "Lab", 2: "Con", 3: "Lib"}, "agree": {1: "no", 2: "yes"}}
+    frame.to_stata(
+        path := tmp_path / "in.dta",
+        convert_dates={"month": "tm"},
+        value_labels=labels,
+        write_index=False,
+    )
+    found = ct.cluster_table(path, 2)
+    assert written(found).splitlines()[1].startswith("4,no,2020-11-01,")
+    assert (found.columns["categorical"], list(found.columns["ignored"])) == (
+        ["party", "agree"],
+        ["month"],
+    )
+    found = ct.cluster_table(path, 2, columns=["party"], method="kmeans", weight="agree")
+    assert found.columns["numeric"] == ["party"]
+    assert_array_equal(found.predict(path), found.labels_)

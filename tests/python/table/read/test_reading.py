@@ -277,6 +277,8 @@ def test_quotation_marks_within_cells():
         ("\n,,\n", {}, "is empty"),
         ("a,b\n", {}, "header but no rows"),
         (CLEAN.replace("\n020,", '\n"020,'), {}, "row 21 .* quotation mark"),
+        (CLEAN.replace("\n020,", '\n"Al" 020,'), {}, "row 21 .* quotation mark"),
+        (CLEAN + '"041,4,4,4,x', {}, "row 42 .* quotation mark"),
         (CLEAN.replace("\n020,", "\n020,1,"), {}, "row 21 .* more cells than the 5"),
         (CLEAN.encode("latin-1"), {"encoding": "utf-8"}, "not text in the encoding"),
         (CLEAN, {"encoding": "rot13"}, "'rot13' is unknown"),
@@ -546,3 +548,29 @@ def test_other_dialects(dialect):
     rows = [["kind", "x"], *([kinds[at % 3], at % 5] for at in range(30))]
     found = clustered(text_of(rows, **dialect))
     assert found._fitted.reader.columns[0].labels == kinds
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        (['"', "plain"], None),
+        (["'Ace' 1", "'Bee'", "plain"], None),
+        (['"say \\"hi\\""', "C:\\temp\\new"], ['say "hi"', "C:\\temp\\new"]),
+        (['"a, b" ', "plain"], ["a, b", "plain"]),
+    ],
+)
+def test_signs_that_are_text(cells, read):
+    content = "ORC,kind,y\n" + "".join(
+        f"{at % 5},{cells[at % len(cells)]},{at % 2}\n" for at in range(24)
+    )
+    found = clustered(content)
+    assert (len(found.labels_), found._fitted.reader.columns[1].labels) == (24, read or cells)
+
+
+def test_notes_do_not_quote_a_private_cell():
+    for rows in (
+        people([], ["ann@secret.org"]),
+        [people()[0], ["ann@secret.org", "years", "euros"], *people()[1:]],
+    ):
+        notes = clustered(text_of(rows)).notes
+        assert ("left out" in notes[0].lower(), "secret" in str(notes)) == (True, False)

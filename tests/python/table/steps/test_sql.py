@@ -193,5 +193,38 @@ def test_postgresql_does_not_compile_the_query(postgres):
         "CREATE TABLE many AS SELECT data.* FROM data, generate_series(1, 250); ANALYZE"
     )
     cost = postgres.execute(f"EXPLAIN (FORMAT JSON) {query}").fetchone()[0][0]["Plan"]["Total Cost"]
-    assert cost < float(postgres.execute("SHOW jit_above_cost").fetchone()[0])
+    # That holds for a million rows too.
+    assert 40 * cost < float(postgres.execute("SHOW jit_above_cost").fetchone()[0])
     postgres.rollback()
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "{} µg",
+        "{}℃",
+        '="{}"',
+        "\uffe5{}",
+        "{}\uff05",
+        "\u2013{}",
+        "1\u2009{:0>5}",
+        "{} Kč",
+        "{} m",
+        "{}㎏",
+    ],
+)
+def test_amounts_as_people_type_them(database, style):
+    frame = pd.DataFrame({"x": [style.format(10.5 + 7 * at) for at in range(60)]})
+    assert set(database.assert_agrees(ct.cluster_table(frame, 3), frame)[1]) == {0, 1, 2}
+
+
+def test_single_precision_and_inner_spaces(database):
+    frame = pd.DataFrame({"dose": [0.1, 0.2, 0.3] * 20, "x": [-999.9, 1, 2, 3, 9] * 12})
+    frame["town"] = ["New York", "San José"] * 30
+    model = ct.cluster_table(frame, 8, categorical=["dose"], scale="standard")
+    narrow = frame.astype({"dose": "f4", "x": "f4"}).replace(
+        {"New York": "New  York", "San José": "san\xa0josé"}
+    )
+    assert [model.predict(narrow[at : at + 1])[0] for at in range(60)] == model.labels_.tolist()
+    database.store(narrow, "data", {"dose": "REAL", "x": "REAL"})
+    assert database.run(model.to_sql("data", database.dialect))[1] == model.labels_.tolist()
