@@ -91,8 +91,7 @@ def _amounts(column: dict[str, Any], marks: Any, profiles: list[dict[str, Any]])
         Amounts(
             name,
             unit,
-            thousands="" if is_decimal else ",",
-            is_whole=bool(column["is_grouped"]),
+            thousands=".," if column["is_grouped"] else "" if is_decimal else ",",
             fraction_limit=fraction_limit(np.nan_to_num(values)) if unit == "%" else 0.0,
             holds_fractions=not unit and not is_flag and are_fractions(reach, size),
             is_flag=is_flag,

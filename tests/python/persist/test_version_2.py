@@ -8,7 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
 import centroidal as ct
+from centroidal._persist import archive
 from saved_models import ESTIMATORS_2, FIXTURES_2, ROWS, TABLES_2, distance, facts_of_table
+from support import unchecked_file
 
 EXPECTED = json.loads((FIXTURES_2 / "expected.json").read_text())
 
@@ -60,3 +62,21 @@ def test_a_sweep():
 def test_an_unfitted_estimator():
     assert repr(model := unpickled("unfitted")) == "BalancedKMeans(n_clusters=5, size_max=9)"
     assert model.fit_transform(ROWS).columns[0] == "balancedkmeans0"
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "value"),
+    [
+        ({"is_grouped": True}, "1.250", 1250),
+        ({"is_grouped": False}, "1,250", 1.25),
+        # Format 2 read this as 1.25.
+        ({"is_grouped": False, "unit": "$"}, "$1,250", 1250),
+    ],
+)
+def test_a_mark_with_two_readings(column, cell, value):
+    document = archive.read(FIXTURES_2 / "table-columns.ctm", 2**31)
+    document["columns"][2] |= column
+    row = {"age": None, "visits": None, "unrelated": None}
+    model = ct.load(unchecked_file(document))
+    assert model.predict([row | {"spend": cell}]) == model.predict([row | {"spend": value}])
+    assert len(set(model.predict([row | {"spend": own} for own in (1.25, 1250)]))) == 2

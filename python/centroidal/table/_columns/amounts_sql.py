@@ -11,9 +11,10 @@ from centroidal.table._sql import Sql, Stage, ascii_lower
 
 # These are taken off a number in a column that has no unit.
 _COMMON_UNITS = [*"$€£¥₹₩₽", "USD", "US$", "EUR", "GBP", "CHF", "kr", "%"]
-_SPELLINGS = dict.fromkeys(" \t\r\xa0\u2009\u202f'\u2019=\"", "") | dict.fromkeys(
+_SPELLINGS = dict.fromkeys(" \t\r\n\xa0\u2009\u202f'\u2019", "") | dict.fromkeys(
     "\u2212\u2013", "-"
 )
+_SPELLINGS |= {",-": "", ".-": ""}
 _PERCENT_SIGNS = "%\uff05"
 # SQLite's parser limits the depth of calls.
 _MOST_NESTED = 7
@@ -37,7 +38,7 @@ def _changes(unit: str) -> dict[str, str]:
     # The unit is kept in its normal form, and the database has it as typed: ℃ for °C.
     for typed in map(chr, itertools.chain(range(0xA0, 0x3400), range(0xFF00, 0xFFF0))):
         if (normal := unicodedata.normalize("NFKC", typed)) != typed:
-            is_part = not normal.isascii() and normal in unit
+            is_part = normal in unit and (typed < "\u0100" or not normal.isascii())
             units += [typed] if normal in units and not normal.isalpha() else []
             units += [unit.replace(normal, typed)] if is_part or normal == unit != unit[:1] else []
     marker = "$" if not unit or is_currency(unit) else ""
@@ -55,7 +56,8 @@ def _signed(column: Amounts, sql: Sql, text: str) -> str:
     negated = sql.replaced(f"RTRIM({text}, '-')", {"(": "", ")": ""})
     return (
         f"CASE WHEN {text} IN ('$-', '-$') THEN '0' WHEN {text} LIKE '%(%)' "
-        f"OR {text} LIKE '%_-' THEN '-' || {negated} ELSE {text} END"
+        f"OR {text} LIKE '%_-' THEN '-' || {negated} "
+        f"""WHEN {text} LIKE '="%"' THEN TRIM({text}, '="') ELSE {text} END"""
     )
 
 

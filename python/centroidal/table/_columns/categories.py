@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?")
 # A float tells whole numbers apart up to here.
 _LARGEST_CODE = 1e15
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t]([0-9:]{8})(?:\.0+)?)?")
-_SPACES = dict.fromkeys([*"\t\r\n\xa0", "   ", "  "], " ")
+_SPACES = dict.fromkeys("\t\r\n\xa0\u2009\u3000", " ")
 
 
 @dataclass(frozen=True)
@@ -108,13 +108,18 @@ class Categories:
             forms = [key, key.upper(), key.title(), key.capitalize(), *exact.get(code, ())]
             forms = [unicodedata.normalize(form, own) for own in forms for form in ("NFC", "NFD")]
             forms = [ascii_lower(own.strip()) for own in forms]
-            forms += [f"{own}." for own in forms if len(key) > 2]
+            forms += [f"{own}." for own in forms if len(own) > 2]
             loose.setdefault(code, []).extend(forms if len(key) > 1 else [key])
 
         text = f"COALESCE({sql.cell_text(self.name)}, '')"
 
         def spaced(_: str) -> str:
-            return f"TRIM({sql.replaced(text, _SPACES)})"
+            return sql.replaced(text, _SPACES)
+
+        def single_spaced(spaced: str) -> str:
+            # Each space gets a mark after it, and a space that follows a mark goes.
+            marked = sql.replaced(spaced, {" ": " \x01", "\x01 ": "", "\x01": ""})
+            return f"TRIM({marked})"
 
         def key_of(trimmed: str) -> str:
             return f"CASE LENGTH({trimmed}) WHEN 1 THEN {trimmed} ELSE LOWER({trimmed}) END"
@@ -130,7 +135,7 @@ class Categories:
             rest = f" ELSE CASE {number}{''.join(numbers)} END" * bool(numbers)
             return f"CASE{cases}{rest} END" if cases else "CAST(NULL AS INTEGER)"
 
-        return [spaced, key_of, code_of]
+        return [spaced, single_spaced, key_of, code_of]
 
     def _code(self, text: str, key: str) -> float:
         code = self._by_text.get(text, self._by_key.get(key))

@@ -15,6 +15,8 @@ from centroidal.table._messages import TableError
 
 # Fewer rows than this may be odd by chance.
 ENOUGH_ROWS = 10
+# A workbook holds every percentage as a fraction, so fewer of those are a sign.
+_ENOUGH_IN_WORKBOOK = 3
 # Bare numbers look like fractions if they are typically this many times below the percentages.
 _FAR_BELOW = 30
 
@@ -48,7 +50,10 @@ def _check_mark(cells: Cells, key: str, column: Amounts, keys: Collection[str]) 
     distinct = (texts := cells.texts(key)).distinct
     if cells.decimal or not distinct.is_ambiguous.any():
         return
-    is_telling = len(cells.rows) >= ENOUGH_ROWS or cells.sheet.allows_commas
+    # A model that takes both marks for thousands never saw the decimal one.
+    is_telling = (
+        len(cells.rows) >= ENOUGH_ROWS or cells.sheet.allows_commas or len(column.thousands) > 1
+    )
     if not is_telling or (mark := distinct.mark or cells.shown_mark(keys)) is None:
         return
     fitted, shown = column.values_of(distinct), distinct.values(mark)
@@ -65,7 +70,8 @@ def _check_fractions(cells: Cells, key: str, column: Amounts, found: Numbers) ->
     sizes, reach = np.abs(found.values), max(-column.least, column.largest)
     is_bare = isinstance(cells.columns[key], Plain) or not cells.texts(key).distinct.units.any()
     is_small = np.fmax.reduce(sizes) <= max(1, reach / _FAR_BELOW)
-    is_many = np.count_nonzero(sizes > 0) >= ENOUGH_ROWS
+    enough = ENOUGH_ROWS if cells.sheet.cells is None else _ENOUGH_IN_WORKBOOK
+    is_many = np.count_nonzero(sizes > 0) >= enough
     if is_bare and is_small and is_many and _FAR_BELOW * size_of(sizes) < reach:
         value = found.values[at := int(np.argmax(sizes > 0))]
         raise TableError(

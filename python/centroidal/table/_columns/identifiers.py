@@ -27,7 +27,7 @@ _MOMENT_NAME = re.compile(
 )
 _AMOUNT_NAME = re.compile(
     r"income|salar|wage|price|amount|revenu|sales|spend|cost|value|balance|total|pop|gdp|rent"
-    r"|einkommen|gehalt|preis|umsatz|betrag|renda|ingreso|preci?o|prix|收入|金额"
+    r"|pay|earning|mile|einkommen|gehalt|preis|umsatz|betrag|renda|ingreso|preci?o|prix|收入|金额"
 )
 # SPSS names its results QCL_1, TSC_1234 and CLU3_1, which `_words` leaves without their digits.
 _CLUSTER_NAME = re.compile(
@@ -54,6 +54,8 @@ _LONG = 1e9
 _CODE_DIGITS = 4
 # In a table's first column, numbers of this many digits need no further sign of being codes.
 _KEY_DIGITS = 5
+# Within a run, codes are this many times as large as the step between them.
+_DENSE = 2000
 # This many rows in order of such codes are no chance.
 _LEAST_CODES = 12
 
@@ -134,9 +136,10 @@ def _are_codes(ascending: Floats, is_first: bool) -> bool:
     shortest, longest = (len(f"{value:.0f}") for value in ascending[[0, -1]])
     if len(ascending) < _LEAST_CODES or shortest < _CODE_DIGITS or not (ascending % 10).any():
         return False
-    # Codes come in dense runs or in one step. Some may have lost a leading zero.
-    middle, steps = np.median(np.diff(ascending)), np.diff(ascending)
-    has_runs = 20 * middle < steps.mean() or (1 < middle <= 2 and np.mean(steps == middle) > 0.7)
+    # Codes come in runs that are dense for their size. Some may have lost a leading zero.
+    middle = np.median(steps := np.diff(ascending))
+    is_uneven = 20 * middle < steps.mean() or np.mean(steps == middle) > 0.7
+    has_runs = is_uneven and _DENSE * middle < np.median(ascending)
     is_key = is_first and shortest == longest >= _KEY_DIGITS
     return bool(is_key or (has_runs and longest <= shortest + 1))
 

@@ -1,7 +1,6 @@
 """Guessing how a column writes its numbers. That is done once, by the fit."""
 
 import collections
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -109,9 +108,8 @@ def fraction_limit(percentages: Floats) -> float:
     """The largest bare number that beside these can only be a fraction."""
     if not len(sizes := np.abs(percentages[percentages != 0])):
         return 1.0
-    if _ALIKE * (limit := _largest_fraction(sizes.max())) < sizes.min():
-        return float(limit)
-    return 0.0 if (sizes % 1).any() else math.nextafter(1, 0)
+    limit = _largest_fraction(float(sizes.max()))
+    return limit if _ALIKE * limit < sizes.min() else 0.0
 
 
 def _largest_fraction(largest: float) -> float:

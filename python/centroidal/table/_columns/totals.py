@@ -78,7 +78,7 @@ class Totals:
             values = amounts[column.name]
             beyond += (values < column.reach[0]) | (values > column.reach[1])
             filled += ~np.isnan(values)
-        if (is_far := ~is_total & (2 * beyond >= filled) & (beyond > 0)).any():
+        if (is_far := ~is_total & ((beyond >= 2) | ((beyond == 1) & (filled <= 2)))).any():
             far = cells.of_rows(is_far)
             keys, mentions = far.worded[:_JUDGED_COLUMNS], np.zeros(len(far.rows), bool)
             for key, (codes, distinct, _) in zip(keys, far.all_texts(keys), strict=True):

@@ -72,6 +72,8 @@ class _Text:
                 if not self._is_standard(text):
                     text = self._written(self._records(text, stream, rows))
                 block = self._parsed((text if text.endswith("\n") else text + "\n").encode(), width)
+                if self.quote in text and len(block) < text.count("\n"):
+                    self._check_dittos(block[:, :width], rows)
                 progress("rows", raw.tell() / size)
                 yield block.with_row_index(ROW, rows + 1)
                 rows += len(block)
@@ -111,10 +113,7 @@ class _Text:
                     unpadded = padding.sub(self.quote, self._escaped(own))
                     next(csv.reader([unpadded], strict=True, **dialect))
             except csv.Error:
-                raise TableError(
-                    f"row {row} of {self.name} has a quotation mark that is not closed at the end "
-                    "of its cell; close or remove it"
-                ) from None
+                raise self._unclosed(row) from None
             yield record[:-1] if is_spaced and record[-1:] == [""] else record
             if (start := reader.line_num) == len(lines):
                 return
@@ -133,10 +132,10 @@ class _Text:
     def _parsed(self, text: bytes, width: int) -> pl.DataFrame:
         """Text in the standard form as one of `Blocks`."""
 
-        def cells(count: int, quote: str | None = self.quote) -> pl.DataFrame:
+        def cells(count: int) -> pl.DataFrame:
             content = self.delimiter.join(map(str, range(count))).encode() + b"\n" + text
             return pl.read_csv(
-                content, separator=self.delimiter, quote_char=quote, infer_schema=False
+                content, separator=self.delimiter, quote_char=self.quote, infer_schema=False
             )
 
         try:
@@ -145,13 +144,24 @@ class _Text:
             block = cells(max(width + 1, *self._counts(text)))
             beyond = pl.concat_str(block.columns[width:], ignore_nulls=True)
             block = block.select(*block.columns[:width], beyond)
-        # If every line is a whole row, quotation marks across lines are ditto marks or the like.
-        spans_lines = width > 1 and self.quote.encode() in text and len(block) < text.count(b"\n")
-        if spans_lines and (self._counts(text.replace(self.quote.encode(), b"")) == width).all():
-            return cells(width + 1, None).with_columns(pl.lit(None, pl.UInt32).alias(COUNT))
         # Polars fills up a short row without a word.
         counts = pl.Series(self._counts(text)) if block[str(width - 1)].has_nulls() else None
         return block.with_columns(pl.lit(counts).cast(pl.UInt32).alias(COUNT))
+
+    def _check_dittos(self, block: pl.DataFrame, rows: int) -> None:
+        """Two cells that are lone quotation marks make one cell of the whole rows between them."""
+        cell, edge = pl.all(), f"[\\x{ord(self.delimiter):02x}\r\n]"
+        lines = cell.str.count_matches("\n")
+        has_rows = cell.str.count_matches(self.delimiter, literal=True) == lines * (block.width - 1)
+        is_ditto = has_rows & (lines > 0) & cell.str.contains(f"(?s)^{edge}.*{edge}$")
+        if len(found := block.select(pl.any_horizontal(is_ditto)).to_series().arg_true()):
+            raise self._unclosed(rows + found[0] + 1)
+
+    def _unclosed(self, row: int) -> TableError:
+        return TableError(
+            f"row {row} of {self.name} has a quotation mark that is not closed at the end of its "
+            "cell; close or remove it"
+        )
 
     def _counts(self, text: bytes) -> NDArray[np.intp]:
         """The number of cells in each record."""

@@ -174,4 +174,6 @@ def _tidied(text: pl.Expr) -> pl.Expr:
         text.str.normalize("NFKC").str.replace_all(r"[\s\x00\u200b\ufeff]+", " ").str.strip_chars()
     )
     text = text.str.replace_many(["\u2212", "\u2013", "\u2019"], ["-", "-", "'"])
+    # A price without cents may end in a dash.
+    text = text.str.replace(r"([0-9])[.,]-( ?\D{0,3})$", "${1}${2}")
     return text.str.replace(r"""^=?"(.*)"$|^'([-+=@0-9].*)$""", "${1}${2}")

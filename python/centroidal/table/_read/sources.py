@@ -25,8 +25,7 @@ _MAGIC_BYTES = 1 << 16
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _START = rb"(?:\xef\xbb\xbf)?\s*"
 _JSON = _START + rb'(\[\s*)?\{\s*"[^"]*"\s*:'
-# Lists in a list, pandas' columns by index, and records inside one object.
-_OTHER_JSON = rb'(\[\s*\[|\{\s*"[^"]*"\s*:\s*(\{\s*"0"|\[\s*\{[^\n]*+(?!\n\{)))'
+_NO_RECORDS = "JSON, but no list of records; save it so, or as CSV"
 _EXPORT = "export its table as CSV or Parquet"
 _UNREAD = {
     rb"(?s)PK\x03\x04.{26}[^/\x00]+\.npy": "an .npz archive; save one array with numpy.save",
@@ -34,7 +33,7 @@ _UNREAD = {
         "compressed; unpack it, or pipe it in through zcat"
     ),
     _START + rb"<(?i:\?xml|!doctype|html|table)": "HTML or XML; save it as xlsx or CSV",
-    _START + _OTHER_JSON: "JSON, but no list of records; save it so, or as CSV",
+    _START + rb"\[\s*\[": _NO_RECORDS,
     _START + rb"(?:%.*+\s*+)*+(?i:@relation)\s": f"in Weka's ARFF format; {_EXPORT}",
     rb"%PDF-": "a PDF; save its table as xlsx or CSV",
     rb"(ARROW1|FEA1)\x00": f"an Arrow or Feather file; {_EXPORT}",
@@ -146,6 +145,8 @@ def _json(name: str, content: bytes, is_list: bool) -> Sheet:
     with contextlib.suppress(pl.exceptions.PolarsError):
         read: Any = pl.read_json if is_list else pl.read_ndjson
         frame = read(content, infer_schema_length=None)
+        if len(frame) == 1 and all("Struct" in str(own) for own in frame.dtypes):
+            raise TableError(f"{name} is {_NO_RECORDS}")
         texts = frame.select(pl.col(pl.String))
         if not any(own.str.contains(r"^-?[0-9]{1,3}\.[0-9]{3}$").any() for own in texts):
             return frames.read(name, frame)

@@ -43,7 +43,9 @@ def read(name: str, program: str, stream: IO[bytes], reading: Reading) -> tuple[
                 "means no value, name it as `missing`."
             )
             notes.append(Note(text, "labels", column.name))
-        columns.append(_dated(column, str(about.original_variable_types.get(column.name))[:3]))
+        columns.append(
+            _dated(column, str(about.original_variable_types.get(column.name)).replace("-", "")[:3])
+        )
     return dataclasses.replace(frames.read(name, pl.DataFrame(columns)), codes=codes), notes
 
 

@@ -205,7 +205,6 @@ def test_a_bare_number_among_percentages_is_read_alike_in_any_company():
         assert (values_in(low, cells)[0], values_in(high, cells)[0]) == (0.5, 50)
     with pytest.raises(TableError, match=r"'0.02' in column 'x', row 1, could be 0.02% or 2%"):
         low.predict([{"x": value, "other": 1} for value in np.linspace(0.02, 0.6, 30)])
-    assert values_in(read(["0%", "1%", "57%"]), [0.03, 1]) == [3, 1]
 
 
 def test_the_fitted_decimal_mark_holds_in_any_company():
@@ -245,6 +244,8 @@ def test_codes_of_areas_are_known_by_their_values():
         ("salary", ascending),
         ("x", ascending[::-1]),
         ("x", ascending - 28_000),
+        ("x", np.r_[1500:1590:3, 9000:9090:3]),
+        ("year", 1900 + 2 * STEPS),
         ("mass", ascending // 20 + np.arange(60)),
     ):
         assert name in read(cells, name).columns["numeric"]

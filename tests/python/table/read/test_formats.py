@@ -213,3 +213,8 @@ def test_labels_for_most_values_numbers_behind_labels_and_months(tmp_path):
     found = ct.cluster_table(path, 2, columns=["party"], method="kmeans", weight="agree")
     assert found.columns["numeric"] == ["party"]
     assert_array_equal(found.predict(path), found.labels_)
+
+
+def test_one_json_line_with_a_nested_field():
+    model = ct.cluster_table({"x": [1, 2, 8, 9]}, 2)
+    assert model.predict(io.StringIO('{"items": [{"0": 1}], "x": 9}')) == model.labels_[-1]

@@ -278,6 +278,7 @@ def test_quotation_marks_within_cells():
         ("a,b\n", {}, "header but no rows"),
         (CLEAN.replace("\n020,", '\n"020,'), {}, "row 21 .* quotation mark"),
         (CLEAN.replace("\n020,", '\n"Al" 020,'), {}, "row 21 .* quotation mark"),
+        ('a,b,c\nx,1,2\n",3,4\n",5,6\n"y, z",7,8\n\n', {}, "row 3 .* quotation mark"),
         (CLEAN + '"041,4,4,4,x', {}, "row 42 .* quotation mark"),
         (CLEAN.replace("\n020,", "\n020,1,"), {}, "row 21 .* more cells than the 5"),
         (CLEAN.encode("latin-1"), {"encoding": "utf-8"}, "not text in the encoding"),
@@ -368,8 +369,8 @@ def test_numbers_that_a_source_holds_as_such_are_never_reread():
 
 
 def test_sums_of_money():
-    found = ct.cluster_table({"x": ["$950K", "$1.2M", "$300", " $-  ", "($5)"]}, 2)
-    assert found._table.rows.matrix[:, 0].tolist() == [950e3, 1.2e6, 300, 0, -5]
+    found = ct.cluster_table({"x": ["$950K", "$1.2M", "$300", " $-  ", "($5)", "$7,-"]}, 2)
+    assert found._table.rows.matrix[:, 0].tolist() == [950e3, 1.2e6, 300, 0, -5, 7]
 
 
 def test_predict_reads_a_file_as_the_fit_did(tmp_path):
@@ -553,7 +554,10 @@ def test_other_dialects(dialect):
 @pytest.mark.parametrize(
     ("cells", "read"),
     [
-        (['"', "plain"], None),
+        (
+            ['"Called\nwants red, green, blue"', "plain"],
+            ["Called\nwants red, green, blue", "plain"],
+        ),
         (["'Ace' 1", "'Bee'", "plain"], None),
         (['"say \\"hi\\""', "C:\\temp\\new"], ['say "hi"', "C:\\temp\\new"]),
         (['"a, b" ', "plain"], ["a, b", "plain"]),

@@ -203,6 +203,8 @@ def test_postgresql_does_not_compile_the_query(postgres):
     [
         "{} µg",
         "{}℃",
+        "{}ºC",
+        "{:.0f},-",
         '="{}"',
         "\uffe5{}",
         "{}\uff05",
@@ -223,7 +225,7 @@ def test_single_precision_and_inner_spaces(database):
     frame["town"] = ["New York", "San José"] * 30
     model = ct.cluster_table(frame, 8, categorical=["dose"], scale="standard")
     narrow = frame.astype({"dose": "f4", "x": "f4"}).replace(
-        {"New York": "New  York", "San José": "san\xa0josé"}
+        {"New York": "New     York", "San José": "san\xa0josé"}
     )
     assert [model.predict(narrow[at : at + 1])[0] for at in range(60)] == model.labels_.tolist()
     database.store(narrow, "data", {"dose": "REAL", "x": "REAL"})
