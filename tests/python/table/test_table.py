@@ -171,6 +171,13 @@ def test_parquet_keeps_its_types(tmp_path):
     assert (tmp_path / "out.csv").read_text().splitlines()[1] == "1.5,[1],2020-01-01,0"
 
 
+def test_digits_that_a_frame_holds_as_text_stay_text(tmp_path):
+    ct.cluster_table({"x": [1.5, 2, 9], "zip": ["12345", "54321", "12345"]}, 2).write(
+        tmp_path / "out.parquet"
+    )
+    assert pl.read_parquet(tmp_path / "out.parquet")["zip"].dtype == pl.String
+
+
 def test_the_input_is_never_overwritten_and_a_failure_leaves_no_trace(typed, tmp_path):
     found, content = ct.cluster_table(typed, 2), typed.read_bytes()
     (tmp_path / "link.csv").hardlink_to(typed)

@@ -14,7 +14,7 @@ _COMMON_UNITS = [*"$€£¥₹₩₽", "USD", "US$", "EUR", "GBP", "CHF", "kr", 
 _SPELLINGS = dict.fromkeys(" \t\r\n\xa0\u2009\u202f'\u2019", "") | dict.fromkeys(
     "\u2212\u2013", "-"
 )
-_SPELLINGS |= {",-": "", ".-": ""}
+_SPELLINGS |= {",--": ",00", ".--": ".00", ",-": ",00", ".-": ".00"}
 _PERCENT_SIGNS = "%\uff05"
 # SQLite's parser limits the depth of calls.
 _MOST_NESTED = 7

@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?")
 # A float tells whole numbers apart up to here.
 _LARGEST_CODE = 1e15
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t]([0-9:]{8})(?:\.0+)?)?")
-_SPACES = dict.fromkeys("\t\r\n\xa0\u2009\u3000", " ")
+_SPACES = dict.fromkeys("\t\r\n\xa0\u2009\u202f\u3000", " ")
 
 
 @dataclass(frozen=True)

@@ -77,5 +77,5 @@ def _check_fractions(cells: Cells, key: str, column: Amounts, found: Numbers) ->
         raise TableError(
             f"{cells.place(key, at)} could be {value:g}% or {100 * value:g}%: the model was fitted "
             "to percentages, and all of this column look like fractions; write them with percent "
-            "signs"
+            "signs, as a workbook does when it is saved as CSV"
         )

@@ -9,7 +9,7 @@ from centroidal.table._columns.cells import Texts
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+|#")
 _SURE_NAME = re.compile(
-    r"\b(id|uid|uuid|guid|sku|ean|isbn|zip|zip ?code|post(al)? ?code|plz)$|^id\b"
+    r"\b(id|uid|uuid|guid|sku|ean|isbn|fips|zip|zip ?code|post(al)? ?code|plz)$|^id\b"
     r"|^(tele|mobile |cell )?phone( no| number)?$|(编号|序号|代码|编码|电话|邮编)$"
 )
 # These are identifiers only if the values look like some.
@@ -138,7 +138,7 @@ def _are_codes(ascending: Floats, is_first: bool) -> bool:
         return False
     # Codes come in runs that are dense for their size. Some may have lost a leading zero.
     middle = np.median(steps := np.diff(ascending))
-    is_uneven = 20 * middle < steps.mean() or np.mean(steps == middle) > 0.7
+    is_uneven = 20 * middle < steps.mean() or (middle <= 2 and np.mean(steps == middle) > 0.7)
     has_runs = is_uneven and _DENSE * middle < np.median(ascending)
     is_key = is_first and shortest == longest >= _KEY_DIGITS
     return bool(is_key or (has_runs and longest <= shortest + 1))

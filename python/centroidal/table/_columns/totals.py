@@ -21,6 +21,8 @@ from centroidal.table._messages import Note, counted, listed_rows, quoted
 
 _JUDGED_COLUMNS = 64
 _LONGEST_LABEL = 60
+# No column has this name, as names have no outer spaces.
+_INDEX = " index"
 _WORD = re.compile(WORD)
 
 
@@ -73,10 +75,12 @@ class Totals:
             is_total |= distinct.keys.is_in(self.names).to_numpy()[codes]
         if self.unnamed:
             rows, seen = pl.DataFrame(dict(amounts)), pl.DataFrame(self.unnamed)
-            is_total[rows.with_row_index("").join(seen, rows.columns, "semi")[""]] = True
+            is_total[rows.with_row_index(_INDEX).join(seen, rows.columns, "semi")[_INDEX]] = True
+        # A value that is very far counts twice.
         for column in needed:
-            values = amounts[column.name]
-            beyond += (values < column.reach[0]) | (values > column.reach[1])
+            values, (low, high) = amounts[column.name], column.reach
+            beyond += (values < low) | (values > high)
+            beyond += (values < 2 * low - high) | (values > 2 * high - low)
             filled += ~np.isnan(values)
         if (is_far := ~is_total & ((beyond >= 2) | ((beyond == 1) & (filled <= 2)))).any():
             far = cells.of_rows(is_far)

@@ -10,29 +10,26 @@ import csv
 import dataclasses
 import io
 import itertools
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
-import clevercsv
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from centroidal._common.progress import Watcher
 from centroidal.table._messages import Note, TableError
-from centroidal.table._read import encodings, layout
+from centroidal.table._read import dialects, encodings, layout
 from centroidal.table._read.body import COUNT
 from centroidal.table._read.sheet import ROW, Reading, Sheet
 
 # A block has this many characters, and this many lines more, so that a wide table has few.
 _BLOCK, _BLOCK_LINES = 1 << 22, 500
-_SNIFFED, _SNIFFED_LINES, _SNIFFED_WIDTH = 1 << 17, 60, 2000
+_SNIFFED = 1 << 17
 _LONGEST_CELL = 2**31 - 1
 _PADDINGS = "  ", "\n ", " \n", " \r"
 _CONTROL = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
-_DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?(?![^\s;|])")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -150,10 +147,9 @@ class _Text:
 
     def _check_dittos(self, block: pl.DataFrame, rows: int) -> None:
         """Two cells that are lone quotation marks make one cell of the whole rows between them."""
-        cell, edge = pl.all(), f"[\\x{ord(self.delimiter):02x}\r\n]"
-        lines = cell.str.count_matches("\n")
-        has_rows = cell.str.count_matches(self.delimiter, literal=True) == lines * (block.width - 1)
-        is_ditto = has_rows & (lines > 0) & cell.str.contains(f"(?s)^{edge}.*{edge}$")
+        cell, sign = pl.all(), f"\\x{ord(self.delimiter):02x}"
+        has_row = cell.str.count_matches(self.delimiter, literal=True) >= block.width - 1
+        is_ditto = has_row & cell.str.contains(rf"(?s)^ *{sign}.*\n|^ *\r?\n.*{sign} *$")
         if len(found := block.select(pl.any_horizontal(is_ditto)).to_series().arg_true()):
             raise self._unclosed(rows + found[0] + 1)
 
@@ -186,10 +182,10 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> tuple[
             f"{name} is not text in a known encoding; pass a CSV, xlsx, xls or Parquet file, "
             "or name its `encoding`"
         )
-    text = _Text(name, reopen, encoding, *_dialect(lines, reading.delimiter))
+    text = _Text(name, reopen, encoding, *dialects.guess(lines, reading.delimiter))
     sheet, notes = layout.sheet_of(name, text.head(), text.blocks, reading)
     is_doubtful = reading.delimiter is None and text.delimiter not in ",;"
-    if is_doubtful and _DECIMAL_COMMA.search(lines[-1]):
+    if is_doubtful and dialects.DECIMAL_COMMA.search(lines[-1]):
         notes.append(
             Note("Commas were taken as part of the numbers. If not, name the `delimiter`.")
         )
@@ -199,50 +195,3 @@ def read(name: str, reopen: Callable[[], IO[bytes]], reading: Reading) -> tuple[
         needs_mark=has_mark or reading.encoding is not None or encoding != "utf-8",
         encoding=None if encodings.is_unicode(encoding) else encoding,
     ), told + notes
-
-
-def _dialect(lines: list[str], given: str | None) -> tuple[str, str, str | None]:
-    """The delimiter, the quotation mark and any escape sign."""
-    if given is not None:
-        given = {"tab": "\t", "space": " ", "\\t": "\t"}.get(given, given)
-        if len(given.encode()) != 1 or given in '"\r\n' or given.isdigit():
-            raise TableError(f"`delimiter` is {given!r}; pass one ASCII sign, 'tab' or 'space'")
-    lines = [
-        re.sub("[ \0]+", " ", line[:_SNIFFED_WIDTH]).strip(" \r\n\ufeff")
-        for line in lines[: layout.HEAD_ROWS]
-        if line.strip() and not line.startswith("# ")
-    ]
-    # Titles may outnumber the rows.
-    sample = "\n".join(lines[len(lines) // 2 :] if len(lines) > _SNIFFED_LINES else lines)
-    signs = [given] if given else _possible_delimiters(lines or [""])
-    found = clevercsv.Detector().detect(sample, delimiters=signs)
-    # A single column has no delimiter, and any comma in it belongs to its cell.
-    delimiter = given or (found and found.delimiter) or "\t"
-    quote = "'" if found and found.quotechar == "'" != delimiter else '"'
-    escape = "\\" if found and found.escapechar == "\\" != delimiter else None
-    # An apostrophe or a backslash is text, unless the table makes more sense otherwise.
-    standard, other = (_widths(sample, delimiter, *own) for own in (('"', None), (quote, escape)))
-    is_quoted = other == standard < math.inf and lines[0].startswith(quote) if lines else False
-    is_better = other < standard or (is_quoted and not escape)
-    return (delimiter, quote, escape) if is_better else (delimiter, '"', None)
-
-
-def _widths(sample: str, delimiter: str, quote: str, escape: str | None) -> float:
-    """How many different widths its rows have, or infinity if it is not in this dialect."""
-    dialect: dict[str, Any] = {"delimiter": delimiter, "quotechar": quote, "escapechar": escape}
-    try:
-        return len(set(map(len, csv.reader(sample.split("\n"), strict=True, **dialect))))
-    except csv.Error:
-        return math.inf
-
-
-def _possible_delimiters(lines: list[str]) -> list[str]:
-    """The detector knows nothing of decimal commas, or of a single column of several words."""
-    unquoted = [re.sub('"[^"]*"', '""', line) for line in lines]
-    signs = [sign for sign in ";\t|" if any(sign in line for line in unquoted)]
-    # Commas that only ever stand within numbers are decimal marks, unless nothing else is there.
-    has_other_commas = any("," in _DECIMAL_COMMA.sub("", line) for line in unquoted)
-    signs += [","] * bool(has_other_commas or _DECIMAL_COMMA.fullmatch(lines[0]))
-    # The header has the delimiter too, unlike a sign within a list of tags.
-    throughout = [sign for sign in signs or " " if all(sign in line for line in unquoted)]
-    return throughout or signs or ["\t"]

@@ -175,5 +175,5 @@ def _tidied(text: pl.Expr) -> pl.Expr:
     )
     text = text.str.replace_many(["\u2212", "\u2013", "\u2019"], ["-", "-", "'"])
     # A price without cents may end in a dash.
-    text = text.str.replace(r"([0-9])[.,]-( ?\D{0,3})$", "${1}${2}")
+    text = text.str.replace(r"([0-9][.,])--?( ?\D{0,3})$", "${1}00${2}")
     return text.str.replace(r"""^=?"(.*)"$|^'([-+=@0-9].*)$""", "${1}${2}")

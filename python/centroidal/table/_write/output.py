@@ -198,7 +198,12 @@ class LabelledTable:
         """Text as the plain numbers or the workbook's dates that it shows, if none is lost."""
         if column.dtype != pl.String:
             return text_column(column) if column.dtype == pl.Object else column
-        if column.name in self._sheet.plain and not column.str.contains(_INEXACT).any():
+        is_untyped = self._sheet.delimiter is not None or self._sheet.cells is not None
+        if (
+            is_untyped
+            and column.name in self._sheet.plain
+            and not column.str.contains(_INEXACT).any()
+        ):
             for kind in (pl.Int64, pl.Float64):
                 if (numbers := column.cast(kind, strict=False)).null_count() == column.null_count():
                     return numbers

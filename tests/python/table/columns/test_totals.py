@@ -180,3 +180,9 @@ def test_a_new_row_just_beyond_the_fitted_ones_is_no_total():
     rows = [{"shop": name, "units": plain["units"].max() + 9} for name in ("Max", "Total Wine")]
     rows.append({"shop": "All Saints", "units": 10**6})
     assert clustered(plain).label(rows).labels.min() >= 0
+
+
+def test_a_total_beside_averages():
+    plain = shops()[0].drop(columns="sales")
+    total = {"shop": "Total", "units": plain["units"].sum(), "profit": 0.0, "margin": 17.0}
+    assert clustered(plain, scale="standard").predict([total]) == [-1]

@@ -238,13 +238,14 @@ def test_codes_of_areas_are_known_by_their_values():
         "cod_municipio": "identifier"
     }
     fips = [state * 1000 + 2 * county + 1 for state in (1, 6, 17, 48) for county in range(15)]
-    assert read(fips, "fips").columns["ignored"] == {"fips": "identifier"}
+    assert read(fips, "county").columns["ignored"] == {"county": "identifier"}
     ascending = np.sort(np.random.default_rng(0).choice(60_000, 60, replace=False)) + 30_000
     for name, cells in (
         ("salary", ascending),
         ("x", ascending[::-1]),
         ("x", ascending - 28_000),
         ("x", np.r_[1500:1590:3, 9000:9090:3]),
+        ("rpm", 1000 + 5 * STEPS),
         ("year", 1900 + 2 * STEPS),
         ("mass", ascending // 20 + np.arange(60)),
     ):

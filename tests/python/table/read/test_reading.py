@@ -279,6 +279,7 @@ def test_quotation_marks_within_cells():
         (CLEAN.replace("\n020,", '\n"020,'), {}, "row 21 .* quotation mark"),
         (CLEAN.replace("\n020,", '\n"Al" 020,'), {}, "row 21 .* quotation mark"),
         ('a,b,c\nx,1,2\n",3,4\n",5,6\n"y, z",7,8\n\n', {}, "row 3 .* quotation mark"),
+        ('a,b,c\nx,1,2\n" ,3,4\n\ny,1\nTV 32",5,6\nz,7,8\n', {}, "row 3 .* quotation mark"),
         (CLEAN + '"041,4,4,4,x', {}, "row 42 .* quotation mark"),
         (CLEAN.replace("\n020,", "\n020,1,"), {}, "row 21 .* more cells than the 5"),
         (CLEAN.encode("latin-1"), {"encoding": "utf-8"}, "not text in the encoding"),
@@ -369,7 +370,7 @@ def test_numbers_that_a_source_holds_as_such_are_never_reread():
 
 
 def test_sums_of_money():
-    found = ct.cluster_table({"x": ["$950K", "$1.2M", "$300", " $-  ", "($5)", "$7,-"]}, 2)
+    found = ct.cluster_table({"x": ["$950K", "$1.2M", "$300", " $-  ", "($5)", "$7.--"]}, 2)
     assert found._table.rows.matrix[:, 0].tolist() == [950e3, 1.2e6, 300, 0, -5, 7]
 
 
@@ -578,3 +579,8 @@ def test_notes_do_not_quote_a_private_cell():
     ):
         notes = clustered(text_of(rows)).notes
         assert ("left out" in notes[0].lower(), "secret" in str(notes)) == (True, False)
+
+
+def test_a_dash_for_the_cents_shows_the_decimal_mark():
+    found = ct.cluster_table({"x": ["1.250,-", "950,-", "3.100,- €"]}, 2)
+    assert found._table.rows.matrix[:, 0].tolist() == [1250, 950, 3100]
