@@ -115,7 +115,8 @@ class MixedParts(NamedTuple):
             codes = lookup[np.fmin(matrix.take(categorical, 1), lasts).astype(np.intp) + starts]
             table = Encoded(matrix.take(numeric, 1), codes, None)
             labels = self.predictor.predict(table).view(np.int32)
-            labels[~table.has_values()] = -1
+            if not len(numeric) or np.isnan(table.numbers).any():
+                labels[~table.has_values()] = -1
             return labels
 
         return labels_of

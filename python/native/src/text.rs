@@ -29,17 +29,18 @@ impl TextDecoder {
         Ok(Self(encoding.new_decoder_without_bom_handling()))
     }
 
-    fn decode(&mut self, bytes: &[u8], is_last: bool) -> PyResult<String> {
+    /// Returns UTF-8.
+    fn decode(&mut self, piece: &[u8], is_last: bool) -> PyResult<Vec<u8>> {
         let mut text = String::new();
-        let room = self.0.max_utf8_buffer_length_without_replacement(bytes.len());
+        let room = self.0.max_utf8_buffer_length_without_replacement(piece.len());
         text.try_reserve(room.unwrap_or(usize::MAX)).map_err(|_| PyMemoryError::new_err(()))?;
-        let result = self.0.decode_to_string_without_replacement(bytes, &mut text, is_last).0;
+        let result = self.0.decode_to_string_without_replacement(piece, &mut text, is_last).0;
         if is_last {
             // A decoder that has seen the end panics if it is used again.
             self.0 = self.0.encoding().new_decoder_without_bom_handling();
         }
         match result {
-            DecoderResult::InputEmpty => Ok(text),
+            DecoderResult::InputEmpty => Ok(text.into_bytes()),
             _ => Err(PyUnicodeError::new_err("some bytes are no character in it")),
         }
     }

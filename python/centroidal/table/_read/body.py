@@ -119,7 +119,12 @@ class Body:
         """The first few rows that have no amounts and may be a header, found quickly."""
         rows = pl.Series(np.arange(len(block)))
         for key in map(str, self._numeric):
-            cells = block[key].gather(rows).fill_null("")
+            cells = block[key] if len(rows) == len(block) else block[key].gather(rows)
+            # A cast is quicker than a pattern, and rules out most rows.
+            is_doubtful = (
+                cells.cast(pl.Float64, strict=False).is_between(1900, 2099).fill_null(True)
+            )
+            rows, cells = rows.filter(is_doubtful), cells.filter(is_doubtful).fill_null("")
             rows = rows.filter(
                 ~cells.str.contains(r"^\W*\d") | cells.str.contains(r"^(19|20)\d\d$")
             )

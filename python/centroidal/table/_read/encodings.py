@@ -86,7 +86,7 @@ class _Recoded(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         while not self._rest:
             block = self._stream.read(_SAMPLE_BYTES)
-            self._rest = memoryview(self._decoder.decode(block, not block).encode())
+            self._rest = memoryview(self._decoder.decode(block, not block))
             if not block:
                 break
         piece, self._rest = self._rest[: len(buffer)], self._rest[len(buffer) :]
