@@ -32,6 +32,8 @@ COMPARISONS = {
     "medoids": ("objects", "KMedoids against the kmedoids package, and its sampled method"),
     "mixed": ("objects", "MixedKMeans against kmodes and one-hot k-means"),
     "command": ("command", "centroidal fit on a large CSV, against pandas with scikit-learn"),
+    "per": ("command", "centroidal fit --per on a million transactions, against the same"),
+    "labelled": ("labelled", "classes that cluster_table finds in real tables, and two scripts"),
     "groups": ("segments", "planted groups that cluster_table finds, and its verdicts on noise"),
     "segments": ("segments", "the default centroidal fit, and a table model on one row"),
     "latency": ("service", "predict on one row, against scikit-learn"),

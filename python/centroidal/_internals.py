@@ -71,7 +71,7 @@ def nearest_in_known_columns(estimator: BaseClusterer, rows: Floats, p: int) -> 
     def table(numbers: Floats) -> Encoded:
         return Encoded(numbers, np.empty((len(numbers), 0), np.uint32), None)
 
-    distance: Any = p, column_factors(estimator).tolist(), []
+    distance: Any = p, column_factors(estimator).tolist(), [], False
     centers, threads = table(estimator.cluster_centers_), estimator._threads()
     return _native.MixedPredictor(centers, [], distance, threads).predict(table(rows))
 
@@ -80,9 +80,10 @@ def one_hot_points(estimator: MixedKMeans, rows: Floats) -> Floats:
     return estimator._points(estimator._prepare_as_fitted(rows), estimator.n_clusters)
 
 
-def likelier_power(estimator: MixedKMeans, rows: Floats) -> float:
-    """What `p="auto"` stands for."""
-    return estimator._prepare(rows, None).distance[0]
+def has_structure(estimator: BaseClusterer, rows: Floats, labels: NDArray[np.int32]) -> bool:
+    return estimator._space(estimator._prepare_as_fitted(rows)).has_structure(
+        labels.view(np.uint32)
+    )
 
 
 class MixedParts(NamedTuple):

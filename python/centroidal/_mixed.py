@@ -34,7 +34,7 @@ _LARGEST_EXPONENT = 280
 _EVEN_ODDS = math.sqrt(math.pi / (2 * math.e))
 _JUDGED_ROWS = 20_000
 # A table gets as many starts as make this many cells, within these bounds.
-_STARTED_CELLS, _FEWEST_STARTS, _MOST_STARTS = 100_000, 10, 50
+_STARTED_CELLS, _STARTS, _ONE_HOT_STARTS = 100_000, (10, 50), (1, 10)
 
 
 class MixedParameters(NamedTuple):
@@ -58,6 +58,8 @@ class Input(NamedTuple):
     spreads: Floats | None
     distance: _native.MinkovDm
     classes: Codes | None = None
+    start: Codes | None = None
+    """Labels from which to begin, in place of the restarts."""
 
     @property
     def rows(self) -> int:
@@ -78,6 +80,9 @@ class MixedKMeans(BaseClusterer):
     ----------
     categorical : "auto", "all", or columns by name, position or mask, default "auto"
         Further columns to treat as categorical. Text, booleans and categorical types always are.
+    category_distance : {"value-difference", "one-hot"}, default "value-difference"
+        ``"one-hot"`` is k-means on one-hot columns, without the time and memory that they take.
+        It needs ``p=2``, which ``"auto"`` then is.
     p : "auto" or float from 1 to 16, default "auto"
         The power of the distance. Centres use medians at 1, and means at 2. ``"auto"`` is 2, or 1
         if the numeric columns have heavy tails or there are none.
@@ -89,7 +94,8 @@ class MixedKMeans(BaseClusterer):
     init : {"k-means++", "random", "random-partition", "farthest"}, default "k-means++"
         Each restart begins with a k-means fit on one-hot columns, initialised by this method.
     n_init : "auto" or int, default "auto"
-        The number of restarts. ``"auto"`` is 10, rising to 50 for a small table.
+        The number of restarts. ``"auto"`` is 10, rising to 50 for a small table. For one-hot
+        categories it is 1, rising to 10.
 
     Attributes
     ----------
@@ -101,6 +107,7 @@ class MixedKMeans(BaseClusterer):
     category_profiles_ : dict
         Maps each categorical column to an array that has, for each category, the share of its rows
         in each cluster. With ``class_labels`` the shares are by class, in order of appearance.
+        For one-hot categories, it has the category's share of each cluster's rows.
     inertia_ : float
         The weighted sum of the distances to the centres, each raised to the power ``p``.
     p_ : float
@@ -110,6 +117,7 @@ class MixedKMeans(BaseClusterer):
     """
 
     categorical: str | Iterable[Hashable] = "auto"
+    category_distance: Literal["value-difference", "one-hot"] = "value-difference"
     p: float | Literal["auto"] = "auto"
     scale: Scale = "standard"
     max_iter: int = 100
@@ -174,8 +182,9 @@ class MixedKMeans(BaseClusterer):
     ) -> Floats:
         """Return the matrix of value differences between the categories of ``column``.
 
-        Each is the sum of ``|a - b| ** p`` over the shares in two rows of ``category_profiles_``.
-        ``categories`` selects and orders the categories; the default is all of them.
+        Each is the sum of ``|a - b| ** p`` over the shares in two rows of ``category_profiles_``,
+        or 2 between one-hot categories. ``categories`` selects and orders the categories; the
+        default is all of them.
         """
         self._require_fitted()
         if column not in self.categories_:
@@ -193,7 +202,10 @@ class MixedKMeans(BaseClusterer):
                 f"{len(wanted)} categories are above the limit of {_MOST_CATEGORIES}; "
                 "pass some of them as categories"
             )
-        shares = self.category_profiles_[column][[place[category] for category in wanted]]
+        places = np.array([place[category] for category in wanted], np.intp)
+        if self._distance[3]:
+            return np.asarray(2.0 * (places[:, None] != places))
+        shares = self.category_profiles_[column][places]
         terms = (np.abs(each[:, None] - each) ** self._distance[0] for each in shares.T)
         return sum(terms, np.zeros((len(wanted), len(wanted))))
 
@@ -211,16 +223,22 @@ class MixedKMeans(BaseClusterer):
         spreads[~kinds] = 1 if self.scale is None else found
         given = column_weights(self.feature_weights, schema.names, len(kinds))
         of_columns = np.ones(len(kinds)) if given is None else given
-        if isinstance(self.p, str) and self.p == "auto":
+        if (kind := str(self.category_distance)) not in ("value-difference", "one-hot"):
+            raise ValueError(
+                f"category_distance={kind!r} is not valid; pass 'value-difference' or 'one-hot'"
+            )
+        if not (isinstance(self.p, str) and self.p == "auto"):
+            p = parameters.number("p", self.p, "'auto' or a number from 1 to 16")
+        elif kind == "one-hot":
+            p = 2
+        else:
             counts = of_columns[~kinds] > 0
             is_in_range = self.scale or (np.abs(np.log10(found)) < _LARGEST_EXPONENT / 4).all()
             p = _likelier_power(numbers, weights, found, counts) if is_in_range else 1
-        else:
-            p = parameters.number("p", self.p, "'auto' or a number from 1 to 16")
         factors = np.asarray(column_factors(of_columns, spreads, "minkowski", p))
         if self.scale is None:
             _check_range(found * factors[~kinds], p, any(kinds))
-        distance = p, factors[~kinds].tolist(), of_columns[kinds].tolist()
+        distance = p, factors[~kinds].tolist(), of_columns[kinds].tolist(), kind == "one-hot"
         table = Encoded(numbers, codes, weights)
         if not (has_values := table.has_values()).any():
             raise ValueError("X holds nothing but missing values; pass rows that have some")
@@ -242,12 +260,13 @@ class MixedKMeans(BaseClusterer):
                 "init must be the name of a start; for known groups, pass class_labels to fit"
             )
         starts = _STARTED_CELLS // (data.rows * len(data.schema.is_categorical))
+        fewest, most = _ONE_HOT_STARTS if data.distance[3] else _STARTS
         return MixedParameters(
             n_clusters=parameters.count("n_clusters", self.n_clusters),
             distance=data.distance,
             relevant=self._weighted_categories(data.schema),
             init=self.init,
-            n_init=parameters.starts(self.n_init, min(max(starts, _FEWEST_STARTS), _MOST_STARTS)),
+            n_init=parameters.starts(self.n_init, min(max(starts, fewest), most)),
             max_iter=parameters.count("max_iter", self.max_iter),
             seed=parameters.seed(self.random_state),
             threads=self._threads(),
@@ -262,7 +281,9 @@ class MixedKMeans(BaseClusterer):
         return [at for at, key in enumerate(keys) if not isinstance(given, Mapping) or key in given]
 
     def _fit(self, data: Input, report: Reporter | None) -> None:
-        fit = _native.fit_mixed(data.table, data.classes, self._core_parameters(data, report))
+        fit = _native.fit_mixed(
+            data.table, data.classes, data.start, self._core_parameters(data, report)
+        )
         self.labels_ = among_all(fit["labels"].view(np.int32), data.is_kept)
         self.inertia_, self.n_iter_, self.scale_ = fit["inertia"], fit["n_iter"], data.spreads
         self._occupied, self._distance = fit["occupied_clusters"], data.distance
@@ -295,9 +316,10 @@ class MixedKMeans(BaseClusterer):
         return self._schema.encoded_centers(self.cluster_centers_)
 
     def _state(self) -> dict[str, Any]:
-        (p, factors, weights), centers = self._distance, self._centers()
+        (p, factors, weights, one_hot), centers = self._distance, self._centers()
         return super()._state() | {
             "p": p,
+            "one_hot": one_hot,
             "factors": factors,
             "category_weights": weights,
             "is_categorical": self._schema.is_categorical,
@@ -309,7 +331,8 @@ class MixedKMeans(BaseClusterer):
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
-        self._distance = state["p"], state["factors"], state["category_weights"]
+        one_hot = state.get("one_hot", False)
+        self._distance = state["p"], state["factors"], state["category_weights"], one_hot
         schema = Schema(state["columns"], state["is_categorical"], state["categories"])
         centers = Encoded(state["center_numbers"], state["center_codes"], None)
         self._adopt(schema, centers, state["profiles"])

@@ -1,7 +1,7 @@
-//! Whether there are clusters at all: is there a valley between some two of them?
+//! Whether the rows thin out between clusters: between some two, or between all neighbours.
 //!
-//! Each cluster is paired with its nearest. A tube runs along the line through their means, and
-//! its rows are counted in three equal stretches: about each mean, and halfway. A tube is convex,
+//! For a pair of clusters, a tube runs along the line through their means, and its rows are
+//! counted in three equal stretches: about each mean, and halfway. A tube is convex,
 //! so under any log-concave density, such as a Gaussian or uniform noise in a box, the middle
 //! stretch expects at least as many rows as the emptier end (Prékopa's theorem). That needs the
 //! tube's rows of every cluster: the two alone narrow towards their border, and feign a valley.
@@ -27,6 +27,9 @@ const TUBE_SHARE: f64 = 0.9;
 const TUBE_SAMPLE: usize = 500;
 /// Half the length of a stretch, where the means lie 1 apart.
 const REACH: f64 = 0.2;
+/// A valley is a gap if it holds at most this share of the emptier end's rows. Between two equal
+/// Gaussians that takes 4.7 standard deviations.
+const GAP_DEPTH: f64 = 0.25;
 /// A column is blurred if a sample of this many rows has fewer levels, with several rows to each.
 const LEVEL_SAMPLE: usize = 2048;
 const LEVELS: usize = 32;
@@ -72,6 +75,25 @@ impl<'b> Blur<'b> {
     }
 }
 
+/// Two clusters, and the distance between their means.
+type Pair = ([usize; 2], f64);
+
+/// A tube's rows halfway, and about the mean that has fewer.
+struct Valley {
+    middle: u32,
+    end: u32,
+}
+
+impl Valley {
+    fn p_value(&self) -> f64 {
+        at_most_this_many_heads(self.middle, self.end)
+    }
+
+    fn is_gap(&self) -> bool {
+        f64::from(self.middle) <= GAP_DEPTH * f64::from(self.end) && self.p_value() <= SIGNIFICANCE
+    }
+}
+
 struct Tube {
     ends: [usize; 2],
     sizes: [f64; 2],
@@ -90,8 +112,60 @@ impl Vectors<'_> {
     /// clusters. The means and the geometry are Euclidean, whatever the metric.
     pub fn valley_p_value(&self, partition: &Partition, exec: &Exec) -> Result<f64> {
         let means = Means::new(self, Norm::Two, partition, exec)?;
-        let blur = Blur::new(self, &means, exec)?;
-        let tubes = self.tubes(partition, &blur, exec)?;
+        let clusters = partition.clusters();
+        let nearest = exec.map(clusters * clusters * self.distance_work(), 0..clusters, |one| {
+            let separations = self
+                .separations(Norm::Two, &means, one)
+                .enumerate()
+                .filter(|&(_, separation)| separation > 0.0);
+            let (other, separation) = separations.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some(([one.min(other), one.max(other)], separation))
+        })?;
+        let mut pairs = Vec::from_iter(nearest.into_iter().flatten());
+        pairs.sort_by_key(|&(ends, _)| ends);
+        pairs.dedup_by_key(|&mut (ends, _)| ends);
+        let valleys = self.valleys(&pairs, partition, &means, exec)?;
+        let least = valleys.iter().map(Valley::p_value).fold(1.0, f64::min);
+        Ok((least * pairs.len().max(1) as f64).min(1.0))
+    }
+
+    /// For each cluster, whether a gap parts it from each of its neighbours. Two clusters are
+    /// neighbours if no other mean is nearer to the point halfway between theirs (Gabriel and
+    /// Sokal, 1969). The work grows with the cube of the number of clusters.
+    pub fn stand_apart(&self, partition: &Partition, exec: &Exec) -> Result<Vec<bool>> {
+        let (means, clusters) =
+            (Means::new(self, Norm::Two, partition, exec)?, partition.clusters());
+        let lengths = exec.map(clusters * clusters * self.distance_work(), 0..clusters, |one| {
+            Vec::from_iter(self.separations(Norm::Two, &means, one))
+        })?;
+        let (mut pairs, mut is_apart) = (Vec::new(), vec![true; clusters]);
+        for (one, other) in (0..clusters).flat_map(|other| (0..other).map(move |one| (one, other)))
+        {
+            let length = lengths[one][other];
+            // The margin keeps the two themselves out, and both diagonals of a square in.
+            let lies_between = |(a, b): (&f64, &f64)| a.hypot(*b) < length * (1.0 - 1e-9);
+            if length == 0.0 {
+                (is_apart[one], is_apart[other]) = (false, false);
+            } else if !lengths[one].iter().zip(&lengths[other]).any(lies_between) {
+                pairs.push(([one, other], length));
+            }
+        }
+        for ((ends, _), valley) in pairs.iter().zip(self.valleys(&pairs, partition, &means, exec)?)
+        {
+            ends.iter().for_each(|&end| is_apart[end] &= valley.is_gap());
+        }
+        Ok(is_apart)
+    }
+
+    fn valleys(
+        &self,
+        pairs: &[Pair],
+        partition: &Partition,
+        means: &Means,
+        exec: &Exec,
+    ) -> Result<Vec<Valley>> {
+        let blur = Blur::new(self, means, exec)?;
+        let tubes = self.tubes(pairs, partition, &blur, exec)?;
         let (rows, clusters) = (partition.rows(), partition.clusters());
         let blocks = ranges(rows, self.block_rows(clusters));
         let counts = exec.map(rows * clusters * self.distance_work(), blocks, |block| {
@@ -110,31 +184,23 @@ impl Vectors<'_> {
             }
             counts
         })?;
-        let chances = (0..tubes.len()).map(|tube| {
+        let valleys = (0..tubes.len()).map(|tube| {
             let count =
                 |stretch: usize| counts.iter().map(|block| block[tube][stretch]).sum::<u32>();
-            at_most_this_many_heads(count(1), count(0).min(count(2)))
+            Valley { middle: count(1), end: count(0).min(count(2)) }
         });
-        Ok((chances.fold(1.0, f64::min) * tubes.len().max(1) as f64).min(1.0))
+        Ok(valleys.collect())
     }
 
-    fn tubes(&self, partition: &Partition, blur: &Blur, exec: &Exec) -> Result<Vec<Tube>> {
-        let clusters = partition.clusters();
-        let work = clusters * clusters * self.distance_work();
-        let nearest = exec.map(work, 0..clusters, |one| {
-            let separations = self
-                .separations(Norm::Two, blur.means, one)
-                .enumerate()
-                .filter(|&(_, separation)| separation > 0.0);
-            let (other, separation) = separations.min_by(|a, b| a.1.total_cmp(&b.1))?;
-            Some(([one.min(other), one.max(other)], separation))
-        })?;
-        let mut pairs = Vec::from_iter(nearest.into_iter().flatten());
-        pairs.sort_by_key(|&(ends, _)| ends);
-        pairs.dedup_by_key(|&mut (ends, _)| ends);
-
+    fn tubes(
+        &self,
+        pairs: &[Pair],
+        partition: &Partition,
+        blur: &Blur,
+        exec: &Exec,
+    ) -> Result<Vec<Tube>> {
         let work = pairs.len() * 4 * TUBE_SAMPLE * self.distance_work();
-        exec.map(work, pairs.into_iter(), |(ends, length)| {
+        exec.map(work, pairs.iter(), |&(ends, length)| {
             let sizes = ends.map(|end| partition.members(end).len() as f64);
             let tube = Tube { ends, sizes, length, squared_radius: 0.0 };
             let (mut to_ends, mut aways) = ([0.0; 2], Vec::new());

@@ -14,14 +14,14 @@ fn columns(rows: usize) -> (Array2<f64>, Array2<u32>) {
 }
 
 fn model(p: f64) -> MixedKMeans {
-    let distance = MinkovDm { p, factors: vec![0.5, 2.0], weights: vec![3.0, 1.0] };
+    let distance = MinkovDm { p, factors: vec![0.5, 2.0], weights: vec![3.0, 1.0], one_hot: false };
     let (relevant, init) = (Vec::new(), Init::default());
     MixedKMeans { n_clusters: 3, distance, relevant, init, n_init: 2, max_iter: 50, seed: 0 }
 }
 
 /// MinkovDM to the power p: the mean over the columns that the row has, times all four.
 fn naive_costs(model: &MixedModel, numbers: &Array2<f64>, codes: &Array2<u32>) -> Array2<f64> {
-    let MinkovDm { p, factors, weights } = &model.distance;
+    let MinkovDm { p, factors, weights, .. } = &model.distance;
     Array2::from_shape_fn((numbers.nrows(), 3), |(row, cluster)| {
         let mut terms = Vec::new();
         for (column, profiles) in model.profiles.iter().enumerate() {

@@ -241,6 +241,11 @@ def _profiles_match_categories(state: dict[str, Any]) -> bool:
     return list(map(len, state["profiles"])) == list(map(len, state["categories"]))
 
 
+def _one_hot_shares_match(state: dict[str, Any]) -> bool:
+    widths = {shares.shape[1] for shares in state["profiles"]} - {len(state["center_codes"])}
+    return not state.get("one_hot") or (state["p"] == 2 and not widths)
+
+
 def _codes_are_known(state: dict[str, Any]) -> bool:
     codes, counts = state["center_codes"], list(map(len, state["categories"]))
     return bool(((codes < counts) | (codes == _MISSING_CODE)).all())
@@ -263,6 +268,8 @@ _MIXED = every(
             floats("categories", "groups", within=_SHARE, nan=True), "categorical columns"
         ),
     ),
+    optional(one_hot=_FLAG),
+    rule("have one-hot shares for each cluster", _one_hot_shares_match),
     rule("have the columns that is_categorical says", _column_kinds_agree),
     rule("have a profile for each category", _profiles_match_categories),
     rule("have center_codes within its categories", _codes_are_known),
@@ -386,6 +393,9 @@ _STEPS = {
     "logarithms": record(units=floats("columns", within=_MAGNITUDE)),
     "fences": _FENCES,
     "circle": _FENCES,
+    "clipping": record(
+        **dict.fromkeys(["lows", "highs"], floats("columns", within=(-math.inf, math.inf)))
+    ),
     "selection": record(used=indices("features", into="columns")),
     "clusters": record(
         numbering=nullable(every(indices("clusters", into="clusters"), _DISTINCT)),
@@ -393,7 +403,8 @@ _STEPS = {
     ),
 }
 _ORDER = re.compile(
-    "(vectors |columns (places (circle )?|(logarithms )?(fences )?(selection )?))clusters"
+    "(vectors |columns (places (circle )?"
+    "|(logarithms )?(fences )?(clipping )?(selection )?))clusters"
 )
 
 

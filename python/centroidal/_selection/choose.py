@@ -6,8 +6,8 @@ import copy
 import functools
 import math
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,19 @@ from centroidal._kmeans import KMeans
 from centroidal._many import fit_all, side_by_side
 from centroidal._selection.scores import sample_of
 from centroidal._selection.sweep import KSweep
+
+AS_GOOD = 0.9
+"""A k is about as good as the best if it has this share of its silhouette."""
+
+
+class Segmenting(NamedTuple):
+    """In place of the vote: of the ks with about the best macro silhouette, the largest stable."""
+
+    separate_k: int | None
+    """If the data is known to be so many separate groups, that is the pick."""
+    least_size: int
+    """A k with a smaller cluster is picked only if every k has one."""
+    is_stable: Callable[[BaseClusterer], bool] = bool
 
 
 def choose_k(
@@ -75,15 +88,10 @@ def sweep_of(
     ks: Iterable[int],
     sample_size: object,
     progress: bool | Literal["auto"] | Watcher,
-    separate_k: int | None = None,
-    least_size: int = 0,
+    segmenting: Segmenting | None = None,
 ) -> KSweep:
-    """`choose_k` for prepared input and a fixed seed.
-
-    `separate_k` is that of :class:`KSweep`. A k with a cluster below `least_size` is picked only if
-    every k has one.
-    """
-    sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size, separate_k, least_size)
+    """`choose_k` for prepared input and a fixed seed."""
+    sweep = _Sweep(template, data, _checked(ks, data.rows), sample_size, segmenting)
     size, ready = side_by_side(template, sweep.data), dict[int, BaseClusterer]()
     with ProgressLine("choose_k", progress) as line:
         for done, k in enumerate(sweep.grid):
@@ -112,14 +120,13 @@ class _Sweep:
         data: Any,
         ks: list[int],
         sample_size: object,
-        separate_k: int | None,
-        least_size: int,
+        segmenting: Segmenting | None,
     ) -> None:
         self.sweeper: Sweeper[BaseClusterer] = template._sweeper(data, ks[-1])
         ks = self.sweeper.possible(ks)
         self.data, self.ks = self.sweeper.data, ks
         self.asked_size = sample_size
-        self.separate_k, self.least_size, self.too_fine = separate_k, least_size, set[int]()
+        self.segmenting, self.too_fine = segmenting, set[int]()
         self.sample_size: int | None = None
         # An elbow at either end of the range needs a fit beyond it.
         first_step, last_step = (ks[1] - ks[0], ks[-1] - ks[-2]) if len(ks) > 1 else (1, 1)
@@ -131,6 +138,7 @@ class _Sweep:
         self.sharpness: dict[int, float] = {}
         self.silhouette: dict[int, float] = {}
         self.silhouette_error: dict[int, float] = {}
+        self.macro_silhouette: dict[int, float] = {}
         self.calinski_harabasz: dict[int, float] = {}
         self.davies_bouldin: dict[int, float] = {}
         self.distinct_rows: int | None = None
@@ -150,14 +158,15 @@ class _Sweep:
             self.distinct_rows = model._occupied
         elif k in self.ks:
             self._score(model, k)
-            if self.least_size and np.bincount(model.labels_ + 1)[1:].min() < self.least_size:
+            least = self.segmenting and self.segmenting.least_size
+            if least and np.bincount(model.labels_ + 1)[1:].min() < least:
                 self.too_fine.add(k)
         if previous in self.silhouette:
             before = self.grid[self.grid.index(k) - 2]
             self.sharpness[previous] = _sharpness(
                 self._fall(before, previous), self._fall(previous, k)
             )
-        wanted = {k, self.separate_k, *self._picks()}
+        wanted = {k, *self._candidates(), *self._picks()}
         self.models = {kept: model for kept, model in self.models.items() if kept in wanted}
 
     def result(self) -> KSweep:
@@ -166,12 +175,8 @@ class _Sweep:
         if not self.silhouette:
             raise ValueError("every fit put all rows in one cluster; try other parameters")
         elbow_k, silhouette_k, _ = picks = self._picks()
-        best_k, separate_k = sorted(picks)[1], self.separate_k
-        if separate_k is not None and separate_k in self.silhouette.keys() - self.too_fine:
-            # The criteria lump groups that lie near each other, and cut long ones.
-            is_finer = separate_k < best_k == elbow_k
-            is_finer = is_finer and self.silhouette[best_k] > self.silhouette[separate_k]
-            best_k = best_k if is_finer else separate_k
+        best_k = self._segments_k() or sorted(picks)[1]
+        separate_k = best_k if self.segmenting and self.segmenting.separate_k == best_k else None
         model = self.models[best_k]
         # Too small a k can place a centre in the valley itself, so all three picks are tested.
         has_valley = any(
@@ -195,13 +200,14 @@ class _Sweep:
             silhouette_k=silhouette_k,
             calinski_harabasz_k=picks[2],
             best_k=model.n_clusters,
-            by_vote=best_k == sorted(picks)[1],
+            by_vote=self.segmenting is None,
             has_structure=has_valley or best_k == separate_k,
             sample_size=None
             if self.sample_size is None
             else max(self.sample_size, 2 * model.n_clusters),
             model=model,
             separate_k=separate_k,
+            macro_silhouette=column(self.macro_silhouette) if self.segmenting else None,
         )
 
     def _score(self, model: BaseClusterer, k: int) -> None:
@@ -211,12 +217,32 @@ class _Sweep:
         sample = sample_of(space, self.asked_size, model.random_state)
         found, self.sample_size = space.silhouette(codes, sample), sample[0] if sample else None
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
+        if self.segmenting:
+            scored = codes.view(np.int32)[found["rows"]] + 1
+            counts, sums = np.bincount(scored)[1:], np.bincount(scored, found["values"])[1:]
+            self.macro_silhouette[k] = float(np.mean(sums[counts > 0] / counts[counts > 0]))
         self.calinski_harabasz[k], self.davies_bouldin[k] = space.scores(codes)
 
     def _fall(self, smaller: int, larger: int) -> float:
         """How far the objective's logarithm falls for each added cluster."""
         before, after = self.log_inertia[smaller], self.log_inertia[larger]
         return (before - after) / (larger - smaller) if before > after else 0.0
+
+    def _segments_k(self) -> int | None:
+        if self.segmenting is None:
+            return None
+        (*larger, smallest), is_stable = self._candidates(), self.segmenting.is_stable
+        return next((k for k in larger if is_stable(self.models[k])), smallest)
+
+    def _candidates(self) -> list[int]:
+        """Those so far, the largest first. A k that was passed over never becomes one later."""
+        if self.segmenting is None or not (scores := self.macro_silhouette):
+            return []
+        if (separate_k := self.segmenting.separate_k) is not None and separate_k in scores:
+            return [separate_k]
+        scores = {k: own for k, own in scores.items() if k not in self.too_fine} or scores
+        best = max(scores.values())
+        return [k for k in reversed(scores) if scores[k] >= min(best, AS_GOOD * best)]
 
     def _picks(self) -> list[int]:
         """The best k so far by each criterion. A tie goes to the smallest."""
@@ -226,11 +252,7 @@ class _Sweep:
             for k, ratio in self.calinski_harabasz.items()
         }
         criteria = self.sharpness, self.silhouette, ratios
-        return [
-            max(values.items(), key=lambda pair: (pair[0] not in self.too_fine, pair[1]))[0]
-            for values in criteria
-            if values
-        ]
+        return [max(values, key=values.__getitem__) for values in criteria if values]
 
     def _object_to_few_rows(self, distinct: int) -> None:
         cause = f"X has only {distinct} distinct row{'s' * (distinct > 1)}"

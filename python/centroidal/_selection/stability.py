@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ def stability(
     rows: NDArray[Any],
     labels: NDArray[np.int32],
     weights: Floats,
-    starts: int | Literal["auto"],
     progress: Callable[[float], object],
 ) -> Floats:
     """For each cluster, its mean Jaccard index with the likest one of a refit (Hennig, 2007).
@@ -29,7 +28,7 @@ def stability(
     """
     k = estimator.n_clusters
     sums, trials = np.zeros((2, k))
-    for drawn, refit in _refits(estimator, rows, weights, starts, progress):
+    for drawn, refit in _refits(estimator, rows, weights, progress):
         pairs = labels[drawn] * np.intp(k) + refit.labels_
         shared = np.bincount(pairs, weights[drawn], k * k).reshape(k, k)
         own = shared.sum(axis=1)
@@ -43,7 +42,6 @@ def _refits(
     estimator: BaseClusterer,
     rows: NDArray[Any],
     weights: Floats,
-    starts: int | Literal["auto"],
     progress: Callable[[float], object],
 ) -> Iterator[tuple[NDArray[np.intp], BaseClusterer]]:
     """Each resample's distinct rows, and the fit to them."""
@@ -54,7 +52,6 @@ def _refits(
         samples.append(drawn := np.flatnonzero(copies))
         k = min(estimator.n_clusters, len(drawn))
         models.append(copy.copy(estimator).set_params(n_clusters=k, random_state=trial))
-        models[-1].n_init = starts
         inputs.append(models[-1]._prepare(rows[drawn], (weights * copies)[drawn]))
         if trial + 1 == RESAMPLES or len(models) >= side_by_side(estimator, inputs[0]):
             fit_all(models, inputs)

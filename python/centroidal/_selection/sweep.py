@@ -49,9 +49,12 @@ class KSweep(PublicPickle):
     best_k : int
         The chosen k. If ``by_vote`` is true, it is the median of those three picks.
     by_vote : bool
-        False if ``cluster_table`` chose ``separate_k`` instead of the median.
+        False if ``cluster_table`` chose by ``separate_k`` or ``macro_silhouette`` instead.
     separate_k : int or None
-        Set by ``cluster_table``: the largest k at which all clusters are well separated, if any.
+        Set by ``cluster_table``: the number of separate groups that make up the table, if any.
+    macro_silhouette : array or None
+        Set by ``cluster_table``: for each k, the mean of the clusters' mean silhouettes, in which a
+        small cluster counts as much as a large one.
     has_structure : bool
         Whether the density of rows dips between some pair of clusters, at any of the three picks.
         If not, the clusters may be arbitrary pieces of a single group.
@@ -77,6 +80,7 @@ class KSweep(PublicPickle):
     sample_size: int | None
     model: BaseClusterer
     separate_k: int | None = None
+    macro_silhouette: Floats | None = None
 
     @property
     def at_edge(self) -> bool:
@@ -87,7 +91,19 @@ class KSweep(PublicPickle):
     def objective_name(self) -> str:
         """The name of the quantity in ``inertia``, for tables and plots."""
         # Version 0.1 scored categories by a likelihood, and took its elbow.
-        return "inertia" if self.by_vote or self.separate_k else "penalised misfit"
+        is_inertia = self.by_vote or self.separate_k or self.macro_silhouette is not None
+        return "inertia" if is_inertia else "penalised misfit"
+
+    @property
+    def reason(self) -> str:
+        """Why ``best_k`` is the pick, in words."""
+        if self.by_vote:
+            return "the median of the three picks"
+        if self.separate_k:
+            return "the most clusters that all stand apart"
+        if self.macro_silhouette is None:
+            return "the elbow"
+        return "the largest stable k with nearly the best silhouette, or else the smallest"
 
     def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
         """Plot the elbow curve and the silhouette against k, and return the two Axes."""
@@ -137,9 +153,7 @@ class KSweep(PublicPickle):
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
     def _remarks(self) -> list[str]:
-        other = "the most clusters that all stand apart" if self.separate_k else "the elbow"
-        reason = "the median of the three picks" if self.by_vote else other
-        remarks = [f"Best k: {self.best_k}, {reason}."]
+        remarks = [f"Best k: {self.best_k}, {self.reason}."]
         if not self.has_structure:
             remarks.append(
                 "No clear clusters: nothing shows that rows thin out between these groups. Either "

@@ -50,6 +50,8 @@ def silhouette_curve(sweep: KSweep, *, ax: Axes | None = None) -> Axes:
     if sweep.sample_size is not None:
         low, high = (sweep.silhouette + sign * sweep.silhouette_error for sign in (-2, 2))
         ax.fill_between(sweep.ks, low, high, color=BLUE, alpha=0.2, lw=0, label="± 2 std. errors")
+    if (macro := sweep.macro_silhouette) is not None:
+        ax.plot(sweep.ks, macro, color="black", marker=".", label="each cluster counted alike")
     ax.set(title="Silhouette", ylabel="mean silhouette")
     return _curve(ax, sweep, sweep.silhouette, sweep.silhouette_k, "highest")
 

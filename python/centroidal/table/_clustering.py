@@ -53,7 +53,7 @@ class TableClustering(TableModel):
     def __init__(self, table: kinds.Table, notes: list[Note], shown_keys: list[str]) -> None:
         self._table, self._shown_keys, request = table, shown_keys, table.request
         self._found = found = table.segment()
-        self._verdict = verdict = judge(found, table.is_rounded, request.progress)
+        self._verdict = verdict = judge(found, request.progress)
         request.progress("Describing", 0)
         rows, columns, prepared = table.rows, table.reader.columns, found.prepared
         described = profiles(columns, rows.matrix, found, table.longitude)

@@ -13,12 +13,23 @@ from centroidal.table._segment.rules import Condition, Rule
 from centroidal.table._steps.clusters import Clusters, clusters_of
 from centroidal.table._steps.columns import Columns
 from centroidal.table._steps.places import Places
-from centroidal.table._steps.scales import Logarithms, Selection
+from centroidal.table._steps.scales import Clipping, Logarithms, Selection
 from centroidal.table._steps.step import Step
 from centroidal.table._steps.unusual import Circle, Fences
 from centroidal.table._steps.vectors import Vectors
 
-_PARTS = Amounts, Categories, Columns, Vectors, Places, Logarithms, Fences, Circle, Selection
+_PARTS = (
+    Amounts,
+    Categories,
+    Columns,
+    Vectors,
+    Places,
+    Logarithms,
+    Fences,
+    Circle,
+    Clipping,
+    Selection,
+)
 _KINDS: dict[str, Any] = {part.kind: part for part in _PARTS}
 
 

@@ -54,7 +54,7 @@ mod _native {
     #[pymodule_export]
     use crate::text::{TextDecoder, guess_encoding};
     #[pymodule_export]
-    use crate::validity::{calinski_harabasz, has_valley, scores, silhouette};
+    use crate::validity::{calinski_harabasz, has_valley, scores, silhouette, stand_apart};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

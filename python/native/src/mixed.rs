@@ -25,8 +25,8 @@ impl Encoded<'_> {
     }
 }
 
-/// The p, factors and weights of [`MinkovDm`].
-type Distance = (f64, Vec<f64>, Vec<f64>);
+/// The fields of [`MinkovDm`].
+type Distance = (f64, Vec<f64>, Vec<f64>, bool);
 
 /// The attributes of `centroidal._mixed.MixedParameters`.
 #[derive(FromPyObject)]
@@ -45,10 +45,10 @@ pub struct MixedParameters {
 impl MixedParameters {
     fn method(&self) -> PyResult<MixedKMeans> {
         let Self { n_clusters, n_init, max_iter, seed, .. } = *self;
-        let (p, factors, weights) = self.distance.clone();
+        let (p, factors, weights, one_hot) = self.distance.clone();
         Ok(MixedKMeans {
             n_clusters,
-            distance: MinkovDm { p, factors, weights },
+            distance: MinkovDm { p, factors, weights, one_hot },
             relevant: self.relevant.clone(),
             init: self.init.parse().map_err(to_python)?,
             n_init,
@@ -74,12 +74,17 @@ pub fn fit_mixed<'py>(
     py: Python<'py>,
     rows: Encoded<'py>,
     classes: Option<Labels<'py>>,
+    start: Option<Labels<'py>>,
     parameters: MixedParameters,
 ) -> PyResult<MixedFit<'py>> {
     let (method, MixedParameters { threads, report, .. }) = (parameters.method()?, parameters);
     let (table, classes) =
         (rows.table()?, classes.as_ref().map(PyReadonlyArray1::as_slice).transpose()?);
-    let fit = detached(py, threads, report, |exec| method.fit(&table, classes, exec))?;
+    let start = start.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+    let fit = detached(py, threads, report, |exec| match start {
+        Some(labels) => method.fit_from(&table, labels, exec),
+        None => method.fit(&table, classes, exec),
+    })?;
     Ok(MixedFit {
         numbers: fit.model.numbers.into_pyarray(py),
         codes: fit.model.codes.into_pyarray(py),
@@ -122,9 +127,9 @@ impl MixedPredictor {
         distance: Distance,
         threads: Threads,
     ) -> Self {
-        let (p, factors, weights) = distance;
+        let (p, factors, weights, one_hot) = distance;
         let model = MixedModel {
-            distance: MinkovDm { p, factors, weights },
+            distance: MinkovDm { p, factors, weights, one_hot },
             numbers: centers.numbers.as_array().to_owned(),
             codes: centers.codes.as_array().to_owned(),
             profiles: profiles
@@ -153,6 +158,11 @@ impl MixedPredictor {
     fn transform<'py>(&self, py: Python<'py>, rows: Encoded<'py>) -> PyResult<Bound<'py, PyAny>> {
         let table = rows.table()?;
         array(py, self.threads, |exec| self.model.transform(&table, exec))
+    }
+
+    fn category_terms<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray2<f64>>> {
+        let columns = 0..self.model.profiles.len();
+        columns.map(|column| self.model.category_terms(column).into_pyarray(py)).collect()
     }
 
     fn scores(&self, py: Python<'_>, rows: Encoded<'_>) -> PyResult<(f64, f64)> {

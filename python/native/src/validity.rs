@@ -101,3 +101,8 @@ pub fn calinski_harabasz(space: Rows<'_>, labels: Labels<'_>) -> PyResult<f64> {
 pub fn has_valley(space: Rows<'_>, labels: Labels<'_>) -> PyResult<bool> {
     space.score(&labels, |space, partition, exec| space.has_valley(partition, exec))
 }
+
+#[pyfunction]
+pub fn stand_apart(space: Rows<'_>, labels: Labels<'_>) -> PyResult<Vec<bool>> {
+    space.score(&labels, |space, partition, exec| space.stand_apart(partition, exec))
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, aview1};
+use ndarray::{Array2, ArrayView1, Axis, aview1};
 
 use super::model::profile;
 use super::{MISSING, MinkovDm, MixedModel, Table};
@@ -74,14 +74,19 @@ impl<'e> Estimator<'e> {
     pub fn model(&self, labels: &[u32], exec: &Exec) -> Result<MixedModel> {
         let (table, distance) = (&self.table, &self.whole.distance);
         let counts = self.counts(labels, self.clusters, exec)?;
-        let profiles = self.fixed.clone().unwrap_or_else(|| counts.iter().map(shares).collect());
+        let profile_of = if distance.one_hot { one_hot_means } else { shares };
+        let profiles =
+            self.fixed.clone().unwrap_or_else(|| counts.iter().map(profile_of).collect());
         let work =
             30 * CANDIDATES * self.clusters * profiles.iter().map(Array2::len).sum::<usize>();
         let codes = exec.map(work, 0..table.categorical * self.clusters, |at| {
             let (column, cluster) = (at / self.clusters, at % self.clusters);
             let weights = counts[column].column(cluster).to_vec();
-            best_category(distance, &profiles[column], &weights)
-                .unwrap_or(self.whole.codes[[0, column]])
+            let best = match distance.one_hot {
+                true => most_frequent(&weights),
+                false => best_category(distance, &profiles[column], &weights),
+            };
+            best.unwrap_or(self.whole.codes[[0, column]])
         })?;
         // Means are summed about the columns' middles, so those must be known.
         let has_means = distance.p == 2.0 && !self.whole.numbers.iter().all(|value| value.is_nan());
@@ -185,6 +190,24 @@ fn shares(counts: &Array2<f64>) -> Array2<f64> {
         row.iter_mut().for_each(|count| *count /= total);
     }
     shares
+}
+
+/// Each cluster's counts as shares of their sum. One that has no values gets those of all rows.
+fn one_hot_means(counts: &Array2<f64>) -> Array2<f64> {
+    let (of_categories, of_clusters) = (counts.sum_axis(Axis(1)), counts.sum_axis(Axis(0)));
+    let total = of_clusters.sum();
+    Array2::from_shape_fn(counts.dim(), |(code, cluster)| {
+        match (of_categories[code] > 0.0, of_clusters[cluster] > 0.0) {
+            (false, _) => f64::NAN,
+            (true, true) => (counts[[code, cluster]] / of_clusters[cluster]).min(1.0),
+            (true, false) => (of_categories[code] / total).min(1.0),
+        }
+    })
+}
+
+fn most_frequent(weights: &[f64]) -> Option<u32> {
+    let present = (0..).zip(weights).filter(|&(_, &weight)| weight > 0.0);
+    present.min_by(|a, b| b.1.total_cmp(a.1)).map(|(code, _)| code)
 }
 
 /// The category with the least value difference from rows of these weights; of equals, the most

@@ -4,6 +4,9 @@
 //! difference metric (Stanfill and Waltz, 1986). Those shares depend on the partition, so each
 //! iteration estimates them anew, and the objective need not fall. Iterations therefore end on a
 //! repeated partition, and starts are ranked by measures that no partition can bend.
+//!
+//! With one-hot categories instead, it is k-means on the expanded table, at the cost of one lookup
+//! for each categorical column.
 
 mod association;
 mod estimate;
@@ -76,6 +79,20 @@ struct Clustering {
     iterations: usize,
 }
 
+impl Clustering {
+    fn into_fit(self, table: &Table) -> MixedFit {
+        let Self { model, found, iterations } = self;
+        let clusters = model.clusters();
+        MixedFit {
+            inertia: found.inertia(table),
+            occupied_clusters: clusters - found.empty_clusters(table, clusters).len(),
+            labels: found.labels,
+            model,
+            n_iter: iterations,
+        }
+    }
+}
+
 impl MixedKMeans {
     /// Clusters the rows. With `classes`, a code for each row, the categories' profiles are their
     /// shares of the classes, and stay fixed.
@@ -103,14 +120,19 @@ impl MixedKMeans {
                 .best_start(&Estimator { table: table.over(&sample), ..estimator.clone() }, exec)?;
             self.converge(&estimator, best.model.assign(table, exec)?.labels, exec)?
         };
-        Ok(MixedFit {
-            inertia: best.found.inertia(table),
-            occupied_clusters: self.n_clusters
-                - best.found.empty_clusters(table, self.n_clusters).len(),
-            labels: best.found.labels,
-            model: best.model,
-            n_iter: best.iterations,
-        })
+        Ok(best.into_fit(table))
+    }
+
+    /// Clusters the rows from one start: these labels.
+    pub fn fit_from(&self, table: &Table, labels: &[u32], exec: &Exec) -> Result<MixedFit> {
+        self.check(table, None)?;
+        if labels.len() != table.rows || labels.iter().any(|&own| own as usize >= self.n_clusters) {
+            let (name, value) = ("init", "labels".into());
+            return Err(Error::Parameter { name, value, rule: "a cluster for each row" });
+        }
+        exec.require(self.needs(table, None, 0, exec))?;
+        let estimator = Estimator::new(*table, &self.distance, self.n_clusters, None, exec)?;
+        Ok(self.converge(&estimator, labels.to_vec(), exec)?.into_fit(table))
     }
 
     fn best_start(&self, estimator: &Estimator, exec: &Exec) -> Result<Clustering> {
@@ -120,8 +142,8 @@ impl MixedKMeans {
             (numeric.contains(&true), categorical.contains(&true))
         };
         let merit = |found: &Assignment, exec: &Exec| {
-            // With fixed profiles or none, the inertia is an objective like any other.
-            if estimator.fixed.is_some() || !has_categories {
+            // Unless value differences follow the partition, the inertia is an objective like any other.
+            if estimator.fixed.is_some() || !has_categories || self.distance.one_hot {
                 Ok(-found.inertia(&estimator.table))
             } else if has_numbers {
                 Ok(-points.inertia(&found.labels, clusters))
@@ -134,8 +156,13 @@ impl MixedKMeans {
         let work = (rows * (numeric + categorical) * (100 + 12 * clusters)) as f64;
         let best =
             best_of((self.n_init, work), self.seed, exec, beats, |index, generator, exec| {
+                let refine = match (index, self.distance.one_hot) {
+                    (0, true) => 1.0,
+                    (0, false) => 0.2,
+                    _ => 0.0,
+                };
                 let labels =
-                    points.start(clusters, &self.init, index == 0, generator, &exec.quiet())?;
+                    points.start(clusters, &self.init, refine, generator, &exec.quiet())?;
                 let clustering = self.converge(estimator, labels, exec)?;
                 Ok((merit(&clustering.found, exec)?, clustering))
             })?;
@@ -203,6 +230,11 @@ impl MixedKMeans {
             });
         }
         match classes {
+            Some(_) if self.distance.one_hot => Err(Error::Parameter {
+                name: "class_labels",
+                value: "classes".into(),
+                rule: "None for one-hot categories",
+            }),
             Some(classes) if classes.len() != table.rows => Err(Error::EntryCount {
                 name: "class_labels",
                 unit: "row",

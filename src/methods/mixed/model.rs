@@ -19,6 +19,9 @@ pub struct MinkovDm {
     pub factors: Vec<f64>,
     /// One for each categorical column.
     pub weights: Vec<f64>,
+    /// Whether categories count as one-hot columns instead, without being expanded to them. A
+    /// centre then has its cluster's share of each category. It needs p = 2.
+    pub one_hot: bool,
 }
 
 /// Fitted centres with their distance.
@@ -31,6 +34,7 @@ pub struct MixedModel {
     /// Each centre's categorical columns.
     pub codes: Array2<u32>,
     /// For each categorical column and category, the shares of its rows in each cluster or class.
+    /// With `one_hot`, its share of each cluster's rows.
     /// They are NaN for a category that no row of positive weight had.
     pub profiles: Vec<Array2<f64>>,
 }
@@ -49,6 +53,10 @@ impl MinkovDm {
                 value: self.p.to_string(),
                 rule: "a number from 1 to 16",
             });
+        }
+        if self.one_hot && self.p != 2.0 {
+            let value = self.p.to_string();
+            return Err(Error::Parameter { name: "p", value, rule: "2 for one-hot categories" });
         }
         let (found, expected) =
             (table.numeric + table.categorical, self.factors.len() + self.weights.len());
@@ -128,6 +136,11 @@ impl MixedModel {
                 rule: "the centres of a fit to these columns",
             });
         }
+        let has_shares = self.profiles.iter().all(|shares| shares.ncols() == self.clusters());
+        if self.distance.one_hot && !has_shares {
+            let (name, value) = ("category_profiles_", "of other clusters".into());
+            return Err(Error::Parameter { name, value, rule: "those of the same fit" });
+        }
         Ok(())
     }
 
@@ -140,10 +153,34 @@ impl MixedModel {
         profile(&self.profiles[column], code)
     }
 
-    /// The weighted value difference between two profiles of a column.
-    pub(super) fn difference(&self, column: usize, one: &[f64], other: &[f64]) -> f64 {
-        self.distance.weights[column]
-            * one.iter().zip(other).map(|(a, b)| self.distance.raise(a - b)).sum::<f64>()
+    /// The weighted difference between two categories of a column, if both have a profile.
+    pub(super) fn difference(&self, column: usize, codes: [u32; 2]) -> Option<f64> {
+        let (one, other) = (self.profile(column, codes[0])?, self.profile(column, codes[1])?);
+        let difference = match self.distance.one_hot {
+            true => 2.0 * f64::from(codes[0] != codes[1]),
+            false => one.iter().zip(other).map(|(a, b)| self.distance.raise(a - b)).sum(),
+        };
+        Some(self.distance.weights[column] * difference)
+    }
+
+    /// For each category of a column, its term in the distance to each centre; NaN if it has no
+    /// profile.
+    pub fn category_terms(&self, column: usize) -> Array2<f64> {
+        let shares = &self.profiles[column];
+        if !self.distance.one_hot {
+            return Array2::from_shape_fn((shares.nrows(), self.clusters()), |(code, cluster)| {
+                let codes = [code as u32, self.codes[[cluster, column]]];
+                self.difference(column, codes).unwrap_or(f64::NAN)
+            });
+        }
+        let squares = Vec::from_iter(shares.columns().into_iter().map(|own| {
+            own.iter().filter(|share| !share.is_nan()).map(|share| share * share).sum::<f64>()
+        }));
+        Array2::from_shape_fn(shares.dim(), |(code, cluster)| {
+            let share = shares[[code, cluster]];
+            let of_others = (squares[cluster] - share * share).max(0.0);
+            self.distance.weights[column] * ((1.0 - share).powi(2) + of_others)
+        })
     }
 
     /// Whether each numeric column, and each categorical one, counts in distances.
@@ -195,6 +232,12 @@ impl MixedModel {
             for (column, &code) in table.codes(row).iter().enumerate() {
                 if self.profile(column, code).is_some() {
                     self.codes[[empty, column]] = code;
+                    if self.distance.one_hot {
+                        let mut shares = self.profiles[column].column_mut(empty);
+                        // A category without a profile keeps its NaN.
+                        shares *= 0.0;
+                        shares[code as usize] = 1.0;
+                    }
                 }
             }
         }
@@ -242,16 +285,7 @@ impl<'s> Scorer<'s> {
         let kept = |counts: Vec<bool>| Vec::from_iter((0..counts.len()).filter(|&at| counts[at]));
         let work = 20 * model.clusters() * model.profiles.iter().map(Array2::len).sum::<usize>();
         let categorical = exec.map(work, kept(categorical).into_iter(), |column| {
-            let centers = Vec::from_iter(
-                model.codes.column(column).iter().map(|&code| model.profile(column, code)),
-            );
-            let terms = (0..model.profiles[column].nrows() as u32).flat_map(|code| {
-                let own = model.profile(column, code);
-                centers.iter().map(move |center| {
-                    own.zip(*center).map_or(f64::NAN, |(a, b)| model.difference(column, a, b))
-                })
-            });
-            (column, terms.collect())
+            (column, model.category_terms(column).into_raw_vec_and_offset().0)
         })?;
         let numeric = kept(numeric)
             .into_iter()

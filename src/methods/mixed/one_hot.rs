@@ -69,7 +69,10 @@ impl OneHot {
             let relevance = (association / STRONG_ASSOCIATION).clamp(LEAST_RELEVANCE, 1.0);
             relevance.sqrt() * weight.powf(distance.p.recip())
         };
-        let mut associations = distance.associations(table, exec)?;
+        let mut associations = match distance.one_hot {
+            true => vec![1.0; table.categorical],
+            false => distance.associations(table, exec)?,
+        };
         for (column, association) in associations.iter_mut().enumerate() {
             if relevant.contains(&column) {
                 *association = 1.0;
@@ -94,17 +97,17 @@ impl OneHot {
         Ok(Self { points, weights: (0..table.rows).map(|row| table.weight(row)).collect() })
     }
 
-    /// The labels of a k-means fit. With `searched`, it gets a short local search.
+    /// The labels of a k-means fit. `refine` is the effort of its local search.
     pub fn start(
         &self,
         clusters: usize,
         init: &Init,
-        searched: bool,
+        refine: f64,
         generator: &mut Generator,
         exec: &Exec,
     ) -> Result<Vec<u32>> {
         let data = Dataset::new(self.points.view())?.with_weights(&self.weights)?;
-        let (refine, seed) = (if searched { 0.2 } else { 0.0 }, generator.next_u64());
+        let seed = generator.next_u64();
         let kmeans =
             KMeans { init: init.clone(), refine, seed, tol: 1e-2, ..KMeans::new(clusters) };
         Ok(kmeans.fit(&data, exec)?.labels)

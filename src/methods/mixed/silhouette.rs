@@ -94,12 +94,9 @@ impl<'a> MixedSpace<'a> {
         }
         let terms =
             exec.map(100 * levels * self.model.profiles[column].len(), 0..levels as u32, |code| {
-                let own = self.model.profile(column, code)?;
-                let difference = |other| {
-                    self.model
-                        .profile(column, other)
-                        .map_or(0.0, |other| self.model.difference(column, own, other))
-                };
+                self.model.profile(column, code)?;
+                let difference =
+                    |other| self.model.difference(column, [code, other]).unwrap_or(0.0);
                 let differences = Vec::from_iter((0..levels as u32).map(difference));
                 let mean = |counts: &Vec<f64>| {
                     counts.iter().zip(&differences).map(|(n, d)| n * d).sum::<f64>()
@@ -181,8 +178,9 @@ impl Dissimilarity for MixedSpace<'_> {
                 (sum, seen) = if term.is_nan() { (sum, seen) } else { (sum + term, seen + 1) };
             }
             for &at in &self.categorical {
-                if let Some((one, other)) = self.profile(row, at).zip(self.profile(to, at)) {
-                    (sum, seen) = (sum + self.model.difference(at, one, other), seen + 1);
+                let codes = [row, to].map(|own| self.table.codes(own)[at]);
+                if let Some(difference) = self.model.difference(at, codes) {
+                    (sum, seen) = (sum + difference, seen + 1);
                 }
             }
             *out = distance.root(distance.completed(sum, seen, counted));

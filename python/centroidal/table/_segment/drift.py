@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from centroidal._input.arrays import Floats
 from centroidal.table._columns.choice import Column
 from centroidal.table._messages import counted
-from centroidal.table._segment.profile import MANY_CLUSTERS, SHOWN_OF_MANY, with_unit
+from centroidal.table._segment.profile import SHOWN_OF_MANY, with_unit
+from centroidal.table._segment.resampling import MANY_CLUSTERS
 from centroidal.table._steps.step import columns_of, known
 
 _STEPS = 20

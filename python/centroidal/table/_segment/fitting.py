@@ -1,6 +1,5 @@
 """From prepared rows to their clusters."""
 
-import itertools
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,19 +8,15 @@ from numpy.typing import NDArray
 
 from centroidal import _internals
 from centroidal._input.omitted import among_all
+from centroidal._selection.choose import Segmenting
 from centroidal._selection.sweep import KSweep
-from centroidal.table._messages import Note, TableError, counted, listed_rows
+from centroidal.table._messages import Note, TableError, counted
 from centroidal.table._segment.limited import LimitedFit
 from centroidal.table._segment.limits import TableLimits
-from centroidal.table._segment.preparation import Preparation, set_aside
-from centroidal.table._segment.request import LEAST_SIZE
+from centroidal.table._segment.preparation import Preparation
 from centroidal.table._segment.search import Found, Search
 from centroidal.table._steps.clusters import Clusters, LimitedClusters, clusters_of
 from centroidal.table._steps.step import Mask, Rows
-
-# Where clusters have this many rows on average, one of fewer than `LEAST_SIZE` is no segment.
-_ROOMY_SIZE = 10
-_MOST_REFITS = 4
 
 
 class Segmentation(NamedTuple):
@@ -59,28 +54,20 @@ def segment(
     seen, request, kinds = prepared.seen, search.request, is_categorical[prepared.used]
     template = clusters_of(request.estimator(seen, kinds))
     is_learned, notes = _learned_rows(template, seen, is_live & seen.have_values(), search)
-    is_learned &= ~prepared.is_unusual
-    weights = template.settle_distance(
-        seen, is_learned, kinds, prepared.relevance.weights[prepared.used]
-    )
+    is_learned &= ~prepared.is_left_out
+    weights = template.of_squares(prepared.weights[prepared.used])
     if request.column_weights or (weights != 1).any():
         template.estimator.set_params(feature_weights=weights * prepared.given[prepared.used])
     is_learned = template.with_direction(seen, is_learned)
     if request.limits is None:
-        found = _without_strays(template, prepared, is_learned, search)
+        found = _free(template, prepared, is_learned, search)
     else:
         found = _within(request.limits, template, prepared, is_learned, search)
     is_unlabelled = (found.labels < 0) & (is_live | ~seen.have_values())
     notes += found.notes + template.of_unlabelled(
         seen.of(is_unlabelled), found.labels[is_unlabelled]
     )
-    if len(unusual := seen.numbers[found.prepared.is_unusual]):
-        text = (
-            f"Unusual, as far from all others: {listed_rows(unusual)}. Such rows join the nearest "
-            "cluster, but have no say in it."
-        )
-        notes.append(Note(text))
-    return found._replace(notes=prepared.notes + notes)
+    return found._replace(notes=[*prepared.notes, *notes])
 
 
 def _learned_rows(
@@ -99,47 +86,22 @@ def _learned_rows(
     return is_learned, [Note(text)] if partial else []
 
 
-def _without_strays(
+def _free(
     template: Clusters, prepared: Preparation, is_learned: Mask, search: Search
 ) -> Segmentation:
-    """Rows that take a cluster to themselves leave the fit, or else rule out that k."""
-    seen, is_unusual, separate_k = prepared.seen, prepared.is_unusual, prepared.relevance.separate_k
-    for refits in itertools.count():
-        found = _fit(template, seen.of(is_learned), search, separate_k, 0)
-        k, labels = found.estimator.n_clusters, found.estimator.labels_
-        is_small = np.bincount(labels, minlength=k) < LEAST_SIZE
-        if not (has_strays := prepared.is_automatic and is_small[labels].any()):
-            break
-        if len(labels) < _ROOMY_SIZE * k or refits == _MOST_REFITS:
-            break
-        is_stray = among_all(is_small[labels], is_learned, False)
-        if (
-            more := set_aside(seen, search.request, is_unusual, is_stray, is_learned)
-        ) is is_unusual:
-            break
-        is_unusual, is_learned = more, is_learned & ~more
-    # A row with a weight may stand for many.
-    if has_strays and found.sweep and seen.weights is None and len(labels) >= _ROOMY_SIZE:
-        found = _fit(template, seen.of(is_learned), search, separate_k, LEAST_SIZE)
-        if found.estimator.n_clusters != k:
-            found.notes.append(Note("Any k with a cluster of one or two rows was passed over."))
-    labels, prepared = (
-        _number_by_size(found, seen, is_learned),
-        prepared._replace(is_unusual=is_unusual),
-    )
+    found = _fit(template, prepared.seen.of(is_learned), search, prepared.segmenting)
+    labels = _number_by_size(found, prepared.seen, is_learned)
     return Segmentation(
         clusters_of(found.estimator), prepared, found.sweep, labels, is_learned, found.notes
     )
 
 
-def _fit(
-    template: Clusters, rows: Rows, search: Search, separate_k: int | None, least_size: int
-) -> Found:
+def _fit(template: Clusters, rows: Rows, search: Search, segmenting: Segmenting | None) -> Found:
     k, sweep, notes = search.request.k, None, list[Note]()
     if k is None:
         ks = search.checked_ks(len(rows.matrix))
         swept, notes = search.sample(rows, ks[-1])
-        sweep = search.sweep(template.estimator, swept, ks, separate_k, least_size)
+        sweep = search.sweep(template.estimator, swept, ks, segmenting)
         if swept is rows:
             return Found(sweep.model, sweep, notes)
         k = sweep.best_k

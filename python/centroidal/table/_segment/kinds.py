@@ -16,8 +16,9 @@ from centroidal.table._read.sheet import Reading, Sheet
 from centroidal.table._segment import preparation
 from centroidal.table._segment.fitting import Segmentation, segment
 from centroidal.table._segment.preparation import Preparation
-from centroidal.table._segment.profile import MANY_CLUSTERS, Profile
+from centroidal.table._segment.profile import Profile
 from centroidal.table._segment.request import Request
+from centroidal.table._segment.resampling import MANY_CLUSTERS
 from centroidal.table._segment.rules import Rule, rules
 from centroidal.table._segment.search import Search
 from centroidal.table._steps import places, vectors
@@ -36,8 +37,6 @@ class Table:
     """k is chosen on at most this many."""
     scored_rows: ClassVar = 20_000
     """A report's silhouettes are taken among this many."""
-    is_rounded: ClassVar = True
-    """Whether its values may be so coarse that they leave gaps."""
     longitude: ClassVar[int | None] = None
     """The position of a column that goes round the globe."""
 
@@ -109,7 +108,6 @@ class VectorTable(Table):
     kind: ClassVar = "vectors"
     swept_rows: ClassVar = 10_000
     scored_rows: ClassVar = 5000
-    is_rounded: ClassVar = False
 
     def _automatic(self, is_live: Mask, request: Request) -> tuple[Preparation, Request]:
         return preparation.as_they_are([], self.rows, request), request._replace(scale=None)

@@ -15,8 +15,7 @@ from centroidal.table._segment.fitting import Segmentation
 from centroidal.table._steps.scales import Logarithms
 from centroidal.table._steps.step import columns_of
 
-# Of more clusters than the first number, none is judged, and only a few are shown.
-MANY_CLUSTERS, SHOWN_OF_MANY = 60, 12
+SHOWN_OF_MANY = 12
 _QUARTILES = 0.25, 0.5, 0.75
 # Columns say the same from this correlation on, as judged by this many rows.
 _ALIKE, _CORRELATED_ROWS = 0.85, 2000

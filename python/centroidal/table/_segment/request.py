@@ -103,11 +103,10 @@ class Request(NamedTuple):
             self.numbers_only is None
             and (is_categorical.any() or (rows.have_values() & ~rows.are_full()).any())
         ):
-            # Numbers alone stay Euclidean, so that one missing value does not change the clusters.
-            p = _POWERS.get(metric or "", "auto" if is_categorical.any() else 2)
-            categorical = np.flatnonzero(is_categorical).tolist()
-            return MixedKMeans(scale=scale, random_state=self.seed).set_params(
-                categorical=categorical, p=p
+            p, categorical = _POWERS[metric or "euclidean"], np.flatnonzero(is_categorical).tolist()
+            return MixedKMeans(scale=scale, random_state=self.seed, p=p).set_params(
+                categorical=categorical,
+                category_distance="one-hot" if p == 2 else "value-difference",
             )
         estimator = kind(scale=scale, random_state=self.seed)
         return (

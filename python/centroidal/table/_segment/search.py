@@ -1,5 +1,6 @@
 """Fitting an estimator to a table's rows, for one k or for a range of them."""
 
+import functools
 import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,11 +11,12 @@ from centroidal import _internals
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.errors import ConvergenceWarning
 from centroidal._common.progress import Watcher
-from centroidal._selection.choose import sweep_of
+from centroidal._selection.choose import Segmenting, sweep_of
 from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import Note, TableError, counted
 from centroidal.table._segment.request import Request
-from centroidal.table._steps.clusters import Clusters
+from centroidal.table._segment.resampling import MANY_CLUSTERS, resampled, usual_size
+from centroidal.table._steps.clusters import Clusters, clusters_of
 from centroidal.table._steps.step import Rows
 
 # The sample on which k is chosen has at least this many rows for each cluster.
@@ -59,16 +61,22 @@ class Search(NamedTuple):
         template: BaseClusterer,
         rows: Rows,
         ks: Sequence[int],
-        separate_k: int | None = None,
-        least_size: int = 0,
+        segmenting: Segmenting | None = None,
     ) -> KSweep:
+        def is_stable(model: BaseClusterer) -> bool:
+            # Very many clusters get no verdict, as their refits would take too long.
+            if model.n_clusters > MANY_CLUSTERS:
+                return True
+            clusters, size = clusters_of(model), usual_size(rows)
+            return resampled(clusters, rows, model.labels_, size, show_resampling).is_stable
+
+        show_resampling = functools.partial(self.request.progress, "Resampling")
+        segmenting = segmenting and segmenting._replace(is_stable=is_stable)
         data = _internals.prepared(template, rows.matrix, rows.weights, rows.loads)
         with warnings.catch_warnings():
             # With few distinct rows the larger k simply get no score.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            return sweep_of(
-                template, data, ks, "auto", self._watcher("Choosing k"), separate_k, least_size
-            )
+            return sweep_of(template, data, ks, "auto", self._watcher("Choosing k"), segmenting)
 
     def fit(self, clusters: Clusters, rows: Rows, k: int) -> None:
         check_enough_rows(k, len(rows.matrix))

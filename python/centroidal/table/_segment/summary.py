@@ -9,9 +9,10 @@ from typing import Any
 from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import counted, rounded
 from centroidal.table._segment.drift import Drift
-from centroidal.table._segment.profile import MANY_CLUSTERS, SHOWN_OF_MANY, Profile, Trait
+from centroidal.table._segment.profile import SHOWN_OF_MANY, Profile, Trait
+from centroidal.table._segment.resampling import DOUBTFUL, MANY_CLUSTERS, STABLE
 from centroidal.table._segment.rules import Rule
-from centroidal.table._segment.verdict import DOUBTFUL, STABLE, Verdict, other_ks
+from centroidal.table._segment.verdict import Verdict, other_ks
 
 _WIDTH = 100
 _TRAITS = 5
@@ -62,7 +63,7 @@ def of_choice(clusters: int, method: str, sweep: KSweep | None, is_fewest: bool)
         fewest = f"the fewest{' above 1' * (clusters == 2)} that the limits allow"
         reason = fewest if is_fewest else "as asked"
         return [f"k = {clusters}, {reason}, by {method}."]
-    reason = "That is the most clusters that all stand apart."
+    reason = f"That is {sweep.reason}."
     if sweep.by_vote:
         reason = (
             f"The elbow picks {sweep.elbow_k}, the silhouette {sweep.silhouette_k} and "

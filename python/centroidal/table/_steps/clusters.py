@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
 from centroidal._common.progress import Watcher
-from centroidal._common.samples import full_rows, sampled_rows
+from centroidal._common.samples import full_rows
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._input.arrays import Floats
 from centroidal._input.omitted import among_all
 from centroidal._mixed import MixedKMeans
-from centroidal._selection.separation import rounding_variances
 from centroidal.table._messages import Note, TableError, counted, no_cluster
 from centroidal.table._sql import Query, refusal
 from centroidal.table._steps import costs
@@ -25,8 +24,6 @@ from centroidal.table._steps.step import Mask, Rows, columns_of, known
 Labels = NDArray[np.int32]
 _POWERS = {"manhattan": 1, "euclidean": 2}
 _BLOCK_VALUES = 1 << 21
-_JUDGED_ROWS = 20_000
-_MIXED_STARTS = 6
 
 
 @dataclass
@@ -94,8 +91,8 @@ class Clusters:
             is_kept[is_full] = True if found is None else found
         return is_kept
 
-    def settle_distance(self, rows: Rows, is_learned: Mask, kinds: Mask, weights: Floats) -> Floats:
-        """The weights for its distance, from those for squares. `kinds` marks the categories."""
+    def of_squares(self, weights: Floats) -> Floats:
+        """The columns' weights in its distance, from those for squared differences."""
         return np.sqrt(weights) if self._metric in ("manhattan", "chebyshev") else weights
 
     def completed(self, rows: Rows) -> Floats:
@@ -149,18 +146,13 @@ class Clusters:
         """Learned rows as points whose Euclidean distances are like the estimator's."""
         return _internals.euclidean_points(self.estimator, matrix)
 
-    def rounding(self, points: Floats) -> Floats:
-        """For each column of placed rows, the variance that its coarse values hide."""
-        return rounding_variances(points)
+    def may_have_gaps(self, matrix: Floats, labels: Labels) -> bool:
+        """Whether gaps between its placed rows would mean anything."""
+        return True
 
     def scored(self, matrix: Floats) -> tuple[Floats, Any]:
         """The rows and the metric for a silhouette."""
         return matrix, self.estimator
-
-    @property
-    def resampled_starts(self) -> int | Literal["auto"]:
-        starts: int | Literal["auto"] = self.estimator.n_init
-        return starts
 
     @property
     def _metric(self) -> str:
@@ -255,12 +247,8 @@ class MixedClusters(Clusters):
     def learnable(self, rows: Rows) -> Mask:
         return rows.have_values()
 
-    def settle_distance(self, rows: Rows, is_learned: Mask, kinds: Mask, weights: Floats) -> Floats:
-        """Every k and every resample must have the same power."""
-        if self.estimator.p == "auto":
-            sample = rows.matrix[sampled_rows(len(rows.matrix), _JUDGED_ROWS, is_learned)]
-            self.estimator.set_params(p=_internals.likelier_power(self.estimator, sample))
-        return np.where(kinds | (self.estimator.p != 1), weights, np.sqrt(weights))
+    def of_squares(self, weights: Floats) -> Floats:
+        return np.sqrt(weights) if self.estimator.p == 1 else weights
 
     def completed(self, rows: Rows) -> Floats:
         return rows.matrix
@@ -271,19 +259,13 @@ class MixedClusters(Clusters):
     def placed(self, matrix: Floats) -> Floats:
         return _internals.one_hot_points(self.estimator, matrix)
 
-    def rounding(self, points: Floats) -> Floats:
-        """Another category differs in two one-hot columns, but is one step away."""
-        variances = rounding_variances(points)
-        variances[self.estimator.n_features_in_ - len(self.estimator.categories_) :] *= 2
-        return variances
+    def may_have_gaps(self, matrix: Floats, labels: Labels) -> bool:
+        """There is one between any two categories, even of a column that goes with no other."""
+        return _internals.has_structure(self.estimator, matrix, labels)
 
     def scored(self, matrix: Floats) -> tuple[Floats, Any]:
         """Value differences would flatter the clusters that they come from."""
         return self.placed(matrix), None
-
-    @property
-    def resampled_starts(self) -> int:
-        return _MIXED_STARTS
 
     @property
     def _metric(self) -> str:
@@ -297,8 +279,7 @@ class MixedClusters(Clusters):
         return self._labeller(rows.matrix) if len(rows.matrix) else np.empty(0, np.int32)
 
     def _with_costs(self, query: Query, prices: Floats | None) -> Query:
-        profiles = list(self.estimator.category_profiles_.values())
-        return costs.of_mixed(query, _internals.MixedParts.of(self.estimator), profiles)
+        return costs.of_mixed(query, _internals.MixedParts.of(self.estimator))
 
 
 _FAMILIES = {

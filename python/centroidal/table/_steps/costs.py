@@ -47,37 +47,34 @@ def of_numbers(
     return query.then(bounded)._replace(costs=costs)
 
 
-def of_mixed(query: Query, parts: MixedParts, profiles: Sequence[Floats]) -> Query:
+def of_mixed(query: Query, parts: MixedParts) -> Query:
     """Numbers come first, and the sum is scaled up from the columns that a row has to all."""
-    sql, (p, factors, weights), kinds = query.sql, parts.distance, parts.is_categorical
+    sql, (p, factors, *_), kinds = query.sql, parts.distance, parts.is_categorical
+    category_terms = parts.predictor.category_terms()
 
-    def cost(values: list[str], middles: Floats, codes: Iterable[int]) -> str:
+    def cost(values: list[str], cluster: int) -> str:
         terms = {
             value: _term(sql, p, value, center, factor)
             for value, center, factor in zip(
-                itertools.compress(values, ~kinds), middles, factors, strict=True
+                itertools.compress(values, ~kinds),
+                parts.centers.numbers[cluster],
+                factors,
+                strict=True,
             )
             if not np.isnan(center)
         }
-        for value, code, known, shares, weight in zip(
-            itertools.compress(values, kinds),
-            codes,
-            parts.categories,
-            profiles,
-            weights,
-            strict=True,
+        named, codes = itertools.compress(values, kinds), parts.centers.codes[cluster]
+        for value, code, known, own in zip(
+            named, codes, parts.categories, category_terms, strict=True
         ):
             if code != MISSING:
-                differences = weight * (np.abs(shares - shares[code]) ** p).cumsum(axis=1)[:, -1]
-                cases = map("WHEN {} THEN {}".format, known, map(sql.number, differences))
+                cases = map("WHEN {} THEN {}".format, known, map(sql.number, own[:, cluster]))
                 terms[value] = f"CASE {value} {' '.join(cases)} ELSE 0 END"
         total = "\n      + ".join(terms.values())
         return f"({total})\n      * ({sql.number(len(terms))} / NULLIF({_seen(terms)}, 0))"
 
     def costs(values: list[str]) -> list[str]:
-        return list(
-            map(functools.partial(cost, values), parts.centers.numbers, parts.centers.codes)
-        )
+        return [cost(values, cluster) for cluster in range(len(parts.centers.codes))]
 
     stages = [
         *(_bounded(sql, factor) for factor in factors),

@@ -7,18 +7,16 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from centroidal._common.samples import sampled_rows
 from centroidal._input.arrays import Floats
 from centroidal.table._messages import Note
 from centroidal.table._sql import Query
 from centroidal.table._steps.step import Rows, columns_of, known
 from centroidal.table._steps.unusual import ends, few
 
-_SAMPLE_ROWS = 20_000
 # Amounts are skewed if they have this many values, and this skewness without their ends.
 _LEAST_LEVELS, _SKEWED = 20, 1.0
-# In a small table those ends are a row or two. Without a few more rows, this much must remain.
-_STILL_SKEWED = 0.5
+# Amounts are clipped this many standard deviations from their mean.
+_REACH = 3
 _LARGEST_RATIO = 1e300
 
 
@@ -30,10 +28,8 @@ class Logarithms:
     """For each column, c if it is taken as ln(1 + x / c), and else 0."""
 
     @classmethod
-    def fit(cls, matrix: Floats, is_numeric: NDArray[np.bool_]) -> "Logarithms":
-        pairs = zip(
-            columns_of(matrix[sampled_rows(len(matrix), _SAMPLE_ROWS)]), is_numeric, strict=True
-        )
+    def fit(cls, sample: Floats, is_numeric: NDArray[np.bool_]) -> "Logarithms":
+        pairs = zip(columns_of(sample), is_numeric, strict=True)
         return cls(
             np.array([_log_unit(known(values)) if counts else 0.0 for values, counts in pairs])
         )
@@ -67,15 +63,65 @@ class Logarithms:
 
 
 @dataclass(frozen=True)
+class Clipping:
+    """Keeps a few far values from taking a cluster, or from squeezing the others together."""
+
+    kind: ClassVar = "clipping"
+
+    lows: Floats
+    highs: Floats
+
+    @classmethod
+    def fit(cls, sample: Floats, is_numeric: NDArray[np.bool_]) -> tuple["Clipping", Floats]:
+        """Also the share of each column's variance that is left.
+
+        Means and variances are those without a few values at either end.
+        """
+        box, kept = cls.of_ends(sample, is_numeric), np.ones(len(is_numeric))
+        for at in np.flatnonzero(np.isfinite(box.lows)).tolist():
+            low, span = box.lows[at], box.highs[at] - box.lows[at]
+            values = known(sample[:, at])
+            trimmed = (values.clip(low, box.highs[at]) - low) / span
+            bounds = low + span * (trimmed.mean() + _REACH * trimmed.std() * np.array([-1, 1]))
+            box.lows[at], box.highs[at] = bounds
+            kept[at] = ((values.clip(*bounds) - low) / span).var() / trimmed.var()
+        return box, kept
+
+    @classmethod
+    def of_ends(cls, sample: Floats, is_numeric: NDArray[np.bool_]) -> "Clipping":
+        """It moves only a few values at either end, and leaves no column constant."""
+        lows, highs = np.full((2, len(is_numeric)), [[-np.inf], [np.inf]])
+        for at, values in enumerate(map(known, columns_of(sample))):
+            if is_numeric[at] and len(values) and np.ptp(values):
+                low, high = ends(values, few(len(values)))
+                lows[at], highs[at] = (low, high) if low < high else ends(values, 0)
+        return cls(lows, highs)
+
+    def transform(self, rows: Rows) -> tuple[Rows, list[Note]]:
+        return rows.holding(self.of(rows.matrix)), []
+
+    def of(self, matrix: Floats) -> Floats:
+        clipped = np.maximum(matrix, self.lows)
+        return np.minimum(clipped, self.highs, out=clipped)
+
+    def to_sql(self, query: Query) -> Query:
+        def clipped(at: int, value: str) -> str:
+            low, high = query.sql.number(self.lows[at]), query.sql.number(self.highs[at])
+            return (
+                f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} "
+                f"ELSE {value} END"
+            )
+
+        bounded = np.flatnonzero(np.isfinite(self.lows)).tolist()
+        return query.then({at: functools.partial(clipped, at) for at in bounded})
+
+
+@dataclass(frozen=True)
 class Selection:
     kind: ClassVar = "selection"
 
     used: NDArray[np.intp]
     """The columns that have a say."""
-
-    @classmethod
-    def fit(cls, weights: Floats) -> "Selection":
-        return cls(np.flatnonzero(weights))
 
     def transform(self, rows: Rows) -> tuple[Rows, list[Note]]:
         return rows.holding(rows.matrix.take(self.used, 1)), []
@@ -85,20 +131,13 @@ class Selection:
 
 
 def _log_unit(values: Floats) -> float:
-    """For skewed amounts, the c that leaves ln(1 + x / c) least skewed; for others 0."""
+    """For skewed amounts, the median of the positive ones; for others 0."""
     if len(values) < _LEAST_LEVELS:
         return 0.0
-    low, high = ends(values, max(few(len(values)), len(values) // 100))
-    clipped = values.clip(low, high)
-    if low < 0 or low == high or _skewness(clipped) <= _STILL_SKEWED:
+    low, high = np.quantile(values, [0.01, 0.99])
+    if ends(values, few(len(values)))[0] < 0 or _skewness(values.clip(low, high)) <= _SKEWED:
         return 0.0
-    is_skewed = _skewness(values.clip(*np.quantile(values, [0.01, 0.99]))) > _SKEWED
-    if not is_skewed or len(np.unique(values)) < _LEAST_LEVELS:
-        return 0.0
-    median, quartile, least = np.quantile(clipped[clipped > 0], [0.5, 0.25, 0.05])
-    # Under a smaller unit, zeros would lie far from all other amounts.
-    units = [median, quartile, least] + ([low / 4, low / 100] if values.min() > 0 else [])
-    return float(min(units, key=lambda unit: abs(_skewness(np.log(unit + clipped)))))
+    return float(np.median(values[values > 0])) if len(np.unique(values)) >= _LEAST_LEVELS else 0.0
 
 
 def _skewness(values: Floats) -> float:

@@ -18,13 +18,13 @@ from centroidal.table._steps.step import Rows, columns_of, known
 _FAR = 3.0
 # In degrees. A smaller spread of places is rounding error.
 _LEAST_ANGLE = 1e-9
-MOST_UNUSUAL = 0.1
-"""No larger share of the rows is set aside."""
+# No larger share of the rows is unusual.
+_MOST_UNUSUAL = 0.1
 
 
 def few(rows: int) -> int:
     """The most rows that are no group of their own: 3 of 100, 5 of 1,000, 500 of a million."""
-    return min(max(3, min(rows // 200, math.isqrt(rows) // 2)), int(MOST_UNUSUAL * rows))
+    return min(max(3, min(rows // 200, math.isqrt(rows) // 2)), int(_MOST_UNUSUAL * rows))
 
 
 def ends(values: Floats, left_out: int) -> tuple[float, float]:
@@ -63,7 +63,7 @@ class Fences:
                     spreads[at] = np.median(np.abs(others - lows[at])) / (2 * _FAR)
         # With many columns, every row is a little beyond the box in some.
         fences = cls(lows, highs, spreads, max(_FAR, math.sqrt(is_numeric.sum())))
-        most = int(MOST_UNUSUAL * len(matrix))
+        most = int(_MOST_UNUSUAL * len(matrix))
         excess = np.partition(fences._excess(matrix), -1 - most)[-1 - most]
         return dataclasses.replace(fences, limit=max(fences.limit, float(excess)))
 
