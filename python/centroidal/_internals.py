@@ -1,5 +1,6 @@
 """What the table package needs of an estimator, beyond its public methods."""
 
+import copy
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import MISSING, Encoded
 from centroidal._input.places import directions
+from centroidal._medoids import KMedoids
 from centroidal._mixed import MixedKMeans
 
 
@@ -30,6 +32,22 @@ def fit_watched(estimator: BaseClusterer, data: Any, watcher: Watcher) -> int:
     """Fits to prepared input without a warning, and returns the number of distinct centres."""
     estimator._fit_watched(data, watcher)
     return estimator._occupied
+
+
+def fitted_from(
+    estimator: BaseClusterer, rows: Floats, weights: Floats | None, labels: NDArray[np.int32]
+) -> Any:
+    """A copy that was fitted from these clusters, none of them empty. None if it cannot be."""
+    model, data = copy.copy(estimator), prepared(estimator, rows, weights)
+    if isinstance(model, KMedoids):
+        return None
+    if isinstance(model, MixedKMeans):
+        data = data._replace(start=np.maximum(labels, 0).view(np.uint32))
+    else:
+        means = [rows[labels == at].mean(0, np.float64) for at in range(model.n_clusters)]
+        model.set_params(init=np.array(means), n_init=1)
+    model._fit_watched(data, lambda *_: None)
+    return model.set_params(init=estimator.init, n_init=estimator.n_init)
 
 
 def reorder(estimator: BaseClusterer, order: NDArray[np.intp]) -> None:

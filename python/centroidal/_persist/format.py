@@ -429,7 +429,11 @@ _MEAN = record(
     spread=number(*_MAGNITUDE),
 )
 _QUANTILES = dict.fromkeys(["median", "low", "high", "overall_median"], nullable(number(*_FINITE)))
-_TRAIT = every(_MEAN, optional(**_QUANTILES, follows=nullable(_TEXT)))
+_TRAIT = every(
+    _MEAN,
+    optional(**_QUANTILES, follows=nullable(_TEXT)),
+    optional(rows=nullable(integer()), share_of_sum=nullable(number(*_SHARE))),
+)
 _DISTRIBUTION = record(marks=floats("marks", within=_FINITE), counts=array(np.integer, "counts"))
 _CONDITION = record(column=_TEXT, operator=one_of(">", "<=", "in", "not in"), unit=_TEXT)
 _RULE = record(
@@ -458,10 +462,47 @@ def _columns_or_vectors(table: dict[str, Any], sizes: Sizes) -> None:
     (_TABLE_OF_VECTORS if is_vectors else _TABLE_OF_COLUMNS)(table, sizes)
 
 
+_SOURCE = record(
+    amounts=list_of(_AMOUNTS),
+    dates=list_of(record(kind=one_of("dates"), name=_TEXT, format=_TEXT)),
+    texts=list_of(_TEXT),
+    encoding=nullable(_TEXT),
+)
+_QUERY = record(text=_TEXT, sources=_by_name(_SOURCE))
+
+
+def _measures_match_source(per: dict[str, Any]) -> bool:
+    amounts, dates = ({own["name"] for own in per["source"][kind]} for kind in ("amounts", "dates"))
+    allowed = {"sum": amounts, "mean": amounts, "days": dates}
+    return all(
+        own["column"] in allowed.get(own["statistic"], [own["column"]]) for own in per["measures"]
+    )
+
+
+_STATISTIC = one_of("count", "sum", "mean", "days", "commonest", "first")
+_PER = every(
+    record(
+        source=_SOURCE,
+        measures=every(list_of(record(name=_TEXT, column=_TEXT, statistic=_STATISTIC)), _NOT_EMPTY),
+        # In days since 1970: the years 1 to 9999.
+        latest=_by_name(number(-719_162, 2_932_896)),
+        ignored=_by_name(_TEXT),
+    ),
+    rule("sum amounts, and count days since dates", _measures_match_source),
+)
+# The fit that takes them over checks their values.
+_OPTIONS = optional(
+    **dict.fromkeys(["method", "metric", "weight", "load"], _TEXT),
+    scale=nullable(_TEXT),
+    column_weights=_by_name(_ANY_NUMBER),
+)
 _TABLE = every(
     record(
         estimator=depending_on("kind", _TABLE_ESTIMATORS),
+        derivation=record(query=nullable(_QUERY), per=nullable(_PER)),
         steps=_steps,
+        names=list_of(nullable(_TEXT), "clusters"),
+        options=_OPTIONS,
         profiles=list_of(record(size=integer()), "clusters"),
         distributions=list_of(_DISTRIBUTION),
         stability=nullable(list_of(number(*_SHARE), "clusters")),

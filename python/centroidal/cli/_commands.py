@@ -1,4 +1,4 @@
-"""What ``fit``, ``predict`` and ``sql`` do."""
+"""What ``fit``, ``predict``, ``name`` and ``sql`` do."""
 
 import contextlib
 import json
@@ -15,6 +15,7 @@ from centroidal._persist.load import load
 from centroidal.cli._options import FITTING, READING, in_flags
 from centroidal.table import TableError, TableModel, cluster_table
 from centroidal.table._messages import ignore_progress
+from centroidal.table._segment.names import titles
 from centroidal.table._segment.summary import of_drift, printable
 from centroidal.table._write.output import check_details, format_of, refuse_input
 
@@ -32,7 +33,15 @@ def fit(options: Namespace) -> None:
     if options.details and not options.output:
         raise TableError("`details` go into the table that is written; name one with -o")
     format = options.output and _format(options)
-    with _outputs(paths, [options.file]) as (table, report, model), _bars() as progress:
+    inputs = [
+        options.file,
+        *(options.tables or {}).values(),
+        *filter(None, [options.previous_output]),
+    ]
+    # A model may be replaced by its successor, but by nothing else.
+    for path in filter(None, [options.output, options.report] * bool(options.previous)):
+        refuse_input(path, options.previous)
+    with _outputs(paths, inputs) as (table, report, model), _bars() as progress:
         result = cluster_table(_source(options.file), **settings, progress=progress)
         if table:
             result.write(table, format=format, details=options.details, progress=progress)
@@ -50,7 +59,8 @@ def fit(options: Namespace) -> None:
 def predict(options: Namespace) -> None:
     model, format, paths = _model(options.model), _format(options), [options.output, options.report]
     reading = {name: getattr(options, name) for name in READING}
-    with _outputs(paths, [options.file, options.model]) as (output, report), _bars() as progress:
+    inputs = [options.file, options.model, *(options.tables or {}).values()]
+    with _outputs(paths, inputs) as (output, report), _bars() as progress:
         table = model.label(_source(options.file), **reading, progress=progress)
         output = output or sys.stdout.buffer
         table.write(output, format=format, details=options.details, progress=progress)
@@ -59,9 +69,16 @@ def predict(options: Namespace) -> None:
     lines = [f"Note: {in_flags(note)}" for note in table.notes]
     # A scheduled job stays silent while all is well.
     if table.drift.alarms or sys.stderr.isatty():
-        lines += of_drift(table.drift)
+        lines += of_drift(table.drift, titles(model.names))
     for line in lines:
         print(printable(line), file=sys.stderr)
+
+
+def name(options: Namespace) -> None:
+    model = _model(options.model).rename(options.names)
+    if options.names:
+        model.save(options.model)
+    print(model)
 
 
 def sql(options: Namespace) -> None:

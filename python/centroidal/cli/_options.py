@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from centroidal import __version__
 
@@ -16,10 +17,18 @@ READING = (
     "last_row",
     "missing",
     "keep_totals",
+    "tables",
+    "as_of",
 )
 FITTING = (
     "n_clusters",
     "k_range",
+    "query",
+    "per",
+    "dates",
+    "previous",
+    "previous_output",
+    "identifier",
     "method",
     "metric",
     "scale",
@@ -46,6 +55,15 @@ _DETAILS = (
     "memberships to the output; a workbook also gets a sheet of cluster profiles"
 )
 _EXAMPLE = "Example: centroidal fit customers.csv -o segments.xlsx --report report.html"
+_TABLES: dict[str, Any] = {
+    "action": "append",
+    "metavar": "NAME=FILE",
+    "help": "a further table for the query; repeat the flag for more",
+}
+_AS_OF: dict[str, Any] = {
+    "metavar": "DAY",
+    "help": "the day up to which --per counts days, as in 2025-12-31 (default: the latest date)",
+}
 _DIALECTS = ("sqlite", "duckdb", "postgresql")
 
 
@@ -71,6 +89,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         options.file = lists[0].pop()
     if options.command == "fit" and options.column_weights:
         options.column_weights = _weights(options.column_weights, parser)
+    if options.command in ("fit", "predict") and options.tables:
+        options.tables = _pairs(options.tables, "--tables", "shops=shops.csv", parser)
+    if options.command == "name":
+        options.names = _pairs(options.names, "NUMBER=NAME", "0=Regulars", parser)
     return options
 
 
@@ -119,8 +141,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=("auto", "standard", "minmax", "robust", "none"),
         default="auto",
         help="how numeric columns are scaled. The default, auto, standardises them, takes "
-        "logarithms of skewed ones, ignores unrelated ones and leaves a few outliers out of the "
-        "fit",
+        "logarithms of skewed ones, clips far values and ignores columns of noise",
     )
     add(
         "--seed",
@@ -146,6 +167,38 @@ def _parser() -> argparse.ArgumentParser:
         action="extend",
         metavar="NAME=N",
         help="the weights of these columns in the distance, as in income=2 (default: 1)",
+    )
+    about = "The model keeps these steps, and predict applies them."
+    add = fit.add_argument_group("preparing the rows", about).add_argument
+    add("--query", metavar="SQL", help="filter, join or compute with a SELECT ... FROM data")
+    add("--tables", **_TABLES)
+    add(
+        "--per",
+        metavar="NAME",
+        help="make one row for each value of this column, such as the customer: the count of its "
+        "rows, sums, means, days since the last date and commonest categories",
+    )
+    add("--as-of", **_AS_OF)
+    add(
+        "--dates",
+        choices=("day-first", "month-first"),
+        help="how to read 01/02/2025, if no date in its column shows that",
+    )
+    add = fit.add_argument_group("refitting").add_argument
+    add(
+        "--previous",
+        metavar="MODEL",
+        help="keep this model's k, cluster numbers, names, columns and options",
+    )
+    add(
+        "--previous-output",
+        metavar="FILE",
+        help="the table that it labelled, to show who has moved where since",
+    )
+    add(
+        "--identifier",
+        metavar="NAME",
+        help="the column that matches the rows of the two (default: --per, or a shared identifier)",
     )
     about = "Keep each cluster within a size or a capacity. Only numeric columns are then used."
     add = fit.add_argument_group("limits", about).add_argument
@@ -180,6 +233,20 @@ def _parser() -> argparse.ArgumentParser:
         "--report",
         metavar="HTML",
         help="write a web page that shows how these rows differ from the fitted ones",
+    )
+    predict.add_argument("--tables", **_TABLES)
+    predict.add_argument("--as-of", **_AS_OF)
+
+    about = "Name a saved model's clusters, and describe them."
+    name = commands.add_parser(
+        "name", help=about, description=about, usage="%(prog)s MODEL [NUMBER=NAME ...]"
+    )
+    name.add_argument("model", metavar="MODEL", help="a model that fit --model saved")
+    name.add_argument(
+        "names",
+        nargs="*",
+        metavar="NUMBER=NAME",
+        help='as in 0=Regulars "1=Big spenders"; nothing after the = removes a name',
     )
 
     about = "Print a SELECT that adds a saved model's clusters to a table in a database."
@@ -236,6 +303,14 @@ def in_flags(message: str) -> str:
         return "-k" if found[1] == "n_clusters" else "--" + found[1].replace("_", "-")
 
     return re.sub(f"`({'|'.join((*READING, *FITTING, 'details'))})`", flag, message)
+
+
+def _pairs(
+    entries: list[str], option: str, example: str, parser: argparse.ArgumentParser
+) -> dict[str, str]:
+    if wrong := [entry for entry in entries if "=" not in entry[1:]]:
+        parser.error(f"argument {option}: {wrong[0]!r} is not valid; pass it as {example}")
+    return {key.strip(): own for key, _, own in (entry.partition("=") for entry in entries)}
 
 
 def _weights(entries: list[str], parser: argparse.ArgumentParser) -> dict[str, float]:

@@ -2,154 +2,20 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-import numpy as np
-
 from centroidal._common import parameters
-from centroidal._common.atomic import Target
 from centroidal._common.parameters import Seed
 from centroidal._common.progress import Watcher
-from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale
-from centroidal.table._columns.choice import Choice
-from centroidal.table._messages import Note, counted, ignore_progress
-from centroidal.table._model import TableModel
-from centroidal.table._read.sheet import Reading, codes_of
-from centroidal.table._read.sources import open_table
-from centroidal.table._saved import Description, Fitted, as_data
-from centroidal.table._segment import kinds, summary
-from centroidal.table._segment.drift import distributions
+from centroidal.table._job import Earlier, Settings, Wanted, prepare
+from centroidal.table._messages import ignore_progress
+from centroidal.table._read.sheet import Reading
+from centroidal.table._result import TableClustering
 from centroidal.table._segment.limits import TableLimits
-from centroidal.table._segment.profile import profiles
 from centroidal.table._segment.request import Request
-from centroidal.table._segment.verdict import judge, other_ks
-from centroidal.table._steps.columns import Read
-
-
-class TableClustering(TableModel):
-    """The result of :func:`cluster_table`. Print it to read a description of the clusters.
-
-    It is also a :class:`TableModel`, so it can label other tables.
-
-    Attributes
-    ----------
-    labels_ : int32 array of shape (n_rows,)
-        Each row's cluster. Cluster 0 is the largest. A total, or a row with no usable value, has
-        the label -1.
-    unusual : array of int
-        The positions, counted from 0, of the outliers. They have labels, but were left out of the
-        fit.
-    verdict : {"separate groups", "stable division", "unstable division"}, or None
-        How far the clusters can be relied on. It is None if ``stability`` is.
-    loads : list of float, or None
-        Each cluster's total load, if ``load`` was given.
-    sweep : KSweep or None
-        The scores of each k that was tried, which for a large table come from a sample. It is None
-        if k was given, or was set by the limits.
-    """
-
-    def __init__(self, table: kinds.Table, notes: list[Note], shown_keys: list[str]) -> None:
-        self._table, self._shown_keys, request = table, shown_keys, table.request
-        self._found = found = table.segment()
-        self._verdict = verdict = judge(found, request.progress)
-        request.progress("Describing", 0)
-        rows, columns, prepared = table.rows, table.reader.columns, found.prepared
-        described = profiles(columns, rows.matrix, found, table.longitude)
-        worded, of_rules = table.rules(found, described)
-        # Without limits, a row's weight has no part in its label.
-        reader = table.reader.for_labels(prepared.used.tolist(), request.limits is not None)
-        stability, fitted = verdict and verdict.stability, distributions(columns, rows.matrix)
-        super().__init__(
-            Fitted(reader, table.steps, prepared.steps, found.clusters),
-            Description(described, stability, worded, fitted),
-        )
-        notes = notes + table.notes + found.notes + of_rules
-        # What was said of a column that is left out might show its cells.
-        left_out = reader.ignored.keys() - {own.name for own in table.reader.demands.values()}
-        read = Read(table.sheet, rows, [note for note in notes if note.column not in left_out])
-        seen = found.seen._replace(find_unusual=lambda: prepared.is_unusual)
-        self._labelled = self._labelled_table(read, seen, found.labels)
-        self.labels_, self.sweep = self._labelled.labels, found.sweep
-        self.verdict, self.loads = verdict and verdict.kind, found.loads
-        self.unusual = np.flatnonzero(among_all(prepared.is_unusual, rows.is_kept, False))
-        limits = request.limits
-        self._limits = limits.describe(self.sizes, self.loads, self.estimator) if limits else []
-
-    @property
-    def notes(self) -> list[str]:
-        """Sentences that say what was guessed, skipped or read as a missing value."""
-        return self._labelled.notes
-
-    def write(self, path: Target, **options: Any) -> None:
-        """Write the table with a column of clusters; see ``LabelledTable.write``."""
-        self._labelled.write(path, **options)
-
-    def write_report(self, path: Target) -> None:
-        """Write one self-contained HTML page that explains the clusters."""
-        from centroidal.table._write import report
-
-        self._labelled.protect(path)
-        found = self._labelled, self._table, self._found, self._verdict, self.profiles, self.rules
-        rest = self._choice(), self._limits, self.loads, self._shown_keys
-        report.write(path, report.Findings(*found, *rest))
-
-    def save(self, path: Target) -> None:
-        """Save the model for ``centroidal.load``. The table's rows are not saved."""
-        self._labelled.protect(path)
-        super().save(path)
-
-    def __getstate__(self) -> dict[str, Any]:
-        raise TypeError("a result is tied to its table; save it, or pickle what load then gives")
-
-    def to_dict(self) -> dict[str, Any]:
-        """The description as a dict that can be written as JSON."""
-        clusters = [
-            {
-                "cluster": cluster,
-                "size": size,
-                "load": self.loads and self.loads[cluster],
-                "stability": self.stability and self.stability[cluster],
-                "rule": self.rules and as_data(self.rules[cluster]),
-                "traits": as_data(traits),
-            }
-            for cluster, size, traits in self.profiles
-        ]
-        names, prepared = [own.name for own in self._table.reader.columns], self._found.prepared
-        return {
-            "rows": len(self.labels_),
-            "n_clusters": self.n_clusters,
-            "sizes": self.sizes,
-            "unlabelled": len(self.labels_) - sum(self.sizes),
-            "columns": self.columns,
-            "method": type(self.estimator).__name__,
-            "has_structure": self.sweep and self.sweep.has_structure,
-            "verdict": self.verdict,
-            "stability": self.stability,
-            "other_k": other_ks(self.sweep),
-            "logarithmic": [names[at] for at in prepared.used if prepared.logarithms.units[at]],
-            "without_say": [names[at] for at in np.setdiff1d(range(len(names)), prepared.used)],
-            "unusual": self.unusual.tolist(),
-            "clusters": clusters,
-            "notes": self.notes,
-        }
-
-    def __repr__(self) -> str:
-        return summary.paragraphs(
-            [f"{self._labelled.name}: {counted(len(self.labels_), 'row')}"],
-            summary.of_columns(self.columns),
-            self._choice(),
-            summary.of_verdict(self._verdict) + self._limits,
-            *summary.of_profiles(self.profiles, self.stability, self.rules, self.loads),
-            [f"Note: {note}" for note in self.notes],
-        )
-
-    def _choice(self) -> list[str]:
-        is_fewest = self.sweep is None and self._table.request.k is None
-        return summary.of_choice(
-            self.n_clusters, type(self.estimator).__name__, self.sweep, is_fewest
-        )
 
 
 def cluster_table(
@@ -157,6 +23,13 @@ def cluster_table(
     n_clusters: int | Literal["auto"] = "auto",
     *,
     k_range: Iterable[int] | None = None,
+    query: str | None = None,
+    tables: Mapping[str, Any] | None = None,
+    per: str | None = None,
+    as_of: datetime.date | str | None = None,
+    previous: Any = None,
+    previous_output: Any = None,
+    identifier: str | None = None,
     method: str = "auto",
     metric: str | None = None,
     scale: Scale | Literal["auto"] = "auto",
@@ -180,6 +53,7 @@ def cluster_table(
     last_row: int | None = None,
     missing: Iterable[float] | None = None,
     keep_totals: bool = False,
+    dates: Literal["day-first", "month-first"] | None = None,
     progress: Watcher = ignore_progress,
 ) -> TableClustering:
     """Read a table, choose its columns and k, cluster it, and describe the clusters.
@@ -194,6 +68,24 @@ def cluster_table(
         The number of clusters. ``"auto"`` chooses it from ``k_range``.
     k_range : iterable of int, optional
         The numbers of clusters to try. The default is 2 to 10, but at most a third of the rows.
+    query : str, optional
+        A SELECT in polars' SQL that prepares the rows. It knows the table as ``data``, and the
+        other sheets of a workbook by their titles. The model keeps it.
+    tables : dict of str to table, optional
+        Further tables for the query, by name.
+    per : str, optional
+        A column, such as the customer, for each value of which the rows are summed up to one:
+        their count, sums and means, the days since the last date, and the commonest categories.
+        This follows any query, and the model keeps it.
+    as_of : date or str, optional
+        The day up to which ``per`` counts days. The default is the latest in each column.
+    previous : TableModel or path, optional
+        An earlier model, whose k, cluster numbers, names, columns and options are kept.
+    previous_output : table, optional
+        The table that the previous model labelled, to show who has moved where since.
+    identifier : str, optional
+        The column by which its rows are matched. The default is ``per``, or else an identifier
+        that both tables have.
     method : str, default "auto"
         ``"kmeans"``, ``"kmedians"``, ``"minibatch"``, ``"fuzzy"``, ``"mahalanobis"``,
         ``"kmedoids"`` or ``"mixed"``. ``"auto"`` takes ``"mixed"`` if the table has categories or
@@ -203,8 +95,8 @@ def cluster_table(
         are named as a latitude and a longitude.
     scale : {"auto", "standard", "minmax", "robust", None}, default "auto"
         How numeric columns are scaled. ``"auto"`` standardises them. It also takes logarithms of
-        skewed columns, gives unrelated columns the weight 0, and leaves a few outliers out of the
-        fit; no other value does these things. ``"auto"`` does not scale vectors.
+        skewed columns, clips far values, and gives columns of noise the weight 0; no other value
+        does these things. ``"auto"`` does not scale vectors.
     columns : list of str, optional
         The only columns to use. By default, all but identifiers, dates, free text and the like.
     exclude : list of str, optional
@@ -244,6 +136,8 @@ def cluster_table(
         they lie far from a column's other values.
     keep_totals : bool, default False
         Whether to cluster the rows that look like totals too.
+    dates : {"day-first", "month-first"}, optional
+        How ``query`` and ``per`` read 01/02/2025, if no date in its column shows that.
     progress : callable, optional
         It is called with the name of the current step and the share of it that is done.
 
@@ -255,21 +149,14 @@ def cluster_table(
     is_automatic = isinstance(n_clusters, str) and n_clusters == "auto"
     k = None if is_automatic else parameters.count("n_clusters", n_clusters, "'auto' or ")
     ks = k_range if k_range is None or isinstance(k_range, range) else sorted(k_range)
-    limits = TableLimits.asked(size_min, size_max, equal_sizes, load, load_max)
-    seed = parameters.seed(random_state)
-    request = Request(k, ks, method, metric, scale, column_weights, seed, limits, progress)
+    earlier = Earlier.asked(previous, previous_output, identifier)
+    of_limits = size_min, size_max, equal_sizes, load, load_max
+    own = Settings(method, metric, scale, weight, column_weights, *of_limits).after(earlier.model)
+    limits = TableLimits.asked(own.size_min, own.size_max, own.equal_sizes, own.load, own.load_max)
+    of_fit = own.method, own.metric, own.scale, own.column_weights, parameters.seed(random_state)
+    request = Request(earlier.k(k, ks is not None), ks, *of_fit, limits, progress)
     request.check()
-    options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
-    # A method that takes no categories can still take the numbers behind value labels.
-    columns = [columns] if isinstance(columns, str) else None if columns is None else list(columns)
-    numeric = [weight, load, *(columns if columns and request.numbers_only else ())]
-    reading = Reading(
-        *options,
-        keep_totals,
-        [part for own in numeric if isinstance(own, str) for part in (own, *own.split(","))],
-    )
-    source, notes = open_table(table, reading)
-    choice = Choice.of(source, columns, exclude, categorical, weight=weight, load=load)
-    shown = source.keys_of("show", show)
-    found = kinds.read(source, choice, reading, request)
-    return TableClustering(found, notes, [key for key in found.sheet.names if key in shown])
+    of_file = sheet, encoding, delimiter, decimal, header_row, last_row, missing, keep_totals
+    wanted = Wanted(table, tables, query, per, columns, exclude, categorical, show)
+    reading = Reading.asked(*of_file, dates, as_of)
+    return TableClustering(prepare(wanted, reading, own, request, earlier))

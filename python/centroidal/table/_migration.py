@@ -54,6 +54,8 @@ def migrated(old: dict[str, Any]) -> dict[str, Any]:
     numbering = None if is_in_order else old["numbering"]
     steps.append({"kind": "clusters", "numbering": numbering, "medians": scales.get("medians")})
     kept = {name: old.get(name) for name in ("kind", "estimator", "profiles", "stability", "rules")}
+    kept |= {"names": [None] * len(old["profiles"]), "options": {}}
+    kept |= {"derivation": {"query": None, "per": None}}
     return kept | {"steps": steps, "distributions": distributions}
 
 

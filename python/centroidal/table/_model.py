@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Literal, get_args
+import datetime
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +19,32 @@ from centroidal._persist import archive
 from centroidal._persist.pickles import PublicPickle
 from centroidal.table import _migration, _saved
 from centroidal.table._columns.amounts import NotPlain
-from centroidal.table._messages import TableError, ignore_progress
-from centroidal.table._read.sheet import Reading, codes_of, finder
+from centroidal.table._derive.derivation import Derivation
+from centroidal.table._messages import Note, TableError, ignore_progress
+from centroidal.table._read.sheet import Reading, finder
 from centroidal.table._saved import Description, Fitted
 from centroidal.table._segment import details, drift, summary
+from centroidal.table._segment.names import filled, renamed, titles
 from centroidal.table._sql import Dialect, Query, Sql, identifier
 from centroidal.table._steps.columns import Read
 from centroidal.table._steps.step import Rows, transformed
-from centroidal.table._write.output import CLUSTER, Extras, LabelledTable, free_name
+from centroidal.table._write.output import CLUSTER, NAME, Extras, LabelledTable, free_name
 
-_OWN = ("profiles", "stability", "rules", "_fitted", "_distributions")
+_OWN = (
+    "profiles",
+    "stability",
+    "rules",
+    "names",
+    "_derivation",
+    "_fitted",
+    "_distributions",
+    "_options",
+)
+
+_EXPECTS_DERIVED_ROWS = (
+    "-- This expects the prepared rows, with the columns that the model's --query or --per makes.\n"
+    "-- It does not filter, join or sum up the table itself.\n"
+)
 
 
 class TableModel(PublicPickle):
@@ -39,7 +56,7 @@ class TableModel(PublicPickle):
     Attributes
     ----------
     profiles : list
-        One profile for each cluster, the largest first. It has the cluster's ``size``, and its
+        One profile for each cluster. It has the cluster's ``size``, and its
         ``traits``, which summarise each column. A model of vectors has no traits.
     stability : list of float, or None
         For each cluster, how closely fits to resampled rows reproduce it, from 0 to 1. It is None
@@ -47,17 +64,20 @@ class TableModel(PublicPickle):
     rules : list, or None
         A short rule that describes each cluster, with its ``text``, ``precision``, ``recall`` and
         ``conditions``. It is None for vectors, for a single cluster and for more than 60.
+    names : list
+        Each cluster's name, or None if it has none. See :meth:`rename`.
     estimator : an estimator of this library
         The underlying estimator. It was fitted to the columns with a weight above 0, with
-        categories as integer codes and skewed columns as logarithms.
+        categories as integer codes, skewed columns as logarithms, and far values clipped.
     numbering : int32 array
         The table's label for each of the estimator's clusters. The two are the same, except in
         some models saved by version 0.1.
     """
 
-    def __init__(self, fitted: Fitted, description: Description) -> None:
-        self._fitted = fitted
-        self.profiles, self.stability, self.rules, self._distributions = description
+    def __init__(self, derivation: Derivation, fitted: Fitted, description: Description) -> None:
+        self._derivation, self._fitted = derivation, fitted
+        self.profiles, self.stability, self.rules, self._distributions = description[:4]
+        self.names, self._options = description.names, description.options
 
     @property
     def estimator(self) -> BaseClusterer:
@@ -87,15 +107,25 @@ class TableModel(PublicPickle):
         """
         return self._fitted.reader.roles
 
+    def rename(self, names: Mapping[int | str, str | None]) -> Self:
+        """Name clusters, as in ``{0: "Regulars"}``, and return this model.
+
+        A key is a cluster's number or its present name, and None removes a name. The names appear
+        in the description, the report, the output's column ``cluster_name`` and the SQL.
+        """
+        self.names = renamed(self.names, names)
+        return self
+
     def predict(self, table: Any, **reading: Any) -> NDArray[np.int32]:
         """Return each row's cluster, or -1 for a total or a row with no usable value.
 
         The options are those of :meth:`label`. A list of dicts, or a table of one row, takes only
-        microseconds if its numeric values are numbers and not text.
+        microseconds if its numeric values are numbers and not text. With ``per`` or ``query``, the
+        labels are those of the derived rows, which ``label(table).to_polars()`` shows.
         """
         reader, checks, scales, clusters = self._fitted
         try:
-            rows = None if reading else reader.plain_rows(table)
+            rows = None if reading or self._derivation.is_needed else reader.plain_rows(table)
         except (NotPlain, KeyError, TypeError, OverflowError):
             rows = None
         if rows is None:
@@ -108,6 +138,8 @@ class TableModel(PublicPickle):
         self,
         table: Any,
         *,
+        tables: Mapping[str, Any] | None = None,
+        as_of: datetime.date | str | None = None,
         sheet: str | int | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
@@ -123,24 +155,47 @@ class TableModel(PublicPickle):
         Columns are found by name. Those that the model does not use are kept for the output. The
         parameters are those of :func:`cluster_table`.
         """
-        options = sheet, encoding, delimiter, decimal, header_row, last_row, codes_of(missing)
+        options = sheet, encoding, delimiter, decimal, header_row, last_row, missing, keep_totals
+        reading, notes = Reading.asked(*options, None, as_of), list[Note]()
+        if self._derivation.is_needed or tables or as_of:
+            needed = self._fitted.reader.needed_names
+            _, table, notes = self._derivation.run(table, tables, reading, progress, needed)
+            reading = reading.of_derived_rows()
+        return self._label(table, reading, progress, notes)
+
+    def _label(
+        self, table: Any, reading: Reading, progress: Watcher, earlier: list[Note]
+    ) -> LabelledTable:
+        """Rows that are already derived."""
         reader, checks, scales, clusters = self._fitted
-        source, rows, notes = reader.transform(table, Reading(*options, keep_totals), progress)
+        source, rows, notes = reader.transform(table, reading, progress)
         rows, of_checks = transformed(checks, rows)
         seen, of_scales = transformed(scales, rows)
         labels, of_labels = clusters.transform(seen)
-        read = Read(source, rows, notes + of_checks + of_scales + of_labels)
+        read = Read(source, rows, earlier + notes + of_checks + of_scales + of_labels)
         return self._labelled_table(read, seen, labels)
 
-    def _labelled_table(self, read: Read, seen: Rows, labels: NDArray[np.int32]) -> LabelledTable:
+    def _labelled_table(
+        self,
+        read: Read,
+        seen: Rows,
+        labels: NDArray[np.int32],
+        is_fitted: bool = False,
+        before: NDArray[np.int32] | None = None,
+    ) -> LabelledTable:
         (sheet, rows, notes), columns = read, self._fitted.reader.columns
         absent = {column.name for column in columns if sheet.key_of(column.name) is None}
         extras = Extras(
+            lambda: self.names,
+            lambda: details.by_column(self.profiles, [column.name for column in columns]),
+            self.sizes,
             lambda: details.of_rows(self._fitted.clusters, seen, labels),
             lambda: details.of_clusters(self.profiles, self.stability, self.rules),
             lambda: drift.compare(
                 columns, self._distributions, self.sizes, rows.matrix, labels, absent
             ),
+            is_fitted,
+            before,
         )
         return LabelledTable(sheet, among_all(labels, rows.is_kept), notes, extras)
 
@@ -155,7 +210,9 @@ class TableModel(PublicPickle):
     ) -> str:
         """Return a SELECT statement that adds the column ``cluster`` to a table in a database.
 
-        Its labels are those of :meth:`predict`. A row without a usable value gets NULL.
+        Its labels are those of :meth:`predict`. A row without a usable value gets NULL. If
+        clusters have names, it adds ``cluster_name`` too. It does not apply ``per`` or ``query``:
+        the table must hold the derived rows.
 
         Parameters
         ----------
@@ -187,9 +244,12 @@ class TableModel(PublicPickle):
             query = step.to_sql(query)
         source = ".".join(map(identifier, [table_name] if schema is None else [schema, table_name]))
         taken = [*own, *reader.ignored, *theirs]
-        return query.select(
-            source, identifier(free_name(CLUSTER, taken) if column is None else column)
-        )
+        added = free_name(CLUSTER, taken) if column is None else column
+        text = query.select(source, identifier(added))
+        if any(self.names):
+            of_names = identifier(free_name(NAME if column is None else f"{column}_name", taken))
+            text = query.sql.with_names(text, identifier(added), of_names, filled(self.names))
+        return _EXPECTS_DERIVED_ROWS * self._derivation.is_needed + text
 
     def save(self, path: Target) -> None:
         """Save the model for ``centroidal.load``. The table's rows are not saved."""
@@ -197,8 +257,9 @@ class TableModel(PublicPickle):
         archive.save(path, document, archive.TABLE_VERSION)
 
     def _document(self) -> dict[str, Any]:
-        description = Description(self.profiles, self.stability, self.rules, self._distributions)
-        return _saved.document_of(self._fitted, description)
+        found = self.profiles, self.stability, self.rules, self._distributions
+        description = Description(*found, self.names, self._options)
+        return _saved.document_of(self._derivation, self._fitted, description)
 
     _migrated = staticmethod(_migration.migrated)
 
@@ -220,5 +281,7 @@ class TableModel(PublicPickle):
         vars(self).update(vars(self._from_document(document, estimator)) | state["attributes"])
 
     def __repr__(self) -> str:
-        clusters = summary.of_profiles(self.profiles, self.stability, self.rules)
+        clusters = summary.of_profiles(
+            self.profiles, titles(self.names), self.stability, self.rules
+        )
         return summary.paragraphs(summary.of_columns(self.columns), *clusters)

@@ -7,6 +7,11 @@ from centroidal._base.clusterer import BaseClusterer
 from centroidal.table._columns.amounts import Amounts
 from centroidal.table._columns.categories import Categories
 from centroidal.table._columns.totals import Totals
+from centroidal.table._derive.dates import Dates
+from centroidal.table._derive.derivation import Derivation
+from centroidal.table._derive.per import Measure, Per
+from centroidal.table._derive.query import Select
+from centroidal.table._derive.source import Source
 from centroidal.table._segment.drift import Distribution
 from centroidal.table._segment.profile import Profile, Trait
 from centroidal.table._segment.rules import Condition, Rule
@@ -21,6 +26,7 @@ from centroidal.table._steps.vectors import Vectors
 _PARTS = (
     Amounts,
     Categories,
+    Dates,
     Columns,
     Vectors,
     Places,
@@ -48,6 +54,9 @@ class Description(NamedTuple):
     stability: list[float] | None
     rules: list[Rule] | None
     distributions: list[Distribution]
+    names: list[str | None]
+    options: dict[str, Any]
+    """Those of the fit that a later one takes over."""
 
 
 def as_data(value: Any) -> Any:
@@ -61,18 +70,21 @@ def as_data(value: Any) -> Any:
     return {name: as_data(own) for name, own in value.items()} if isinstance(value, dict) else value
 
 
-def document_of(fitted: Fitted, description: Description) -> dict[str, Any]:
+def document_of(derivation: Derivation, fitted: Fitted, description: Description) -> dict[str, Any]:
     """Without the estimator."""
     reader, checks, scales, clusters = fitted
     last = {"kind": "clusters", "numbering": clusters.numbering, "medians": clusters.medians}
     return {
         "kind": "table",
+        "derivation": as_data(derivation),
         "steps": [*as_data([reader, *checks, *scales]), last],
         **as_data(description),
     }
 
 
-def parts_of(document: dict[str, Any], estimator: BaseClusterer) -> tuple[Fitted, Description]:
+def parts_of(
+    document: dict[str, Any], estimator: BaseClusterer
+) -> tuple[Derivation, Fitted, Description]:
     first, *middle, last = document["steps"]
     first = first | {"demands": {role: _built(own) for role, own in first["demands"].items()}}
     if first["kind"] == Columns.kind:
@@ -92,14 +104,35 @@ def parts_of(document: dict[str, Any], estimator: BaseClusterer) -> tuple[Fitted
     ]
     distributions = [Distribution(**own) for own in document["distributions"]]
     return (
+        _derivation(**document["derivation"]),
         Fitted(
             _built(first),
             checks,
             scales,
             clusters_of(estimator, last["numbering"], last["medians"]),
         ),
-        Description(profiles, document["stability"], rules, distributions),
+        Description(
+            profiles,
+            document["stability"],
+            rules,
+            distributions,
+            document["names"],
+            document["options"],
+        ),
     )
+
+
+def _derivation(query: Any, per: Any) -> Derivation:
+    def source(data: dict[str, Any]) -> Source:
+        amounts, dates = (list(map(_built, data[own])) for own in ("amounts", "dates"))
+        return Source(amounts, dates, data["texts"], data["encoding"])
+
+    if query is not None:
+        query = Select(query["text"], {name: source(own) for name, own in query["sources"].items()})
+    if per is not None:
+        measures = [Measure(**own) for own in per["measures"]]
+        per = Per(source(per["source"]), measures, per["latest"], per["ignored"])
+    return Derivation(query, per)
 
 
 def _built(data: dict[str, Any]) -> Any:

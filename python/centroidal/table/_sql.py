@@ -80,6 +80,10 @@ class Sql(NamedTuple):
         function = "MIN" if self.dialect == "sqlite" else "LEAST"
         return terms[0] if len(terms) == 1 else f"{function}({', '.join(terms)})"
 
+    def with_names(self, select: str, labels: str, added: str, names: Sequence[str]) -> str:
+        cases = "".join(f"\n  WHEN {at} THEN {self.text(own)}" for at, own in enumerate(names))
+        return f"SELECT *, CASE {labels}{cases} END AS {added}\nFROM (\n{select}\n) AS labelled"
+
     def cell(self, column: str) -> str:
         name = identifier(self.names.get(column, column))
         return name if self.dialect == "duckdb" else f"source.{name}"

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from centroidal.table._read.numbers import (
     FLAGS,
     LARGEST,
     OTHER_MARK,
+    Mark,
     Parsed,
 )
+from centroidal.table._read.sheet import Sheet
 
 NUMBERS: tuple[Any, ...] = (int, float, np.integer, np.floating)
 SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "RMB": "CNY", "元": "CNY"}
@@ -84,6 +87,15 @@ class Amounts:
             values = np.where(is_percent, values / 100, values)
             tell(is_percent, "fraction")
         return found._replace(values=values, notes=found.notes + notes)
+
+    def as_told(
+        self, sheet: Sheet, decimal: Mark | None, codes: Sequence[float] | None
+    ) -> "Amounts":
+        """The user's options count before what the fit found."""
+        column = self if codes is None else replace(self, missing_codes=list(codes))
+        if decimal is not None:
+            return replace(column, thousands=OTHER_MARK[decimal])
+        return replace(column, thousands=".,") if self.is_whole and sheet.allows_commas else column
 
     def plain_value(self, value: Any) -> float:
         """What `read` gives for a number or None, in a fraction of a microsecond."""

@@ -131,7 +131,10 @@ class Categories:
                 for code, texts in groups.items()
             )
             numbers = [f" WHEN {sql.number(own)} THEN {at}" for own, at in self._by_number.items()]
-            number = sql.parsed(f"REPLACE({key}, ',', '.')")
+            # SQLite's text of a number may lack digits.
+            parsed = sql.parsed(f"REPLACE({key}, ',', '.')")
+            held = f"{sql.holds_number(self.name)} THEN {sql.cell_number(self.name)}"
+            number = f"CASE WHEN {held} ELSE {parsed} END"
             rest = f" ELSE CASE {number}{''.join(numbers)} END" * bool(numbers)
             return f"CASE{cases}{rest} END" if cases else "CAST(NULL AS INTEGER)"
 

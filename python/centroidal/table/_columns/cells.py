@@ -48,7 +48,10 @@ class Cells:
     """Each row's number in the file."""
     decimal: Mark | None
     """The mark that the user named."""
-    _parsed: dict[str, Texts] = dataclasses.field(default_factory=dict, init=False)
+    _parsed: dict[str, Texts] = dataclasses.field(default_factory=dict)
+
+    def of_columns(self, keys: Iterable[str]) -> "Cells":
+        return dataclasses.replace(self, columns={key: self.columns[key] for key in keys})
 
     def of_rows(self, is_kept: NDArray[np.bool_]) -> "Cells":
         columns = {

@@ -1,21 +1,24 @@
 """Choosing the columns to cluster on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from centroidal._input.arrays import Floats
 from centroidal.table._columns import identifiers, roles
 from centroidal.table._columns.amounts import Amounts
 from centroidal.table._columns.categories import Categories
-from centroidal.table._columns.cells import Cells
+from centroidal.table._columns.cells import Cells, Plain
 from centroidal.table._columns.notation import Guess, settle
 from centroidal.table._messages import Note, TableError, quoted
-from centroidal.table._read.sheet import Sheet
+from centroidal.table._read.sheet import Sheet, text_column
 
 Column = Amounts | Categories
 _SHOWN_TEXTS = 6
+# With no more values than these, a column is one of categories.
+_LEAST_OWNERS = 20
 
 
 class Choice(NamedTuple):
@@ -26,6 +29,8 @@ class Choice(NamedTuple):
     categorical: set[str]
     demands: dict[str, str]
     """Those of the weights and the loads, by role."""
+    settled: Mapping[str, str] = {}
+    """Those that were left out before the rows were derived, each with the reason."""
 
     @classmethod
     def of(
@@ -59,6 +64,8 @@ class Choice(NamedTuple):
         is_asked = key in self.wanted or key in self.categorical
         if key in self.reserved and not is_asked:
             return self.reserved[key]
+        if key in self.settled and not is_asked:
+            return self.settled[key]
         if key in self.excluded:
             return "excluded"
         return "not among the columns asked for" if self.wanted and not is_asked else None
@@ -102,7 +109,7 @@ def choose(
             f"{sheet.name} has no column to cluster on ({reasons}); name some as `columns`, or "
             f"name the right {'`delimiter`' if sheet.cells is None else '`sheet`'} or `header_row`"
         )
-    return chosen, notes + _advice(chosen)
+    return chosen, notes + _advice(chosen) + _of_repeats(cells, chosen, choice)
 
 
 def encoding_notes(sheet: Sheet, columns: Iterable[Column]) -> list[Note]:
@@ -165,3 +172,23 @@ def _advice(chosen: Chosen) -> list[Note]:
         )
         if names
     ]
+
+
+def _of_repeats(cells: Cells, chosen: Chosen, choice: Choice) -> list[Note]:
+    """If the rows look like transactions, the identifier with the most values that repeat."""
+    counts = {}
+    for key, name in cells.sheet.names.items():
+        is_named = identifiers.names_person(name) and key not in choice.excluded
+        if is_named or (chosen.ignored.get(name) == "identifier" and identifiers.names_key(name)):
+            column = cells.columns[key]
+            own = pl.Series(column.values) if isinstance(column, Plain) else text_column(column)
+            if _LEAST_OWNERS < (count := own.n_unique()) <= len(own) / 2:
+                counts[name] = count
+    if not counts or choice.settled:
+        return []
+    name = max(counts, key=lambda name: (identifiers.names_person(name), counts[name]))
+    text = (
+        f"Each {name!r} has {len(cells.rows) / counts[name]:,.1f} rows on average, and each row "
+        "was clustered on its own. For one row for each, name that column as `per`."
+    )
+    return [Note(text)]

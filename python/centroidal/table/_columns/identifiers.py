@@ -18,6 +18,11 @@ _LIKELY_NAME = re.compile(
     r"|(cust|customer|client|user|member|person|patient|student|employee|emp|account|order|invoice"
     r"|transaction|product|item|store|shop|record|row|case|session|object|device|respondent)id$"
 )
+_PERSON_NAME = re.compile(
+    r"^(cust|customer|client|user|member|buyer|shopper|patient|account|household|donor|visitor"
+    r"|player|card|kunden?|cliente) ?(id|no|nr|num|number|nummer|code|key|name)?$|^(客户|用户|会员)"
+)
+_PLACE_NAME = re.compile(r"\b(fips|zip|post(al)?|plz)|邮编")
 _MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
 _DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
 # These are dates only if the values could be recent ones.
@@ -84,6 +89,20 @@ def is_cluster(name: str, values: Floats | None) -> bool:
         return True
     levels = np.unique(values[~np.isnan(values)])
     return bool(len(levels) and not (levels % 1).any() and levels[-1] <= 2 * len(levels))
+
+
+def is_own_cluster(name: str) -> bool:
+    """Whether this library gives its column of clusters such a name."""
+    return bool(re.fullmatch("cluster(_[0-9]+)?", name.lower()))
+
+
+def names_person(name: str) -> bool:
+    return bool(_PERSON_NAME.search(_words(name)))
+
+
+def names_key(name: str) -> bool:
+    """Whether an identifier of this name stands for someone or something, and not for an area."""
+    return not _PLACE_NAME.search(_words(name))
 
 
 def is_date(name: str, known: Floats) -> bool:

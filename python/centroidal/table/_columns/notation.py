@@ -43,7 +43,8 @@ class Guess(NamedTuple):
 
 def guess(cells: Cells, key: str) -> Guess | None:
     """None if the column has next to no numbers."""
-    own, column, doubt = cells.columns[key], Amounts(cells.sheet.names[key]), None
+    own, doubt = cells.columns[key], None
+    column = Amounts(cells.sheet.names[key], cells.sheet.units.get(key, ""))
     if isinstance(own, Plain):
         mark = cells.decimal or own.mark or cells.table_mark
     elif key not in cells.worded or (texts := cells.texts(key)).distinct.share_of_numbers < 0.1:

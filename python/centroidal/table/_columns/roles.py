@@ -32,7 +32,7 @@ _PHRASE, _SENTENCE = 4, 8
 _FEW_NUMBERS = 12
 # A survey offers up to this many answers, which may be sentences.
 _SCALE = 7
-_BARE = ("empty", "constant")
+BARE, DATES = ("empty", "constant"), "dates or times"
 
 
 class Categorical(NamedTuple):
@@ -44,9 +44,7 @@ def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | s
     name, column, role = cells.sheet.names[key], cells.columns[key], Categorical()
     dtype = column.dtype if isinstance(column, pl.Series) else pl.Float64()
     if dtype.is_temporal():
-        return _unless_asked(
-            name, "durations" if dtype == pl.Duration else "dates or times", is_asked
-        )
+        return _unless_asked(name, "durations" if dtype == pl.Duration else DATES, is_asked)
     if is_opaque(dtype):
         return "neither numbers nor text"
     is_typed = dtype in (pl.Categorical, pl.Enum)
@@ -56,7 +54,7 @@ def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | s
         return "clusters from an earlier run"
     if numbers is not None and _is_numeric(numbers):
         flaw = _flaw_of_numbers(name, numbers.values, key == next(iter(cells.columns)))
-        if flaw is None or (is_asked and flaw not in _BARE):
+        if flaw is None or (is_asked and flaw not in BARE):
             return numbers
         if flaw != "identifier":
             return flaw
@@ -77,14 +75,14 @@ def interpret(cells: Cells, key: str, is_asked: bool) -> Guess | Categorical | s
     if flaw is None or ((is_asked or is_typed) and flaw.startswith("too many")):
         return role
     return (
-        flaw if flaw in _BARE else "identifier" if is_code else _unless_asked(name, flaw, is_asked)
+        flaw if flaw in BARE else "identifier" if is_code else _unless_asked(name, flaw, is_asked)
     )
 
 
 def bareness(cells: Cells, key: str) -> str | None:
     """Why a column cannot even be used when it is named as categorical."""
     flaw = _flaw_of_categories(cells, key, None)
-    return flaw if flaw in _BARE else None
+    return flaw if flaw in BARE else None
 
 
 def _unless_asked(name: str, flaw: str, is_asked: bool) -> str:
@@ -128,7 +126,7 @@ def _is_numeric(numbers: Guess) -> bool:
 
 def bareness_of_numbers(values: Floats) -> str | None:
     least = np.fmin.reduce(values)
-    return None if least < np.fmax.reduce(values) else _BARE[not np.isnan(least)]
+    return None if least < np.fmax.reduce(values) else BARE[not np.isnan(least)]
 
 
 def _flaw_of_numbers(name: str, values: Floats, is_first: bool) -> str | None:
@@ -137,7 +135,7 @@ def _flaw_of_numbers(name: str, values: Floats, is_first: bool) -> str | None:
     if (values[:_SAMPLE] % 1 > 0).any() or ((known := values[~np.isnan(values)]) % 1).any():
         return None
     if identifiers.is_date(name, known):
-        return "dates or times"
+        return DATES
     return "identifier" if identifiers.is_identifier(name, known, is_first) else None
 
 
@@ -146,12 +144,12 @@ def _flaw_of_categories(cells: Cells, key: str, most: int | None) -> str | None:
     is_kept = is_category(texts.distinct)
     keys, filled = texts.distinct.keys.filter(is_kept), int(texts.counts[is_kept].sum())
     if (distinct := keys.n_unique()) <= 1:
-        return _BARE[distinct]
+        return BARE[distinct]
     if most is not None and distinct > most:
         return "identifier"
     some = texts.distinct.some_keys(is_kept)
     if sum(map(bool, map(_DATE.match, some))) > 0.8 * len(some):
-        return "dates or times"
+        return DATES
     words = sum(len(_WORD.findall(text)) for text in some) / len(some)
     is_scale = distinct <= _SCALE and filled > len(texts.codes) / 2
     if (words >= _SENTENCE and not is_scale) or (

@@ -17,7 +17,7 @@ from polars.exceptions import PolarsError
 from centroidal._common.brief import brief
 from centroidal._common.progress import Watcher
 from centroidal._input.vectors import Lists
-from centroidal.table._messages import Note, TableError, choices
+from centroidal.table._messages import Note, TableError, choices, counted, quoted
 
 ROW = "row"
 """The column of a batch that numbers its rows from 1, as a spreadsheet shows the file."""
@@ -38,6 +38,8 @@ class Reading(NamedTuple):
     last_row: int | None = None
     missing: Sequence[float] | None = None
     keep_totals: bool = False
+    dates: Literal["day-first", "month-first"] | None = None
+    as_of: datetime.date | None = None
     numeric: Collection[str] = ()
     """The columns that must be numbers, even if the file has labels for those."""
     fitted: Mapping[str, Collection[str]] = {}
@@ -47,8 +49,32 @@ class Reading(NamedTuple):
     fitted_vectors: bool = False
     """Whether the model needs vectors, which an array's rows then are however short."""
 
+    @classmethod
+    def asked(cls, *options: Any) -> "Reading":
+        """From the user's options, in the order of the fields."""
+        reading: Any = cls(*options)
+        if reading.dates not in (None, "day-first", "month-first"):
+            raise TableError(f"`dates` is {brief(reading.dates)}; pass day-first or month-first")
+        missing, day = _codes_of(reading.missing), _day_of(reading.as_of)
+        return cls(*options)._replace(missing=missing, as_of=day)
 
-def codes_of(missing: Iterable[float] | None) -> list[float] | None:
+    @property
+    def is_day_first(self) -> bool | None:
+        return self.dates and self.dates == "day-first"
+
+    def of_derived_rows(self) -> "Reading":
+        """They hold no totals, and no codes for missing values."""
+        return Reading(missing=[], keep_totals=True, dates=self.dates, as_of=self.as_of)
+
+
+def _day_of(day: object) -> datetime.date | None:
+    try:
+        return None if day is None else datetime.datetime.fromisoformat(str(day)).date()
+    except ValueError:
+        raise TableError(f"`as_of` is {brief(day)}; pass a day, as in 2025-12-31") from None
+
+
+def _codes_of(missing: Iterable[float] | None) -> list[float] | None:
     try:
         return None if missing is None else np.array(missing, float, ndmin=1).tolist()
     except (TypeError, ValueError):
@@ -83,13 +109,20 @@ class Sheet:
     delimiter: str | None = None
     needs_mark: bool = False
     """Whether its users' tools need a byte-order mark to take text for UTF-8."""
-    path: str | None = None
+    paths: Sequence[str] = ()
+    """The files that it was read from."""
     cells: Sequence[Sequence[Any]] | None = None
     """A workbook's own values, by row and column."""
     lists: Mapping[str, Lists] = field(default_factory=dict)
     """The columns that hold lists of numbers."""
     vectors: Mapping[str, int] = field(default_factory=dict)
     """Those of them that are vectors, with their length."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """For bare numbers that were worked out from amounts, the unit of those."""
+    siblings: Mapping[str, Callable[[Reading], tuple["Sheet", list[Note]]]] = field(
+        default_factory=dict
+    )
+    """What opens each sheet of the same workbook, by its title."""
 
     @property
     def allows_commas(self) -> bool:
@@ -111,6 +144,14 @@ class Sheet:
                     )
                 keys.add(key)
         return keys
+
+    def require(self, names: Iterable[str]) -> None:
+        if missing := [name for name in names if self.key_of(name) is None]:
+            raise TableError(
+                f"{self.name} lacks {counted(len(missing), 'column')} that the model needs: "
+                f"{quoted(missing)}. It has {quoted(list(self.names.values()))}; "
+                "add or rename what is missing"
+            )
 
     @functools.cached_property
     def _finder(self) -> Callable[[str], str | None]:

@@ -55,12 +55,14 @@ _UNREAD = {
 def open_table(source: Any, reading: Reading) -> tuple[Sheet, list[Note]]:
     if reading.decimal not in (None, ".", ","):
         raise TableError(f"`decimal` is {reading.decimal!r}; pass '.' or ','")
+    if isinstance(source, Sheet):
+        return source, []
     if isinstance(source, str | os.PathLike):
         if not is_plain_file(source):
             with open(source, "rb") as stream:
                 return open_table(stream, reading)
         sheet, notes = _from_bytes(Path(source).name, _unchanged(Path(source).resolve()), reading)
-        return dataclasses.replace(sheet, path=os.path.abspath(source)), notes
+        return dataclasses.replace(sheet, paths=[os.path.abspath(source)]), notes
     if hasattr(source, "read"):
         content, name = source.read(), str(getattr(source, "name", "the input"))
         content = content.encode() if isinstance(content, str) else content

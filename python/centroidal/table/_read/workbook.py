@@ -1,7 +1,9 @@
 """Spreadsheets: xlsx, xls and ods."""
 
+import contextlib
 import dataclasses
 import datetime
+import functools
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
@@ -16,20 +18,33 @@ from centroidal.table._read.body import COUNT
 from centroidal.table._read.sheet import ROW, Reading, Sheet, fractions_among
 
 MAX_BYTES = 2**31
+OTHER_SHEETS = "other sheets"
+"""The topic of the note that names the sheets which were not read."""
 
 
 def read(name: str, stream: IO[bytes], reading: Reading) -> tuple[Sheet, list[Note]]:
-    try:
+    with _as_workbook(name):
         _check_size(name, stream)
         book = CalamineWorkbook.from_filelike(stream)
-        title, others = _choose(name, book, reading.sheet)
-        found = book.get_sheet_by_name(title, load_merged_cells=False)
-        cells: list[Any] = found.to_python(skip_empty_area=False, preserve_errors=True)
+    return _read_sheet(name, book, reading)
+
+
+@contextlib.contextmanager
+def _as_workbook(name: str) -> Iterator[None]:
+    try:
+        yield
     except (CalamineError, zipfile.BadZipFile) as error:
         raise TableError(
             f"{name} is a zip archive or an Office file, but cannot be read as a workbook "
             f"({error}); unpack it, or save it again as xlsx or CSV, without a password"
         ) from error
+
+
+def _read_sheet(name: str, book: CalamineWorkbook, reading: Reading) -> tuple[Sheet, list[Note]]:
+    with _as_workbook(name):
+        title, others = _choose(name, book, reading.sheet)
+        found = book.get_sheet_by_name(title, load_merged_cells=False)
+        cells: list[Any] = found.to_python(skip_empty_area=False, preserve_errors=True)
     texts = [list(map(_text, row)) for row in cells]
 
     def blocks(width: int, _progress: Watcher) -> Iterator[pl.DataFrame]:
@@ -41,10 +56,15 @@ def read(name: str, stream: IO[bytes], reading: Reading) -> tuple[Sheet, list[No
     sheet, notes = layout.sheet_of(name, texts[: layout.HEAD_ROWS], blocks, reading)
     if others:
         text = f"Sheet {title!r} was read, and not {quoted(others)}. Name another as `sheet`."
-        notes.append(Note(text))
+        notes.append(Note(text, OTHER_SHEETS))
     fractions = {key: fractions_among(row[int(key)] for row in cells) for key in sheet.header}
+
+    def sibling(title: str, reading: Reading) -> tuple[Sheet, list[Note]]:
+        return _read_sheet(f"{name}, sheet {title!r}", book, reading._replace(sheet=title))
+
     return dataclasses.replace(
         sheet,
+        siblings={title: functools.partial(sibling, title) for title in book.sheet_names},
         cells=cells,
         needs_mark=not all("".join(row).isascii() for row in texts),
         fractions={key: own for key, own in fractions.items() if own},

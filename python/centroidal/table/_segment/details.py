@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from centroidal.table._segment.profile import Profile
+from centroidal.table._segment.profile import Profile, Trait
 from centroidal.table._segment.rules import Rule
 from centroidal.table._steps.clusters import Clusters
 from centroidal.table._steps.step import Rows
@@ -41,3 +41,9 @@ def of_clusters(
             table.append([*head, trait.column, trait.unit, *cells, trait.difference])
         table += [] if traits else [head]
     return table
+
+
+def by_column(profiles: Sequence[Profile], order: Sequence[str]) -> list[list[Trait]]:
+    """For each of these columns, its trait in each cluster."""
+    found = [{trait.column: trait for trait in profile.traits} for profile in profiles]
+    return [[own[column] for own in found] for column in order]

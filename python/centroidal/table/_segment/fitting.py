@@ -11,11 +11,12 @@ from centroidal._input.omitted import among_all
 from centroidal._selection.choose import Segmenting
 from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import Note, TableError, counted
+from centroidal.table._segment import previous
 from centroidal.table._segment.limited import LimitedFit
 from centroidal.table._segment.limits import TableLimits
 from centroidal.table._segment.preparation import Preparation
 from centroidal.table._segment.search import Found, Search
-from centroidal.table._steps.clusters import Clusters, LimitedClusters, clusters_of
+from centroidal.table._steps.clusters import Clusters, Labels, LimitedClusters, clusters_of
 from centroidal.table._steps.step import Mask, Rows
 
 
@@ -89,8 +90,13 @@ def _learned_rows(
 def _free(
     template: Clusters, prepared: Preparation, is_learned: Mask, search: Search
 ) -> Segmentation:
-    found = _fit(template, prepared.seen.of(is_learned), search, prepared.segmenting)
-    labels = _number_by_size(found, prepared.seen, is_learned)
+    rows, before = prepared.seen.of(is_learned), search.request.before
+    found = _fit(template, rows, search, prepared.segmenting)
+    if before is not None:
+        found = found._replace(
+            estimator=previous.continued(found.estimator, rows, before[is_learned])
+        )
+    labels = _number(found, prepared.seen, is_learned, before)
     return Segmentation(
         clusters_of(found.estimator), prepared, found.sweep, labels, is_learned, found.notes
     )
@@ -109,17 +115,23 @@ def _fit(template: Clusters, rows: Rows, search: Search, segmenting: Segmenting 
     return Found(template.estimator, sweep and replace(sweep, model=template.estimator), notes)
 
 
-def _number_by_size(found: Found, seen: Rows, is_learned: Mask) -> NDArray[np.int32]:
-    """Renumbers the estimator's clusters, the largest first, and returns the rows' labels."""
+def _order(labels: Labels, before: Labels | None, k: int) -> NDArray[np.intp]:
+    """The clusters as they are to be numbered: as before, or else the largest first."""
+    if before is not None:
+        return previous.matching(before, labels, k)
+    return np.argsort(-np.bincount(labels + 1, minlength=k + 1)[1:], kind="stable")
+
+
+def _number(found: Found, seen: Rows, is_learned: Mask, before: Labels | None) -> Labels:
+    """Renumbers the estimator's clusters, and returns the rows' labels."""
     estimator = found.estimator
     # The fit has labelled its rows, and for vectors doing so again is a large part of its time.
     labels = estimator.labels_ if is_learned.all() else clusters_of(estimator).labels(seen)
     # A tie goes to the lowest number, so new numbers can move a row, and change the sizes again.
     for _ in range(estimator.n_clusters):
-        sizes = np.bincount(labels + 1, minlength=estimator.n_clusters + 1)[1:]
-        if (np.diff(sizes) <= 0).all():
+        if (np.diff(order := _order(labels, before, estimator.n_clusters)) > 0).all():
             break
-        _internals.reorder(estimator, np.argsort(-sizes, kind="stable"))
+        _internals.reorder(estimator, order)
         labels = clusters_of(estimator).labels(seen)
     estimator.labels_ = labels[is_learned]
     return labels
@@ -136,6 +148,13 @@ def _within(
     found = LimitedFit(
         limits, search, template.estimator, rows.holding(filler.completed(rows))
     ).run()
+    # The labels are renumbered and not predicted, as only the fit's own keep the limits.
+    estimator, before = found.estimator, search.request.before
+    order = _order(
+        estimator.labels_, None if before is None else before[is_learned], estimator.n_clusters
+    )
+    _internals.reorder(estimator, order)
+    estimator.labels_ = np.argsort(order).astype(np.int32)[estimator.labels_]
     clusters, labels = (
         replace(filler, estimator=found.estimator),
         among_all(found.estimator.labels_, is_learned),

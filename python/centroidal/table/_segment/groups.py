@@ -68,6 +68,9 @@ def find(
         # On its own, such a category would only double the clusters.
         has_say = ~is_categorical | (ties >= _WEAK)
         return Groups(has_say if has_say.any() else ~has_say)
+    # A row without any telling amount can be placed only by the categories.
+    if np.isnan(sample[:, tells]).all(axis=1).any():
+        tells |= is_categorical & (ties >= _WEAK)
     is_all = not (is_named | (is_kept & ~tells)).any()
     is_all = is_all and not _are_dependent(rows, is_categorical, labels)
     return Groups(tells | is_kept, int(labels.max()) + 1 if is_all else None)

@@ -8,10 +8,6 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common.steps import Reporter
@@ -98,7 +94,6 @@ class LimitedFit:
                 failed = middle
             else:
                 estimator, at = smaller, middle
-        _number_by_size(estimator)
         return estimator
 
     def _fitted(self, k: int) -> BaseClusterer | None:
@@ -151,11 +146,3 @@ def _growing_positions(count: int, step: int) -> Iterator[int]:
         yield at
         at = _GROWTH * at or step
     yield count - 1
-
-
-def _number_by_size(estimator: BaseClusterer) -> None:
-    """The labels are renumbered and not predicted, as only the fit's own keep the limits."""
-    sizes = np.bincount(estimator.labels_, minlength=estimator.n_clusters)
-    order: NDArray[np.intp] = np.argsort(-sizes, kind="stable")
-    _internals.reorder(estimator, order)
-    estimator.labels_ = np.argsort(order).astype(np.int32)[estimator.labels_]

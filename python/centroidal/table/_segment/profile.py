@@ -11,6 +11,7 @@ from centroidal._common.samples import quantiles, sampled_rows
 from centroidal._input.arrays import Floats
 from centroidal._input.places import unwrapped, western_edge, wrapped
 from centroidal.table._columns.choice import Column
+from centroidal.table._messages import counted
 from centroidal.table._segment.fitting import Segmentation
 from centroidal.table._steps.scales import Logarithms
 from centroidal.table._steps.step import columns_of
@@ -21,6 +22,11 @@ _QUARTILES = 0.25, 0.5, 0.75
 _ALIKE, _CORRELATED_ROWS = 0.85, 2000
 # Up to this many columns of a cluster lead others that say the same.
 _MOST_LEADS = 10
+# A trait is worth a mention from this many standard deviations on, or this much more of a category.
+_NOTABLE_DIFFERENCE, _NOTABLE_EXCESS = 0.2, 0.1
+_NEARLY_ALL = 0.9
+# A shade is deepest at this many standard deviations.
+_DEEPEST = 2
 
 
 class Trait(NamedTuple):
@@ -45,6 +51,31 @@ class Trait(NamedTuple):
     overall_median: float | None = None
     follows: str | None = None
     """A more distinctive column that says the same of this cluster."""
+    rows: int | None = None
+    """The cluster's rows that have a value in this column."""
+    share_of_sum: float | None = None
+    """The cluster's part of the column's sum. None if that would mean nothing."""
+
+    @property
+    def says_something(self) -> bool:
+        """A rare category can be many deviations off, and yet describe next to none of the rows."""
+        if self.value is None or self.category is None:
+            return self.value is not None and abs(self.difference) >= _NOTABLE_DIFFERENCE
+        return self.value - self.overall >= _NOTABLE_EXCESS
+
+    @property
+    def shade(self) -> str | None:
+        """A background under black text: orange above all rows, and blue below."""
+        if not self.says_something:
+            return None
+        depth = min(abs(self.difference) / _DEEPEST, 1)
+        colour = (240, 150, 60) if self.difference > 0 else (90, 160, 220)
+        return "#" + "".join(f"{round(255 + depth * (own - 255)):02x}" for own in colour)
+
+    def shown_basis(self, size: int) -> str:
+        """The rows that it rests on, if many of the cluster's lack a value."""
+        is_partial = self.rows is not None and 0 < self.rows < _NEARLY_ALL * size
+        return f"from {counted(self.rows or 0, 'row')}" * is_partial
 
     def shown(self) -> tuple[str, str]:
         """The typical value and the overall one, as text."""
@@ -135,11 +166,27 @@ def profiles(
             by_column.append(
                 _amounts(column, own, count, unit) if is_numeric else _shares(column, own, count)
             )
+        is_summed = column.labels is None and column.unit != "%" and longitude is None
+        by_column[-1] = _with_totals(by_column[-1], own, is_summed)
     sample = matrix[sampled_rows(len(matrix), _CORRELATED_ROWS, found.is_learned)]
     scores = _scores(logarithms.of(sample), [column.labels is None for column in columns])
     return [
-        Profile(cluster, sizes[cluster], _ranked(traits, scores))
+        Profile(cluster, sizes[cluster], _ranked(traits, sizes[cluster], scores))
         for cluster, traits in enumerate(zip(*by_column, strict=True))
+    ]
+
+
+def _with_totals(traits: list[Trait], own: _Values, is_summed: bool) -> list[Trait]:
+    parts = list(own.by_cluster(len(traits)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = np.array(
+            [part.sum() if weights is None else part @ weights for part, weights in parts]
+        )
+        is_summed = is_summed and bool((sums >= 0).all() and 0 < sums.sum() < np.inf)
+    shares = (sums / sums.sum()).tolist() if is_summed else [None] * len(traits)
+    return [
+        trait._replace(rows=len(part), share_of_sum=share)
+        for trait, (part, _), share in zip(traits, parts, shares, strict=True)
     ]
 
 
@@ -214,10 +261,13 @@ def _scores(sample: Floats, is_numeric: list[bool]) -> Floats:
     return np.asarray((offsets / np.maximum(np.linalg.norm(offsets, axis=0), 1e-300)).T)
 
 
-def _ranked(traits: Sequence[Trait], scores: Floats) -> list[Trait]:
+def _ranked(traits: Sequence[Trait], size: int, scores: Floats) -> list[Trait]:
     """The most distinctive first. Each names any such column before it that says the same."""
     ranked, differences = list(traits), np.array([trait.difference for trait in traits])
-    order, is_free = np.argsort(-np.abs(differences), kind="stable"), differences != 0
+    # A trait counts for as much of the cluster as has a value.
+    reach = np.abs(differences) * [(trait.rows or 0) / (size or 1) for trait in traits]
+    order = np.lexsort((-reach, [not trait.says_something for trait in traits]))
+    is_free = differences != 0
     for _ in range(_MOST_LEADS):
         if not is_free.any():
             break

@@ -48,6 +48,8 @@ class Request(NamedTuple):
     seed: int
     limits: TableLimits | None
     progress: Watcher
+    before: NDArray[np.int32] | None = None
+    """Each row's cluster by an earlier model, whose numbers are to be kept."""
 
     def check(self) -> None:
         method, metric = self.method, self.metric

@@ -9,13 +9,14 @@ from typing import Any
 from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import counted, rounded
 from centroidal.table._segment.drift import Drift
+from centroidal.table._segment.previous import Moves
 from centroidal.table._segment.profile import SHOWN_OF_MANY, Profile, Trait
 from centroidal.table._segment.resampling import DOUBTFUL, MANY_CLUSTERS, STABLE
 from centroidal.table._segment.rules import Rule
 from centroidal.table._segment.verdict import Verdict, other_ks
 
 _WIDTH = 100
-_TRAITS = 5
+_TRAITS, _MOVES = 5, 3
 _NAMES = 60
 _FOLLOWERS = 4
 # Names longer than this on average get a line each.
@@ -57,11 +58,9 @@ def of_columns(columns: dict[str, Any]) -> list[str]:
     return found
 
 
-def of_choice(clusters: int, method: str, sweep: KSweep | None, is_fewest: bool) -> list[str]:
+def of_choice(clusters: int, method: str, sweep: KSweep | None, reason: str) -> list[str]:
+    """`reason` is that for a k which no sweep chose."""
     if sweep is None:
-        # One cluster is taken only if the limits allow no more.
-        fewest = f"the fewest{' above 1' * (clusters == 2)} that the limits allow"
-        reason = fewest if is_fewest else "as asked"
         return [f"k = {clusters}, {reason}, by {method}."]
     reason = f"That is {sweep.reason}."
     if sweep.by_vote:
@@ -131,7 +130,8 @@ def _percent(share: float) -> str:
 def leading(traits: Sequence[Trait], most: int) -> list[tuple[Trait, str]]:
     """The first traits that say something new, each with the columns that say the same."""
     found = []
-    for lead in [trait for trait in traits if trait.follows is None][:most]:
+    leads = [trait for trait in traits if trait.follows is None and trait.says_something]
+    for lead in leads[:most]:
         names = [trait.column for trait in traits if trait.follows == lead.column]
         if len(names) > _FOLLOWERS + 1:
             names[_FOLLOWERS:] = [f"{len(names) - _FOLLOWERS:,} more"]
@@ -139,13 +139,27 @@ def leading(traits: Sequence[Trait], most: int) -> list[tuple[Trait, str]]:
     return found
 
 
-def of_drift(drift: Drift) -> list[str]:
+def of_drift(drift: Drift, titles: Sequence[str]) -> list[str]:
     then, now = sum(drift.sizes_then), sum(drift.sizes_now) or 1
     lines = [f"Shares of the clusters, in {counted(then, 'fitted row')} and now:"]
     for at in drift.shown_clusters():
         had, has = share(drift.sizes_then[at], then), share(drift.sizes_now[at], now)
-        lines.append(f"  Cluster {at}: {had}, now {has}")
+        lines.append(f"  {titles[at]}: {had}, now {has}")
     return lines + [f"Warning: {alarm}" for alarm in drift.alarms]
+
+
+def of_moves(moves: Moves, titles: Sequence[str]) -> list[str]:
+    """A sentence, and then the largest moves."""
+    total, changed = int(moves.counts.sum()), moves.changed
+    count = f"{changed:,} of {counted(total, 'row')} ({share(changed, total or 1)})"
+    text = f"The new model puts {count} in another cluster than the previous model does."
+    if moves.gone is not None:
+        text = (
+            f"Since the previous output, {count} changed their cluster. New rows: "
+            f"{moves.new.sum():,}. Gone: {moves.gone.sum():,}."
+        )
+    largest = moves.largest(_MOVES, 0)
+    return [text, *(f"  {titles[old]} to {titles[new]}: {size:,}" for old, new, size, _ in largest)]
 
 
 def level(difference: float) -> str:
@@ -164,27 +178,30 @@ def of_sizes(profiles: list[Profile]) -> list[str]:
     if (shown := len(described(profiles))) == len(profiles):
         return []
     sizes = [profile.size for profile in profiles]
+    is_by_size = sizes == sorted(sizes, reverse=True)
     return [
         f"The {len(sizes):,} clusters have {min(sizes):,} to {max(sizes):,} rows, with a median of "
-        f"{statistics.median_low(sizes):,}. Only the {shown} largest are shown."
+        f"{statistics.median_low(sizes):,}. Only the "
+        f"{f'{shown} largest' if is_by_size else f'first {shown}'} are shown."
     ]
 
 
-def share(size: int, total: int) -> str:
+def share(size: float, total: int) -> str:
     """A small share keeps two digits."""
     percent = 100 * size / total
-    return f"{percent:.0f}%" if percent >= 1 else f"{percent:.2g}%"
+    return f"{percent:.0f}%" if percent >= 1 or not size else f"{percent:.2g}%"
 
 
 def of_profiles(
     profiles: list[Profile],
+    titles: Sequence[str],
     stability: Sequence[float] | None,
     rules: Sequence[Rule] | None,
     loads: Sequence[float] | None = None,
 ) -> list[list[str]]:
     total, groups = sum(profile.size for profile in profiles), []
     for cluster, size, traits in described(profiles):
-        lines = [f"Cluster {cluster}: {counted(size, 'row')} ({share(size, total)})"]
+        lines = [f"{titles[cluster]}: {counted(size, 'row')} ({share(size, total)})"]
         if loads:
             lines[0] += f", load {rounded(loads[cluster])}"
         if stability:
@@ -194,13 +211,16 @@ def of_profiles(
         leads = leading(traits, _TRAITS)
         for trait, alike in [own for own in leads if abs(own[0].difference) >= _HIGH] or leads[:1]:
             (value, overall), span = trait.shown(), trait.shown_range()
+            basis = trait.shown_basis(size)
             verdict = "" if trait.category else f"{level(trait.difference)}; "
             lines.append(
                 f"  {trait.column}: {value}"
                 + f", typically {span}" * bool(span)
                 + f" ({verdict}all rows {overall})" * bool(overall)
+                + f", {basis}" * bool(basis)
                 + f"; likewise {alike}" * bool(alike)
             )
+        lines += ["  Near the average in every column."] * bool(traits and not leads)
         groups.append(lines)
     if not profiles[0].traits:
         groups = [[line for lines in groups for line in lines]]

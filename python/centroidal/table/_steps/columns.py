@@ -18,8 +18,7 @@ from centroidal.table._columns.amounts import Amounts, NotPlain, Numbers
 from centroidal.table._columns.cells import Cells, collect
 from centroidal.table._columns.choice import Choice, Column, choose, encoding_notes
 from centroidal.table._columns.totals import Totals
-from centroidal.table._messages import Note, TableError, counted, quoted
-from centroidal.table._read.numbers import OTHER_MARK
+from centroidal.table._messages import Note
 from centroidal.table._read.sheet import Reading, Sheet
 from centroidal.table._read.sources import open_table
 from centroidal.table._sql import Query, refusal
@@ -95,6 +94,10 @@ class Columns:
             "ignored": dict(self.ignored),
         }
 
+    @property
+    def needed_names(self) -> set[str]:
+        return {column.name for column in (*self._needed, *self.demands.values())}
+
     def transform(self, table: Any, reading: Reading, progress: Watcher) -> Read:
         fitted = {column.name: column.labels or () for column in self._needed}
         reading = reading._replace(
@@ -103,12 +106,7 @@ class Columns:
             numeric=[own.name for own in self.demands.values()],
         )
         sheet, notes = open_table(table, reading)
-        if missing := [name for name in fitted if sheet.key_of(name) is None]:
-            raise TableError(
-                f"{sheet.name} lacks {counted(len(missing), 'column')} that the model needs: "
-                f"{quoted(missing)}. It has {quoted(list(sheet.names.values()))}; "
-                "add or rename what is missing"
-            )
+        sheet.require(fitted)
         if reading.encoding is None and sheet.encoding not in (None, self.encoding):
             notes += encoding_notes(sheet, ())
         sheet, rows, told = self._for(sheet, reading)._read(sheet, reading, progress)
@@ -186,19 +184,15 @@ class Columns:
         ]
 
     def _for(self, sheet: Sheet, reading: Reading) -> "Columns":
-        """The user's options count before what the fit found."""
-
-        def told(column: Amounts, codes: Sequence[float] | None) -> Amounts:
-            if reading.decimal is not None:
-                column = replace(column, thousands=OTHER_MARK[reading.decimal])
-            elif column.is_whole and sheet.allows_commas:
-                column = replace(column, thousands=".,")
-            return column if codes is None else replace(column, missing_codes=list(codes))
-
         columns = [
-            told(own, reading.missing) if isinstance(own, Amounts) else own for own in self.columns
+            own.as_told(sheet, reading.decimal, reading.missing)
+            if isinstance(own, Amounts)
+            else own
+            for own in self.columns
         ]
-        demands = {role: told(own, None) for role, own in self.demands.items()}
+        demands = {
+            role: own.as_told(sheet, reading.decimal, None) for role, own in self.demands.items()
+        }
         return replace(self, columns=columns, demands=demands)
 
     def _read(self, sheet: Sheet, reading: Reading, progress: Watcher) -> Read:

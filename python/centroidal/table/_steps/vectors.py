@@ -68,6 +68,10 @@ class Vectors:
             "vectors": self.name,
         }
 
+    @property
+    def needed_names(self) -> set[str]:
+        return {self.name, *(column.name for column in self.demands.values())}
+
     def transform(self, table: Any, reading: Reading, progress: Watcher) -> Read:
         sheet, notes = open_table(table, reading._replace(fitted_vectors=True))
         sheet = _with_empty_lists(sheet, sheet.key_of(self.name), progress)

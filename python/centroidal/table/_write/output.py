@@ -28,6 +28,8 @@ from centroidal.table._read.sheet import (
     unique_names,
 )
 from centroidal.table._segment.drift import Drift
+from centroidal.table._segment.names import Names, filled, titles
+from centroidal.table._segment.profile import Trait
 
 FORMATS = {
     ".csv": "csv",
@@ -38,7 +40,7 @@ FORMATS = {
     ".parquet": "parquet",
     ".npy": "npy",
 }
-CLUSTER = "cluster"
+CLUSTER, NAME = "cluster", "cluster_name"
 _POSITION = "position"
 # A spreadsheet runs what begins like this, unless it is only a signed number or a dash.
 _FORMULA = r"^(?:[\s\x00]*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
@@ -50,10 +52,18 @@ _HARMLESS = r"^\s*[-+]?[\s\p{Sc}0-9.,'%]*(?:[0-9][eE][-+]?[0-9]+)?$|^\s*-+$"
 class Extras(NamedTuple):
     """What is worked out only when it is asked for."""
 
+    names: Callable[[], Names]
+    by_column: Callable[[], list[list[Trait]]]
+    sizes: list[int]
+    """Like the traits, they are those of the fitted rows."""
     of_rows: Callable[[], pl.DataFrame]
     """For the rows that have a cluster."""
     of_clusters: Callable[[], list[list[Any]]]
     drift: Callable[[], Drift]
+    is_fitted: bool = False
+    """Whether these are the rows that the model was fitted to."""
+    before: NDArray[np.int32] | None = None
+    """Each row's earlier cluster."""
 
 
 class LabelledTable:
@@ -85,7 +95,8 @@ class LabelledTable:
         from centroidal.table._write import page
 
         self.protect(path)
-        page.write(path, "drift.html", name=self.name, drift=self.drift, notes=self.notes)
+        values = {"drift": self.drift, "names": self._extras.names(), "notes": self.notes}
+        page.write(path, "drift.html", name=self.name, **values)
 
     @property
     def notes(self) -> list[str]:
@@ -100,7 +111,7 @@ class LabelledTable:
         details: bool = False,
         progress: Watcher = ignore_progress,
     ) -> None:
-        """Write the table, with its rows and values unchanged and a last column of clusters.
+        """Write the table, with its rows and values unchanged and its clusters at the end.
 
         The file is written completely or not at all, and the input is never overwritten.
 
@@ -136,34 +147,54 @@ class LabelledTable:
                 "file keeps them."
             )
             self._notes = [*self._notes, Note(text)]
-        added = pl.Series(CLUSTER, self.labels).replace(-1, None).to_frame()
+        header, batches = self._with_clusters(own, details, progress)
+        with writing(path) as stream:
+            if format == "xlsx":
+                from centroidal.table._write import xlsx
+
+                extras = self._extras
+                overview = xlsx.Overview(titles(extras.names()), extras.sizes, extras.by_column())
+                profiles = extras.of_clusters() if details else None
+                rest = overview if details or extras.is_fitted else None, profiles
+                xlsx.write(stream, self._sheet, header, batches, len(self.labels), *rest)
+            elif format == "parquet":
+                self._frame(header, batches).write_parquet(buffer := io.BytesIO())
+                stream.write(buffer.getbuffer())
+            else:
+                self._write_text(stream, header, batches, "\t" if format == "tsv" else None)
+
+    def to_polars(self, details: bool = False) -> pl.DataFrame:
+        """Return the table with its clusters, as :meth:`write` puts it into a Parquet file."""
+        return self._frame(*self._with_clusters(dict(self._sheet.header), details, ignore_progress))
+
+    def protect(self, target: Target) -> None:
+        """Raise ``TableError`` if ``target`` is a file that was read."""
+        for path in self._sheet.paths if isinstance(target, str | os.PathLike) else ():
+            refuse_input(target, path)  # type: ignore[arg-type]
+
+    def _with_clusters(
+        self, own: dict[str, str], details: bool, progress: Watcher
+    ) -> tuple[dict[str, str], Iterator[pl.DataFrame]]:
+        """The header and the rows, of these columns and the added ones."""
+        names, columns = self._extras.names(), []
+        for prefix, labels in {"": self.labels, "previous_": self._extras.before}.items():
+            if labels is not None:
+                columns.append(numbers := pl.Series(prefix + CLUSTER, labels).replace(-1, None))
+                if any(names):
+                    columns.append(pl.Series(prefix + NAME, filled(names)).gather(numbers))
+        added = pl.DataFrame(columns)
         if details:
             positions = pl.Series(np.cumsum(self.labels >= 0) - 1).set(
                 added[CLUSTER].is_null(), None
             )
             added = added.hstack(self._extras.of_rows().select(pl.all().gather(positions)))
         header = own | {key: free_name(key, self._sheet.names.values()) for key in added.columns}
-        batches = self._batches(list(own), added, lambda _, share: progress("Writing", share))
-        with writing(path) as stream:
-            if format == "xlsx":
-                from centroidal.table._write import xlsx
+        return header, self._batches(list(own), added, lambda _, share: progress("Writing", share))
 
-                profiles = self._extras.of_clusters() if details else None
-                xlsx.write(stream, self._sheet, header, batches, len(self.labels), profiles)
-            elif format == "parquet":
-                table = pl.concat(batches)
-                frame = pl.DataFrame(
-                    [self._typed(column, table[ROW]) for column in table.drop(ROW)]
-                )
-                frame.rename(unique_names(header)).write_parquet(buffer := io.BytesIO())
-                stream.write(buffer.getbuffer())
-            else:
-                self._write_text(stream, header, batches, "\t" if format == "tsv" else None)
-
-    def protect(self, target: Target) -> None:
-        """Raise ``TableError`` if ``target`` is the file that was read."""
-        if self._sheet.path is not None and isinstance(target, str | os.PathLike):
-            refuse_input(target, self._sheet.path)
+    def _frame(self, header: dict[str, str], batches: Iterator[pl.DataFrame]) -> pl.DataFrame:
+        table = pl.concat(batches)
+        columns = [self._typed(column, table[ROW]) for column in table.drop(ROW)]
+        return pl.DataFrame(columns).rename(unique_names(header))
 
     def _batches(
         self, keys: list[str], added: pl.DataFrame, progress: Watcher
@@ -185,10 +216,11 @@ class LabelledTable:
         delimiter = delimiter or (";" if self._sheet.delimiter == ";" else ",")
         if self._sheet.needs_mark:
             stream.write(codecs.BOM_UTF8)
-        titles = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
-        csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(titles)
+        heads = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
+        csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(heads)
         stream.write(first.getvalue().removesuffix("\r\n").encode() + b"\n")
-        texts = pl.col(sorted(header.keys() & self._sheet.header.keys() - {*self._sheet.plain}))
+        own = header.keys() & self._sheet.header.keys() - {*self._sheet.plain}
+        texts = pl.col(sorted(own | {key for key in header if key.endswith(NAME)}))
         for batch in batches:
             guarded = _as_texts(batch.drop(ROW)).with_columns(_guarded(texts).name.keep())
             guarded.write_csv(buffer := io.BytesIO(), include_header=False, separator=delimiter)
@@ -198,6 +230,8 @@ class LabelledTable:
         """Text as the plain numbers or the workbook's dates that it shows, if none is lost."""
         if column.dtype != pl.String:
             return text_column(column) if column.dtype == pl.Object else column
+        if column.name not in self._sheet.header:
+            return column
         is_untyped = self._sheet.delimiter is not None or self._sheet.cells is not None
         if (
             is_untyped

@@ -27,10 +27,13 @@ from centroidal._common.atomic import Target
 from centroidal._input.arrays import Floats
 from centroidal.plot._layout import stratified_sample
 from centroidal.plot._style import COLOURS, axes_or_new
-from centroidal.table._messages import rounded
-from centroidal.table._segment import summary
+from centroidal.table._messages import counted, rounded
+from centroidal.table._segment import details, summary
+from centroidal.table._segment.alternatives import Alternative
 from centroidal.table._segment.fitting import Segmentation
 from centroidal.table._segment.kinds import Table
+from centroidal.table._segment.names import Names, titles
+from centroidal.table._segment.previous import Moves
 from centroidal.table._segment.profile import Profile
 from centroidal.table._segment.rules import Rule
 from centroidal.table._segment.verdict import Verdict
@@ -39,7 +42,7 @@ from centroidal.table._write.output import LabelledTable, excerpt
 
 _TYPICAL_ROWS, _UNUSUAL_ROWS = 3, 12
 _TRAITS = 6
-_ROW_COLUMNS = 14
+_ROW_COLUMNS, _OVERVIEW_COLUMNS = 14, 40
 _MAPPED_ROWS = 5000
 _BARS = 40
 
@@ -51,11 +54,15 @@ class Findings(NamedTuple):
     verdict: Verdict | None
     profiles: list[Profile]
     rules: list[Rule] | None
+    columns: dict[str, Any]
+    names: Names
     choice: list[str]
     limits: list[str]
     loads: list[float] | None
     shown_keys: list[str]
     """Those of the columns that the user named for the typical rows."""
+    moves: list[Moves]
+    alternatives: list[Alternative]
 
 
 def write(target: Target, result: Findings) -> None:
@@ -63,13 +70,16 @@ def write(target: Target, result: Findings) -> None:
     shown = summary.described(result.profiles)
     shows_all, height = len(shown) == len(result.profiles), 4.6 + 0.1 * min(len(shown), 40)
     drawn = _drawn(found, len(shown), table.scored_rows)
-    is_sampled = len(drawn) < np.count_nonzero(found.labels[found.is_learned] < len(shown))
     full = drawn[found.clusters.placeable(found.learned(drawn))]
     drawn = full if len(set(found.labels[full])) == len(shown) else drawn
+    is_sampled = len(drawn) < np.count_nonzero(found.labels[found.is_learned] < len(shown))
 
     def diagram(figure: Figure) -> object:
         scored, metric = found.clusters.scored(np.asarray(found.learned(drawn), np.float64))
-        return plot.silhouette(scored, found.labels[drawn], metric=metric, ax=figure.add_subplot())
+        ax = plot.silhouette(scored, found.labels[drawn], metric=metric, ax=figure.add_subplot())
+        # It has counted only the rows that it was given.
+        ticks = [int(tick.get_text().split()[0]) for tick in ax.get_yticklabels()]
+        return ax.set_yticklabels([f"{at} ({shown[at].size:,})" for at in ticks])
 
     def sizes(figure: Figure) -> object:
         ax, counts = axes_or_new(figure.add_subplot()), [own.size for own in result.profiles]
@@ -80,7 +90,10 @@ def write(target: Target, result: Findings) -> None:
         return ax.set(xlabel="rows", ylabel="clusters", title="Sizes of all clusters")
 
     def chart(figure: Figure) -> object:
-        return _CHARTS[table.kind](figure.add_subplot(), result, drawn)
+        _CHARTS[table.kind](ax := figure.add_subplot(), result, drawn)
+        mapped = result.profiles if has_places else shown
+        rows = counted(sum(own.size for own in mapped), "row")
+        return ax.set_title(f"{counted(len(mapped), 'cluster')} of {rows}")
 
     unusual = np.flatnonzero(found.prepared.is_unusual & (found.labels >= 0))
     has_places = table.kind == "places"
@@ -95,11 +108,15 @@ def write(target: Target, result: Findings) -> None:
         choice=result.choice,
         limits=result.limits,
         verdict=summary.of_verdict(result.verdict),
-        columns=summary.of_columns(table.reader.roles),
+        columns=summary.of_columns(result.columns),
         shown=shown,
+        titles=titles(result.names),
+        overview=_overview(result, shown),
+        of_moves=summary.of_moves,
+        is_by_size=not result.moves,
         of_sizes=summary.of_sizes(result.profiles),
         share=functools.partial(summary.share, total=sum(own.size for own in result.profiles)),
-        sampled=len(drawn) if is_sampled else None,
+        is_sampled=is_sampled or len(drawn) > _MAPPED_ROWS,
         level=summary.level,
         leading=functools.partial(summary.leading, most=_TRAITS),
         of_rule=summary.of_rule,
@@ -114,6 +131,14 @@ def write(target: Target, result: Findings) -> None:
         chart=_svg(chart, *((10, 6.5) if has_places else (5.6, height))),
         rounded=rounded,
     )
+
+
+def _overview(result: Findings, shown: list[Profile]) -> dict[str, Any]:
+    """Of many columns, those in which the clusters differ most."""
+    lines = details.by_column(shown, [column.name for column in result.table.reader.columns])
+    reach = [max(abs(own.difference) * own.says_something for own in line) for line in lines]
+    kept = np.sort(np.argsort(np.negative(reach), kind="stable")[:_OVERVIEW_COLUMNS])
+    return {"lines": [lines[at] for at in kept], "more": len(lines) - len(kept)}
 
 
 def _drawn(found: Segmentation, clusters: int, most: int) -> NDArray[np.intp]:

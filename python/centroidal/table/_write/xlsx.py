@@ -4,12 +4,13 @@ import contextlib
 import datetime
 import functools
 import io
+import itertools
 import math
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 import xlsxwriter
@@ -17,6 +18,7 @@ from python_calamine import CellError
 
 from centroidal.table._messages import TableError
 from centroidal.table._read.sheet import ROW, Sheet
+from centroidal.table._segment.profile import Trait
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 _MOST_DIGITS = 15
@@ -28,6 +30,14 @@ _MOMENTS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
+
+
+class Overview(NamedTuple):
+    """The table of clusters by columns."""
+
+    titles: list[str]
+    sizes: list[int]
+    by_column: list[list[Trait]]
 
 
 class _Exact(float):
@@ -43,6 +53,7 @@ def write(
     header: dict[str, str],
     batches: Iterator[pl.DataFrame],
     rows: int,
+    overview: Overview | None,
     profiles: list[list[Any]] | None,
 ) -> None:
     if max(rows, len(profiles or ())) > _MOST_ROWS or len(header) > _MOST_COLUMNS:
@@ -70,6 +81,8 @@ def write(
                         f"a cell in row {row} has over {_MOST_CHARACTERS:,} characters, more than "
                         "a workbook holds; write a .csv or .parquet file"
                     )
+        if overview is not None and len(overview.sizes) <= _MOST_COLUMNS - 3:
+            _write_overview(book, overview)
         if profiles is not None:
             page = _page(book, "Profiles", profiles[0])
             for row, cells in enumerate(profiles[1:], 1):
@@ -78,6 +91,51 @@ def write(
                         page.write_string(row, column, cell)
                     elif cell is not None:
                         page.write_number(row, column, cell)
+
+
+def _write_overview(book: Any, overview: Overview) -> None:
+    """A row for each column's medians, and one for the shares of its sum."""
+    page = _page(book, "Clusters", ["Column", "Statistic", "All rows", *overview.titles])
+    page.set_column(0, 0, 28)
+    page.set_column(1, 2 + len(overview.titles), 18)
+    page.freeze_panes(1, 3)
+    total, rows = sum(overview.sizes), itertools.count(1)
+
+    @functools.cache
+    def style(pattern: str, colour: str | None) -> Any:
+        return book.add_format(
+            {"num_format": pattern, "align": "right"} | ({"bg_color": colour} if colour else {})
+        )
+
+    def line(title: str, what: str, cells: list[Any], pattern: str, colours: Any = ()) -> None:
+        page.write_string(row := next(rows), 0, title[:_MOST_CHARACTERS])
+        page.write_string(row, 1, what)
+        for column, (cell, colour) in enumerate(itertools.zip_longest(cells, [None, *colours]), 2):
+            if cell is not None:
+                write = page.write_string if isinstance(cell, str) else page.write_number
+                write(row, column, cell, style(pattern, colour))
+
+    line("Rows", "count", [total, *overview.sizes], "#,##0")
+    line("Rows", "share", [size / total for size in (total, *overview.sizes)], "0%")
+    for traits in overview.by_column:
+        first, colours = traits[0], [trait.shade for trait in traits]
+        if first.category is not None:
+            shown = [
+                " (all rows ".join(own.shown()) + ")" if own.says_something else None
+                for own in traits
+            ]
+            line(first.column, "most in excess", [None, *shown], "@", colours)
+            continue
+        # Version 0.1 saved only means.
+        what, cells = "mean", [first.overall, *(own.value for own in traits)]
+        if first.overall_median is not None:
+            what, cells = "median", [first.overall_median, *(own.median for own in traits)]
+        pattern = (
+            "#,##0.00" if first.spread >= 1 and any(own and own % 1 for own in cells) else "General"
+        )
+        line(first.column, what + f", in {first.unit}" * bool(first.unit), cells, pattern, colours)
+        if first.share_of_sum is not None:
+            line(first.column, "share of the sum", [1, *(own.share_of_sum for own in traits)], "0%")
 
 
 def _page(book: Any, name: str | None, titles: Iterable[str]) -> Any:
@@ -136,7 +194,8 @@ def _number_format(cell: object, sheet: Sheet, key: str) -> str | None:
     """For a number, or for delimited text that a number in this format shows just as it was."""
     if isinstance(cell, float):
         return "General" if math.isfinite(cell) else None
-    if not isinstance(cell, int | Decimal) and not (isinstance(cell, str) and sheet.delimiter):
+    is_untyped = isinstance(cell, str) and sheet.delimiter and key in sheet.header
+    if not isinstance(cell, int | Decimal) and not is_untyped:
         return None
     found = _NUMBER.fullmatch(text := f"{cell:f}" if isinstance(cell, Decimal) else str(cell))
     if (

@@ -1,0 +1,106 @@
+"""A SELECT in polars' SQL, over the tables that the user passes and no others."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import polars as pl
+
+from centroidal._common.progress import Watcher
+from centroidal.table._derive.source import Source, Typed, sheet_of
+from centroidal.table._messages import Note, TableError, quoted
+from centroidal.table._read.sheet import Reading, Sheet, finder
+from centroidal.table._read.sources import open_table
+
+MAIN = "data"
+# Polars has functions that open files. A comment may stand between a name and its bracket.
+_READS_FILES = re.compile(r"(?i)\bread_(csv|parquet|ipc|json)\b|\bread_\w+[\"`]?\s*\(")
+_UNKNOWN_TABLE = re.compile(r"relation '(.*)' was not found")
+
+
+@dataclass(frozen=True)
+class Select:
+    kind: ClassVar = "query"
+
+    text: str
+    sources: dict[str, Source]
+    """How the tables that it names are read. The first run finds out."""
+
+    def transform(
+        self, sheet: Sheet, tables: Mapping[str, Any], reading: Reading, progress: Watcher
+    ) -> tuple["Select", Sheet, list[Note]]:
+        """Polars says which table it lacks, so only those that the query names are opened."""
+        if found := _READS_FILES.search(self.text):
+            raise TableError(
+                f"a `query` may not open files, as {found[0].rstrip('( ')} would; pass each "
+                "further file in `tables`, and use its name"
+            )
+        frames, sources, notes = dict[str, pl.DataFrame](), dict[str, Source](), list[Note]()
+        while isinstance(result := _run(self.text, frames), str):
+            name, known = result, self.sources.get(result)
+            own, its_reading, told = _opened(name, sheet, tables, reading, known)
+            if known is None:
+                sources[name], typed, _ = Source.fit(own, its_reading, (), progress)
+            else:
+                sources[name], typed = known, known.read(own, its_reading, progress)
+            frames[name], notes = _frame(typed, sources[name]), notes + told + typed.notes
+        if result.is_empty():
+            raise TableError("the `query` gives no rows; check its conditions and its joins")
+        units = {name: unit for own in sources.values() for name, unit in own.units.items()}
+        return Select(self.text, sources), sheet_of(result, sheet, units), notes
+
+    def hinted(self, reading: Reading) -> Reading:
+        return self.sources[MAIN].hinted(reading) if MAIN in self.sources else reading
+
+
+def _run(text: str, frames: dict[str, pl.DataFrame]) -> pl.DataFrame | str:
+    """The rows, or the name of a further table that it needs."""
+    try:
+        result = pl.SQLContext(frames).execute(text).collect(engine="in-memory")
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if (unknown := _UNKNOWN_TABLE.search(str(error))) and unknown[1] not in frames:
+            return unknown[1]
+        columns = "".join(f". {name} has {quoted(own.columns)}" for name, own in frames.items())
+        raise TableError(
+            f"the `query` fails: {str(error).splitlines()[0][:300]}{columns}; correct it, and put "
+            "a name with spaces in double quotes"
+        ) from error
+    is_shuffled = re.search(r"(?i)\b(group\s+by|join|distinct|union|intersect|except)\b", text)
+    if not is_shuffled or re.search(r"(?i)\border\s+by\b[^()]*(\([^()]*\)[^()]*)*$", text):
+        return result
+    # Polars leaves their order to chance, and the clusters would follow it.
+    return result.sort([name for name, own in result.schema.items() if not own.is_nested()])
+
+
+def _opened(
+    name: str, main: Sheet, tables: Mapping[str, Any], reading: Reading, known: Source | None
+) -> tuple[Sheet, Reading, list[Note]]:
+    """The options that describe the main file do not apply to another."""
+    if name.lower() == MAIN:
+        return main, reading, []
+    reading = Reading(dates=reading.dates, missing=reading.missing, keep_totals=reading.keep_totals)
+    reading = known.hinted(reading) if known else reading
+    if key := finder({own: own for own in tables})(name):
+        sheet, notes = open_table(tables[key], reading)
+    elif key := finder({own: own for own in main.siblings})(name):
+        sheet, notes = main.siblings[key](reading)
+    else:
+        raise TableError(
+            f"the `query` reads the table {name!r}, but there is only "
+            f"{quoted([MAIN, *tables, *main.siblings])}; pass it in `tables` under that name"
+        )
+    return sheet, reading, notes
+
+
+def _frame(typed: Typed, source: Source) -> pl.DataFrame:
+    """A fitted column keeps its name, however a later table spells it."""
+    sheet, columns = typed.cells.sheet, {}
+    fitted = source.typed_names + source.texts
+    names = dict(sheet.names) | {key: name for name in fitted if (key := sheet.key_of(name))}
+    for key in typed.cells.columns:
+        column = typed.column(key)
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+            column = column.cast(pl.String).str.strip_chars().replace("", None)
+        columns[names[key]] = column
+    return pl.DataFrame(columns)
