@@ -1,11 +1,13 @@
 """The ``centroidal`` command: a thin shell over ``cluster_table`` and ``load``."""
 
+import contextlib
 import errno
+import gc
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from centroidal.cli._options import in_flags, parse
 
@@ -27,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(ending, signal.default_int_handler)
     try:
         # Imported late, so that --help is quick and a missing extra is reported like any error.
-        from centroidal.cli import _commands
+        with _uncollected() if arguments is None else contextlib.nullcontext():
+            from centroidal.cli import _commands
 
         getattr(_commands, options.command)(options)
         sys.stdout.flush()
@@ -49,6 +52,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for ending in endings:
             signal.signal(ending, signal.SIG_DFL)
     return 0
+
+
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules last as long as the process, and scanning them for garbage takes a tenth of a run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _is_closed_pipe(error: OSError) -> bool:

@@ -51,7 +51,9 @@ class Cells:
     _parsed: dict[str, Texts] = dataclasses.field(default_factory=dict)
 
     def of_columns(self, keys: Iterable[str]) -> "Cells":
-        return dataclasses.replace(self, columns={key: self.columns[key] for key in keys})
+        kept = set(keys)
+        columns = {key: own for key, own in self.columns.items() if key in kept}
+        return dataclasses.replace(self, columns=columns)
 
     def of_rows(self, is_kept: NDArray[np.bool_]) -> "Cells":
         columns = {

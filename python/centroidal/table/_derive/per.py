@@ -29,6 +29,7 @@ TITLES = {
 _EPOCH, _YEAR = datetime.date(1970, 1, 1), 366
 # Sums are rounded to this many digits, so that the order of the rows leaves no trace in them.
 _DIGITS = 12
+_HEAD = 5000
 
 
 class Measure(NamedTuple):
@@ -201,6 +202,10 @@ class _Groups(NamedTuple):
         if column.dtype.is_nested() or column.dtype == pl.Object:
             return False
         own = self._own(column)
+        # Most columns vary within the first rows already.
+        head = pl.DataFrame({"key": self.codes[:_HEAD], "value": own[:_HEAD]}).drop_nulls()
+        if head.n_unique() > head["key"].n_unique():
+            return False
         # A column that most keys have only once shows nothing.
         is_shown = own.count() > 1.2 * (first := self._first(own)).count()
         return bool(is_shown and (first.gather(self.codes) == own).all())

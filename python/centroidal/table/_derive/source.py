@@ -21,7 +21,7 @@ from centroidal.table._read.sheet import Reading, Sheet
 
 # What a column holds is judged on this many rows.
 _JUDGED_ROWS = 10_000
-# Parsing more texts than these in search of a total would take longer than all the rest.
+# Parsing more texts than these in search of a total or a decimal mark would take longer than all the rest.
 _MOST_TEXTS = 20_000
 _EXACT = 2**53
 
@@ -55,15 +55,18 @@ class Source:
         cells, notes = _records(sheet, as_text, {}, reading, progress)
         count = len(cells.rows)
         is_drawn = np.random.default_rng(0).random(count) < _JUDGED_ROWS / count
-        sample, others = cells.of_rows(is_drawn), dict[str, str | None]()
+        sample = cells.of_columns(key for key in cells.columns if key not in as_text)
+        sample, others, lean = sample.of_rows(is_drawn), dict[str, str | None](), _lean(cells)
         amounts, dates, values = [], [], {}
         for key in cells.columns:
             role = None if key in as_text else roles.interpret(sample, key, False)
             if role in roles.BARE and key not in as_text:
                 role = roles.interpret(cells, key, False)
             role = "the index" if key in sheet.index else role
-            if isinstance(role, Guess) and (found := guess(cells, key)):
-                column, numbers, told = settle(cells, key, found, reading.missing)
+            if isinstance(role, Guess) and (
+                found := guess(own := cells.of_columns({*lean, key}), key)
+            ):
+                column, numbers, told = settle(own, key, found, reading.missing)
                 amounts.append(column)
                 values[key] = pl.Series(numbers, nan_to_null=True)
             elif role == roles.DATES and (days := Dates.fit(cells, key, reading.is_day_first)):
@@ -147,11 +150,16 @@ def _records(
         cells, notes = collect(sheet, [*as_text, *long], thousands, reading.decimal, progress)
     if reading.keep_totals:
         return cells, notes
-    varied = [key for key in cells.worded if _distinct(cells.columns[key]) > _MOST_TEXTS]
-    is_total = totals.by_sums(cells.of_columns(key for key in cells.columns if key not in varied))
+    is_total = totals.by_sums(cells.of_columns(_lean(cells)))
     if not is_total.any():
         return cells, notes
     return cells.of_rows(~is_total), [*notes, totals.told(cells, is_total, None)]
+
+
+def _lean(cells: Cells) -> list[str]:
+    """The columns that are quick to parse."""
+    varied = [key for key in cells.worded if _distinct(cells.columns[key]) > _MOST_TEXTS]
+    return [key for key in cells.columns if key not in varied]
 
 
 def _distinct(column: Plain | pl.Series) -> int:

@@ -5,8 +5,6 @@ import math
 import re
 from typing import Any
 
-import clevercsv
-
 from centroidal.table._messages import TableError
 from centroidal.table._read import layout
 
@@ -31,6 +29,11 @@ def guess(lines: list[str], given: str | None) -> tuple[str, str, str | None]:
     # Titles may outnumber the rows.
     sample = "\n".join(lines[len(lines) // 2 :] if len(lines) > _SNIFFED_LINES else lines)
     signs = [given] if given else _possible_delimiters(lines or [""])
+    if len(signs) == 1 and _is_plain(sample, signs[0]):
+        return signs[0], '"', None
+    # Its import takes as long as reading half a million rows.
+    import clevercsv
+
     found = clevercsv.Detector().detect(sample, delimiters=signs)
     # A single column has no delimiter, and any comma in it belongs to its cell.
     delimiter = given or (found and found.delimiter) or "\t"
@@ -41,6 +44,12 @@ def guess(lines: list[str], given: str | None) -> tuple[str, str, str | None]:
     is_quoted = other == standard < math.inf and lines[0].startswith(quote) if lines else False
     is_better = other < standard or (is_quoted and not escape)
     return (delimiter, quote, escape) if is_better else (delimiter, '"', None)
+
+
+def _is_plain(sample: str, sign: str) -> bool:
+    """Whether the detector has nothing to choose: even columns, and no other quotes or escapes."""
+    is_even = _widths(sample, sign, '"', None) == 1 and sample.partition("\n")[0].count(sign) > 1
+    return is_even and sign != " " and not {"'", "\\"} & set(sample)
 
 
 def _widths(sample: str, delimiter: str, quote: str, escape: str | None) -> float:

@@ -64,7 +64,9 @@ class Reading(NamedTuple):
 
     def of_derived_rows(self) -> "Reading":
         """They hold no totals, and no codes for missing values."""
-        return Reading(missing=[], keep_totals=True, dates=self.dates, as_of=self.as_of)
+        return Reading(
+            decimal=".", missing=[], keep_totals=True, dates=self.dates, as_of=self.as_of
+        )
 
 
 def _day_of(day: object) -> datetime.date | None:

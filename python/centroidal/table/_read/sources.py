@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from centroidal._common.atomic import is_plain_file
 from centroidal._common.extras import require
 from centroidal.table._messages import Note, TableError
-from centroidal.table._read import frames, npy, surveys, workbook
+from centroidal.table._read import delimited, frames, npy, surveys, workbook
 from centroidal.table._read.sheet import ARRAY_COLUMN, LONG_VECTOR, Reading, Sheet
 
 _MAGIC_BYTES = 1 << 16
@@ -112,9 +112,6 @@ def _from_bytes(
         for program, pattern in surveys.MAGIC.items():
             if re.match(pattern, magic):
                 return surveys.read(name, program, stream, reading)
-    # Its dialect detector is slow to import.
-    from centroidal.table._read import delimited
-
     return delimited.read(name, reopen, reading)
 
 
