@@ -39,6 +39,7 @@ nav:
   - Spreadsheets and tables:
       - tables.md
       - segments.md
+      - transactions.md
       - mixed.md
   - Other tasks:
       - many-clusters.md

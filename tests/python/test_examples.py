@@ -121,12 +121,17 @@ def test_recipe_for_the_watermelons(tmp_path):
 )
 def test_a_page_runs_and_its_commands_print_what_it_shows(page):
     run_example("make_customers", "customers.csv")
+    if "make_transactions" in page.read_text(encoding="utf-8"):
+        run_example("make_transactions", "december.csv", "1000000")
+        run_example("make_transactions", "january.csv", "1000000", "2026-01-31")
     for step in "".join(blocks(page, "console")).split("$ ")[1:]:
         command, shown = step.split("\n", 1)
         printed = subprocess.check_output(
             [sys.executable, "-m", *shlex.split(command)], encoding="utf-8"
         )
-        assert printed.startswith(shown.split("...")[0])
+        first, *later = shown.split("...")
+        assert printed.startswith(first)
+        assert all(part.strip() in printed for part in later)
     run_python("\n".join(blocks(page, "python")))
 
 

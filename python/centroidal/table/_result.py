@@ -19,6 +19,7 @@ from centroidal.table._segment import summary
 from centroidal.table._segment.alternatives import described, side_by_side
 from centroidal.table._segment.drift import distributions
 from centroidal.table._segment.names import titles
+from centroidal.table._segment.profile import without_sums
 from centroidal.table._segment.verdict import other_ks
 from centroidal.table._steps.columns import Read
 
@@ -50,6 +51,8 @@ class TableClustering(TableModel):
     def __init__(self, job: Job) -> None:
         self._job, table, request = job, job.table, job.table.request
         self._described = found, verdict, of_clusters, rules = described(table)
+        of_clusters = without_sums(of_clusters, job.derivation.averages)
+        self._described = self._described._replace(profiles=of_clusters)
         rows, columns, prepared = table.rows, table.reader.columns, found.prepared
         # Without limits, a row's weight has no part in its label.
         reader = table.reader.for_labels(prepared.used.tolist(), request.limits is not None)

@@ -28,6 +28,12 @@ class Derivation(NamedTuple):
     def ignored(self) -> dict[str, str]:
         return self.per.ignored if self.per else {}
 
+    @property
+    def averages(self) -> set[str]:
+        """The derived columns whose sum would mean nothing."""
+        measures = self.per.measures if self.per else ()
+        return {own.name for own in measures if own.statistic in ("mean", "days")}
+
     def run(
         self,
         table: Any,

@@ -1,7 +1,7 @@
 """What sets each cluster apart, in the table's own units."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -174,6 +174,13 @@ def profiles(
         Profile(cluster, sizes[cluster], _ranked(traits, sizes[cluster], scores))
         for cluster, traits in enumerate(zip(*by_column, strict=True))
     ]
+
+
+def without_sums(found: list[Profile], columns: Collection[str]) -> list[Profile]:
+    def bare(trait: Trait) -> Trait:
+        return trait._replace(share_of_sum=None) if trait.column in columns else trait
+
+    return [own._replace(traits=list(map(bare, own.traits))) for own in found]
 
 
 def _with_totals(traits: list[Trait], own: _Values, is_summed: bool) -> list[Trait]:

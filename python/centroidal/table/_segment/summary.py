@@ -83,7 +83,7 @@ def of_verdict(verdict: Verdict | None) -> list[str]:
     span = f"{least:.2f}" + f" to {most:.2f}" * (f"{least:.2f}" != f"{most:.2f}")
     if verdict.kind == "separate groups":
         return [
-            "Separate groups: there are gaps between all clusters, and they come again when the "
+            "Separate groups: few rows lie between any two clusters, and they come again when the "
             f"rows are resampled (stability {span})."
         ]
     apart = [cluster for cluster, is_apart in enumerate(verdict.is_apart) if is_apart]
