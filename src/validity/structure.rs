@@ -1,10 +1,10 @@
 //! Whether the rows thin out between clusters: between some two, or between all neighbours.
 //!
-//! For a pair of clusters, a tube runs along the line through their means, and its rows are
-//! counted in three equal stretches: about each mean, and halfway. A tube is convex,
-//! so under any log-concave density, such as a Gaussian or uniform noise in a box, the middle
-//! stretch expects at least as many rows as the emptier end (Prékopa's theorem). That needs the
-//! tube's rows of every cluster: the two alone narrow towards their border, and feign a valley.
+//! For a pair of clusters, a tube runs along the line through their means, and its rows are counted
+//! in three equal stretches: about each mean, and halfway. A tube is convex, so under any
+//! log-concave density, such as a Gaussian or uniform noise in a box, the middle stretch expects at
+//! least as many rows as the emptier end (Prékopa's theorem). That needs the tube's rows of every
+//! cluster: the two alone narrow towards their border, and feign a valley.
 //!
 //! A column of a few levels has a valley between any two. Its values are therefore blurred by one
 //! step, which makes independent ratings or answers such noise too.

@@ -107,3 +107,17 @@ fn threads_do_not_change_the_result() {
     let table = Table::new(numbers.view(), codes.view(), None).unwrap();
     assert_same_at_1_and_3_threads(|exec| model(2.0).fit(&table, None, exec).unwrap());
 }
+
+#[test]
+fn a_fit_from_its_own_labels_stays_and_bad_labels_are_refused() {
+    let ((numbers, codes), exec, mut model) = (columns(200), Exec::default(), model(2.0));
+    model.distance.one_hot = true;
+    let table = Table::new(numbers.view(), codes.view(), None).unwrap();
+    let found = model.fit(&table, None, &exec).unwrap();
+    let turned = Vec::from_iter(found.labels.iter().map(|label| (label + 1) % 3));
+    let again = model.fit_from(&table, &turned, &exec).unwrap();
+    assert_eq!(again.labels, turned);
+    assert_close(again.inertia, found.inertia);
+    assert!(model.fit_from(&table, &[3; 200], &exec).is_err());
+    assert!(model.fit_from(&table, &turned[1..], &exec).is_err());
+}

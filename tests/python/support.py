@@ -109,6 +109,22 @@ def customers(rows, seed=0):
     return pd.DataFrame(columns), groups
 
 
+def orders(rows=2000):
+    """The transactions of 200 customers of three kinds."""
+    rng = np.random.default_rng(0)
+    who = rng.integers(200, size=rows)
+    days = np.where(who % 3 == 0, 200, 0) + rng.integers(160, size=rows)
+    columns = {
+        "invoice": [f"A{at}" for at in range(rows)],
+        "customer": 1000 + who,
+        "date": pd.Timestamp("2025-12-31") - pd.to_timedelta(days - days.min(), "D"),
+        "channel": rng.choice(["app", "store", "web"], rows),
+        "amount": (rng.lognormal(3, 0.3, rows) * np.where(who % 3 == 1, 10, 1)).round(2),
+        "age": rng.integers(18, 80, 200)[who],
+    }
+    return pd.DataFrame(columns)
+
+
 def shoppers(rows, seed=0):
     """Those customers, with a skewed amount and a flag."""
     (frame, groups), rng = customers(rows, seed), np.random.default_rng(seed + 1000)

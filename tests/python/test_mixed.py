@@ -265,3 +265,18 @@ def test_edited_centres_are_used_and_kept():
     model.cluster_centers_[0, 3] = "Rome"
     with pytest.raises(ValueError, match="'Rome' in column 'city'"):
         model.predict(frame)
+
+
+def test_one_hot_categories_are_k_means_on_the_expanded_table():
+    frame = customers(300)[0]
+    model = ct.MixedKMeans(4, category_distance="one-hot", random_state=0).fit(frame)
+    numbers = frame[["age", "spend"]] / model.scale_[:2]
+    points = pd.concat([numbers, pd.get_dummies(frame[["plan", "city"]], dtype=float)], axis=1)
+    means = points.groupby(model.labels_).mean().to_numpy()
+    squares = np.square(points.to_numpy()[:, None] - means).sum(axis=2)
+    assert_allclose(model.transform(frame) ** 2, squares)
+    assert model.inertia_ == pytest.approx(squares.min(axis=1).sum())
+    model.save(saved := io.BytesIO())
+    assert_array_equal(ct.load(saved).predict(frame), squares.argmin(axis=1))
+    with pytest.raises(ValueError, match="one-hot"):
+        model.set_params(p=1).fit(frame)

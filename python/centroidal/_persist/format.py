@@ -492,9 +492,8 @@ _PER = every(
 )
 # The fit that takes them over checks their values.
 _OPTIONS = optional(
-    **dict.fromkeys(["method", "metric", "weight", "load"], _TEXT),
-    scale=nullable(_TEXT),
-    column_weights=_by_name(_ANY_NUMBER),
+    **dict.fromkeys(["method", "metric", "scale", "weight", "load"], nullable(_TEXT)),
+    column_weights=nullable(_by_name(_ANY_NUMBER)),
 )
 _TABLE = every(
     record(

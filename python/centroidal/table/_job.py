@@ -48,7 +48,7 @@ class Settings(NamedTuple):
         """Once a fit has checked them."""
         found = {
             name: own.item() if isinstance(own, np.generic) else own
-            for name, own in self.given().items()
+            for name, own in self._asdict().items()
         }
         if self.column_weights is not None:
             found["column_weights"] = {

@@ -49,7 +49,8 @@ class TableClustering(TableModel):
     """
 
     def __init__(self, job: Job) -> None:
-        self._job, table, request = job, job.table, job.table.request
+        self._job, self._table = job, (table := job.table)
+        request = table.request
         self._described = found, verdict, of_clusters, rules = described(table)
         of_clusters = without_sums(of_clusters, job.derivation.averages)
         self._described = self._described._replace(profiles=of_clusters)
@@ -97,9 +98,9 @@ class TableClustering(TableModel):
         from centroidal.table._write import report
 
         self._labelled.protect(path)
-        found = self._labelled, self._job.table, *self._described, self.columns, self.names
+        found = self._labelled, self._table, *self._described, self.columns, self.names
         rest = self._choice(), self._limits, self.loads, self._job.shown_keys, self._moves
-        others = side_by_side(self._job.table, self._described)
+        others = side_by_side(self._table, self._described)
         report.write(path, report.Findings(*found, *rest, others))
 
     def save(self, path: Target) -> None:
@@ -160,7 +161,7 @@ class TableClustering(TableModel):
 
     def _choice(self) -> list[str]:
         reason = "as in the previous model" if self._moves else "as asked"
-        if self._job.table.request.k is None:
+        if self._table.request.k is None:
             # One cluster is taken only if the limits allow no more.
             reason = f"the fewest{' above 1' * (self.n_clusters == 2)} that the limits allow"
         return summary.of_choice(self.n_clusters, type(self.estimator).__name__, self.sweep, reason)

@@ -142,7 +142,7 @@ impl MixedKMeans {
             (numeric.contains(&true), categorical.contains(&true))
         };
         let merit = |found: &Assignment, exec: &Exec| {
-            // Unless value differences follow the partition, the inertia is an objective like any other.
+            // Unless value differences follow the partition, the inertia is a true objective.
             if estimator.fixed.is_some() || !has_categories || self.distance.one_hot {
                 Ok(-found.inertia(&estimator.table))
             } else if has_numbers {

@@ -10,6 +10,7 @@ import pytest
 
 import centroidal as ct
 from centroidal.cli import main
+from centroidal.cli._options import in_flags
 from support import customers, noise, run_python
 
 
@@ -27,7 +28,7 @@ def command(*arguments, **options):
 def test_by_default_it_describes_the_clusters_and_writes_nothing(capsys):
     assert main(["fit", "in.csv"]) == main(["fit", "in.csv"]) == 0
     printed, errors = capsys.readouterr()
-    assert printed == 2 * f"{ct.cluster_table('in.csv')}\n"
+    assert printed == 2 * in_flags(f"{ct.cluster_table('in.csv')}\n")
     for part in (
         "300 rows",
         "Numeric: age, spend",

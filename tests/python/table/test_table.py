@@ -98,7 +98,7 @@ def test_the_estimator_and_the_sweep_are_numbered_as_the_table_is(method, seed):
     frame = pd.DataFrame(X[np.arange(400) < 100 * (groups + 1)])
     frame = frame.assign(kind=(frame[0] > 45).astype(str)) if method == "mixed" else frame
     found = ct.cluster_table(frame, k_range=[4], method=method, random_state=seed)
-    model, rows = found.estimator, found._table.rows.matrix
+    model, rows = found.estimator, found._described.found.seen.matrix
     assert (found.sizes, found.sweep.model) == ([100, 75, 50, 25], model)
     assert_array_equal(model.labels_, found.labels_)
     assert_array_equal(model.predict(rows), found.labels_)

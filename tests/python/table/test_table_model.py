@@ -149,7 +149,7 @@ def test_details(method, ending, tmp_path):
     assert list(written)[5:9] == ["cluster", "distance_2", "second_cluster", "unusual"]
     assert written.iloc[5, 5:].isna().all()
     assert np.flatnonzero(written["unusual"] == 1).tolist() == [3]
-    distances = result.estimator.transform(result._found.seen.matrix[10:])
+    distances = result.estimator.transform(result._described.found.seen.matrix[10:])
     assert_allclose(written["distance_2"][10:], distances.min(axis=1))
     assert_array_equal(written["second_cluster"][10:], distances.argsort(axis=1)[:, 1])
     if method == "fuzzy":

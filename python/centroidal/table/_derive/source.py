@@ -21,7 +21,7 @@ from centroidal.table._read.sheet import Reading, Sheet
 
 # What a column holds is judged on this many rows.
 _JUDGED_ROWS = 10_000
-# Parsing more texts than these in search of a total or a decimal mark would take longer than all the rest.
+# Searching more texts than these for a total or a decimal mark takes longer than all the rest.
 _MOST_TEXTS = 20_000
 _EXACT = 2**53
 

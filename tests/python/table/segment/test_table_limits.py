@@ -90,7 +90,7 @@ def test_every_row_counts_even_if_far_or_incomplete(tmp_path):
     frame = customers(300)[0]
     frame.loc[0, "spend"], frame.loc[1:9, "age"] = 1e6, np.nan
     result = ct.cluster_table(frame, 4, equal_sizes=True)
-    assert (result.sizes, result.unusual.tolist()) == ([75] * 4, [])
+    assert (result.sizes, result.unusual.tolist()) == ([75] * 4, [0])
     assert "takes only numbers" in result.columns["ignored"]["plan"]
     assert "Sizes are kept equal: the clusters have 75 rows." in repr(result)
     result.write_report(tmp_path / "report.html")

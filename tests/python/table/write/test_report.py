@@ -1,11 +1,13 @@
 """The report, in a real browser."""
 
 import contextlib
+import html
 import io
 import shutil
 import sys
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from playwright.sync_api import Error, sync_playwright
@@ -120,3 +122,47 @@ def test_chinese_names_render(browser, show):
 def test_a_single_column_with_gaps(show, k):
     page = show(ct.cluster_table({"x": [1, 2, None, 8, 9.5]}, k))
     assert page.locator(".cluster").count() == k
+
+
+def page_of(result):
+    result.write_report(page := io.BytesIO())
+    return " ".join(page.getvalue().decode().split())
+
+
+def test_plots_count_the_whole_table():
+    frame = customers(30_000)[0]
+    frame.loc[:500, "age"] = np.nan
+    result = ct.cluster_table(frame, 3)
+    page = page_of(result)
+    assert "3 clusters of 30,000 rows<" in page
+    assert all(f">{at} ({size:,})<" in page for at, size in enumerate(result.sizes))
+
+
+def test_the_table_of_clusters_is_shaded_and_has_shares_of_sums(tmp_path):
+    frame = customers(300)[0]
+    result = ct.cluster_table(frame, 3)
+    shares = frame["spend"].groupby(result.labels_).sum() / frame["spend"].sum()
+    table = page_of(result).split('id="overview"')[1].split("</table>")[0]
+    assert all(f"{share:.0%} of the sum" in table for share in shares)
+    result.write(tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Clusters"]
+    rows = {(row[0].value, row[1].value): row[3:] for row in sheet.iter_rows()}
+    assert [own.value for own in rows["spend", "share of the sum"]] == pytest.approx(list(shares))
+    high, low = (
+        rows["spend", "median"][at].fill.fgColor.rgb for at in (shares.idxmax(), shares.idxmin())
+    )
+    assert (high[2:4] > high[6:], low[2:4] < low[6:]) == (True, True)
+
+
+def test_other_ks_stand_side_by_side():
+    frame = pd.DataFrame(np.random.default_rng(0).random((600, 1)), columns=["x"])
+    result = ct.cluster_table(frame)
+    part = page_of(result).split('id="alternatives"')[1].split("</div>")[0]
+    for k in result.to_dict()["other_k"]:
+        asked, own = (
+            ct.cluster_table(frame, k),
+            part.split(f"<h3>k = {k} ")[1].split("</section>")[0],
+        )
+        assert all(f"{size} rows" in own for size in asked.sizes)
+        assert all(html.escape(rule.text) in own for rule in asked.rules)
+    assert "% in cluster" in part
