@@ -35,6 +35,8 @@ class Segmenting(NamedTuple):
     """If the data is known to be so many separate groups, that is the pick."""
     least_size: int
     """A k with a smaller cluster is picked only if every k has one."""
+    far_groups: int
+    """Small groups that lie far out. Any k that only sets them off has a high silhouette."""
     is_stable: Callable[[BaseClusterer], bool] = bool
 
 
@@ -241,8 +243,10 @@ class _Sweep:
         if (separate_k := self.segmenting.separate_k) is not None and separate_k in scores:
             return [separate_k]
         scores = {k: own for k, own in scores.items() if k not in self.too_fine} or scores
-        best = max(scores.values())
-        return [k for k in reversed(scores) if scores[k] >= min(best, AS_GOOD * best)]
+        coarse = [k for k in scores if k <= self.segmenting.far_groups + 1]
+        scores = {k: own for k, own in scores.items() if k not in coarse}
+        best = max(scores.values(), default=0)
+        return [k for k in reversed(scores) if scores[k] >= min(best, AS_GOOD * best)] + coarse[-1:]
 
     def _picks(self) -> list[int]:
         """The best k so far by each criterion. A tie goes to the smallest."""

@@ -26,7 +26,8 @@ _PATIENCE = 0.3
 
 def fit(options: Namespace) -> None:
     settings = {name: getattr(options, name) for name in READING + FITTING}
-    settings["scale"] = None if options.scale == "none" else options.scale
+    settings = {name: own for name, own in settings.items() if own is not None}
+    settings |= {"scale": None} if options.scale == "none" else {}
     paths = [options.output, options.report, options.model]
     if options.json and _STANDARD in paths:
         raise TableError("--json and a file cannot both go to standard output; name a file")

@@ -19,13 +19,13 @@ READING = (
     "keep_totals",
     "tables",
     "as_of",
+    "dates",
 )
 FITTING = (
     "n_clusters",
     "k_range",
     "query",
     "per",
-    "dates",
     "previous",
     "previous_output",
     "identifier",
@@ -126,7 +126,6 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--method",
         choices=_METHODS,
-        default="auto",
         help="the algorithm (default: mixed if there are categories or missing values, and "
         "otherwise kmeans)",
     )
@@ -139,7 +138,6 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--scale",
         choices=("auto", "standard", "minmax", "robust", "none"),
-        default="auto",
         help="how numeric columns are scaled. The default, auto, standardises them, takes "
         "logarithms of skewed ones, clips far values and ignores columns of noise",
     )
@@ -179,11 +177,6 @@ def _parser() -> argparse.ArgumentParser:
         "rows, sums, means, days since the last date and commonest categories",
     )
     add("--as-of", **_AS_OF)
-    add(
-        "--dates",
-        choices=("day-first", "month-first"),
-        help="how to read 01/02/2025, if no date in its column shows that",
-    )
     add = fit.add_argument_group("refitting").add_argument
     add(
         "--previous",
@@ -280,6 +273,11 @@ def _parser() -> argparse.ArgumentParser:
             type=int,
             metavar="N",
             help="the header's row, counted from 1, or 0 if there is no header",
+        )
+        add(
+            "--dates",
+            choices=("day-first", "month-first"),
+            help="how --per and --query read 01/02/2025",
         )
         add("--last-row", type=int, metavar="N", help="the file's last row of data, counted from 1")
         add(

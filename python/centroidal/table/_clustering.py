@@ -10,9 +10,10 @@ from centroidal._common import parameters
 from centroidal._common.parameters import Seed
 from centroidal._common.progress import Watcher
 from centroidal._input.scaling import Scale
-from centroidal.table._job import Earlier, Settings, Wanted, prepare
+from centroidal.table._job import Wanted, prepare
 from centroidal.table._messages import ignore_progress
 from centroidal.table._read.sheet import Reading
+from centroidal.table._refit import AUTO, Earlier, Settings
 from centroidal.table._result import TableClustering
 from centroidal.table._segment.limits import TableLimits
 from centroidal.table._segment.request import Request
@@ -30,9 +31,9 @@ def cluster_table(
     previous: Any = None,
     previous_output: Any = None,
     identifier: str | None = None,
-    method: str = "auto",
+    method: str = AUTO,
     metric: str | None = None,
-    scale: Scale | Literal["auto"] = "auto",
+    scale: Scale | Literal["auto"] = AUTO,
     columns: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     categorical: Iterable[str] | None = None,
@@ -78,7 +79,7 @@ def cluster_table(
         their count, sums and means, the days since the last date, and the commonest categories.
         This follows any query, and the model keeps it.
     as_of : date or str, optional
-        The day up to which ``per`` counts days. The default is the latest in each column.
+        The day up to which ``per`` counts days. The default is the latest transaction's.
     previous : TableModel or path, optional
         An earlier model, whose k, cluster numbers, names, columns and options are kept.
     previous_output : table, optional

@@ -140,6 +140,7 @@ class TableModel(PublicPickle):
         *,
         tables: Mapping[str, Any] | None = None,
         as_of: datetime.date | str | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
         sheet: str | int | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
@@ -156,18 +157,18 @@ class TableModel(PublicPickle):
         parameters are those of :func:`cluster_table`.
         """
         options = sheet, encoding, delimiter, decimal, header_row, last_row, missing, keep_totals
-        reading, notes = Reading.asked(*options, None, as_of), list[Note]()
+        reading, notes = Reading.asked(*options, dates, as_of), list[Note]()
         if self._derivation.is_needed or tables or as_of:
             needed = self._fitted.reader.needed_names
             _, table, notes = self._derivation.run(table, tables, reading, progress, needed)
             reading = reading.of_derived_rows()
-        return self._label(table, reading, progress, notes)
+        return self._label(self._fitted, table, reading, progress, notes)
 
     def _label(
-        self, table: Any, reading: Reading, progress: Watcher, earlier: list[Note]
+        self, fitted: Fitted, table: Any, reading: Reading, progress: Watcher, earlier: list[Note]
     ) -> LabelledTable:
         """Rows that are already derived."""
-        reader, checks, scales, clusters = self._fitted
+        reader, checks, scales, clusters = fitted
         source, rows, notes = reader.transform(table, reading, progress)
         rows, of_checks = transformed(checks, rows)
         seen, of_scales = transformed(scales, rows)

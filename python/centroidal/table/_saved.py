@@ -131,7 +131,7 @@ def _derivation(query: Any, per: Any) -> Derivation:
         query = Select(query["text"], {name: source(own) for name, own in query["sources"].items()})
     if per is not None:
         measures = [Measure(**own) for own in per["measures"]]
-        per = Per(source(per["source"]), measures, per["latest"], per["ignored"])
+        per = Per(source(per["source"]), measures, per["clock"], per["today"], per["ignored"])
     return Derivation(query, per)
 
 

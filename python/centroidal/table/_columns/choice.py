@@ -109,7 +109,12 @@ def choose(
             f"{sheet.name} has no column to cluster on ({reasons}); name some as `columns`, or "
             f"name the right {'`delimiter`' if sheet.cells is None else '`sheet`'} or `header_row`"
         )
-    return chosen, notes + _advice(chosen) + _of_repeats(cells, chosen, choice)
+    pairs = zip(chosen.columns.values(), chosen.values, strict=True)
+    amounts = {column.name: values for column, values in pairs if isinstance(column, Amounts)}
+    # What was settled earlier has had its advice.
+    return chosen, notes + (
+        [] if choice.settled else advice(amounts) + _of_repeats(cells, chosen, choice)
+    )
 
 
 def encoding_notes(sheet: Sheet, columns: Iterable[Column]) -> list[Note]:
@@ -157,13 +162,11 @@ def _is_margin(sheet: Sheet, key: str, found: Guess | roles.Categorical) -> bool
     return is_first or not isinstance(found, Guess) or bool(np.isnan(found.values).mean() > 0.5)
 
 
-def _advice(chosen: Chosen) -> list[Note]:
-    pairs = zip(chosen.columns.values(), chosen.values, strict=True)
-    amounts = {column.name: values for column, values in pairs if isinstance(column, Amounts)}
+def advice(amounts: Mapping[str, Floats]) -> list[Note]:
     times = [name for name, values in amounts.items() if identifiers.may_count_time(values)]
     return [
-        Note(f"Taken as amounts: {quoted(names)}. {advice}")
-        for names, advice in (
+        Note(f"Taken as amounts: {quoted(names)}. {remedy}")
+        for names, remedy in (
             (
                 roles.possible_codes(amounts),
                 "If the numbers are codes, name them as `categorical`.",
@@ -184,7 +187,7 @@ def _of_repeats(cells: Cells, chosen: Chosen, choice: Choice) -> list[Note]:
             own = pl.Series(column.values) if isinstance(column, Plain) else text_column(column)
             if _LEAST_OWNERS < (count := own.n_unique()) <= len(own) / 2:
                 counts[name] = count
-    if not counts or choice.settled:
+    if not counts:
         return []
     name = max(counts, key=lambda name: (identifiers.names_person(name), counts[name]))
     text = (

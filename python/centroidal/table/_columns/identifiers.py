@@ -22,6 +22,8 @@ _PERSON_NAME = re.compile(
     r"^(cust|customer|client|user|member|buyer|shopper|patient|account|household|donor|visitor"
     r"|player|card|kunden?|cliente) ?(id|no|nr|num|number|nummer|code|key|name)?$|^(客户|用户|会员)"
 )
+_THING_NAME = re.compile(r"^(order|article|product|item|store|shop|invoice|receipt|transaction)$")
+_CALENDAR_NAME = re.compile(r"\b(year|quarter|month|week|weekday|hour)$")
 _PLACE_NAME = re.compile(r"\b(fips|zip|post(al)?|plz)|邮编")
 _MEASURE_NAME = re.compile(r"\b(of|per|on|by|in)\b")
 _DATE_NAME = re.compile(r"^date\b|(?<!to )\b(date|datum|fecha|timestamp)$|日期")
@@ -98,6 +100,24 @@ def is_own_cluster(name: str) -> bool:
 
 def names_person(name: str) -> bool:
     return bool(_PERSON_NAME.search(_words(name)))
+
+
+def names_thing(name: str) -> bool:
+    """Whether whole numbers under this name are codes, in a table of transactions."""
+    return bool(_THING_NAME.search(_words(name))) or names_person(name)
+
+
+def names_calendar(name: str) -> bool:
+    return bool(_CALENDAR_NAME.search(_words(name)))
+
+
+def names_date(name: str) -> bool:
+    return bool(_DATE_NAME.search(words := _words(name)) or _MOMENT_NAME.search(words))
+
+
+def may_name_rows(name: str) -> bool:
+    words = _words(name)
+    return bool(_SURE_NAME.search(words) or _LIKELY_NAME.search(words)) or names_person(name)
 
 
 def names_key(name: str) -> bool:

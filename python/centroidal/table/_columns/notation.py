@@ -44,7 +44,8 @@ class Guess(NamedTuple):
 def guess(cells: Cells, key: str) -> Guess | None:
     """None if the column has next to no numbers."""
     own, doubt = cells.columns[key], None
-    column = Amounts(cells.sheet.names[key], cells.sheet.units.get(key, ""))
+    # Beside a percent sign, bare numbers could be taken for fractions.
+    column = Amounts(cells.sheet.names[key], cells.sheet.units.get(key, "").replace("%", ""))
     if isinstance(own, Plain):
         mark = cells.decimal or own.mark or cells.table_mark
     elif key not in cells.worded or (texts := cells.texts(key)).distinct.share_of_numbers < 0.1:

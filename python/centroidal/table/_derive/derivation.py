@@ -32,7 +32,11 @@ class Derivation(NamedTuple):
     def averages(self) -> set[str]:
         """The derived columns whose sum would mean nothing."""
         measures = self.per.measures if self.per else ()
-        return {own.name for own in measures if own.statistic in ("mean", "days")}
+        return {
+            own.name
+            for own in measures
+            if own.statistic in ("mean", "days") and own.name != own.column
+        }
 
     def run(
         self,
@@ -50,11 +54,10 @@ class Derivation(NamedTuple):
         first = query or per
         sheet, notes = open_table(table, first.hinted(reading) if first else reading)
         if query:
-            query, sheet, told = query.transform(sheet, tables, reading, progress)
+            codes = [new.name, *_parts(new.categorical)] if new else []
+            query, sheet, told = query.transform(sheet, tables, reading, progress, codes)
             is_joined = len(query.sources) > 1 or MAIN not in query.sources
-            notes = [
-                note for note in notes if not (is_joined and note.topic == OTHER_SHEETS)
-            ] + told
+            notes = [own for own in notes if not (is_joined and own.topic == OTHER_SHEETS)] + told
             reading = reading.of_derived_rows()
         if per or new:
             if per:
@@ -67,7 +70,7 @@ class Derivation(NamedTuple):
         ]
         return Derivation(query, per), replace(sheet, paths=[*sheet.paths, *others]), notes
 
-    def expanded(self, names: Names, sheet: Sheet) -> Names:
+    def expanded(self, option: str, names: Names, sheet: Sheet) -> Names:
         """An option's names, with each of the file's columns as those that were derived from it."""
         if names is None or self.per is None:
             return names
@@ -78,6 +81,11 @@ class Derivation(NamedTuple):
 
         def of(entry: str) -> list[str]:
             if (name := find(entry)) is not None:
+                if not derived[name] and option != "exclude":
+                    raise TableError(
+                        f"`{option}` names {name!r}, from which `per` derives nothing "
+                        f"({self.ignored[name]}); leave it out, or name it as `categorical`"
+                    )
                 return derived[name]
             parts = [entry] if sheet.key_of(entry) else entry.split(",")
             return parts if len(parts) == 1 else [own for part in parts for own in of(part)]
@@ -96,12 +104,15 @@ class NewPer(NamedTuple):
         """Other names may be those of derived columns."""
 
         def known(names: Names) -> set[str]:
-            parts = (part for entry in map(str, names or ()) for part in (entry, *entry.split(",")))
-            return set(filter(None, map(sheet.key_of, parts)))
+            return set(filter(None, map(sheet.key_of, _parts(names))))
 
         if len(keys := sheet.keys_of("per", self.name)) != 1:
             raise TableError("`per` must name one column; join several with a `query`")
         return keys.pop(), known(self.exclude), known(self.categorical)
+
+
+def _parts(names: Names) -> list[str]:
+    return [part for entry in map(str, names or ()) for part in (entry, *entry.split(","))]
 
 
 def _checked(tables: Mapping[str, Any] | None, query: Select | None) -> Mapping[str, Any]:

@@ -1,7 +1,8 @@
 """A file's own columns as amounts, dates and text, by guesses that only a fit makes."""
 
 import dataclasses
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from centroidal._common.progress import Watcher
-from centroidal.table._columns import conflicts, roles, totals
+from centroidal.table._columns import conflicts, identifiers, roles, totals
 from centroidal.table._columns.amounts import Amounts
 from centroidal.table._columns.cells import Cells, Plain, collect
 from centroidal.table._columns.choice import encoding_notes
@@ -24,6 +25,11 @@ _JUDGED_ROWS = 10_000
 # Searching more texts than these for a total or a decimal mark takes longer than all the rest.
 _MOST_TEXTS = 20_000
 _EXACT = 2**53
+_CODE = re.compile(r"[A-Za-z]+[-_]?[0-9]+")
+# Up to this many codes are categories.
+_FEW_CODES = 50
+# Seconds since 1970 pass this in 2001.
+_RECENT_SECONDS = 1e9
 
 
 class Typed(NamedTuple):
@@ -49,31 +55,35 @@ class Source:
 
     @classmethod
     def fit(
-        cls, sheet: Sheet, reading: Reading, as_text: Collection[str], progress: Watcher
+        cls,
+        sheet: Sheet,
+        reading: Reading,
+        progress: Watcher,
+        as_text: Collection[str] = (),
+        is_code: Callable[[str], bool] = identifiers.names_person,
     ) -> tuple["Source", Typed, dict[str, str | None]]:
-        """Also for each other column why it says nothing of a row, or None for categories."""
+        """Also for each other column why it says nothing of a row, or None for categories.
+
+        `is_code` knows by a column's name that its whole numbers are no amounts.
+        """
         cells, notes = _records(sheet, as_text, {}, reading, progress)
-        count = len(cells.rows)
-        is_drawn = np.random.default_rng(0).random(count) < _JUDGED_ROWS / count
-        sample = cells.of_columns(key for key in cells.columns if key not in as_text)
-        sample, others, lean = sample.of_rows(is_drawn), dict[str, str | None](), _lean(cells)
-        amounts, dates, values = [], [], {}
+        is_drawn = np.random.default_rng(0).random(len(cells.rows)) < _JUDGED_ROWS / len(cells.rows)
+        sample = cells.of_columns(cells.columns.keys() - {*as_text}).of_rows(is_drawn)
+        amounts, dates, values, others, lean = [], [], {}, dict[str, str | None](), _lean(cells)
         for key in cells.columns:
-            role = None if key in as_text else roles.interpret(sample, key, False)
-            if role in roles.BARE and key not in as_text:
-                role = roles.interpret(cells, key, False)
-            role = "the index" if key in sheet.index else role
-            if isinstance(role, Guess) and (
-                found := guess(own := cells.of_columns({*lean, key}), key)
-            ):
-                column, numbers, told = settle(own, key, found, reading.missing)
-                amounts.append(column)
-                values[key] = pl.Series(numbers, nan_to_null=True)
-            elif role == roles.DATES and (days := Dates.fit(cells, key, reading.is_day_first)):
+            role = None if key in as_text else _role(cells, sample, key, is_code)
+            days = Dates.fit(cells, key, reading.is_day_first) if role == roles.DATES else None
+            told = list[Note]()
+            if days:
                 dates.append(days)
                 values[key], told = days.read(cells, key)
+            elif isinstance(role, Guess):
+                own = cells.of_columns({*lean, key})
+                column, numbers, told = settle(own, key, guess(own, key) or role, reading.missing)
+                amounts.append(column)
+                values[key] = pl.Series(numbers, nan_to_null=True)
             else:
-                others[key], told = role if isinstance(role, str) else None, []
+                others[key] = role if isinstance(role, str) else None
             notes += told
         texts = [sheet.names[key] for key in others if key not in cells.sheet.plain]
         notes += [] if reading.encoding else encoding_notes(cells.sheet, ())
@@ -86,15 +96,14 @@ class Source:
         thousands = {key: own.thousands for key, own in amounts.items()}
         as_text = set(filter(None, map(sheet.key_of, self.texts)))
         (cells, notes), values = _records(sheet, as_text, thousands, reading, progress), {}
-        for key in amounts.keys() & cells.columns.keys():
-            conflicts.check(
-                cells, key, amounts[key], found := amounts[key].read(cells, key), thousands
-            )
+        for key in [key for key in amounts if key in cells.columns]:
+            found = amounts[key].read(cells, key)
+            conflicts.check(cells, key, amounts[key], found, thousands)
             values[key] = pl.Series(found.values, nan_to_null=True)
             notes += found.notes
         for dates in self.dates:
             if (key := sheet.key_of(dates.name) or "") in cells.columns:
-                values[key], of_dates = dates.read(cells, key)
+                values[key], of_dates = dates.as_told(reading.is_day_first).read(cells, key)
                 notes += of_dates
         return Typed(cells, values, notes)
 
@@ -109,11 +118,10 @@ class Source:
 
     @property
     def units(self) -> dict[str, str]:
-        """A percentage has none, as bare numbers beside that unit may be fractions."""
-        return {own.name: own.unit for own in self.amounts if own.unit not in ("", "%")}
+        return {own.name: own.unit for own in self.amounts if own.unit}
 
 
-def sheet_of(frame: pl.DataFrame, origin: Sheet, units: Mapping[str, str]) -> Sheet:
+def sheet_of(name: str, frame: pl.DataFrame, origin: Sheet, units: Mapping[str, str]) -> Sheet:
     """Derived rows, which are written in the manner of the file that they came from."""
 
     def tidied(column: pl.Series) -> pl.Series:
@@ -124,11 +132,36 @@ def sheet_of(frame: pl.DataFrame, origin: Sheet, units: Mapping[str, str]) -> Sh
         is_whole = column.dtype.is_float() and ((column % 1 == 0) & (column.abs() < _EXACT)).all()
         return column.cast(pl.Int64) if is_whole else column
 
-    sheet = frames.read(origin.name, pl.DataFrame(list(map(tidied, frame))))
-    by_key = {key: units[name] for key, name in sheet.names.items() if name in units}
+    sheet = frames.read(name, pl.DataFrame(list(map(tidied, frame))))
+    by_key = {key: units[own] for key, own in sheet.names.items() if own in units}
     return dataclasses.replace(
         sheet, paths=origin.paths, needs_mark=origin.needs_mark, units=by_key
     )
+
+
+def _role(
+    cells: Cells, sample: Cells, key: str, is_code: Callable[[str], bool]
+) -> Guess | roles.Categorical | str:
+    name, role = cells.sheet.names[key], roles.interpret(sample, key, False)
+    if role in roles.BARE:
+        role = roles.interpret(cells, key, False)
+    if role == "constant" and (found := guess(cells.of_columns([key]), key)):
+        # A fee that only some rows have adds up to something.
+        role = found if np.isnan(found.values).any() and not found.strays else role
+    if role == roles.DATES:
+        return role
+    if key in cells.sheet.index:
+        return "the index"
+    if not isinstance(role, Guess):
+        is_date = identifiers.names_date(name) and role not in roles.BARE
+        return roles.DATES if is_date and Dates.fit(sample, key, None) else role
+    if (role.values % 1 > 0).any():
+        return role
+    if identifiers.names_date(name) and np.fmin.reduce(role.values) >= _RECENT_SECONDS:
+        return roles.DATES
+    if (is_code(name) and not role.column.unit) or any(map(_CODE.fullmatch, role.strays)):
+        return roles.Categorical() if len(np.unique(role.values)) <= _FEW_CODES else "identifier"
+    return role
 
 
 def _records(

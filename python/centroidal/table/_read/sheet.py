@@ -147,6 +147,9 @@ class Sheet:
                 keys.add(key)
         return keys
 
+    def by_key(self, by_name: Mapping[str, str]) -> dict[str, str]:
+        return {key: own for name, own in by_name.items() if (key := self.key_of(name))}
+
     def require(self, names: Iterable[str]) -> None:
         if missing := [name for name in names if self.key_of(name) is None]:
             raise TableError(

@@ -44,6 +44,9 @@ def of_clusters(
 
 
 def by_column(profiles: Sequence[Profile], order: Sequence[str]) -> list[list[Trait]]:
-    """For each of these columns, its trait in each cluster."""
+    """For each of these columns, its trait in each cluster. Categories need to say something."""
     found = [{trait.column: trait for trait in profile.traits} for profile in profiles]
-    return [[own[column] for own in found] for column in order]
+    lines = [[own[column] for own in found] for column in order]
+    return [
+        line for line in lines if any(own.category is None or own.says_something for own in line)
+    ]

@@ -11,7 +11,7 @@ from centroidal._input.arrays import Floats
 from centroidal._selection.choose import Segmenting
 from centroidal.table._columns.choice import Column
 from centroidal.table._messages import Note, TableError, listed_rows, quoted
-from centroidal.table._segment import groups
+from centroidal.table._segment import groups, niches
 from centroidal.table._segment.request import LARGEST_K, LEAST_SIZE, Request
 from centroidal.table._steps.scales import Clipping, Logarithms, Selection
 from centroidal.table._steps.step import Mask, Rows, Step, transformed
@@ -83,11 +83,22 @@ def of_columns(
     logarithms = Logarithms.fit(rows.matrix[drawn], is_numeric)
     logged, _ = logarithms.transform(rows)
     fences, sample = Fences.fit(logged.of(is_live).matrix, is_numeric), logged.matrix[drawn]
-    clipping, weights = Clipping.of_ends(sample, is_numeric), np.ones(len(columns))
-    has_say, separate_k = _groups(columns, clipping.of(sample), plain.given > 0, request)
-    # Closer bounds could merge separate groups that lie far out.
-    if separate_k is None:
-        clipping, weights = Clipping.fit(sample, is_numeric)
+    clipping, weights = Clipping.fit(sample, is_numeric, sample[:0])
+    is_niche, count = niches.find(live := logged.of(is_live).matrix, clipping)
+    if count:
+        spared = np.where(is_niche[is_own := is_niche.any(axis=1)], live[is_own], np.nan)
+        (clipping, weights), fences = (
+            Clipping.fit(sample, is_numeric, spared),
+            fences.around(spared),
+        )
+        sample = live[sampled_rows(len(live), _SAMPLE_ROWS, np.asarray(~is_own))]
+    box = Clipping.of_ends(sample, is_numeric)
+    has_say, separate_k = _groups(columns, box.of(sample), plain.given > 0, count, request)
+    if count:
+        has_say = has_say | is_niche.any(axis=0)
+    elif separate_k:
+        # Closer bounds could merge separate groups that lie far out.
+        clipping, weights = box, np.ones(len(columns))
     weights[is_categorical] = _CATEGORY_WEIGHT
     steps: list[Step] = [clipping] * bool(is_numeric.any())
     steps += [Selection(np.flatnonzero(has_say))] * (not has_say.all())
@@ -106,7 +117,7 @@ def of_columns(
         is_unusual=is_unusual,
         notes=notes + _of_unusual(rows, is_unusual, "count as if their values were less extreme"),
         # A row with a weight may stand for many.
-        segmenting=Segmenting(separate_k, LEAST_SIZE * (rows.weights is None)),
+        segmenting=Segmenting(separate_k, LEAST_SIZE * (rows.weights is None), count),
     )
 
 
@@ -115,8 +126,9 @@ def are_categorical(columns: Sequence[Column]) -> Mask:
 
 
 def _groups(
-    columns: Sequence[Column], sample: Floats, counts: Mask, request: Request
+    columns: Sequence[Column], sample: Floats, counts: Mask, set_off: int, request: Request
 ) -> groups.Groups:
+    """`set_off` small segments are not in the sample."""
     # A direction needs all its columns.
     if request.metric == "cosine":
         return groups.Groups(counts)
@@ -125,9 +137,11 @@ def _groups(
     ks = range(k, max(k, LARGEST_K) + 1) if (k := request.k) else request.ks(len(sample))
     ks = [each for each in ks[:: len(ks) // (2 * LARGEST_K) + 1] if each <= 5 * LARGEST_K]
     kinds, has_say = are_categorical(columns)[counts], counts.copy()
-    found = groups.find(sample[:, counts], kinds, is_named[counts], ks, request.seed)
+    found = groups.find(
+        sample[:, counts], kinds, is_named[counts], [k - set_off for k in ks], request.seed
+    )
     has_say[counts] = found.has_say
-    return found._replace(has_say=has_say)
+    return groups.Groups(has_say, found.k and found.k + set_off)
 
 
 def _notes(columns: Sequence[Column], is_logged: Mask, is_muted: Mask) -> list[Note]:

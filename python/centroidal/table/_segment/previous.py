@@ -87,7 +87,9 @@ def matching(before: Labels, now: Labels, k: int) -> NDArray[np.intp]:
 
 
 def keys_in(sheet: Sheet, name: str) -> pl.Series:
+    """Without the apostrophe that keeps a CSV output's text from being a formula."""
     codes, texts = Keys.of(_column(sheet, str(sheet.key_of(name))))
+    texts = texts.str.replace(r"^'(\s*[-=+@])", "$1")
     return texts.gather(pl.Series(codes).replace(-1, None)).alias(name)
 
 
@@ -98,8 +100,13 @@ def earlier_clusters(
     earlier, _ = open_table(output, Reading())
     clusters = _clusters_in(earlier, k)
     flaw = "the two tables share no column of identifiers"
-    for name in filter(earlier.key_of, names):
-        now, then = keys_in(sheet, name), keys_in(earlier, name)
+    pairs = [
+        (keys_in(sheet, name), keys_in(earlier, name)) for name in filter(earlier.key_of, names)
+    ]
+    for now, then in sorted(
+        pairs, key=lambda pair: (_counts_rows(pair[0]), not identifiers.names_person(pair[0].name))
+    ):
+        name = now.name
         if repeated := [key for own in (now, then) for key in _first_repeat(own)]:
             flaw = f"{quoted(repeated[:1])} repeats in column {name!r}"
         elif not (is_kept := then.is_in(now.drop_nulls().implode()).fill_null(False)).any():
@@ -113,6 +120,11 @@ def earlier_clusters(
         f"the rows of {earlier.name} cannot be matched, as {flaw}; name a column with one value "
         "for each row as `identifier`"
     )
+
+
+def _counts_rows(keys: pl.Series) -> bool:
+    """Such a column is often made anew by each export."""
+    return bool((keys.cast(pl.Int64, strict=False).diff()[1:] == 1).all(ignore_nulls=False))
 
 
 def _first_repeat(keys: pl.Series) -> list[str]:

@@ -153,11 +153,13 @@ def of_moves(moves: Moves, titles: Sequence[str]) -> list[str]:
     total, changed = int(moves.counts.sum()), moves.changed
     count = f"{changed:,} of {counted(total, 'row')} ({share(changed, total or 1)})"
     text = f"The new model puts {count} in another cluster than the previous model does."
-    if moves.gone is not None:
+    if moves.gone is not None and moves.keys is not None:
         text = (
             f"Since the previous output, {count} changed their cluster. New rows: "
-            f"{moves.new.sum():,}. Gone: {moves.gone.sum():,}."
+            f"{moves.new.sum():,}. Gone: {moves.gone.sum():,}. They were matched by "
+            f"{moves.keys.name!r}."
         )
+        text += " Check that the output is the previous model's own." * (2 * changed > total)
     largest = moves.largest(_MOVES, 0)
     return [text, *(f"  {titles[old]} to {titles[new]}: {size:,}" for old, new, size, _ in largest)]
 

@@ -15,8 +15,9 @@ from centroidal.table._steps.unusual import ends, few
 
 # Amounts are skewed if they have this many values, and this skewness without their ends.
 _LEAST_LEVELS, _SKEWED = 20, 1.0
-# Amounts are clipped this many standard deviations from their mean.
-_REACH = 3
+# Amounts are clipped this many standard deviations from their mean, or up to this many for
+# the sake of a small segment.
+_REACH, _FARTHEST = 3, 12
 _LARGEST_RATIO = 1e300
 
 
@@ -72,17 +73,22 @@ class Clipping:
     highs: Floats
 
     @classmethod
-    def fit(cls, sample: Floats, is_numeric: NDArray[np.bool_]) -> tuple["Clipping", Floats]:
-        """Also the share of each column's variance that is left.
+    def fit(
+        cls, sample: Floats, is_numeric: NDArray[np.bool_], spared: Floats
+    ) -> tuple["Clipping", Floats]:
+        """Also each column's clipped variance, over that without a few values at its ends.
 
-        Means and variances are those without a few values at either end.
+        `spared` has the values of small segments, or NaN, which the bounds take in if they can.
         """
         box, kept = cls.of_ends(sample, is_numeric), np.ones(len(is_numeric))
         for at in np.flatnonzero(np.isfinite(box.lows)).tolist():
             low, span = box.lows[at], box.highs[at] - box.lows[at]
             values = known(sample[:, at])
             trimmed = (values.clip(low, box.highs[at]) - low) / span
-            bounds = low + span * (trimmed.mean() + _REACH * trimmed.std() * np.array([-1, 1]))
+            mean, deviation = trimmed.mean(), trimmed.std()
+            scores = ((known(spared[:, at]) - low) / span - mean) / deviation
+            reach = np.array([scores.min(initial=-_REACH), scores.max(initial=_REACH)])
+            bounds = low + span * (mean + deviation * reach.clip(-_FARTHEST, _FARTHEST))
             box.lows[at], box.highs[at] = bounds
             kept[at] = ((values.clip(*bounds) - low) / span).var() / trimmed.var()
         return box, kept

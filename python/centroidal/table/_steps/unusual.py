@@ -67,6 +67,11 @@ class Fences:
         excess = np.partition(fences._excess(matrix), -1 - most)[-1 - most]
         return dataclasses.replace(fences, limit=max(fences.limit, float(excess)))
 
+    def around(self, rows: Floats) -> "Fences":
+        """With a box that also holds these rows."""
+        lows, highs = np.fmin.reduce([self.lows, *rows]), np.fmax.reduce([self.highs, *rows])
+        return dataclasses.replace(self, lows=lows, highs=highs)
+
     def transform(self, rows: Rows) -> tuple[Rows, list[Note]]:
         return rows._replace(find_unusual=functools.partial(self.exclude, rows.matrix)), []
 

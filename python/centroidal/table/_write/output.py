@@ -214,7 +214,7 @@ class LabelledTable:
     ) -> None:
         # Semicolons stay, as their users' spreadsheets expect them.
         delimiter = delimiter or (";" if self._sheet.delimiter == ";" else ",")
-        if self._sheet.needs_mark:
+        if self._sheet.needs_mark or not "".join(filled(self._extras.names())).isascii():
             stream.write(codecs.BOM_UTF8)
         heads = pl.select(_guarded(pl.lit(pl.Series(list(header.values()))))).to_series()
         csv.writer(first := io.StringIO(), delimiter=delimiter).writerow(heads)

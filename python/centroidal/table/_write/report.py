@@ -138,7 +138,10 @@ def _overview(result: Findings, shown: list[Profile]) -> dict[str, Any]:
     lines = details.by_column(shown, [column.name for column in result.table.reader.columns])
     reach = [max(abs(own.difference) * own.says_something for own in line) for line in lines]
     kept = np.sort(np.argsort(np.negative(reach), kind="stable")[:_OVERVIEW_COLUMNS])
-    return {"lines": [lines[at] for at in kept], "more": len(lines) - len(kept)}
+    return {
+        "lines": [lines[at] for at in kept],
+        "more": len(result.table.reader.columns) - len(kept),
+    }
 
 
 def _drawn(found: Segmentation, clusters: int, most: int) -> NDArray[np.intp]:

@@ -141,3 +141,49 @@ def test_sql_takes_the_derived_rows_and_says_so(database):
 def test_bad_options_are_named(options, message):
     with pytest.raises(TableError, match=message):
         ct.cluster_table(orders(), 3, **options)
+
+
+def test_all_dates_are_counted_to_the_last_transaction():
+    frame = orders()
+    born = pd.Timestamp("1960-01-01") + pd.to_timedelta(60 * (frame["customer"] - 1000), "D")
+    frame = frame.assign(birth_date=born)[["birth_date", *frame]]
+    frame.loc[::50, "date"] = pd.Timestamp("9999-12-31")
+    model = ct.cluster_table(
+        as_csv(frame.assign(birth_date=born.dt.strftime("%d/%m/%y"))), 3, per="customer"
+    )
+    assert (
+        derived(model)["days since birth_date"][1000]
+        == (pd.Timestamp("2025-12-31") - born.min()).days
+    )
+    assert_array_equal(model.predict(frame, as_of="2025-12-31"), model.labels_)
+
+
+def test_a_later_file_may_have_the_month_first():
+    frame = orders()
+    model = ct.cluster_table(as_csv(frame, date_format="%d/%m/%Y"), 3, per="customer")
+    with pytest.raises(TableError, match="pass `dates`"):
+        model.predict(as_csv(frame, date_format="%m/%d/%Y"))
+    found = model.predict(as_csv(frame, date_format="%m/%d/%Y"), dates="month-first")
+    assert_array_equal(found, model.labels_)
+    with pytest.raises(TableError, match="does not agree with `dates`"):
+        ct.cluster_table(
+            as_csv(frame, date_format="%m/%d/%Y"), 3, per="customer", dates="day-first"
+        )
+
+
+def test_only_amounts_are_summed():
+    frame, rng = orders(), np.random.default_rng(1)
+    frame = frame.assign(
+        age=frame["age"] + (frame["date"].dt.month > 6),
+        store=rng.integers(101, 106, 2000),
+        returned=rng.choice(["yes", "no", "no"], 2000),
+        refund=np.where(rng.random(2000) < 0.2, 5.0, np.nan),
+        created_at=frame["date"].astype("M8[s]").astype(int),
+    )
+    found = derived(ct.cluster_table(frame.drop(columns="date"), 3, per="customer"))
+    assert {"age", "commonest store", "refund sum", "days since created_at"} < set(found)
+    assert_allclose(
+        found["returned mean"], (frame["returned"] == "yes").groupby(frame["customer"]).mean()
+    )
+    with pytest.raises(TableError, match="'invoice', from which `per` derives nothing"):
+        ct.cluster_table(frame, 3, per="customer", columns=["invoice"])

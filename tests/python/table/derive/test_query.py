@@ -84,7 +84,7 @@ def test_neither_a_fit_nor_a_loaded_model_opens_a_path(call, tmp_path):
     ("options", "message"),
     [
         ({"query": "SELECT price FROM data"}, "price.*data has 'invoice'"),
-        ({"query": "SELEKT 1"}, "the `query` fails"),
+        ({"query": "DELETE FROM data"}, "must be a SELECT"),
         ({"query": "SELECT * FROM shops"}, "reads the table 'shops'"),
         ({"query": "SELECT * FROM data WHERE age < 0"}, "gives no rows"),
         ({"tables": {"shops": "shops.csv"}}, "only a `query`"),
@@ -95,3 +95,12 @@ def test_neither_a_fit_nor_a_loaded_model_opens_a_path(call, tmp_path):
 def test_bad_queries_are_named(options, message):
     with pytest.raises(TableError, match=message):
         ct.cluster_table(orders(), 2, **options)
+
+
+def test_codes_keep_their_letters_and_may_be_used_as_text():
+    frame = orders().rename(columns={"customer": "who"}).assign(invoice=range(5000, 7000))
+    frame["who"] = frame["who"].astype(str).replace({"1000": "guest", "1001": "A1001"})
+    source = io.BytesIO(frame.to_csv(index=False).encode())
+    query = "SELECT * FROM data WHERE invoice NOT LIKE 'C%'"
+    found = ct.cluster_table(source, 3, query=query, per="who")
+    assert set(found.to_polars()["who"]) == set(frame["who"])

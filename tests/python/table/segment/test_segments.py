@@ -181,6 +181,19 @@ def test_a_small_segment_that_several_columns_agree_on_is_found():
     assert adjusted_rand_score(np.repeat([0, 1, 2], [96, 48, 16]), found.labels_) > 0.95
 
 
+@pytest.mark.parametrize(
+    ("rows", "size", "distance"), [(8000, 40, 8), (2000, 15, 6), (500, 10, 30)]
+)
+def test_a_small_far_segment_is_neither_clipped_away_nor_muted(rows, size, distance):
+    values, groups = noise(rows, 6), np.repeat([0, 1, 2], [rows // 2, rows // 2 - size, size])
+    values[groups == 0, :2] += 8
+    values[groups == 2, 2:] += distance
+    for k in (3, "auto"):
+        found = ct.cluster_table(pd.DataFrame(values), k)
+        assert same_partition(found.labels_, groups)
+        assert (found.to_dict()["without_say"], len(found.unusual)) == ([], 0)
+
+
 def test_a_continuum_and_wide_noise_are_no_separate_groups():
     assert ct.cluster_table(case_file("no_gap.csv")).verdict == "stable division"
     assert ct.cluster_table(case_file("wide_noise.csv")).verdict == "unstable division"
