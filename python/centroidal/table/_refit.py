@@ -18,7 +18,7 @@ from centroidal.table._segment import kinds, previous
 from centroidal.table._segment.previous import Moves
 from centroidal.table._steps.columns import Columns
 
-_LIMITS = {"size_min", "size_max", "equal_sizes", "load", "load_max"}
+_SIZES = {"size_min", "size_max", "equal_sizes"}
 _SHOWN_ALARMS = 3
 
 
@@ -51,13 +51,13 @@ class Settings(NamedTuple):
         return found | {"column_weights": weights or None}
 
     def after(self, model: TableModel | None) -> "Settings":
-        """A new method brings its own metric, and a new limit replaces all limits."""
+        """Another method brings its own metric, and a limit on sizes replaces all such limits."""
         pairs = zip(self._asdict().items(), Settings(), strict=True)
         given = {name: own for (name, own), usual in pairs if own is not usual}
-        dropped = _LIMITS if given.keys() & _LIMITS else set()
-        kept = set(self._fields) - dropped - ({"metric"} if "method" in given else set())
-        saved = {name: own for name, own in model._options.items() if name in kept} if model else {}
-        return Settings(**saved | given)
+        saved, kept = model._options if model else {}, set(self._fields)
+        kept -= _SIZES if given.keys() & _SIZES else set()
+        kept -= {"metric"} if given.get("method") not in (None, saved.get("method")) else set()
+        return Settings(**{name: own for name, own in saved.items() if name in kept} | given)
 
 
 class Earlier(NamedTuple):

@@ -15,7 +15,8 @@ from centroidal.table._read.sheet import text_column
 _MOMENT = pl.Datetime("us")
 _YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y%m%d", "%Y-%m", "%m/%Y")
 _WORDED = ("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d %B %y", "%B %d, %Y", "%B %d %Y", "%d%B%Y")
-_DAY_FIRST = tuple(f"%d{mark}%m{mark}%{year}" for mark in "./-" for year in "Yy")
+_DOTTED = ("%d.%m.%Y", "%d.%m.%y")
+_DAY_FIRST = tuple(f"%d{mark}%m{mark}%{year}" for mark in "/-" for year in "Yy")
 _MONTH_FIRST = tuple(f"%m{mark}%d{mark}%{year}" for mark in "/-" for year in "Yy")
 # A zone is dropped: the day that counts is the one that the cell shows.
 _TIME = (
@@ -35,7 +36,7 @@ _COUNTS = {
     "Unix milliseconds": (datetime.datetime(1970, 1, 1), 0.001, 1e11, 1e13),
 }
 """For each way to count time: its start, its step in seconds, and the range of likely counts."""
-FORMATS = (*_YEAR_FIRST, *_WORDED, *_DAY_FIRST, *_MONTH_FIRST, *_COUNTS)
+FORMATS = (*_YEAR_FIRST, *_WORDED, *_DOTTED, *_DAY_FIRST, *_MONTH_FIRST, *_COUNTS)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,6 @@ class Dates:
         return cls(name, best)
 
     def as_told(self, is_day_first: bool | None) -> "Dates":
-        """The user's option counts before what the fit found."""
         if is_day_first is None or self.format not in (
             _MONTH_FIRST if is_day_first else _DAY_FIRST
         ):

@@ -16,9 +16,10 @@ from centroidal.table._steps.step import known
 
 # Sums are rounded to this many digits, so that the order of the rows leaves no trace in them.
 _DIGITS = 12
-_HEAD = 5000
-# A number describes its key if it has at most this share of its variance within the keys.
-_STEADY = 0.002
+_JUDGED_ROWS = 5000
+# A number describes its key if 99% of its values lie this close to their key's mean, as a share of
+# the interquartile range.
+_STEADY = 0.1
 
 
 class Grouped(NamedTuple):
@@ -66,13 +67,17 @@ class Grouped(NamedTuple):
         """`is_constant` for numbers, which may creep, as an age does in the course of a year."""
         values = column.to_numpy()[self.has_key]
         codes, values = self.codes[~np.isnan(values)], known(values)
-        counts = np.bincount(codes)
+        counts = np.bincount(codes)[codes]
         # One that is mostly blank, such as a refund, belongs to the rows that have it.
-        if 2 * len(values) < len(self.codes) or len(values) <= 1.2 * np.count_nonzero(counts):
+        if 2 * len(values) < len(self.codes) or 4 * np.count_nonzero(counts > 1) < len(values):
             return False
-        values = (values - values.mean()) / (np.ptp(values) or 1.0)
-        between = np.square(np.bincount(codes, values)) @ (1 / np.maximum(counts, 1))
-        return bool(between >= (1 - _STEADY) * (values @ values))
+        step = len(values) // _JUDGED_ROWS + 1
+        means = np.bincount(codes, values)[codes[::step]] / counts[::step]
+        values, counts = values[::step], counts[::step]
+        reach = _STEADY * np.ptp(np.quantile(values, [0.25, 0.75])) + 1e-9 * np.abs(values)
+        return bool(
+            np.count_nonzero(np.abs(values - means) > reach) <= np.count_nonzero(counts > 1) / 100
+        )
 
     def is_constant(self, column: pl.Series) -> bool:
         """Whether it describes the key and not the row, as a customer's age does."""
@@ -80,7 +85,9 @@ class Grouped(NamedTuple):
             return False
         own = self._own(column)
         # Most columns vary within the first rows already.
-        head = pl.DataFrame({"key": self.codes[:_HEAD], "value": own[:_HEAD]}).drop_nulls()
+        head = pl.DataFrame(
+            {"key": self.codes[:_JUDGED_ROWS], "value": own[:_JUDGED_ROWS]}
+        ).drop_nulls()
         if head.n_unique() > head["key"].n_unique():
             return False
         # A column that most keys have only once shows nothing.

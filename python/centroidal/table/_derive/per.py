@@ -87,8 +87,11 @@ class Per:
         titles = unique_names({str(at): own.name for at, own in enumerate(found)}).values()
         measures = [own._replace(name=title) for own, title in zip(found, titles, strict=True)]
         ignored = {names[own]: reason for own, reason in others.items() if reason}
-        # A birthday is no clock.
+        # Neither a birthday nor a date that few rows have is a clock.
         clocks = [own for own in dates if not groups.is_constant(typed.values[own])]
+        clocks.sort(
+            key=lambda own: round(typed.values[own].null_count() / len(typed.cells.rows), 1)
+        )
         clocks = clocks or sorted(dates, key=lambda own: -np.nanmax(_days(typed, own), initial=0))
         step = cls(source, measures, names[clocks[0]] if clocks else None, None, ignored)
         return step._derived(typed._replace(notes=typed.notes + notes), groups, reading)
@@ -101,10 +104,14 @@ class Per:
         self, sheet: Sheet, needed: set[str] | None, reading: Reading, progress: Watcher
     ) -> tuple["Per", Sheet, list[Note]]:
         """`needed` are the derived columns that a label depends on."""
-        wanted = [self.key, *(own.column for own in self.measures if own.name in (needed or ()))]
+        measures = [own for own in self.measures if own.name in (needed or ())]
+        wanted = [self.key, *(own.column for own in measures)]
+        if self.clock and not reading.as_of and any(own.statistic == "days" for own in measures):
+            wanted.append(self.clock)
         sheet.require(dict.fromkeys(wanted))
-        typed = self.source.read(sheet, reading, progress)
-        return self._derived(typed, Grouped.of(typed, str(sheet.key_of(self.key))), reading)
+        step = replace(self, source=self.source.as_told(reading))
+        typed = step.source.read(sheet, reading, progress)
+        return step._derived(typed, Grouped.of(typed, str(sheet.key_of(self.key))), reading)
 
     def hinted(self, reading: Reading) -> Reading:
         return self.source.hinted(reading)
@@ -124,8 +131,10 @@ class Per:
             if statistic != "days":
                 columns[name] = groups.measured(typed, key, statistic)
                 continue
-            ages = (np.nan if today is None else today) - _days(typed, key)
-            if column == self.clock and (is_later := ages < 0).any():
+            ages = (np.nan if today is None else today) - (days := _days(typed, key))
+            # Another date, such as that of a delivery, may well lie ahead.
+            is_later = (ages < 0) & (column == self.clock or days > _horizon(days))
+            if is_later.any():
                 later, ages[is_later] = listed_rows(typed.cells.rows[is_later]), np.nan
                 notes.append(
                     Note(f"{column!r} lies after that day, and counts as missing: {later}.")
@@ -144,13 +153,12 @@ class Per:
         if as_of is not None:
             found = [(as_of - _EPOCH).days]
         elif key in typed.values and len(days := known(_days(typed, key))):
-            # One slip, such as the year 2205, would make every customer a lapsed one.
-            first, last = ends(days, few(len(days)))
-            found.append(float(days[days <= last + max(last - first, _YEAR)].max()))
+            found.append(float(days[days <= _horizon(days)].max()))
         if not found:
             return None, []
-        text = f"Days are counted to {_EPOCH + datetime.timedelta(max(found))}."
-        return max(found), [Note(text + " For another day, pass `as_of`." * (as_of is None))]
+        text = f"Days are counted to {_EPOCH + datetime.timedelta(max(found))}"
+        source = f", the latest {self.clock!r}. For another day, pass `as_of`" * (as_of is None)
+        return max(found), [Note(f"{text}{source}.")]
 
 
 def _measures(
@@ -166,12 +174,24 @@ def _measures(
         return [Measure(f"days since {name}", name, "days")]
     if groups.is_steady(column):
         return [Measure(name, name, "mean")]
-    statistics = ["mean"] if is_share or identifiers.names_calendar(name) else ["sum", "mean"]
+    is_calendar = (
+        identifiers.names_calendar(name)
+        and ((column % 1 == 0) & (column.is_between(0, 53) | column.is_between(1900, 2100))).all()
+    )
+    statistics = ["mean"] if is_share or is_calendar else ["sum", "mean"]
     return [Measure(f"{name} {own}", name, own) for own in statistics]
 
 
 def _days(typed: Typed, key: str) -> Floats:
     return typed.values[key].cast(pl.Date).cast(pl.Float64).to_numpy()
+
+
+def _horizon(days: Floats) -> float:
+    """A date beyond it is a slip, such as the year 2205, which would make everyone look lapsed."""
+    if not len(days := known(days)):
+        return np.inf
+    first, last = ends(days, few(len(days)))
+    return last + max(last - first, _YEAR)
 
 
 def _is_flag(typed: Typed, key: str) -> bool:

@@ -53,7 +53,8 @@ class Select:
             if known is None:
                 sources[name], typed[name], _ = Source.fit(own, its_reading, progress, (), is_code)
             else:
-                sources[name], typed[name] = known, known.read(own, its_reading, progress)
+                sources[name] = known.as_told(its_reading)
+                typed[name] = sources[name].read(own, its_reading, progress)
             notes += told + typed[name].notes
         if result.is_empty():
             raise TableError("the `query` gives no rows; check its conditions and its joins")
@@ -81,8 +82,9 @@ def _run(text: str, typed: dict[str, Typed], sources: dict[str, Source]) -> pl.D
     Codes may be all digits in one file and not in the next, so a query may use them as text too.
     """
     failures = []
-    for as_text in (False, True):
-        frames = {name: _frame(own, sources[name], as_text) for name, own in typed.items()}
+    for may_be_text in (False, True):
+        use = text if may_be_text else None
+        frames = {name: _frame(own, sources[name], use) for name, own in typed.items()}
         try:
             return pl.SQLContext(frames).execute(text).collect(engine="in-memory")
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -129,16 +131,27 @@ def _opened(
     return sheet, reading, notes
 
 
-def _frame(typed: Typed, source: Source, codes_as_text: bool) -> pl.DataFrame:
-    """A fitted column keeps its name, however a later table spells it."""
+def _frame(typed: Typed, source: Source, query: str | None) -> pl.DataFrame:
+    """A fitted column keeps its name, however a later table spells it.
+
+    With a `query`, codes are text, unless it compares their sizes: as text, 10 is less than 2.
+    """
     sheet, columns = typed.cells.sheet, {}
     fitted = source.typed_names + source.texts
     names = dict(sheet.names) | {key: name for name in fitted if (key := sheet.key_of(name))}
     for key in typed.cells.columns:
         column = typed.column(key)
-        if codes_as_text and key in sheet.plain and key not in typed.values:
+        is_code = key in sheet.plain and key not in typed.values
+        if query and is_code and not _is_ranked(names[key], query):
             column = column.cast(pl.String).str.strip_suffix(".0")
         elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
             column = column.cast(pl.String).str.strip_chars().replace("", None)
         columns[names[key]] = column
     return pl.DataFrame(columns)
+
+
+def _is_ranked(name: str, query: str) -> bool:
+    column, sign = rf'(?<!\w){re.escape(name)}"?', r"(?<![<>])(<=?|>=?)(?![<>])"
+    return bool(
+        re.search(rf'(?i){column}\s*({sign}|(not\s+)?between)|{sign}\s*"?{column}(?!\w)', query)
+    )

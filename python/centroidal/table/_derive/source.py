@@ -26,6 +26,8 @@ _JUDGED_ROWS = 10_000
 _MOST_TEXTS = 20_000
 _EXACT = 2**53
 _CODE = re.compile(r"[A-Za-z]+[-_]?[0-9]+")
+# Up to this many such texts among numbers are slips.
+_SLIPS = 3
 # Up to this many codes are categories.
 _FEW_CODES = 50
 # Seconds since 1970 pass this in 2001.
@@ -103,9 +105,14 @@ class Source:
             notes += found.notes
         for dates in self.dates:
             if (key := sheet.key_of(dates.name) or "") in cells.columns:
-                values[key], of_dates = dates.as_told(reading.is_day_first).read(cells, key)
+                values[key], of_dates = dates.read(cells, key)
                 notes += of_dates
         return Typed(cells, values, notes)
+
+    def as_told(self, reading: Reading) -> "Source":
+        """The user's order of day and month counts before what the fit found."""
+        dates = [own.as_told(reading.is_day_first) for own in self.dates]
+        return dataclasses.replace(self, dates=dates)
 
     def hinted(self, reading: Reading) -> Reading:
         """With what shows where a later table's header is, and how its text is encoded."""
@@ -159,7 +166,9 @@ def _role(
         return role
     if identifiers.names_date(name) and np.fmin.reduce(role.values) >= _RECENT_SECONDS:
         return roles.DATES
-    if (is_code(name) and not role.column.unit) or any(map(_CODE.fullmatch, role.strays)):
+    lettered = sum(bool(_CODE.fullmatch(text)) for text in role.strays)
+    is_named = lettered and identifiers.may_name_rows(name)
+    if (is_code(name) and not role.column.unit) or is_named or lettered > _SLIPS:
         return roles.Categorical() if len(np.unique(role.values)) <= _FEW_CODES else "identifier"
     return role
 

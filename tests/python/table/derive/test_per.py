@@ -187,3 +187,28 @@ def test_only_amounts_are_summed():
     )
     with pytest.raises(TableError, match="'invoice', from which `per` derives nothing"):
         ct.cluster_table(frame, 3, per="customer", columns=["invoice"])
+
+
+def test_one_odd_cell_changes_no_derived_column():
+    frame = orders().assign(amount=lambda own: own["amount"].round())
+    frame = frame.assign(
+        spend_this_month=frame["amount"], ship_date=frame["date"] + pd.Timedelta(days=3)
+    )
+    frame.insert(0, "return_date", frame["date"].where(frame["date"].dt.month == 2))
+    plain = derived(ct.cluster_table(frame, 3, per="customer"))
+    assert (plain["days since date"].min(), plain["days since ship_date"].min()) == (0, -3)
+    frame.loc[len(frame)] = frame.loc[0].to_dict() | {"customer": 1, "amount": 1e6}
+    frame.loc[0, "ship_date"] = pd.Timestamp("2205-01-01")
+    frame = frame.astype({"amount": object})
+    frame.loc[1, "amount"] = "Q4"
+    model = ct.cluster_table(as_csv(frame), 3, per="customer")
+    assert {"amount sum", "spend_this_month sum"} < set(derived(model)) == set(plain)
+    assert derived(model)["days since ship_date"].min() == -3
+
+
+def test_a_refit_keeps_the_order_of_dates_that_it_was_told():
+    frame = orders()
+    model = ct.cluster_table(as_csv(frame, date_format="%d/%m/%Y"), 3, per="customer")
+    later = as_csv(frame, date_format="%m/%d/%Y").getvalue()
+    model = ct.cluster_table(io.BytesIO(later), previous=model, dates="month-first")
+    assert_array_equal(model.predict(io.BytesIO(later)), model.labels_)

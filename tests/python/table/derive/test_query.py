@@ -104,3 +104,11 @@ def test_codes_keep_their_letters_and_may_be_used_as_text():
     query = "SELECT * FROM data WHERE invoice NOT LIKE 'C%'"
     found = ct.cluster_table(source, 3, query=query, per="who")
     assert set(found.to_polars()["who"]) == set(frame["who"])
+
+
+def test_codes_are_never_ranked_as_text():
+    frame = orders().assign(store_id=lambda own: own.index % 30)
+    query = "SELECT * FROM data WHERE customer LIKE '1%' AND store_id > "
+    assert len(ct.cluster_table(frame, 2, query=query + "2").labels_) == sum(frame["store_id"] > 2)
+    with pytest.raises(TableError, match="the `query` fails"):
+        ct.cluster_table(frame, 2, query=query + "'2'")

@@ -62,7 +62,7 @@ def test_it_has_every_part_and_fits_a_phone(show):
     for cluster, card in enumerate(page.locator(".cluster").all()):
         name = "spend" if "spend" in result.rules[cluster].text else "age"
         assert f"{frame[name][result.labels_ == cluster].median():,.0f}"[:-1] in card.inner_text()
-    typical = pd.read_csv(io.StringIO(page.inner_text(".wide")), sep="\t")
+    typical = pd.read_csv(io.StringIO(page.inner_text("#typical")), sep="\t")
     assert len(typical) == 9
     assert (result.predict(typical) == typical["Cluster"]).all()
     page.set_viewport_size({"width": 380, "height": 700})
