@@ -103,7 +103,9 @@ class KSweep(PublicPickle):
             return "the most clusters that all stand apart"
         if self.macro_silhouette is None:
             return "the elbow"
-        return "the largest stable k with nearly the best silhouette, or else the smallest"
+        return (
+            "the finest with stable clusters and nearly the best silhouette, or else the coarsest"
+        )
 
     def plot(self, ax: Sequence[Axes] | None = None) -> NDArray[Any]:
         """Plot the elbow curve and the silhouette against k, and return the two Axes."""

@@ -107,8 +107,10 @@ def names_thing(name: str) -> bool:
     return bool(_THING_NAME.search(_words(name))) or names_person(name)
 
 
-def names_calendar(name: str) -> bool:
-    return bool(_CALENDAR_NAME.search(_words(name)))
+def calendar_range(name: str) -> int:
+    """If it may name a part of a date, the largest value of that but for years. Otherwise 0."""
+    words = _words(name)
+    return 366 if words == "day of year" else 53 * bool(_CALENDAR_NAME.search(words))
 
 
 def names_date(name: str) -> bool:

@@ -15,7 +15,7 @@ from centroidal.table._read.sheet import text_column
 _MOMENT = pl.Datetime("us")
 _YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y%m%d", "%Y-%m", "%m/%Y")
 _WORDED = ("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d %B %y", "%B %d, %Y", "%B %d %Y", "%d%B%Y")
-_DOTTED = ("%d.%m.%Y", "%d.%m.%y")
+_DOTTED, _DOTTED_MONTH_FIRST = ("%d.%m.%Y", "%d.%m.%y"), ("%m.%d.%Y", "%m.%d.%y")
 _DAY_FIRST = tuple(f"%d{mark}%m{mark}%{year}" for mark in "/-" for year in "Yy")
 _MONTH_FIRST = tuple(f"%m{mark}%d{mark}%{year}" for mark in "/-" for year in "Yy")
 # A zone is dropped: the day that counts is the one that the cell shows.
@@ -55,7 +55,9 @@ class Dates:
             return cls(name, FORMATS[0]) if column.dtype in (pl.Date, pl.Datetime) else None
         days = _days(_filled(column).unique(maintain_order=True)).unique(maintain_order=True)
         ruled_out = () if is_day_first is None else _MONTH_FIRST if is_day_first else _DAY_FIRST
-        readings = {own: _parsed(days, own) for own in FORMATS if own not in ruled_out}
+        # Between points the day comes first, unless the user says otherwise.
+        formats = (*(_DOTTED_MONTH_FIRST if is_day_first is False else ()), *FORMATS)
+        readings = {own: _parsed(days, own) for own in formats if own not in ruled_out}
         best, *others = sorted(readings, key=lambda own: readings[own].null_count())
         if not len(days) or readings[best].count() < _MOST * len(days):
             if any(_parsed(days, own).count() >= _MOST * len(days) > 0 for own in ruled_out):
@@ -64,7 +66,7 @@ class Dates:
                     "does not agree with `dates`; pass the other order, or leave that out"
                 )
             return None
-        for other in others:
+        for other in others if is_day_first is None else ():
             differs = readings[other] != readings[best]
             if readings[other].count() == readings[best].count() and differs.any():
                 raise TableError(

@@ -74,10 +74,10 @@ class Grouped(NamedTuple):
         step = len(values) // _JUDGED_ROWS + 1
         means = np.bincount(codes, values)[codes[::step]] / counts[::step]
         values, counts = values[::step], counts[::step]
-        reach = _STEADY * np.ptp(np.quantile(values, [0.25, 0.75])) + 1e-9 * np.abs(values)
-        return bool(
-            np.count_nonzero(np.abs(values - means) > reach) <= np.count_nonzero(counts > 1) / 100
-        )
+        spread = np.ptp(np.quantile(values, [0.25, 0.75]))
+        is_off = np.abs(values - means) > _STEADY * spread + 1e-9 * np.abs(values)
+        # Among zeros, the few values that vary are all that the column has.
+        return bool(is_off.sum() <= (np.count_nonzero(counts > 1) / 100 if spread else 0))
 
     def is_constant(self, column: pl.Series) -> bool:
         """Whether it describes the key and not the row, as a customer's age does."""

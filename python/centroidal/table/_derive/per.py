@@ -21,6 +21,7 @@ from centroidal.table._steps.step import known
 from centroidal.table._steps.unusual import ends, few
 
 _EPOCH, _YEAR = datetime.date(1970, 1, 1), 366
+_FURTHEST_AHEAD, _LIKELY_YEARS = 50 * _YEAR, (1900, 2100)
 
 
 class Measure(NamedTuple):
@@ -89,9 +90,7 @@ class Per:
         ignored = {names[own]: reason for own, reason in others.items() if reason}
         # Neither a birthday nor a date that few rows have is a clock.
         clocks = [own for own in dates if not groups.is_constant(typed.values[own])]
-        clocks.sort(
-            key=lambda own: round(typed.values[own].null_count() / len(typed.cells.rows), 1)
-        )
+        clocks.sort(key=lambda own: typed.values[own].null_count() > len(typed.cells.rows) / 2)
         clocks = clocks or sorted(dates, key=lambda own: -np.nanmax(_days(typed, own), initial=0))
         step = cls(source, measures, names[clocks[0]] if clocks else None, None, ignored)
         return step._derived(typed._replace(notes=typed.notes + notes), groups, reading)
@@ -131,10 +130,9 @@ class Per:
             if statistic != "days":
                 columns[name] = groups.measured(typed, key, statistic)
                 continue
-            ages = (np.nan if today is None else today) - (days := _days(typed, key))
+            ages = (np.nan if today is None else today) - _days(typed, key)
             # Another date, such as that of a delivery, may well lie ahead.
-            is_later = (ages < 0) & (column == self.clock or days > _horizon(days))
-            if is_later.any():
+            if (is_later := ages < (0 if column == self.clock else -_FURTHEST_AHEAD)).any():
                 later, ages[is_later] = listed_rows(typed.cells.rows[is_later]), np.nan
                 notes.append(
                     Note(f"{column!r} lies after that day, and counts as missing: {later}.")
@@ -157,7 +155,10 @@ class Per:
         if not found:
             return None, []
         text = f"Days are counted to {_EPOCH + datetime.timedelta(max(found))}"
-        source = f", the latest {self.clock!r}. For another day, pass `as_of`" * (as_of is None)
+        fitted = " here or at the fit" * (self.today is not None)
+        source = f", the latest {self.clock!r}{fitted}. For another day, pass `as_of`" * (
+            as_of is None
+        )
         return max(found), [Note(f"{text}{source}.")]
 
 
@@ -174,10 +175,10 @@ def _measures(
         return [Measure(f"days since {name}", name, "days")]
     if groups.is_steady(column):
         return [Measure(name, name, "mean")]
-    is_calendar = (
-        identifiers.names_calendar(name)
-        and ((column % 1 == 0) & (column.is_between(0, 53) | column.is_between(1900, 2100))).all()
-    )
+    is_calendar = False
+    if most := identifiers.calendar_range(name):
+        is_in_range = column.is_between(0, most) | column.is_between(*_LIKELY_YEARS)
+        is_calendar = (is_in_range & (column % 1 == 0)).sum() >= 0.99 * column.count()
     statistics = ["mean"] if is_share or is_calendar else ["sum", "mean"]
     return [Measure(f"{name} {own}", name, own) for own in statistics]
 
@@ -188,8 +189,6 @@ def _days(typed: Typed, key: str) -> Floats:
 
 def _horizon(days: Floats) -> float:
     """A date beyond it is a slip, such as the year 2205, which would make everyone look lapsed."""
-    if not len(days := known(days)):
-        return np.inf
     first, last = ends(days, few(len(days)))
     return last + max(last - first, _YEAR)
 

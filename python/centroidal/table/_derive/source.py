@@ -167,8 +167,9 @@ def _role(
     if identifiers.names_date(name) and np.fmin.reduce(role.values) >= _RECENT_SECONDS:
         return roles.DATES
     lettered = sum(bool(_CODE.fullmatch(text)) for text in role.strays)
-    is_named = lettered and identifiers.may_name_rows(name)
-    if (is_code(name) and not role.column.unit) or is_named or lettered > _SLIPS:
+    is_frequent = len(role.stray_rows) > max(_SLIPS, len(role.values) / 50)
+    is_mixed = lettered and (is_frequent or identifiers.may_name_rows(name))
+    if (is_code(name) and not role.column.unit) or is_mixed or lettered > _SLIPS:
         return roles.Categorical() if len(np.unique(role.values)) <= _FEW_CODES else "identifier"
     return role
 

@@ -67,7 +67,11 @@ def find(
     if labels is None or _are_dependent(rows[:, ~tells], is_categorical[~tells], labels):
         # On its own, such a category would only double the clusters.
         has_say = ~is_categorical | (ties >= _WEAK)
-        return Groups(has_say if has_say.any() else ~has_say)
+        is_one = labels is None and 1 in ks
+        is_one = is_one and not _are_dependent(
+            sample, is_categorical, np.zeros(len(sample), np.int32)
+        )
+        return Groups(has_say if has_say.any() else ~has_say, 1 if is_one else None)
     # A row without any telling amount can be placed only by the categories.
     if np.isnan(sample[:, tells]).all(axis=1).any():
         tells |= is_categorical & (ties >= _WEAK)

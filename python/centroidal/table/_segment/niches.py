@@ -26,18 +26,23 @@ def find(matrix: Floats, clipping: Clipping) -> tuple[Mask, int]:
         is_own = tails[:, pair].all(axis=1)
         members, rows = rows[is_own], rows[~is_own]
         columns = np.flatnonzero(tails[is_own].mean(axis=0) > 0.5) % matrix.shape[1]
-        is_small = _LEAST_ROWS <= len(members) <= _MOST_SHARE * len(matrix)
-        if is_small and _stands_apart(matrix, members, columns, clipping):
-            found[np.ix_(members, columns)], count = True, count + 1
+        if len(members) < _LEAST_ROWS:
+            break
+        spans = (clipping.highs - clipping.lows)[columns]
+        points = ((matrix[:, columns] - clipping.lows[columns]) / spans).clip(-1e6, 1e6)
+        if (is_member := _segment_of(points, members)) is not None:
+            found[np.ix_(is_member, columns)], count = True, count + 1
+            rows = rows[~is_member[rows]]
     return found, count
 
 
-def _stands_apart(
-    matrix: Floats, members: NDArray[np.intp], columns: NDArray[np.intp], clipping: Clipping
-) -> bool:
-    """Unlike the common tail of correlated columns."""
-    spans = (clipping.highs - clipping.lows)[columns]
-    points = ((matrix[:, columns] - clipping.lows[columns]) / spans).clip(-1e6, 1e6)
-    labels = np.zeros(len(matrix), np.int32)
-    labels[members], is_full = 1, ~np.isnan(points).any(axis=1)
-    return bool(labels[is_full].any() and stand_apart(points[is_full], labels[is_full]).all())
+def _segment_of(points: Floats, members: NDArray[np.intp]) -> Mask | None:
+    """All rows on these ones' side, unless they are the tail of the cloud or of a large group."""
+    # The bounds of clipping are at 0 and 1.
+    offsets, direction = points - 0.5, np.nanmedian(points[members], axis=0) - 0.5
+    is_member = offsets @ direction > direction @ direction / 2
+    if not _LEAST_ROWS <= is_member.sum() <= _MOST_SHARE * len(points):
+        return None
+    is_full = ~np.isnan(points).any(axis=1)
+    is_apart = stand_apart(points[is_full], is_member[is_full].astype(np.int32)).all()
+    return is_member if is_apart else None

@@ -138,7 +138,7 @@ def _groups(
     ks = [each for each in ks[:: len(ks) // (2 * LARGEST_K) + 1] if each <= 5 * LARGEST_K]
     kinds, has_say = are_categorical(columns)[counts], counts.copy()
     found = groups.find(
-        sample[:, counts], kinds, is_named[counts], [k - set_off for k in ks], request.seed
+        sample[:, counts], kinds, is_named[counts], [k - set_off for k in ks if k > 1], request.seed
     )
     has_say[counts] = found.has_say
     return groups.Groups(has_say, found.k and found.k + set_off)

@@ -15,7 +15,7 @@ from centroidal._selection.choose import Segmenting, sweep_of
 from centroidal._selection.sweep import KSweep
 from centroidal.table._messages import Note, TableError, counted
 from centroidal.table._segment.request import Request
-from centroidal.table._segment.resampling import MANY_CLUSTERS, resampled, usual_size
+from centroidal.table._segment.resampling import MANY_CLUSTERS, STABLE, resampled, usual_size
 from centroidal.table._steps.clusters import Clusters, clusters_of
 from centroidal.table._steps.step import Rows
 
@@ -68,7 +68,8 @@ class Search(NamedTuple):
             if model.n_clusters > MANY_CLUSTERS:
                 return True
             clusters, size = clusters_of(model), usual_size(rows)
-            return resampled(clusters, rows, model.labels_, size, show_resampling).is_stable
+            found = resampled(clusters, rows, model.labels_, size, show_resampling)
+            return bool(found.stability.min() >= STABLE)
 
         show_resampling = functools.partial(self.request.progress, "Resampling")
         segmenting = segmenting and segmenting._replace(is_stable=is_stable)

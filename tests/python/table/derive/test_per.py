@@ -97,7 +97,8 @@ def test_ambiguous_dates_need_an_option():
     with pytest.raises(TableError, match="day or the month first; pass `dates`"):
         ct.cluster_table(frame, 3, per="customer")
     for dates, day in {"day-first": "2025-02-09", "month-first": "2025-09-02"}.items():
-        assert day in " ".join(ct.cluster_table(frame, 3, per="customer", dates=dates).notes)
+        for rows in (frame, frame.assign(date=frame["date"].str.replace("/", "."))):
+            assert day in " ".join(ct.cluster_table(rows, 3, per="customer", dates=dates).notes)
 
 
 def test_options_take_the_files_names_or_the_derived_ones():
@@ -212,3 +213,11 @@ def test_a_refit_keeps_the_order_of_dates_that_it_was_told():
     later = as_csv(frame, date_format="%m/%d/%Y").getvalue()
     model = ct.cluster_table(io.BytesIO(later), previous=model, dates="month-first")
     assert_array_equal(model.predict(io.BytesIO(later)), model.labels_)
+
+
+def test_rare_amounts_are_summed_and_a_few_blank_dates_keep_the_clock():
+    frame = orders().assign(refund=0.0, due_date=lambda own: own["date"] + pd.Timedelta(days=90))
+    frame.loc[0, "refund"] = 100.5
+    frame.loc[frame["date"].nsmallest(200).index, "date"] = None
+    found = derived(ct.cluster_table(frame, 3, per="customer"))
+    assert (found["refund sum"].max(), found["days since date"].min()) == (100.5, 0)

@@ -194,6 +194,13 @@ def test_a_small_far_segment_is_neither_clipped_away_nor_muted(rows, size, dista
         assert (found.to_dict()["without_say"], len(found.unusual)) == ([], 0)
 
 
+@pytest.mark.parametrize("size", [60, 240, 300])
+def test_the_far_end_of_a_group_is_no_segment_of_its_own(size):
+    groups = np.repeat([0, 1], [3000 - size, size])
+    found = ct.cluster_table(pd.DataFrame(noise(3000, 2) + 14 * groups[:, None] * [1, 1]))
+    assert same_partition(found.labels_, groups)
+
+
 def test_a_continuum_and_wide_noise_are_no_separate_groups():
     assert ct.cluster_table(case_file("no_gap.csv")).verdict == "stable division"
     assert ct.cluster_table(case_file("wide_noise.csv")).verdict == "unstable division"
