@@ -238,10 +238,12 @@ class _Sweep:
 
     def _candidates(self) -> list[int]:
         """Those so far, the largest first. A k that was passed over never becomes one later."""
-        if self.segmenting is None or not (scores := self.macro_silhouette):
+        if self.segmenting is None:
             return []
-        if (separate_k := self.segmenting.separate_k) is not None and separate_k in scores:
-            return [separate_k]
+        # A group whose rows all have a missing value is not scored, but is still a group.
+        k, scores = self.segmenting.separate_k or 0, self.macro_silhouette
+        if k in self.ks and k in self.models and self.models[k]._occupied == k:
+            return [k]
         scores = {k: own for k, own in scores.items() if k not in self.too_fine} or scores
         coarse = [k for k in scores if k <= self.segmenting.far_groups + 1]
         scores = {k: own for k, own in scores.items() if k not in coarse}

@@ -76,9 +76,8 @@ class Dates:
         return cls(name, best)
 
     def as_told(self, is_day_first: bool | None) -> "Dates":
-        if is_day_first is None or self.format not in (
-            _MONTH_FIRST if is_day_first else _DAY_FIRST
-        ):
+        day_first, month_first = _DAY_FIRST + _DOTTED, _MONTH_FIRST + _DOTTED_MONTH_FIRST
+        if is_day_first is None or self.format not in (month_first if is_day_first else day_first):
             return self
         day, mark, month, year = self.format[:2], self.format[2], self.format[3:5], self.format[5:]
         return Dates(self.name, f"{month}{mark}{day}{year}")

@@ -21,6 +21,7 @@ from centroidal.table._steps.step import known
 from centroidal.table._steps.unusual import ends, few
 
 _EPOCH, _YEAR = datetime.date(1970, 1, 1), 366
+_ABOUT_AS_FULL = 0.85
 _FURTHEST_AHEAD, _LIKELY_YEARS = 50 * _YEAR, (1900, 2100)
 
 
@@ -90,7 +91,8 @@ class Per:
         ignored = {names[own]: reason for own, reason in others.items() if reason}
         # Neither a birthday nor a date that few rows have is a clock.
         clocks = [own for own in dates if not groups.is_constant(typed.values[own])]
-        clocks.sort(key=lambda own: typed.values[own].null_count() > len(typed.cells.rows) / 2)
+        most = max((typed.values[own].count() for own in clocks), default=0)
+        clocks = [own for own in clocks if typed.values[own].count() >= _ABOUT_AS_FULL * most]
         clocks = clocks or sorted(dates, key=lambda own: -np.nanmax(_days(typed, own), initial=0))
         step = cls(source, measures, names[clocks[0]] if clocks else None, None, ignored)
         return step._derived(typed._replace(notes=typed.notes + notes), groups, reading)

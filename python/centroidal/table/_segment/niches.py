@@ -25,7 +25,8 @@ def find(matrix: Floats, clipping: Clipping) -> tuple[Mask, int]:
         pair = np.unravel_index(np.triu(tails.T @ tails, 1).argmax(), (tails.shape[1],) * 2)
         is_own = tails[:, pair].all(axis=1)
         members, rows = rows[is_own], rows[~is_own]
-        columns = np.flatnonzero(tails[is_own].mean(axis=0) > 0.5) % matrix.shape[1]
+        filled = np.tile(np.count_nonzero(~np.isnan(matrix[members]), axis=0), 2)
+        columns = np.flatnonzero(tails[is_own].sum(axis=0) > filled / 2) % matrix.shape[1]
         if len(members) < _LEAST_ROWS:
             break
         spans = (clipping.highs - clipping.lows)[columns]
@@ -40,9 +41,10 @@ def _segment_of(points: Floats, members: NDArray[np.intp]) -> Mask | None:
     """All rows on these ones' side, unless they are the tail of the cloud or of a large group."""
     # The bounds of clipping are at 0 and 1.
     offsets, direction = points - 0.5, np.nanmedian(points[members], axis=0) - 0.5
-    is_member = offsets @ direction > direction @ direction / 2
+    is_member = np.nansum((offsets - direction / 2) * direction, axis=1) > 0
     if not _LEAST_ROWS <= is_member.sum() <= _MOST_SHARE * len(points):
         return None
+    points = np.where(np.isnan(points) & is_member[:, None], direction + 0.5, points)
     is_full = ~np.isnan(points).any(axis=1)
     is_apart = stand_apart(points[is_full], is_member[is_full].astype(np.int32)).all()
     return is_member if is_apart else None

@@ -161,6 +161,9 @@ def test_all_dates_are_counted_to_the_last_transaction():
 
 def test_a_later_file_may_have_the_month_first():
     frame = orders()
+    model = ct.cluster_table(as_csv(frame, date_format="%d.%m.%Y"), 3, per="customer")
+    found = model.predict(as_csv(frame, date_format="%m.%d.%Y"), dates="month-first")
+    assert_array_equal(found, model.labels_)
     model = ct.cluster_table(as_csv(frame, date_format="%d/%m/%Y"), 3, per="customer")
     with pytest.raises(TableError, match="pass `dates`"):
         model.predict(as_csv(frame, date_format="%m/%d/%Y"))
@@ -195,7 +198,7 @@ def test_one_odd_cell_changes_no_derived_column():
     frame = frame.assign(
         spend_this_month=frame["amount"], ship_date=frame["date"] + pd.Timedelta(days=3)
     )
-    frame.insert(0, "return_date", frame["date"].where(frame["date"].dt.month == 2))
+    frame.insert(0, "return_date", frame["date"].where(frame["date"].dt.month <= 9))
     plain = derived(ct.cluster_table(frame, 3, per="customer"))
     assert (plain["days since date"].min(), plain["days since ship_date"].min()) == (0, -3)
     frame.loc[len(frame)] = frame.loc[0].to_dict() | {"customer": 1, "amount": 1e6}

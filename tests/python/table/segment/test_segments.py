@@ -201,6 +201,12 @@ def test_the_far_end_of_a_group_is_no_segment_of_its_own(size):
     assert same_partition(found.labels_, groups)
 
 
+def test_missing_values_do_not_split_a_far_segment():
+    values = noise(1000, 4) + 40 * (np.arange(1000) < 25)[:, None]
+    values[np.arange(25), np.arange(25) % 4] = np.nan
+    assert ct.cluster_table(pd.DataFrame(values)).sizes == [975, 25]
+
+
 def test_a_continuum_and_wide_noise_are_no_separate_groups():
     assert ct.cluster_table(case_file("no_gap.csv")).verdict == "stable division"
     assert ct.cluster_table(case_file("wide_noise.csv")).verdict == "unstable division"
