@@ -35,8 +35,8 @@ class TableClustering(TableModel):
         Each row's cluster. Cluster 0 is the largest, unless ``previous`` set the numbers. A total,
         or a row with no usable value, has the label -1.
     unusual : array of int
-        The positions, counted from 0, of the outliers. They have labels, but cannot pull a centre
-        towards them.
+        The positions, counted from 0, of the outliers. They have labels. Their values are clipped
+        for the fit, and far places are left out of it.
     verdict : {"separate groups", "stable division", "unstable division"}, or None
         How far the clusters can be relied on. It is None if ``stability`` is.
     loads : list of float, or None

@@ -75,6 +75,9 @@ class Cells:
             and (column.dtype in kinds or column.dtype.is_numeric())
         ]
 
+    def series(self, key: str) -> pl.Series:
+        return _series_of(self.columns[key])
+
     def texts(self, key: str) -> Texts:
         return self.all_texts([key])[0]
 
@@ -158,8 +161,12 @@ def _parse_all(columns: list[pl.Series]) -> list[Parsed]:
     return list(map(parsed.part, [0, *ends], ends))
 
 
+def _series_of(column: Plain | pl.Series) -> pl.Series:
+    return pl.Series(column.values, nan_to_null=True) if isinstance(column, Plain) else column
+
+
 def _text_of(column: Plain | pl.Series) -> pl.Series:
-    series = pl.Series(column.values, nan_to_null=True) if isinstance(column, Plain) else column
+    series = _series_of(column)
     return text_column(series).fill_null("") if series.has_nulls() else text_column(series)
 
 

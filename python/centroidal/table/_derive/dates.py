@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from centroidal.table._columns.cells import Cells, Plain
+from centroidal.table._columns.cells import Cells
 from centroidal.table._messages import Note, TableError, counted, quoted
 from centroidal.table._read.numbers import MISSING
 from centroidal.table._read.sheet import text_column
@@ -50,10 +50,10 @@ class Dates:
     @classmethod
     def fit(cls, cells: Cells, key: str, is_day_first: bool | None) -> "Dates | None":
         """None if no format fits, as for times of day."""
-        name, column = cells.sheet.names[key], _series(cells, key)
+        name, column = cells.sheet.names[key], cells.series(key)
         if column.dtype.is_temporal():
             return cls(name, FORMATS[0]) if column.dtype in (pl.Date, pl.Datetime) else None
-        days = _days(_filled(column).unique(maintain_order=True)).unique(maintain_order=True)
+        days = _days(_filled(column)).unique(maintain_order=True)
         ruled_out = () if is_day_first is None else _MONTH_FIRST if is_day_first else _DAY_FIRST
         # Between points the day comes first, unless the user says otherwise.
         formats = (*(_DOTTED_MONTH_FIRST if is_day_first is False else ()), *FORMATS)
@@ -83,7 +83,7 @@ class Dates:
         return Dates(self.name, f"{month}{mark}{day}{year}")
 
     def read(self, cells: Cells, key: str) -> tuple[pl.Series, list[Note]]:
-        column = _series(cells, key)
+        column = cells.series(key)
         if column.dtype in (pl.Date, pl.Datetime):
             local = column if column.dtype == pl.Date else column.dt.replace_time_zone(None)
             return _plausible(local.cast(_MOMENT)), []
@@ -104,11 +104,6 @@ class Dates:
             )
         text = f"{place} is no date. {counted(len(rows), 'such cell')} counted as missing."
         return values, [Note(text, "no date", self.name)]
-
-
-def _series(cells: Cells, key: str) -> pl.Series:
-    column = cells.columns[key]
-    return pl.Series(column.values, nan_to_null=True) if isinstance(column, Plain) else column
 
 
 def _filled(column: pl.Series) -> pl.Series:

@@ -59,11 +59,11 @@ class Derivation(NamedTuple):
             is_joined = len(query.sources) > 1 or MAIN not in query.sources
             notes = [own for own in notes if not (is_joined and own.topic == OTHER_SHEETS)] + told
             reading = reading.of_derived_rows()
-        if per or new:
-            if per:
-                per, sheet, told = per.transform(sheet, needed, reading, progress)
-            elif new:
-                per, sheet, told = Per.fit(sheet, *new.keys(sheet), reading, progress)
+        if per:
+            per, sheet, told = per.transform(sheet, needed, reading, progress)
+            notes += told
+        elif new:
+            per, sheet, told = Per.fit(sheet, *new.keys(sheet), reading, progress)
             notes += told
         others = [
             os.path.abspath(own) for own in tables.values() if isinstance(own, str | os.PathLike)

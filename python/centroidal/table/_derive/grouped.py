@@ -30,7 +30,7 @@ class Grouped(NamedTuple):
 
     @classmethod
     def of(cls, typed: Typed, key: str) -> "Grouped":
-        (codes, texts), column = Keys.of(typed.column(key)), typed.column(key)
+        codes, texts = Keys.of(column := typed.column(key))
         if not len(texts):
             name = typed.cells.sheet.names[key]
             raise TableError(f"column {name!r} is empty; name one with identifiers as `per`")

@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -43,8 +43,7 @@ class Typed(NamedTuple):
     notes: list[Note]
 
     def column(self, key: str) -> pl.Series:
-        own = self.values.get(key, self.cells.columns[key])
-        return pl.Series(own.values, nan_to_null=True) if isinstance(own, Plain) else own
+        return self.values[key] if key in self.values else self.cells.series(key)
 
 
 @dataclass(frozen=True)
@@ -201,9 +200,5 @@ def _records(
 
 def _lean(cells: Cells) -> list[str]:
     """The columns that are quick to parse."""
-    varied = [key for key in cells.worded if _distinct(cells.columns[key]) > _MOST_TEXTS]
-    return [key for key in cells.columns if key not in varied]
-
-
-def _distinct(column: Plain | pl.Series) -> int:
-    return 0 if isinstance(column, Plain) else int(column.approx_n_unique())  # type: ignore[arg-type]
+    counts: dict[str, Any] = {key: cells.series(key).approx_n_unique() for key in cells.worded}
+    return [key for key in cells.columns if counts.get(key, 0) <= _MOST_TEXTS]

@@ -52,11 +52,11 @@ class Reading(NamedTuple):
     @classmethod
     def asked(cls, *options: Any) -> "Reading":
         """From the user's options, in the order of the fields."""
-        reading: Any = cls(*options)
+        reading = cls(*options)
         if reading.dates not in (None, "day-first", "month-first"):
             raise TableError(f"`dates` is {brief(reading.dates)}; pass day-first or month-first")
         missing, day = _codes_of(reading.missing), _day_of(reading.as_of)
-        return cls(*options)._replace(missing=missing, as_of=day)
+        return reading._replace(missing=missing, as_of=day)
 
     @property
     def is_day_first(self) -> bool | None:

@@ -25,10 +25,10 @@ def find(matrix: Floats, clipping: Clipping) -> tuple[Mask, int]:
         pair = np.unravel_index(np.triu(tails.T @ tails, 1).argmax(), (tails.shape[1],) * 2)
         is_own = tails[:, pair].all(axis=1)
         members, rows = rows[is_own], rows[~is_own]
-        filled = np.tile(np.count_nonzero(~np.isnan(matrix[members]), axis=0), 2)
-        columns = np.flatnonzero(tails[is_own].sum(axis=0) > filled / 2) % matrix.shape[1]
         if len(members) < _LEAST_ROWS:
             break
+        filled = np.tile(np.count_nonzero(~np.isnan(matrix[members]), axis=0), 2)
+        columns = np.flatnonzero(tails[is_own].sum(axis=0) > filled / 2) % matrix.shape[1]
         spans = (clipping.highs - clipping.lows)[columns]
         points = ((matrix[:, columns] - clipping.lows[columns]) / spans).clip(-1e6, 1e6)
         if (is_member := _segment_of(points, members)) is not None:
