@@ -11,6 +11,7 @@ COMPARISONS = {
     "growth": ("speed", "time and memory at ten times the rows"),
     "threads": ("speed", "20 iterations and the default call, from one thread to all"),
     "grid": ("grid", "20 iterations on many shapes, against scikit-learn"),
+    "screens": ("screens", "what each screen gains, on the workloads and the grid"),
     "gaps": ("gaps", "every public call beside its peer, the worst gap first"),
     "breaks": ("one_column", "the exact optimum for one column, against four packages"),
     "defaults": ("quality", "the default call on the workloads: time and SSE"),

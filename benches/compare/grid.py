@@ -35,19 +35,24 @@ class Cell(NamedTuple):
         return f"n={self.rows:,}, d={self.columns}, k={self.k}, {self.dtype} {kind}"
 
 
+CELLS = [
+    Cell(n, d, k, *kind)
+    for n, d, k, kind in itertools.product(ROWS, COLUMNS, CLUSTERS, KINDS)
+    if 2 * k <= n and n * d <= MOST_VALUES and n * (d + 2) * k <= MOST_PRODUCTS
+]
+
+
 def grid(options: Namespace) -> None:
     print_row("shape", OURS, PEER, "ratio", header=True)
     ratios: dict[Cell, float] = {}
     with Arena({name: SAME_ITERATIONS[name] for name in (OURS, PEER)}) as arena:
         arena.warm_up(common_start)
-        for n, d, k, kind in itertools.product(ROWS, COLUMNS, CLUSTERS, KINDS):
-            if 2 * k <= n and n * d <= MOST_VALUES and n * (d + 2) * k <= MOST_PRODUCTS:
-                cell = Cell(n, d, k, *kind)
-                X = generated(*cell)
-                results = arena.race(X, k, [common_start(X, k)] * options.repeats)
-                ours, theirs = best_seconds(results[OURS]), best_seconds(results[PEER])
-                ratios[cell] = theirs / ours
-                print_row(cell, duration(ours), duration(theirs), f"{ratios[cell]:.1f}")
+        for cell in CELLS:
+            X = generated(*cell)
+            results = arena.race(X, cell.k, [common_start(X, cell.k)] * options.repeats)
+            ours, theirs = best_seconds(results[OURS]), best_seconds(results[PEER])
+            ratios[cell] = theirs / ours
+            print_row(cell, duration(ours), duration(theirs), f"{ratios[cell]:.1f}")
     worst = min(ratios, key=ratios.__getitem__)
     summary = (
         f"{len(ratios)} cells; geometric mean {statistics.geometric_mean(ratios.values()):.1f}x; "

@@ -7,9 +7,44 @@ use fearless_simd::Level;
 
 use crate::Error;
 
-/// An instruction set that this CPU can run. Every one gives the same results.
+/// An instruction set that this CPU can run, and the screens in use. All give the same results.
 #[derive(Debug, Clone, Copy)]
-pub struct Kernel(pub(crate) Path);
+pub struct Kernel {
+    pub(crate) path: Path,
+    /// A bit for each [`Screen`] that is switched off.
+    unused: u16,
+}
+
+/// A faster way to the same labels, which a benchmark can switch off to measure its gain.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Screen {
+    Axis,
+    Boxes,
+    Coarse,
+    Codebook,
+    FewCenters,
+    Follow,
+    Groups,
+    PanelCache,
+    Pruned,
+    Radial,
+    Regions,
+}
+
+/// In the order of [`Screen`].
+const SCREENS: [&str; 11] = [
+    "axis",
+    "boxes",
+    "coarse",
+    "codebook",
+    "few-centers",
+    "follow",
+    "groups",
+    "panel-cache",
+    "pruned",
+    "radial",
+    "regions",
+];
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Path {
@@ -34,7 +69,7 @@ impl Kernel {
             Level::new().as_neon().map(Path::Neon),
             Some(Path::Portable(fearless_simd::Fallback::new())),
         ];
-        paths.into_iter().flatten().map(Self)
+        paths.into_iter().flatten().map(|path| Self { path, unused: 0 })
     }
 
     /// The fastest path that this CPU can run.
@@ -42,9 +77,20 @@ impl Kernel {
         Self::available().next().expect("the portable path is always available")
     }
 
+    /// The same path with one screen switched off, for a benchmark. The error lists their names.
+    pub fn without(self, screen: &str) -> Result<Self, Error> {
+        let unknown = || Error::Kernel { asked: screen.to_owned(), available: SCREENS.join(", ") };
+        let bit = SCREENS.iter().position(|&name| name == screen).ok_or_else(unknown)?;
+        Ok(Self { unused: self.unused | 1 << bit, ..self })
+    }
+
+    pub(crate) fn uses(self, screen: Screen) -> bool {
+        self.unused >> screen as u16 & 1 == 0
+    }
+
     /// `"avx512"`, `"avx2"`, `"neon"` or `"portable"`.
     pub fn name(self) -> &'static str {
-        match self.0 {
+        match self.path {
             #[cfg(target_arch = "x86_64")]
             Path::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
@@ -79,7 +125,7 @@ macro_rules! simd {
         fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
     };
     ($kernel:expr, $simd:ident => $body:expr) => {
-        match $kernel.0 {
+        match $kernel.path {
             #[cfg(target_arch = "x86_64")]
             $crate::kernel::Path::Avx512($simd) => $crate::kernel::simd!(@run $simd, $body),
             #[cfg(target_arch = "x86_64")]

@@ -39,7 +39,7 @@ pub mod sparse;
 pub mod tile;
 
 pub use dispatch::Kernel;
-pub(crate) use dispatch::{Path, simd};
+pub(crate) use dispatch::{Path, Screen, simd};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 pub use points::Points;

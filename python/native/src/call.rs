@@ -16,17 +16,23 @@ use pyo3::types::PyTuple;
 use crate::shutdown;
 
 const KERNEL_VARIABLE: &str = "CENTROIDAL_KERNEL";
+/// The screens that a benchmark switches off, with commas between.
+const WITHOUT_VARIABLE: &str = "CENTROIDAL_WITHOUT";
 /// A reporter hears this often that the call goes on, even within one long step.
 const TICK: Duration = Duration::from_millis(250);
 
 /// The path that the environment named at first use, or else the best.
 pub fn kernel() -> PyResult<Kernel> {
-    static KERNEL: OnceLock<Result<Kernel, Error>> = OnceLock::new();
-    let chosen = KERNEL.get_or_init(|| match std::env::var(KERNEL_VARIABLE) {
-        Ok(name) if !name.is_empty() => name.parse(),
-        _ => Ok(Kernel::best()),
-    });
-    chosen.clone().map_err(|error| PyValueError::new_err(format!("{KERNEL_VARIABLE}: {error}")))
+    static KERNEL: OnceLock<Result<Kernel, String>> = OnceLock::new();
+    let choose = || {
+        let [name, screens] =
+            [KERNEL_VARIABLE, WITHOUT_VARIABLE].map(|name| std::env::var(name).unwrap_or_default());
+        let kernel = if name.is_empty() { Ok(Kernel::best()) } else { name.parse() };
+        let kernel = kernel.map_err(|error| format!("{KERNEL_VARIABLE}: {error}"))?;
+        let lessened = screens.split_terminator(',').try_fold(kernel, Kernel::without);
+        lessened.map_err(|error| format!("{WITHOUT_VARIABLE}: {error}"))
+    };
+    KERNEL.get_or_init(choose).clone().map_err(PyValueError::new_err)
 }
 
 /// Runs `work` with the GIL released. `report` is a `centroidal._common.steps.Reporter`.

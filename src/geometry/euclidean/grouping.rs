@@ -7,7 +7,7 @@ use crate::exec::cost_work;
 use crate::kernel::coarse::CoarsePanel;
 use crate::kernel::codes::axis::{Axis, Band, Profile};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
-use crate::kernel::{LANES, Points, Row, simd};
+use crate::kernel::{LANES, Points, Row, Screen, simd};
 use crate::{Exec, Result};
 
 /// What the centres of a group have in common.
@@ -54,7 +54,10 @@ impl Grouping {
         let (count, columns) = (centers.len(), centers.columns());
         let codes = encoded(space, centers, row_norm, exec)?;
         let mut ids: Vec<u32> = (0..count as u32).collect();
-        let several = count > LANES && max_groups > 1 && order == Order::Nearby;
+        let several = count > LANES
+            && max_groups > 1
+            && order == Order::Nearby
+            && space.kernel.uses(Screen::Axis);
         let axis =
             several.then(|| simd!(space.kernel, simd => Axis::of(simd, &codes, count, columns)));
         let axis = axis.flatten();

@@ -12,7 +12,7 @@ use super::grouping::{Grouping, Order};
 use super::yinyang::{Block, Counts};
 use crate::exec::block_rows;
 use crate::kernel::coarse::CoarseRows;
-use crate::kernel::{LANES, Points, simd};
+use crate::kernel::{LANES, Points, Screen, simd};
 use crate::{Exec, Result};
 
 /// A block's codes stay in the second-level cache while every group passes over them.
@@ -98,7 +98,12 @@ impl Groups {
         })?;
 
         let share = screened.iter().sum::<usize>() as f64 / (rows * grouping.panels().len()) as f64;
-        if drifts.is_some() && share > POOR_PRUNING && self.order == Order::Nearby && groups > 1 {
+        if drifts.is_some()
+            && share > POOR_PRUNING
+            && self.order == Order::Nearby
+            && groups > 1
+            && space.kernel.uses(Screen::Radial)
+        {
             self.order = Order::Radial;
         } else {
             self.grouping = Some(grouping);

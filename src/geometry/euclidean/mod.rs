@@ -80,7 +80,7 @@ impl<'a> Euclidean<'a> {
     pub fn sampled<'s>(&self, sample: Dataset<'s>) -> Euclidean<'s> {
         let plain =
             Euclidean::placed_by(self.normalizer.clone(), sample, self.units.clone(), self.kernel);
-        Euclidean { plan: self.plan.for_rows(&sample), ..plain }
+        Euclidean { plan: self.plan.for_rows(&sample, self.kernel), ..plain }
     }
 
     /// What each column's differences are multiplied by.
@@ -242,7 +242,11 @@ impl CostFunction for Euclidean<'_> {
 
 impl Planning for Euclidean<'_> {
     fn accelerated(self, clusters: usize, allowance: Allowance) -> Self {
-        Self { plan: Plan::new(&self.data, clusters, allowance), regions: OnceLock::new(), ..self }
+        Self {
+            plan: Plan::new(&self.data, clusters, allowance, self.kernel),
+            regions: OnceLock::new(),
+            ..self
+        }
     }
 }
 

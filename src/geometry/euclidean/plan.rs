@@ -4,7 +4,7 @@ use super::tree::Tree;
 use crate::geometry::Allowance;
 use crate::kernel::codes::Codes;
 use crate::kernel::panel_cache::PanelCache;
-use crate::kernel::{LANES, boxes, coarse, normalizer, simd};
+use crate::kernel::{LANES, Screen, boxes, coarse, normalizer, simd};
 use crate::{Algorithm, Dataset, Kernel};
 
 /// Bounds and narrow copies may always take this much, which leaves room for scratch under 64 MB.
@@ -63,7 +63,7 @@ impl Plan {
         allowance: Allowance { algorithm: Algorithm::Lloyd, bytes: 0.0 },
     };
 
-    pub fn new(data: &Dataset, clusters: usize, allowance: Allowance) -> Self {
+    pub fn new(data: &Dataset, clusters: usize, allowance: Allowance, kernel: Kernel) -> Self {
         let (rows, columns, algorithm) = (data.rows(), data.columns(), allowance.algorithm);
         if algorithm == Algorithm::Lloyd {
             return Self::PLAIN;
@@ -84,10 +84,12 @@ impl Plan {
         };
         let many = clusters >= FEW_CENTERS && (clusters * columns >= 3072 || columns >= 128);
         if many
+            && kernel.uses(Screen::Groups)
             && max_groups > 0
             && (boxes::MAX_COLUMNS + 1..=normalizer::MAX_COLUMNS).contains(&columns)
         {
-            let coarse = coarse::COLUMNS.contains(&columns)
+            let coarse = kernel.uses(Screen::Coarse)
+                && coarse::COLUMNS.contains(&columns)
                 && clusters > 2 * LANES
                 && clusters * columns >= COARSE_PRODUCTS
                 && rows >= COARSE_ROWS * clusters;
@@ -97,6 +99,7 @@ impl Plan {
 
         if columns >= COLUMNS_PER_FEW_CENTER * clusters.max(2)
             && clusters < FEW_CENTERS
+            && kernel.uses(Screen::FewCenters)
             && columns <= normalizer::MAX_COLUMNS
             && Codes::bytes_per_point(columns) + 4 <= spare
         {
@@ -105,6 +108,7 @@ impl Plan {
 
         // Boxes prune once there are several centres along each column.
         let boxed = algorithm == Algorithm::Auto
+            && kernel.uses(Screen::Boxes)
             && columns <= boxes::MAX_COLUMNS
             && clusters >= (4 << columns).max(16)
             && rows >= 1024;
@@ -116,7 +120,7 @@ impl Plan {
         Self {
             tree,
             bounds: Bounds::Hamerly,
-            cached: PanelCache::bytes_per_row(columns) <= spare,
+            cached: kernel.uses(Screen::PanelCache) && PanelCache::bytes_per_row(columns) <= spare,
             coarse: false,
             recodes: false,
             unbounded: if boxed { 0 } else { unbounded },
@@ -126,15 +130,15 @@ impl Plan {
     }
 
     /// The plan for the same clustering of other rows.
-    pub fn for_rows(&self, data: &Dataset) -> Self {
-        Self::new(data, self.clusters, self.allowance)
+    pub fn for_rows(&self, data: &Dataset, kernel: Kernel) -> Self {
+        Self::new(data, self.clusters, self.allowance, kernel)
     }
 
     /// The plan for this share of the rows, which gets as much of the memory.
-    pub fn for_part(&self, data: &Dataset, share: f64) -> Self {
+    pub fn for_part(&self, data: &Dataset, share: f64, kernel: Kernel) -> Self {
         let bytes =
             (share * self.allowance.bytes).min(budget(data, share) as f64 * data.rows() as f64);
-        Self::new(data, self.clusters, Allowance { bytes, ..self.allowance })
+        Self::new(data, self.clusters, Allowance { bytes, ..self.allowance }, kernel)
     }
 
     /// Whether group bounds try the 8-bit screen, which pays only with some instructions.

@@ -12,7 +12,7 @@ use super::{Copies, Euclidean, challenge, normalizer_for};
 use crate::data::Selection;
 use crate::geometry::{CostFunction, RUN, Search};
 use crate::kernel::normalizer::Normalizer;
-use crate::kernel::{Points, memory, set_bits};
+use crate::kernel::{Points, Screen, memory, set_bits};
 use crate::{Exec, Result};
 
 const SAMPLE_ROWS: usize = 192;
@@ -37,6 +37,9 @@ pub struct Region {
 pub fn find(space: &Euclidean, exec: &Exec) -> Result<Vec<Region>> {
     let (data, clusters) = (space.data.unweighted(), space.plan.clusters);
     if data.rows() < 8 * SAMPLE_ROWS || clusters < 3 || data.rows() * clusters < LEAST_PAIRS {
+        return Ok(Vec::new());
+    }
+    if !space.kernel.uses(Screen::Regions) {
         return Ok(Vec::new());
     }
     let leaders = leaders(space);
@@ -87,7 +90,8 @@ impl Region {
         let data = whole.data.selected(&self.selection)?;
         let plain =
             Euclidean::placed_by(self.normalizer.clone(), data, whole.units.clone(), whole.kernel);
-        let plan = whole.plan.for_part(&data, data.rows() as f64 / whole.data.rows() as f64);
+        let plan =
+            whole.plan.for_part(&data, data.rows() as f64 / whole.data.rows() as f64, whole.kernel);
         Ok(Euclidean { plan, copies: Arc::clone(&self.copies), ..plain })
     }
 }

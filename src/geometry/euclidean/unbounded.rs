@@ -6,7 +6,7 @@ use super::dense::Dense;
 use crate::exec::block_rows;
 use crate::geometry::Geometry;
 use crate::geometry::hamerly::Labeller;
-use crate::kernel::{Points, memory};
+use crate::kernel::{Points, Screen, memory};
 use crate::{Exec, Result};
 
 /// Fewer rows do not repay building a codebook.
@@ -46,13 +46,16 @@ impl Unbounded {
                 label(space, centers, labels, exec)?;
             }
         }
-        self.before = takes_codebook(space, centers).then(|| centers.clone());
+        self.before = (space.kernel.uses(Screen::Follow) && takes_codebook(space, centers))
+            .then(|| centers.clone());
         Ok(())
     }
 }
 
 fn takes_codebook(space: &Euclidean, centers: &Points) -> bool {
-    space.data.rows() >= CODEBOOK_ROWS && Codebook::pays(centers.len(), centers.columns())
+    space.kernel.uses(Screen::Codebook)
+        && space.data.rows() >= CODEBOOK_ROWS
+        && Codebook::pays(centers.len(), centers.columns())
 }
 
 /// Brings labels up to date after a few centres have moved, as when empty clusters were repaired.

@@ -21,7 +21,7 @@ use crate::kernel::coarse::{self, CoarsePanel};
 use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::normalizer::MAX_COLUMNS;
 use crate::kernel::tile::Packed;
-use crate::kernel::{LANES, Points, simd};
+use crate::kernel::{LANES, Points, Screen, simd};
 use crate::{Dataset, Exec, Result};
 
 /// With fewer centres or products in a row, keeping them packed saves nothing.
@@ -114,8 +114,9 @@ impl Codebook {
                 Vec::from_iter(0..count as u32)
             }
         };
-        let has_coarse =
-            coarse::COLUMNS.contains(&columns) && simd!(kernel, simd => coarse::pays(simd));
+        let has_coarse = kernel.uses(Screen::Coarse)
+            && coarse::COLUMNS.contains(&columns)
+            && simd!(kernel, simd => coarse::pays(simd));
         let packed = exec.map(work, order.chunks(LANES), |ids| {
             let panel = Panel::new(&codes, ids, columns);
             let mut coarse = has_coarse.then(|| CoarsePanel::new(columns));

@@ -49,7 +49,10 @@ impl Outlines {
         exec: &Exec,
     ) -> Result<Option<Self>> {
         let (kernel, count, columns) = (exec.kernel(), centers.len(), centers.columns());
-        if count < LEAST_CENTERS || columns > projection::MAX_COLUMNS {
+        if count < LEAST_CENTERS
+            || columns > projection::MAX_COLUMNS
+            || !kernel.uses(crate::kernel::Screen::Pruned)
+        {
             return Ok(None);
         }
         let (projection, share) =
