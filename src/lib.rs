@@ -40,8 +40,10 @@ mod methods;
 pub mod objects;
 pub mod validity;
 
+pub use data::places::{direction_of, place_of};
 pub use data::{
-    ColumnMoments, Dataset, DenseElement, Element, Scale, Scaling, Subset, weight_of_one_copy,
+    ColumnMoments, Dataset, DenseElement, Element, Scale, Scaling, Subset, quartile_ranks,
+    ranked_quartiles, weight_of_one_copy,
 };
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Poll, Progress};

@@ -21,7 +21,7 @@ pub(crate) use self::checks::{
 };
 pub(crate) use self::directions::{UNIT_ROW_LIMIT, length};
 pub use self::scaling::{Scale, Scaling};
-pub use self::statistics::{ColumnMoments, weight_of_one_copy};
+pub use self::statistics::{ColumnMoments, quartile_ranks, ranked_quartiles, weight_of_one_copy};
 pub(crate) use self::subset::Selection;
 pub use self::subset::Subset;
 pub(crate) use self::units::{Inertia, ObjectiveUnit, Units};

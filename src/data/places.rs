@@ -40,7 +40,7 @@ impl Places {
                 if latitude.abs() > 90.0 || longitude.abs() > 180.0 {
                     return Err(Error::OffTheGlobe { name, row, latitude, longitude });
                 }
-                *out = direction(place);
+                *out = direction_of(place);
             }
             Ok(())
         })?;
@@ -58,7 +58,8 @@ impl Places {
     }
 }
 
-fn direction([latitude, longitude]: [f64; 2]) -> [f64; 3] {
+/// The unit vector of a latitude and a longitude in degrees.
+pub fn direction_of([latitude, longitude]: [f64; 2]) -> [f64; 3] {
     let ((height, width), (sine, cosine)) = (sin_cos(latitude), sin_cos(longitude));
     [width * cosine, width * sine, height]
 }
@@ -75,20 +76,22 @@ fn sin_cos(degrees: f64) -> (f64, f64) {
     }
 }
 
+/// The latitude and longitude in degrees of a direction of any length.
+pub fn place_of([x, y, z]: [f64; 3]) -> [f64; 2] {
+    [z.atan2(x.hypot(y)), y.atan2(x)].map(f64::to_degrees)
+}
+
 /// The latitude and longitude of each direction.
 pub fn in_degrees(directions: &Points) -> Points {
     let mut places = Points::empty(2);
-    for own in directions.iter() {
-        let (latitude, longitude) = (own[2].atan2(own[0].hypot(own[1])), own[1].atan2(own[0]));
-        places.push(&[latitude.to_degrees(), longitude.to_degrees()]);
-    }
+    directions.iter().for_each(|own| places.push(&place_of([own[0], own[1], own[2]])));
     places
 }
 
 /// The directions of places that are known to be on the globe.
 pub fn as_directions(places: &Points) -> Points {
     let mut directions = Points::empty(3);
-    places.iter().for_each(|own| directions.push(&direction([own[0], own[1]])));
+    places.iter().for_each(|own| directions.push(&direction_of([own[0], own[1]])));
     directions
 }
 

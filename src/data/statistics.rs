@@ -113,9 +113,9 @@ impl Column {
             return [0.0; 3];
         }
         if self.weights.is_empty() {
-            let (last, mut sorted) = (self.values.len() - 1, 0);
-            return [0.25, 0.5, 0.75].map(|share| {
-                let (rest, place) = (&mut self.values[sorted..], share * last as f64);
+            let mut sorted = 0;
+            return quartile_ranks(self.values.len() as f64).map(|place| {
+                let rest = &mut self.values[sorted..];
                 let (_, &mut value, above) =
                     rest.select_nth_unstable_by(place as usize - sorted, f64::total_cmp);
                 sorted = place as usize;
@@ -129,17 +129,28 @@ impl Column {
         let mut ranked = Vec::from_iter(self.values.into_iter().zip(self.weights));
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         // Each weight becomes the rank at which its value's copies end.
-        let count = ranked.iter_mut().fold(0.0, |before, (_, weight)| {
+        ranked.iter_mut().fold(0.0, |before, (_, weight)| {
             *weight = before + *weight / copy;
             *weight
         });
-        [0.25, 0.5, 0.75].map(|share| {
-            let place = share * (count - 1.0);
-            let at = ranked.partition_point(|&(_, end)| end <= place).min(ranked.len() - 1);
-            let ((value, end), (next, _)) = (ranked[at], ranked[(at + 1).min(ranked.len() - 1)]);
-            value + (place - (end - 1.0)).max(0.0) * (next - value)
-        })
+        ranked_quartiles(&ranked)
     }
+}
+
+/// Where the quartiles lie among `count` sorted values, counted from 0.
+pub fn quartile_ranks(count: f64) -> [f64; 3] {
+    [0.25, 0.5, 0.75].map(|share| share * (count - 1.0))
+}
+
+/// The quartiles of ascending values, each with the rank at which its copies end. Only the largest
+/// value and the two around each of the [ranks](quartile_ranks) are needed.
+pub fn ranked_quartiles(ranked: &[(f64, f64)]) -> [f64; 3] {
+    let Some(&(_, count)) = ranked.last() else { return [0.0; 3] };
+    quartile_ranks(count).map(|place| {
+        let at = ranked.partition_point(|&(_, end)| end <= place).min(ranked.len() - 1);
+        let ((value, end), (next, _)) = (ranked[at], ranked[(at + 1).min(ranked.len() - 1)]);
+        value + (place - (end - 1.0)).max(0.0) * (next - value)
+    })
 }
 
 /// In a quantile, a row stands for as many copies as its weight, and for at least one.

@@ -2,13 +2,14 @@
 
 use std::num::NonZero;
 
-use centroidal::{Dataset, Error, Init, KMeans, Metric};
+use centroidal::{Dataset, Init, KMeans};
 use half::{bf16, f16};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::call::to_python;
+use crate::metrics::metric;
 
 pub type Threads = Option<NonZero<usize>>;
 pub type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
@@ -125,7 +126,7 @@ impl KMeansParameters<'_> {
     pub fn kmeans(&self) -> PyResult<KMeans> {
         Ok(KMeans {
             n_clusters: self.n_clusters,
-            metric: metric_with_centers(&self.metric, self.p)?,
+            metric: metric(&self.metric, self.p)?,
             init: match &self.init {
                 InitArgument::Centers(centers) => Init::Centers(centers.as_array().to_owned()),
                 InitArgument::Named(name) => name.parse().map_err(to_python)?,
@@ -139,17 +140,4 @@ impl KMeansParameters<'_> {
             seed: self.seed,
         })
     }
-}
-
-pub fn metric_with_centers(name: &str, p: f64) -> PyResult<Metric> {
-    let rule = "'euclidean', 'manhattan', 'minkowski', 'chebyshev', 'cosine' or 'haversine'. \
-                Other distances have no rule for a centre, and belong to KMedoids";
-    metric(name, p, rule)
-}
-
-/// `rule` names the choices.
-pub fn metric(name: &str, p: f64, rule: &'static str) -> PyResult<Metric> {
-    let unknown =
-        || to_python(Error::Parameter { name: "metric", value: format!("'{name}'"), rule });
-    Metric::named(name, p).ok_or_else(unknown)
 }

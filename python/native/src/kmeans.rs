@@ -5,7 +5,8 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::call::{detached, detached_with_python, to_python, with_attribute};
-use crate::convert::{KMeansParameters, Matrix, Threads, Weights, metric_with_centers};
+use crate::convert::{KMeansParameters, Matrix, Threads, Weights};
+use crate::metrics;
 use crate::shutdown;
 
 /// What every method's fit gives.
@@ -151,7 +152,7 @@ impl Predictor {
         threads: Threads,
     ) -> PyResult<Self> {
         let model = Model::new(centers.as_array(), column_factors).map_err(to_python)?;
-        Ok(Self { model: model.with_metric(metric_with_centers(metric, p)?), threads })
+        Ok(Self { model: model.with_metric(metrics::metric(metric, p)?), threads })
     }
 
     fn predict<'py>(&self, py: Python<'py>, x: Matrix<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {

@@ -8,6 +8,7 @@ mod direct;
 mod fuzzy;
 mod kmeans;
 mod mahalanobis;
+mod metrics;
 mod minibatch;
 mod mixed;
 mod objects;
@@ -39,9 +40,11 @@ mod _native {
     #[pymodule_export]
     use crate::mahalanobis::{ShapedPredictor, fit_mahalanobis};
     #[pymodule_export]
+    use crate::metrics::{directions, metric_records, place_of};
+    #[pymodule_export]
     use crate::minibatch::{fit_batches, fit_one_batch};
     #[pymodule_export]
-    use crate::mixed::{MixedPredictor, associations, fit_mixed, mixed_points};
+    use crate::mixed::{MixedPredictor, associations, fit_mixed, inertia_of_points, mixed_points};
     #[pymodule_export]
     use crate::objects::{
         distance_table, fit_medoids, medoid_scores, nearest_objects, object_silhouette,
@@ -49,7 +52,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::statistics::{
-        column_moments, fit_scale, has_direction, merge_moments, scaling_of, weight_of_one_copy,
+        column_moments, fit_scale, has_direction, merge_moments, quartile_ranks, ranked_quartiles,
+        scaling_of, weight_of_one_copy,
     };
     #[pymodule_export]
     use crate::text::{TextDecoder, guess_encoding};

@@ -112,6 +112,17 @@ pub fn mixed_points<'py>(
     array(py, parameters.threads, |exec| method.points(&table, exec))
 }
 
+#[pyfunction]
+pub fn inertia_of_points(
+    points: PyReadonlyArray2<'_, f64>,
+    weights: PyReadonlyArray1<'_, f64>,
+    labels: Labels<'_>,
+) -> PyResult<f64> {
+    let (py, rows) = (points.py(), points.as_array());
+    let (weights, labels) = (weights.as_slice()?, labels.as_slice()?);
+    detached(py, None, None, |_| Ok(centroidal::mixed::inertia_of_points(rows, weights, labels)))
+}
+
 #[pyclass(frozen)]
 pub struct MixedPredictor {
     model: MixedModel,

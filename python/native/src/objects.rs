@@ -11,9 +11,10 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::call::{detached, to_python};
-use crate::convert::{Entries, Matrix, Threads, Weights, metric};
+use crate::convert::{Entries, Matrix, Threads, Weights};
+use crate::metrics::metric;
 use crate::shutdown;
-use crate::validity::{Labels, METRICS, Silhouettes};
+use crate::validity::{Labels, Silhouettes};
 
 /// The attributes of the classes in `centroidal._input.objects`.
 #[derive(FromPyObject)]
@@ -96,7 +97,7 @@ impl Objects<'_> {
                 let (data, name, factors) =
                     (matrix.dataset(weights)?, name.as_str(), column_factors.as_deref());
                 let known = ["precomputed", "similarity"].contains(&name);
-                let metric = (!known).then(|| metric(name, *p, METRICS)).transpose()?;
+                let metric = (!known).then(|| metric(name, *p)).transpose()?;
                 detached(py, threads, report, |exec| match (metric, name) {
                     (Some(metric), _) => work(&Vectors::new(data, metric, factors, exec)?, exec),
                     (None, "precomputed") => work(&objects::Matrix::square(data, exec)?, exec),

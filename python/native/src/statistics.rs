@@ -72,3 +72,13 @@ pub fn scaling_of(
 pub fn weight_of_one_copy(least: f64, largest: f64) -> f64 {
     centroidal::weight_of_one_copy(least, largest)
 }
+
+#[pyfunction]
+pub fn quartile_ranks(count: f64) -> [f64; 3] {
+    centroidal::quartile_ranks(count)
+}
+
+#[pyfunction]
+pub fn ranked_quartiles(ranked: Vec<(f64, f64)>) -> [f64; 3] {
+    centroidal::ranked_quartiles(&ranked)
+}

@@ -7,12 +7,10 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::call::detached;
-use crate::convert::{Matrix, Threads, metric};
+use crate::convert::{Matrix, Threads};
+use crate::metrics::metric;
 
 pub type Labels<'py> = PyReadonlyArray1<'py, u32>;
-
-pub const METRICS: &str = "'euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', \
-                           'haversine', 'precomputed', 'similarity', 'edit', 'dtw', 'graph' or a function";
 
 /// The attributes of `centroidal._base.spaces.VectorSpace`.
 #[derive(FromPyObject)]
@@ -31,7 +29,7 @@ impl Rows<'_> {
         labels: &Labels<'_>,
         score: impl FnOnce(&Vectors, &Partition, &Exec) -> centroidal::Result<R> + Send,
     ) -> PyResult<R> {
-        let metric = metric(&self.metric, self.p, METRICS)?;
+        let metric = metric(&self.metric, self.p)?;
         let (data, factors) = (self.matrix.dataset(&None)?, self.column_factors.as_deref());
         let (py, labels) = (labels.py(), labels.as_slice()?);
         detached(py, self.threads, None, |exec| {

@@ -24,6 +24,7 @@ use rand::SeedableRng;
 use self::estimate::Estimator;
 use self::model::Assignment;
 pub use self::model::{MinkovDm, MixedModel};
+pub use self::one_hot::inertia_of_points;
 use self::one_hot::{OneHot, most_levels};
 pub use self::silhouette::MixedSpace;
 pub use self::table::{MISSING, Table};
@@ -146,7 +147,7 @@ impl MixedKMeans {
             if estimator.fixed.is_some() || !has_categories || self.distance.one_hot {
                 Ok(-found.inertia(&estimator.table))
             } else if has_numbers {
-                Ok(-points.inertia(&found.labels, clusters))
+                Ok(-points.inertia(&found.labels))
             } else {
                 estimator.log_likelihood(&found.labels, exec)
             }

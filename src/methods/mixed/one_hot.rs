@@ -3,7 +3,7 @@
 //! Value differences flatter the partition that they come from, and a random one gives every
 //! category the same profile. So starts are made, and partitions compared, among these points.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2};
 use rand::Rng;
 
 use super::estimate::Estimator;
@@ -113,19 +113,26 @@ impl OneHot {
         Ok(kmeans.fit(&data, exec)?.labels)
     }
 
-    /// The weighted sum of the squared distances to the clusters' means.
-    pub fn inertia(&self, labels: &[u32], clusters: usize) -> f64 {
-        let rows = || self.points.axis_iter(Axis(0)).zip(labels).zip(&self.weights);
-        let mut means = Array2::<f64>::zeros((clusters, self.points.ncols()));
-        let mut totals = vec![0.0; clusters];
-        rows().for_each(|((_, &label), weight)| totals[label as usize] += weight);
-        for ((point, &label), &weight) in rows().filter(|&(_, &weight)| weight > 0.0) {
-            means.row_mut(label as usize).scaled_add(weight / totals[label as usize], &point);
-        }
-        let costs = rows().map(|((point, &label), weight)| {
-            let differences = point.iter().zip(means.row(label as usize));
-            weight * differences.map(|(x, mean)| (x - mean).powi(2)).sum::<f64>()
-        });
-        costs.sum()
+    pub fn inertia(&self, labels: &[u32]) -> f64 {
+        inertia_of_points(self.points.view(), &self.weights, labels)
     }
+}
+
+/// The weighted sum of the squared distances from [points](MixedKMeans::points) to their clusters'
+/// means. It is exactly 0 if each cluster's points are equal.
+pub fn inertia_of_points(points: ArrayView2<f64>, weights: &[f64], labels: &[u32]) -> f64 {
+    let rows = || points.outer_iter().zip(labels).zip(weights).filter(|&(_, &own)| own > 0.0);
+    let clusters = rows().map(|((_, &label), _)| label as usize + 1).max().unwrap_or(0);
+    let (mut means, mut totals) =
+        (Array2::<f64>::zeros((clusters, points.ncols())), vec![0.0; clusters]);
+    for ((point, &label), weight) in rows() {
+        totals[label as usize] += weight;
+        let share = weight / totals[label as usize];
+        means.row_mut(label as usize).zip_mut_with(&point, |mean, x| *mean += share * (x - *mean));
+    }
+    let costs = rows().map(|((point, &label), weight)| {
+        let differences = point.iter().zip(means.row(label as usize));
+        weight * differences.map(|(x, mean)| (x - mean).powi(2)).sum::<f64>()
+    });
+    costs.sum()
 }
