@@ -15,7 +15,7 @@ from centroidal import _native
 from centroidal._base.export import no_equivalent
 from centroidal._base.kmeans import BaseKMeans, KMeansSweeper
 from centroidal._common import parameters
-from centroidal._common.parameters import has_means
+from centroidal._common.metrics import record_of
 from centroidal._common.steps import Callback, Reporter
 from centroidal._input.arrays import Codes, Floats, as_vector, widened
 from centroidal._input.names import naming
@@ -238,7 +238,7 @@ class BalancedKMeans(BaseKMeans):
         return Limits(each("size_min", size), each("size_max", size), each("load_max", load))
 
     def _reads_narrow(self, metric: str, p: float) -> bool:
-        return has_means(metric, p)
+        return record_of(metric, p).has_means
 
     def _reorder(self, order: NDArray[np.intp]) -> None:
         super()._reorder(order)

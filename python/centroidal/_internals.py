@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from centroidal import _native
 from centroidal._balanced import BalancedKMeans
 from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.metrics import record_of
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import MISSING, Encoded
@@ -72,13 +73,13 @@ def column_factors(estimator: Any) -> Floats:
 def euclidean_points(estimator: BaseClusterer, rows: Floats) -> Floats:
     """Rows as points whose Euclidean distances are like those of an estimator of numbers."""
     space: Any = estimator._space(estimator._prepare_as_fitted(rows))
-    points = np.asarray(space.matrix, np.float64)
-    points = directions(points) if space.metric == "haversine" else points
-    points = points if space.metric == "cosine" else points - points[0]
+    points, metric = np.asarray(space.matrix, np.float64), record_of(space.metric)
+    points = directions(points) if metric.of_places else points
+    points = points if metric.of_directions else points - points[0]
     points = points if space.column_factors is None else points * space.column_factors
     # Unscaled values could overflow when they are squared.
     points = points if estimator.scale else points / (np.abs(points).max() or 1.0)
-    if space.metric == "cosine":
+    if metric.of_directions:
         points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
     return points
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native
 from centroidal._base.kmeans import BaseKMeans
-from centroidal._common.parameters import Metric, has_means
+from centroidal._common.metrics import record_of
+from centroidal._common.parameters import Metric
 from centroidal._common.steps import Reporter
 from centroidal._input.arrays import as_matrix
 from centroidal._input.scaling import Prepared
@@ -152,10 +153,10 @@ class KMeans(BaseKMeans):
         self._adopt(fit, data)
 
     def _takes_sparse(self) -> bool:
-        return has_means(self.metric, self.p)
+        return record_of(self.metric, self.p).has_means
 
     def _reads_narrow(self, metric: str, p: float) -> bool:
-        return has_means(metric, p)
+        return record_of(metric, p).has_means
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

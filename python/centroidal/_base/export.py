@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal import _native
-from centroidal._common.parameters import has_means
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Floats
 from centroidal._input.scaling import Scaling
 
@@ -43,7 +43,7 @@ def no_equivalent(what: str) -> ValueError:
 
 def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = "KMeans") -> Any:
     """`name` is the class in `sklearn.cluster`."""
-    if not has_means(metric, p):
+    if not (record := record_of(metric, p)).has_means:
         raise no_equivalent(f"A model with metric={getattr(metric, '__name__', metric)!r}")
     try:
         from sklearn import cluster, pipeline, preprocessing
@@ -55,7 +55,7 @@ def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = 
     is_sparse = getattr(model, "_was_sparse", False)
     centers, steps, (_, factors, origin) = np.array(model.cluster_centers_, np.float64), [], scaling
     units = np.ones(centers.shape[1]) if factors is None else factors
-    if metric == "cosine":
+    if record.of_directions:
         points = preprocessing.normalize((centers if origin is None else centers - origin) * units)
         # Rounding the origin turns the rows, but that error is not squared.
         reach = 0 if origin is None else float(np.linalg.norm(origin * units))
@@ -69,7 +69,7 @@ def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = 
         steps += _to_float64()
     if factors is not None or origin is not None:
         steps.append(_scaler(origin, units))
-    if metric == "cosine":
+    if record.of_directions:
         steps.append(preprocessing.Normalizer())
         if frame.origin is not None:
             steps.append(_scaler(frame.origin, np.ones(len(units))))
@@ -81,7 +81,7 @@ def as_sklearn(model: Any, metric: Any, p: float, scaling: Scaling, name: str = 
     seed = seed % 2**32 if isinstance(seed, int) else None
     steps.append(theirs := kind(len(centers), random_state=seed, **shared))
     theirs.cluster_centers_ = centers.astype(dtype)
-    theirs.inertia_ = model.inertia_ * (2 if metric == "cosine" else 1)
+    theirs.inertia_ = model.inertia_ * (2 if record.of_directions else 1)
     theirs.n_iter_, theirs._n_features_out = model.n_iter_, len(centers)
     theirs._n_threads = model._thread_count()
     if isinstance(labels := getattr(model, "labels_", None), np.ndarray):

@@ -17,6 +17,7 @@ from centroidal._base.packing import Lent, Packing
 from centroidal._base.spaces import Space, VectorSpace, of_all_rows
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
+from centroidal._common.metrics import record_of
 from centroidal._common.parameters import Init, Refine
 from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats, as_matrix, as_weights, widened
@@ -183,7 +184,7 @@ class BaseKMeans(BaseClusterer):
         return found
 
     def _fitted_matrix(self, X: Any, narrow: bool = False) -> Rows:
-        if self._distance[0] == "haversine" and self._columns is None:
+        if self._columns is None and record_of(self._distance[0]).of_places:
             check_order(names_of(X))
         return super()._fitted_matrix(X, narrow)
 
@@ -192,7 +193,7 @@ class BaseKMeans(BaseClusterer):
 
     def _placeable(self, matrix: Rows) -> tuple[Rows, Kept]:
         """Those of the fitted rows that have a distance to the centres."""
-        if self._distance[0] != "cosine":
+        if not record_of(self._distance[0]).of_directions:
             return matrix, None
         return with_direction(matrix, self._scaling.factors, self._columns, self._threads())
 
@@ -270,7 +271,7 @@ class BaseKMeans(BaseClusterer):
         return self._given_centers(found, data)
 
     def _given_centers(self, given: Any, data: Prepared) -> Floats:
-        if self.metric == "haversine" and data.names is None:
+        if record_of(self.metric).of_places and data.names is None:
             check_order(names_of(given), "init")
         centers = in_order(as_matrix(given, "init"), names_of(given), data.names, "init")
         origin = data.scaling.origin

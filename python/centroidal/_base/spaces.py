@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal import _native
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Codes, Floats
 from centroidal._input.mixed import Encoded
 from centroidal._input.names import Names, naming
@@ -48,7 +49,7 @@ class VectorSpace(NamedTuple):
     @property
     def pair_work(self) -> float:
         columns = 100 if isinstance(self.matrix, SparseMatrix) else self.matrix.shape[1]
-        return (6 + columns) * {"minkowski": 25, "haversine": 3}.get(self.metric, 1)
+        return (6 + columns) * record_of(self.metric).work
 
     def silhouette(self, codes: Codes, sample: _native.Sample) -> _native.Silhouettes:
         return naming(self.names, _native.silhouette, self, codes, sample)

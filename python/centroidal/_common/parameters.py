@@ -13,6 +13,7 @@ from centroidal._common.brief import brief
 
 # As text, as naming these at run time would import numpy.random.
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
+# For type checkers alone: at run time, the names come from the core.
 Metric: TypeAlias = Literal[
     "euclidean",
     "manhattan",
@@ -78,11 +79,6 @@ def flag(name: str, value: object) -> bool:
 
 def power(p: object) -> float:
     return number("p", p, "a number >= 1")
-
-
-def has_means(metric: str, p: float) -> bool:
-    """Whether this is the Euclidean or the cosine distance, under any of their names."""
-    return metric in ("euclidean", "l2", "cosine") or (metric == "minkowski" and p == 2)
 
 
 def effort(refine: object, auto: bool) -> float:

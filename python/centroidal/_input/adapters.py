@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from centroidal import _native
 from centroidal._common.brief import brief
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import (
     Codes,
     Floats,
@@ -159,7 +160,7 @@ class VectorAdapter(Adapter):
         return among_all(labels.astype(np.int32), data.is_kept), among_all(least, data.is_kept, 0)
 
     def _prepared(self, X: Any, medoids: Medoids) -> Prepared:
-        if self.metric == "haversine" and medoids.names is None:
+        if record_of(self.metric).of_places and medoids.names is None:
             check_order(names_of(X))
         rows = _fitted_rows(X, medoids)
         return Prepared.of(rows, medoids.names, None, medoids.scaling, self.metric, self.threads)

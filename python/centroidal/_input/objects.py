@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 
 from centroidal._common import parameters
 from centroidal._common.brief import brief
+from centroidal._common.metrics import RECORDS
 from centroidal._input.arrays import Codes, Floats, Matrix, as_matrix, is_sparse, plain
 from centroidal._input.names import names_of
 from centroidal._input.series import as_floats, as_series, has_channels_first, unpadded
 from centroidal._input.sparse import Rows, check_real
 from centroidal._input.tensors import without_tensor
 
-_VECTOR_METRICS, _OBJECT_METRICS = get_args(parameters.Metric), get_args(parameters.ObjectMetric)
-_ALIASES = "l1", "l2", "cityblock"
+_OBJECT_METRICS = get_args(parameters.ObjectMetric)
 _SYNONYMS = {"levenshtein": "edit", "shortest_path": "graph"}
 
 
@@ -127,12 +127,10 @@ def kind_of(metric: object, others: tuple[str, ...] = ()) -> str:
     """The name of a metric of objects, "callable", or else "vectors", as which `others` count."""
     if callable(metric):
         return "callable"
-    name, known = (
-        _SYNONYMS.get(str(metric), str(metric)),
-        _VECTOR_METRICS + others + _OBJECT_METRICS,
-    )
-    if name not in known:
-        choices = ", ".join(repr(each) for each in known if each not in (*_ALIASES, *_SYNONYMS))
+    name = _SYNONYMS.get(str(metric), str(metric))
+    if name not in RECORDS and name not in others + _OBJECT_METRICS:
+        known = *dict.fromkeys(own.names[0] for own in RECORDS.values()), *others, *_OBJECT_METRICS
+        choices = ", ".join(repr(each) for each in known if each not in _SYNONYMS)
         raise ValueError(f"metric={brief(metric)} is not valid; pass {choices} or a function")
     return name if name in _OBJECT_METRICS else "vectors"
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from centroidal import _native
 from centroidal._common.brief import brief
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Floats, as_vector, as_weights, checked_weights, widened
 from centroidal._input.names import Names, names_of, naming
 from centroidal._input.omitted import Kept, of_kept, with_direction
@@ -91,7 +92,7 @@ class Prepared(NamedTuple):
     ) -> "Prepared":
         rows, is_kept = scaling.centred(matrix), None
         uncentred = None if scaling.origin is None else matrix
-        if metric == "cosine":
+        if record_of(metric).of_directions:
             rows, is_kept = with_direction(rows, scaling.factors, names, threads)
         if is_kept is not None:
             weights = of_kept(checked_weights(weights, len(matrix)), is_kept, "sample_weight")
@@ -113,7 +114,7 @@ def prepare(
     weights = as_weights(sample_weight, len(matrix))
     given = column_weights(feature_weights, names, matrix.shape[1])
     spreads = origin = None
-    if metric == "haversine":
+    if (record := record_of(metric)).of_places:
         check_order(names)
 
     def prepared(spreads: Floats | None, origin: Floats | None) -> Prepared:
@@ -131,7 +132,7 @@ def prepare(
         is_sparse = isinstance(matrix, SparseMatrix)
         rows, _, counts, *_ = prepared(None, None) if is_sparse else (matrix, names, weights)
         offsets, spreads = _native.fit_scale(str(scale), rows, counts, threads)
-        origin = offsets if metric == "cosine" and not is_sparse else None
+        origin = offsets if record.of_directions and not is_sparse else None
     return prepared(spreads, origin)
 
 
@@ -141,12 +142,7 @@ def column_factors(
     """Each divides a column by its spread, and multiplies its term of a distance by its weight."""
     if weights is None:
         return None if spreads is None else 1 / spreads
-    if metric == "minkowski":
-        roots = weights ** (1 / p) if 1 <= p < np.inf else weights
-    else:
-        roots = (
-            weights if metric in ("manhattan", "cityblock", "l1", "chebyshev") else np.sqrt(weights)
-        )
+    roots: Floats = weights ** (1 / record_of(metric, p).degree)
     return roots if spreads is None else roots / spreads
 
 

@@ -13,6 +13,7 @@ from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._base.spaces import ObjectSpace, Space, VectorSpace, of_all_rows
 from centroidal._common import parameters
+from centroidal._common.metrics import record_of
 from centroidal._common.parameters import Metric, ObjectMetric, Seed
 from centroidal._input.arrays import Codes, Floats, as_matrix, is_sparse
 from centroidal._input.labels import encode
@@ -142,7 +143,7 @@ def space_of(X: Any, metric: Any, p: object, n_threads: object) -> Space:
     kind = kind_of(metric, get_args(_ForScores))
     if metric == "correlation":
         return _vectors(_centred_rows(X), "cosine", p, n_threads)
-    if metric == "cosine":
+    if record_of(metric).of_directions:
         space = _vectors(X, metric, p, n_threads)
         rows, is_kept = with_direction(space.matrix, None, space.names, space.threads)
         return of_all_rows(space._replace(matrix=rows), is_kept)
@@ -191,6 +192,6 @@ def sample_of(space: Space, sample_size: object, random_state: Seed) -> _native.
 
 def _vectors(X: Any, metric: object, p: object, n_threads: object) -> VectorSpace:
     power, threads = parameters.power(p), parameters.threads(n_threads)
-    if metric == "haversine":
+    if record_of(metric).of_places:
         check_order(names_of(X))
     return VectorSpace(as_rows(X), str(metric), power, None, names_of(X), threads)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from centroidal import __version__
+from centroidal._common.metrics import PLAIN
 
 READING = (
     "sheet",
@@ -131,7 +132,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add(
         "--metric",
-        choices=("euclidean", "manhattan", "chebyshev", "cosine", "haversine"),
+        choices=tuple(PLAIN),
         help="the distance (default: the method's own, or haversine if the only columns are "
         "latitude and longitude)",
     )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from centroidal import _kmeans, _native
 from centroidal._common import parameters
+from centroidal._common.metrics import record_of
 from centroidal._common.parameters import Array, InitName
 from centroidal._common.steps import Callback, Reporter
 from centroidal._input.arrays import Floats
@@ -73,13 +74,12 @@ class KMeans(_kmeans.KMeans):
         _native.check_parameters(chosen, chunks.columns)
         given = column_weights(self.feature_weights, chunks.names, chunks.columns)
         # A scale moves the origin, so only then is it known which rows have a direction.
-        is_directed = chosen.metric == "cosine" and self.scale is None
-        directed = (
-            Scaling(factors=column_factors(given, None, "cosine", 2)) if is_directed else None
-        )
+        is_angular = record_of(chosen.metric).of_directions
+        unscaled = Scaling(factors=column_factors(given, None, chosen.metric, chosen.p))
+        directed = (unscaled, chosen.metric) if is_angular and self.scale is None else None
         found, origin, spreads = survey(chunks, self.scale, threads, directed)
-        factors = column_factors(given, spreads, "euclidean", 2)
-        scaling = Scaling(spreads, factors, origin if chosen.metric == "cosine" else None)
+        factors = column_factors(given, spreads, chosen.metric, chosen.p)
+        scaling = Scaling(spreads, factors, origin if is_angular else None)
         data = data._replace(scaling=scaling)
         fit = _native.fit_chunks(
             found.rows,

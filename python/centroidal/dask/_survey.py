@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from centroidal._input.scaling import Prepared, Scaling
 from centroidal._input.sparse import Rows
 from centroidal.dask._chunks import Chunk, Chunks
 from centroidal.dask._quantiles import quantiles
+
+_Directed: TypeAlias = tuple[Scaling, str] | None
+"""A scaling, and a metric of directions."""
 
 
 class Survey(NamedTuple):
@@ -32,7 +35,7 @@ class Survey(NamedTuple):
 
 
 def survey(
-    chunks: Chunks, scale: object, threads: int, directed: Scaling | None
+    chunks: Chunks, scale: object, threads: int, directed: _Directed
 ) -> tuple[Survey, Floats | None, Floats | None]:
     """With each column's origin, and what it is to be divided by.
 
@@ -55,11 +58,11 @@ def survey(
     return found, np.array(origin), np.array(spreads)
 
 
-def _of_chunk(chunk: Chunk, threads: int, directed: Scaling | None) -> Survey | None:
+def _of_chunk(chunk: Chunk, threads: int, directed: _Directed) -> Survey | None:
     matrix: Rows = chunk.matrix
     _native.check(matrix, weights := chunk.weights, threads)
     if directed is not None:
-        if (data := Prepared.of(matrix, None, weights, directed, "cosine", threads)).is_void:
+        if (data := Prepared.of(matrix, None, weights, *directed, threads)).is_void:
             return None
         matrix, weights = data.matrix, data.weights
     live = np.ones(len(matrix)) if weights is None else weights[weights > 0]

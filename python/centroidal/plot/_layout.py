@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer, Coordinates
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Codes, Floats
 from centroidal._input.labels import encode
 from centroidal._input.names import names_of, naming
@@ -51,17 +52,17 @@ def lay_out(X: Any, model: BaseClusterer | None, given: Any, metric: str, most: 
         matrix: Any = getattr(points.matrix, "source", points.matrix)
         points, given = points._replace(matrix=as_rows(matrix[given >= 0])), given[given >= 0]
     codes, labels, chart = *encode(given, len(points.matrix)), None
-    if points.metric == "haversine":
+    if record_of(points.metric).of_places:
         check_order(points.names)
         # The core checks the degrees.
-        _native.Predictor(np.zeros((1, 2)), "haversine", 2, None, None).predict(points.matrix)
+        _native.Predictor(np.zeros((1, 2)), points.metric, 2, None, None).predict(points.matrix)
         places = np.asarray(points.matrix, np.float64)
         chart = Chart.of(places)
         known = None if points.centers is None else chart.points(points.centers)
         points = Coordinates(chart.points(places), None, known)
     shown, weights = stratified_sample(codes, most)
     plane = project(_rows(points, shown), weights, points.names, points.scaling.factors)
-    if points.metric == "cosine":
+    if record_of(points.metric).of_directions:
         # A direction has no one place among the rows, so it is marked amid those shown.
         centers = _means(plane.rows, codes[shown])
     elif points.centers is None:
@@ -76,7 +77,7 @@ def _rows(points: Coordinates, shown: NDArray[np.intp]) -> Any:
     matrix, (_, factors, origin) = points.matrix, points.scaling
     source: Any = matrix.source if isinstance(matrix, SparseMatrix) else matrix
     rows, sparse = source[shown].astype(np.float64), source is not matrix
-    if points.metric != "cosine" or matrix.shape[1] <= 2:
+    if not record_of(points.metric).of_directions or matrix.shape[1] <= 2:
         return rows
     rows = rows if origin is None else rows - origin
     squares = rows.power(2) if sparse else rows**2

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from centroidal import _native
 from centroidal._base.clusterer import BaseClusterer
 from centroidal._common import parameters
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Floats, as_matrix
 from centroidal._input.labels import encode
 from centroidal._input.names import Names, names_of, naming
@@ -112,6 +113,6 @@ def _curves(X: Any, model: BaseClusterer | None) -> _Curves:
             "only dense columns of numbers and series can be drawn as curves; pass such columns, "
             "with the model's labels"
         )
-    centers = None if points.metric == "cosine" else points.centers
+    centers = None if record_of(points.metric).of_directions else points.centers
     origin = points.matrix.mean(axis=0, dtype=np.float64)
     return _Curves(points.matrix, points.names, centers, origin, model.scale_)

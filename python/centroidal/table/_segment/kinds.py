@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from centroidal._common.metrics import record_of
 from centroidal._input.arrays import Floats
 from centroidal._input.places import unwrapped, western_edge
 from centroidal.table._columns import weights
@@ -116,7 +117,7 @@ class VectorTable(Table):
 def read(sheet: Sheet, choice: Choice, reading: Reading, request: Request) -> Table:
     """A column of vectors is used alone, unless others are named."""
     if (key := vectors.chosen_key(sheet, choice)) is not None:
-        if request.method == "mixed" or request.metric == "haversine":
+        if request.method == "mixed" or record_of(request.metric).of_places:
             option = "`method` 'mixed'" if request.method == "mixed" else "`metric` haversine"
             raise TableError(
                 f"the {option} takes no vectors; leave it out, or name other `columns`"
@@ -125,7 +126,7 @@ def read(sheet: Sheet, choice: Choice, reading: Reading, request: Request) -> Ta
         of_vectors, found = Vectors.fit(sheet, key, choice, reading, is_scaled, request.progress)
         return VectorTable(of_vectors, [], *found, request)
     reader, found = Columns.fit(sheet, choice, reading, request.numbers_only, request.progress)
-    has_places, notes = request.metric == "haversine", list[Note]()
+    has_places, notes = record_of(request.metric).of_places, list[Note]()
     if request.metric is None:
         has_places, notes = places.are_places(reader, found.rows, request.against_places)
     if has_places:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal._common.metrics import record_of
 from centroidal._common.samples import sampled_rows
 from centroidal._input.arrays import Floats
 from centroidal._selection.choose import Segmenting
@@ -130,7 +131,7 @@ def _groups(
 ) -> groups.Groups:
     """`set_off` small segments are not in the sample."""
     # A direction needs all its columns.
-    if request.metric == "cosine":
+    if record_of(request.metric).of_directions:
         return groups.Groups(counts)
     is_named = np.array([column.name in (request.column_weights or ()) for column in columns])
     # Fewer groups than a given k say nothing of the columns that the further clusters need.

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from centroidal._balanced import BalancedKMeans
 from centroidal._base.clusterer import BaseClusterer
+from centroidal._common.metrics import PLAIN, record_of
 from centroidal._common.progress import Watcher
 from centroidal._fuzzy import FuzzyKMeans
 from centroidal._input.scaling import Scale
@@ -23,17 +24,16 @@ from centroidal.table._steps.step import Rows
 LARGEST_K = 10
 LEAST_SIZE = 3
 """By default, the clusters of the largest k have at least this many rows on average."""
-_VECTOR_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "haversine")
-_POWERS = {"manhattan": 1, "euclidean": 2}
+_SEPARABLE = tuple(name for name, own in reversed(PLAIN.items()) if own.is_separable)
 _METHODS: dict[str, tuple[type[BaseClusterer], tuple[str, ...]]] = {
-    "auto": (KMeans, _VECTOR_METRICS),
-    "kmeans": (KMeans, _VECTOR_METRICS),
+    "auto": (KMeans, tuple(PLAIN)),
+    "kmeans": (KMeans, tuple(PLAIN)),
     "kmedians": (KMedians, ("manhattan",)),
-    "minibatch": (MiniBatchKMeans, ("euclidean", "cosine")),
+    "minibatch": (MiniBatchKMeans, tuple(name for name, own in PLAIN.items() if own.has_means)),
     "fuzzy": (FuzzyKMeans, ("euclidean",)),
     "mahalanobis": (MahalanobisKMeans, ()),
-    "kmedoids": (KMedoids, _VECTOR_METRICS),
-    "mixed": (MixedKMeans, tuple(_POWERS)),
+    "kmedoids": (KMedoids, tuple(PLAIN)),
+    "mixed": (MixedKMeans, _SEPARABLE),
 }
 
 
@@ -52,7 +52,7 @@ class Request(NamedTuple):
     """Each row's cluster by an earlier model, whose numbers are to be kept."""
 
     def check(self) -> None:
-        method, metric = self.method, self.metric
+        method, metric, record = self.method, self.metric, record_of(self.metric or "euclidean")
         if self.k is not None and self.k_range is not None:
             raise TableError("`n_clusters` and `k_range` are both given; leave one out")
         if method not in _METHODS:
@@ -62,12 +62,14 @@ class Request(NamedTuple):
             raise TableError(
                 f"the method {method} has no `metric` {metric!r}; leave it out{others}"
             )
-        if self.limits and (method not in ("auto", "kmeans", "kmedians") or metric == "chebyshev"):
+        if self.limits and (
+            method not in ("auto", "kmeans", "kmedians") or not record.takes_limits
+        ):
             raise TableError(
                 "limits on sizes or loads need the `method` kmeans or kmedians, and another "
                 "`metric` than chebyshev; leave those out"
             )
-        if metric == "haversine" and (self.scale not in ("auto", None) or self.column_weights):
+        if record.of_places and (self.scale not in ("auto", None) or self.column_weights):
             raise TableError(
                 "the haversine takes degrees as they are; leave out `scale` and `column_weights`"
             )
@@ -79,7 +81,7 @@ class Request(NamedTuple):
             return "k-means with limits"
         if self.method not in ("auto", "mixed"):
             return f"the method {self.method}"
-        return None if self.metric in (None, *_POWERS) else f"the metric {self.metric}"
+        return None if self.metric in (None, *_SEPARABLE) else f"the metric {self.metric}"
 
     @property
     def against_places(self) -> str | None:
@@ -105,7 +107,10 @@ class Request(NamedTuple):
             self.numbers_only is None
             and (is_categorical.any() or (rows.have_values() & ~rows.are_full()).any())
         ):
-            p, categorical = _POWERS[metric or "euclidean"], np.flatnonzero(is_categorical).tolist()
+            p, categorical = (
+                int(record_of(metric or "euclidean").degree),
+                np.flatnonzero(is_categorical).tolist(),
+            )
             return MixedKMeans(scale=scale, random_state=self.seed, p=p).set_params(
                 categorical=categorical,
                 category_distance="one-hot" if p == 2 else "value-difference",

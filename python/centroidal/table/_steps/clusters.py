@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from centroidal import _internals
 from centroidal._balanced import BalancedKMeans
+from centroidal._common.metrics import PLAIN, MetricRecord
 from centroidal._common.progress import Watcher
 from centroidal._common.samples import full_rows
 from centroidal._fuzzy import FuzzyKMeans
@@ -22,7 +23,6 @@ from centroidal.table._steps import costs
 from centroidal.table._steps.step import Mask, Rows, columns_of, known
 
 Labels = NDArray[np.int32]
-_POWERS = {"manhattan": 1, "euclidean": 2}
 _BLOCK_VALUES = 1 << 21
 
 
@@ -86,22 +86,21 @@ class Clusters:
     def with_direction(self, rows: Rows, is_learned: Mask) -> Mask:
         """The learned rows, less those that the cosine cannot place once they are scaled."""
         is_kept = is_learned.copy()
-        if self._is_cosine and (is_full := is_learned & rows.are_full()).any():
+        if self._metric.of_directions and (is_full := is_learned & rows.are_full()).any():
             found = _internals.prepared(self.estimator, rows.of(is_full).matrix).is_kept
             is_kept[is_full] = True if found is None else found
         return is_kept
 
     def of_squares(self, weights: Floats) -> Floats:
         """The columns' weights in its distance, from those for squared differences."""
-        return np.sqrt(weights) if self._metric in ("manhattan", "chebyshev") else weights
+        return np.sqrt(weights) if self._metric.degree == 1 else weights
 
     def completed(self, rows: Rows) -> Floats:
         """Missing values come from the centre that is nearest in the columns that a row has."""
         if rows.are_full().all():
             return rows.matrix
-        nearest = _internals.nearest_in_known_columns(
-            self.estimator, rows.matrix, _POWERS.get(self._metric, 2)
-        )
+        p = int(self._metric.degree) if self._metric.is_separable else 2
+        nearest = _internals.nearest_in_known_columns(self.estimator, rows.matrix, p)
         return np.where(
             np.isnan(rows.matrix), self.estimator.cluster_centers_[nearest], rows.matrix
         )
@@ -155,12 +154,8 @@ class Clusters:
         return matrix, self.estimator
 
     @property
-    def _metric(self) -> str:
-        return str(self.estimator.metric)
-
-    @property
-    def _is_cosine(self) -> bool:
-        return self._metric == "cosine"
+    def _metric(self) -> MetricRecord:
+        return PLAIN.get(str(self.estimator.metric), MetricRecord())
 
     def _own_labels(self, rows: Rows) -> Labels:
         if len(rows.matrix) and (rows.is_complete or not np.isnan(rows.matrix).any()):
@@ -175,14 +170,14 @@ class Clusters:
         return labels
 
     def _with_costs(self, query: Query, prices: Floats | None) -> Query:
-        if self._metric not in _POWERS:
-            raise refusal(f"the {self._metric} distance")
+        if not self._metric.is_separable:
+            raise refusal(f"the {self.estimator.metric} distance")
         centers, factors = (
             self.estimator.cluster_centers_,
             _internals.column_factors(self.estimator),
         )
         return costs.of_numbers(
-            query, centers, factors, _POWERS[self._metric], self.medians, prices
+            query, centers, factors, int(self._metric.degree), self.medians, prices
         )
 
 
@@ -268,8 +263,8 @@ class MixedClusters(Clusters):
         return self.placed(matrix), None
 
     @property
-    def _metric(self) -> str:
-        return "mixed"
+    def _metric(self) -> MetricRecord:
+        return MetricRecord()
 
     @functools.cached_property
     def _labeller(self) -> Callable[[Floats], Labels]:
