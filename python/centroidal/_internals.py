@@ -14,7 +14,6 @@ from centroidal._common.metrics import record_of
 from centroidal._common.progress import Watcher
 from centroidal._input.arrays import Floats
 from centroidal._input.mixed import MISSING, Encoded
-from centroidal._input.places import directions
 from centroidal._medoids import KMedoids
 from centroidal._mixed import MixedKMeans
 
@@ -74,7 +73,7 @@ def euclidean_points(estimator: BaseClusterer, rows: Floats) -> Floats:
     """Rows as points whose Euclidean distances are like those of an estimator of numbers."""
     space: Any = estimator._space(estimator._prepare_as_fitted(rows))
     points, metric = np.asarray(space.matrix, np.float64), record_of(space.metric)
-    points = directions(points) if metric.of_places else points
+    points = _native.directions(points) if metric.of_places else points
     points = points if metric.of_directions else points - points[0]
     points = points if space.column_factors is None else points * space.column_factors
     # Unscaled values could overflow when they are squared.

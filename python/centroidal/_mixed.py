@@ -384,12 +384,9 @@ class _Sweeper(Sweeper[MixedKMeans]):
     def objective(self, model: MixedKMeans) -> tuple[float, float]:
         if not self.data.schema.categories:
             return super().objective(model)
-        labels, inertia = model.labels_[self._rows], 0.0
+        labels = model.labels_[self._rows].view(np.uint32)
         weights = np.ones(len(labels)) if self._weights is None else self._weights
-        for is_own in (labels == cluster for cluster in np.unique(labels)):
-            offsets = self._points[is_own] - self._points[is_own.argmax()]
-            offsets -= np.average(offsets, 0, weights[is_own])
-            inertia += float(np.einsum("ij,ij,i", offsets, offsets, weights[is_own]))
+        inertia = _native.inertia_of_points(self._points, weights, labels)
         inertia *= self.data.rows / len(labels)
         return inertia, math.log2(inertia) if inertia > 0 else -math.inf
 

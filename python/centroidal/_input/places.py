@@ -52,15 +52,6 @@ def check_order(names: Sequence[Hashable] | None, name: str = "X") -> None:
         )
 
 
-def directions(places: Floats) -> Floats:
-    """The unit vector of each row of latitude and longitude."""
-    latitudes, longitudes = np.radians(places).T
-    widths = np.cos(latitudes)
-    return np.column_stack(
-        [widths * np.cos(longitudes), widths * np.sin(longitudes), np.sin(latitudes)]
-    )
-
-
 def western_edge(longitudes: Floats) -> float:
     """A meridian in the widest stretch without a place, at which a map is best cut."""
     ordered = np.sort(longitudes[~np.isnan(longitudes)])

@@ -1,10 +1,11 @@
-"""Exact weighted quantiles of rows that lie apart, by narrowing a bracket pass after pass."""
+"""Finds the values around each quartile of rows that lie apart, by narrowing brackets."""
 
 import operator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from centroidal import _native
 from centroidal._input.arrays import Floats, widened
 from centroidal.dask._chunks import Chunk, Chunks
 
@@ -13,13 +14,13 @@ _PARTS = 1024
 _SIGN = np.uint64(1 << 63)
 
 
-def quantiles(
-    chunks: Chunks, shares: list[float], least: Floats, largest: Floats, weight: float, unit: float
-) -> Floats:
-    """For each share, a value for each column, as in one process. `unit` is one copy's weight."""
-    places = np.array(shares)[:, None] * (weight / unit - 1)
-    # The value at each place, and the next one, between which a quantile is interpolated.
-    targets = np.concatenate([places, places + 1])[..., None] * unit
+def quartiles(
+    chunks: Chunks, least: Floats, largest: Floats, weight: float, unit: float
+) -> list[list[float]]:
+    """Those of each column, as in one process. `unit` is one copy's weight."""
+    ranks = np.array(_native.quartile_ranks(count := weight / unit))
+    # The value at each rank, and the next one, between which the core interpolates.
+    targets = np.concatenate([ranks, ranks + 1])[:, None, None]
     low, high = (
         np.tile(_ordinals(ends), (len(targets), 1))[..., None] for ends in (least, largest)
     )
@@ -27,16 +28,20 @@ def quantiles(
         steps = np.minimum((high - low) // _PARTS * np.arange(_PARTS, dtype=np.uint64), high - low)
         fine = np.minimum(np.arange(_PARTS, dtype=np.uint64), high - low)
         marks = np.concatenate([low + np.maximum(steps, fine), high], axis=2)
-        up_to = chunks.fold(_weights_up_to, operator.add, _values(marks))
+        up_to = chunks.fold(_weights_up_to, operator.add, _values(marks)) / unit
         first = np.minimum((up_to <= targets).sum(axis=2, keepdims=True), _PARTS)
         high = np.take_along_axis(marks, first, 2)
         passed = np.take_along_axis(marks, np.maximum(first - 1, 0), 2)
         low = np.where(first > 0, np.minimum(passed + np.uint64(1), high), low)
         if (low == high).all():
             break
-    values, following = np.split(_values(high)[..., 0], 2)
-    ends = np.split(np.take_along_axis(up_to, first, 2)[..., 0], 2)[0] / unit
-    return np.asarray(values + np.maximum(places - (ends - 1), 0) * (following - values))
+    found = _values(high)[..., 0].T, np.take_along_axis(up_to, first, 2)[..., 0].T
+    return [
+        _native.ranked_quartiles(
+            sorted(dict([*zip(values, ends, strict=True), (last, count)]).items())
+        )
+        for values, ends, last in zip(*found, largest, strict=True)
+    ]
 
 
 def _weights_up_to(chunk: Chunk, marks: Floats) -> Floats:

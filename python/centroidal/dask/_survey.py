@@ -11,7 +11,7 @@ from centroidal._input.arrays import Floats
 from centroidal._input.scaling import Prepared, Scaling
 from centroidal._input.sparse import Rows
 from centroidal.dask._chunks import Chunk, Chunks
-from centroidal.dask._quantiles import quantiles
+from centroidal.dask._quantiles import quartiles
 
 _Directed: TypeAlias = tuple[Scaling, str] | None
 """A scaling, and a metric of directions."""
@@ -44,17 +44,14 @@ def survey(
     if scale is not None:
         # A wrong name is refused before any pass.
         _native.scaling_of(str(scale), [], [])
-    found, quartiles = chunks.fold(_of_chunk, _merged, threads, directed), []
+    found, robust = chunks.fold(_of_chunk, _merged, threads, directed), []
     if scale == "robust":
         weights = np.ldexp([found.least_weight, found.largest_weight], chunks.weight_exponent)
         unit = np.ldexp(_native.weight_of_one_copy(*weights), -chunks.weight_exponent)
-        ends = found.least, found.largest
-        quartiles = quantiles(
-            chunks, [0.25, 0.5, 0.75], *ends, found.moments[0][0], unit
-        ).T.tolist()
+        robust = quartiles(chunks, found.least, found.largest, found.moments[0][0], unit)
     if scale is None:
         return found, None, None
-    origin, spreads = _native.scaling_of(str(scale), found.moments, quartiles)
+    origin, spreads = _native.scaling_of(str(scale), found.moments, robust)
     return found, np.array(origin), np.array(spreads)
 
 

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from centroidal import _native
 from centroidal._input.arrays import Floats
-from centroidal._input.places import directions, unwrapped, western_edge, wrapped
+from centroidal._input.places import unwrapped, western_edge, wrapped
 
 _KM_PER_DEGREE = 111.195
 # Places are seen from the pole if all lie beyond the first latitude, some beyond the second, and
@@ -31,7 +32,7 @@ class Chart(NamedTuple):
     def points(self, places: Floats) -> Floats:
         if not self.is_polar:
             return np.column_stack([unwrapped(places[:, 1], self.edge), places[:, 0]])
-        x, y, _ = directions(places * [0, 1]).T
+        x, y, _ = _native.directions(places * [0, 1]).T
         reach = _KM_PER_DEGREE * (90 - np.abs(places[:, :1]))
         return np.asarray(reach * np.column_stack([y, -np.sign(self.latitude) * x]))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from centroidal._input.arrays import Floats
-from centroidal._input.places import directions
+from centroidal._native import directions, place_of
 from centroidal.table._messages import Note
 from centroidal.table._sql import Query
 from centroidal.table._steps.step import Rows, columns_of, known
@@ -104,8 +104,8 @@ class Circle(Fences):
     def fit(cls, matrix: Floats, is_numeric: NDArray[np.bool_]) -> Fences:
         points, kept = directions(matrix), len(matrix) - few(len(matrix))
         nearest = np.argsort(_angles(points, np.median(points, axis=0)), kind="stable")[:kept]
-        x, y, z = middle = points[nearest].mean(axis=0)
-        center = np.degrees([math.atan2(z, math.hypot(x, y)), math.atan2(y, x)])
+        middle = points[nearest].mean(axis=0)
+        center = np.array(place_of(middle.tolist()))
         angles = _angles(points, middle)
         radius = ends(angles, len(matrix) - kept)[1]
         # The deviation along one of the map's two axes.
