@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import sys
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,8 @@ from centroidal._input.names import naming
 from centroidal._input.omitted import among_all, noting_omitted, of_kept
 from centroidal._input.scaling import Prepared
 from centroidal._input.tensors import without_tensor
+from centroidal._persist import checks
+from centroidal._persist.state import Saved, vector_state
 
 
 class Limits(NamedTuple):
@@ -83,16 +86,20 @@ class BalancedKMeans(BaseKMeans):
     _mean_weight: float = field(init=False)
     _mean_load: float = field(init=False)
     _with_few_rows = "some clusters are empty or share equal rows"
-    _kind_name = "balanced-k-means"
-    _fields: ClassVar[dict[str, str]] = {
-        "gap": "gap_",
-        "size_prices": "_size_prices",
-        "load_prices": "_load_prices",
-        "price_exponent": "_price_exponent",
-        "mean_weight": "_mean_weight",
-        "mean_load": "_mean_load",
-        "checksum": "_checksum",
-    }
+    _saved_as = Saved(
+        "balanced-k-means",
+        vector_state(),
+        gap=("gap_", checks.number(0)),
+        size_prices=("_size_prices", checks.floats("clusters", within=checks.FINITE)),
+        load_prices=(
+            "_load_prices",
+            checks.nullable(checks.floats("clusters", within=checks.FINITE)),
+        ),
+        price_exponent=("_price_exponent", checks.integer(-10_000, 10_000)),
+        mean_weight=("_mean_weight", checks.number(0)),
+        mean_load=("_mean_load", checks.number(sys.float_info.min)),
+        checksum=("_checksum", checks.integer(0, 2**32)),
+    )
 
     def fit(
         self,

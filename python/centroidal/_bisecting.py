@@ -18,6 +18,7 @@ from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared
+from centroidal._persist.state import Saved, vector_state
 
 _STRATEGIES = "biggest_inertia", "largest_cluster"
 
@@ -51,7 +52,7 @@ class BisectingKMeans(BaseKMeans):
     copy_x: bool = True
     refine: Refine = field(default=False, init=False)
 
-    _kind_name = "bisecting-k-means"
+    _saved_as = Saved("bisecting-k-means", vector_state())
 
     def _fit_prepared(self, data: Prepared, report: Reporter | None) -> None:
         """A function as `init` restarts each split, and not the whole fit."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 import math
+import sys
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +18,8 @@ from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared
+from centroidal._persist import checks
+from centroidal._persist.state import Saved, vector_state
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -58,13 +61,14 @@ class FuzzyKMeans(BaseKMeans):
     membership_: Floats = field(init=False)
     m_: float = field(init=False)
     partition_coefficient_: float = field(init=False)
-    _kind_name = "fuzzy-k-means"
-    _fields: ClassVar[dict[str, str]] = {
-        "membership": "membership_",
-        "m": "m_",
-        "partition_coefficient": "partition_coefficient_",
-        "safer_m": "_safer_m",
-    }
+    _saved_as = Saved(
+        "fuzzy-k-means",
+        vector_state("euclidean"),
+        membership=("membership_", checks.floats("rows", "clusters", within=checks.SHARE)),
+        m=("m_", checks.number(math.nextafter(1, 2), sys.float_info.max)),
+        partition_coefficient=("partition_coefficient_", checks.ANY_NUMBER),
+        safer_m=("_safer_m", checks.nullable(checks.number(1))),
+    )
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each row's degree of membership in each cluster."""

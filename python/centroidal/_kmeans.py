@@ -15,6 +15,7 @@ from centroidal._common.parameters import Metric
 from centroidal._common.steps import Reporter
 from centroidal._input.arrays import as_matrix
 from centroidal._input.scaling import Prepared
+from centroidal._persist.state import Saved, vector_state
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -111,7 +112,7 @@ class KMeans(BaseKMeans):
     algorithm: Literal["auto", "lloyd", "elkan"] = "auto"
     copy_x: bool = True
 
-    _kind_name = "k-means"
+    _saved_as = Saved("k-means", vector_state())
 
     @classmethod
     def from_centers(cls, centers: ArrayLike, **params: Any) -> Self:
@@ -173,4 +174,4 @@ class KMedians(KMeans):
 
     metric: Metric = field(default="manhattan", init=False)
     p: float = field(default=2, init=False)
-    _kind_name = "k-medians"
+    _saved_as = Saved("k-medians", vector_state("manhattan"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,26 @@ from centroidal._common.steps import Reporter
 from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared, Scaling
+from centroidal._persist import checks
+from centroidal._persist.state import Saved, vector_state
 
 # What a column that plays no part shows as its variance, which keeps each matrix invertible.
 _IDLE_VARIANCE = 1e-6
+
+
+# Extreme values or weights can make them overflow, so they have no range.
+_MATRICES = checks.array(np.float64, "clusters", "features", "features")
+
+
+def _are_positive_definite(covariances: Any) -> bool:
+    """The core decides, as another factorisation could disagree on a nearly singular matrix."""
+    clusters, features, _ = covariances.shape
+    shapes = covariances, [1.0] * clusters, [1.0] * features, 0.0
+    try:
+        _native.ShapedPredictor(np.zeros((clusters, features)), shapes, "bare", 1)
+    except ValueError:
+        return False
+    return True
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -69,15 +86,22 @@ class MahalanobisKMeans(BaseKMeans):
     covariances_: Floats = field(init=False)
     weights_: Floats = field(init=False)
     metric: str = field(default="mahalanobis", init=False)
-    _kind_name = "mahalanobis-k-means"
-    _fields: ClassVar[dict[str, str]] = {
-        "covariances": "covariances_",
-        "weights": "weights_",
-        "standard_covariances": "_standard_covariances",
-        "standard_factors": "_standard_factors",
-        "log_volume": "_log_volume",
-        "distance": "_cost",
-    }
+    _saved_as = Saved(
+        "mahalanobis-k-means",
+        vector_state("mahalanobis"),
+        covariances=("covariances_", _MATRICES),
+        weights=(
+            "weights_",
+            checks.every(checks.floats("clusters", within=checks.SHARE), checks.NOT_ALL_ZERO),
+        ),
+        standard_covariances=(
+            "_standard_covariances",
+            checks.every(_MATRICES, checks.rule("be positive definite", _are_positive_definite)),
+        ),
+        standard_factors=("_standard_factors", checks.floats("features", within=checks.MAGNITUDE)),
+        log_volume=("_log_volume", checks.number(*checks.FINITE)),
+        distance=("_cost", checks.one_of("likelihood", "bare")),
+    )
 
     def _fit(
         self,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ from centroidal._base.export import as_sklearn
 from centroidal._base.spaces import ObjectSpace, Space, VectorSpace, of_all_rows
 from centroidal._base.sweeper import Sweeper
 from centroidal._common import parameters
+from centroidal._common.metrics import RECORDS
 from centroidal._common.parameters import Array, Metric, ObjectMetric, Refine
 from centroidal._common.steps import Reporter
 from centroidal._input.adapters import (
@@ -27,10 +28,12 @@ from centroidal._input.adapters import (
 )
 from centroidal._input.arrays import checked_weights
 from centroidal._input.names import naming
-from centroidal._input.objects import Calls, Condensed, Objects, Vectors
+from centroidal._input.objects import Calls, Condensed, Objects, Vectors, series_of
 from centroidal._input.omitted import Kept, among_all
 from centroidal._input.scaling import Scaling
 from centroidal._input.series import Layout
+from centroidal._persist import checks
+from centroidal._persist.state import COLUMNS, LARGEST_VALUE, RESULTS, Saved, vector_state
 
 
 class MedoidParameters(NamedTuple):
@@ -43,6 +46,67 @@ class MedoidParameters(NamedTuple):
     seed: int
     threads: int | None
     report: Reporter | None
+
+
+def _are_series(state: dict[str, Any]) -> bool:
+    is_first = state.get("channels_first", False)
+    series = series_of(state["cluster_centers"], state["window"], is_first)
+    return bool(
+        np.diff(series.starts).all()
+        and np.abs(series.steps).max() <= LARGEST_VALUE
+        and series.channels == state.get("n_features", series.channels)
+    )
+
+
+def _is_sequence(value: object) -> bool:
+    if isinstance(value, list | tuple | np.ndarray):
+        return all(map(checks.is_hashable, value))
+    return isinstance(value, str | bytes)
+
+
+_UNSCALED = checks.record(
+    p=checks.ANY_NUMBER, scale=checks.NULL, factors=checks.NULL, origin=checks.NULL
+)
+_OBJECTS = checks.every(
+    _UNSCALED, checks.record(cluster_centers=checks.array(np.object_, "clusters"))
+)
+_MATRIX = checks.every(
+    _UNSCALED,
+    checks.record(cluster_centers=checks.NULL, n_features=checks.size_of("rows")),
+    checks.record(columns=checks.nullable(checks.list_of(checks.NAME, "rows"))),
+)
+_SEQUENCES = checks.record(
+    cluster_centers=checks.each(checks.rule("be text or a list of tokens", _is_sequence))
+)
+_SERIES = checks.every(
+    checks.optional(**COLUMNS),
+    checks.rule("have finite series with the same channels", _are_series),
+)
+_STATE = checks.every(
+    checks.record(
+        labels=checks.array(np.integer, "rows"),
+        medoid_indices=checks.every(checks.indices("clusters", into="rows"), checks.NOT_EMPTY),
+        method=checks.one_of("fasterpam", "alternate", "sampled"),
+        largest_similarity=checks.number(*checks.FINITE),
+        window=checks.nullable(checks.number(0)),
+    ),
+    checks.optional(channels_first=checks.FLAG),
+    RESULTS,
+    checks.depending_on(
+        "metric",
+        {
+            **dict.fromkeys(RECORDS, vector_state()),
+            **dict.fromkeys(["precomputed", "similarity"], _MATRIX),
+            **dict.fromkeys(["edit", "levenshtein"], checks.every(_OBJECTS, _SEQUENCES)),
+            **dict.fromkeys(
+                ["graph", "shortest_path"],
+                checks.every(_OBJECTS, checks.record(cluster_centers=checks.each(checks.NAME))),
+            ),
+            "dtw": checks.every(_OBJECTS, _SERIES),
+            "callable": _OBJECTS,
+        },
+    ),
+)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -119,13 +183,14 @@ class KMedoids(BaseClusterer):
     medoid_indices_: NDArray[np.intp] = field(init=False)
     method_: str = field(init=False)
     _channels_first: bool = field(init=False)
-    _kind_name = "k-medoids"
-    _fields: ClassVar[dict[str, str]] = {
-        "medoid_indices": "medoid_indices_",
-        "method": "method_",
-        "largest_similarity": "_largest_similarity",
-        "channels_first": "_channels_first",
-    }
+    _saved_as = Saved(
+        "k-medoids",
+        _STATE,
+        medoid_indices="medoid_indices_",
+        method="method_",
+        largest_similarity="_largest_similarity",
+        channels_first="_channels_first",
+    )
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """Return the cluster of each object's nearest medoid. A tie goes to the lowest index.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,8 @@ from centroidal._input.arrays import Floats
 from centroidal._input.names import naming
 from centroidal._input.scaling import Prepared
 from centroidal._input.sparse import Rows
+from centroidal._persist import checks
+from centroidal._persist.state import Saved, vector_state
 
 
 class Batches(NamedTuple):
@@ -87,12 +89,13 @@ class MiniBatchKMeans(BaseKMeans):
     counts_: Floats = field(init=False)
     n_steps_: int = field(init=False)
     _called_starts = 3
-    _kind_name = "mini-batch-k-means"
-    _fields: ClassVar[dict[str, str]] = {
-        "counts": "counts_",
-        "n_steps": "n_steps_",
-        "rows_seen": "_rows_seen",
-    }
+    _saved_as = Saved(
+        "mini-batch-k-means",
+        vector_state(),
+        counts=("counts_", checks.floats("clusters", within=(0, math.inf))),
+        n_steps=("n_steps_", checks.integer()),
+        rows_seen=("_rows_seen", checks.integer()),
+    )
 
     def partial_fit(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None

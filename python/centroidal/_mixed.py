@@ -26,6 +26,8 @@ from centroidal._input.mixed import MISSING, Encoded, Schema
 from centroidal._input.omitted import among_all
 from centroidal._input.scaling import Scale, column_factors, column_weights
 from centroidal._input.tensors import without_tensor
+from centroidal._persist import checks
+from centroidal._persist.state import COLUMNS, RESULTS, SCALE, Saved
 
 # A larger table of distances between categories must be asked for in parts.
 _MOST_CATEGORIES = 2000
@@ -64,6 +66,59 @@ class Input(NamedTuple):
     @property
     def rows(self) -> int:
         return len(self.table.numbers)
+
+
+def _column_kinds_agree(state: dict[str, Any]) -> bool:
+    kinds = np.array(state["is_categorical"])
+    numbers = state["cluster_centers"][:, ~kinds]
+    return (
+        kinds.sum() == len(state["categories"])
+        and numbers.shape == state["center_numbers"].shape
+        and all(isinstance(value, int | float | np.number) for value in numbers.flat)
+    )
+
+
+def _profiles_match_categories(state: dict[str, Any]) -> bool:
+    return list(map(len, state["profiles"])) == list(map(len, state["categories"]))
+
+
+def _one_hot_shares_match(state: dict[str, Any]) -> bool:
+    widths = {shares.shape[1] for shares in state["profiles"]} - {len(state["center_codes"])}
+    return not state.get("one_hot") or (state["p"] == 2 and not widths)
+
+
+def _codes_are_known(state: dict[str, Any]) -> bool:
+    codes, counts = state["center_codes"], list(map(len, state["categories"]))
+    return bool(((codes < counts) | (codes == MISSING)).all())
+
+
+_STATE = checks.every(
+    checks.record(
+        cluster_centers=checks.every(
+            checks.array(np.generic, "clusters", "features"), checks.NOT_EMPTY
+        ),
+        **COLUMNS,
+        scale=SCALE,
+        p=checks.number(1, 16),
+        is_categorical=checks.list_of(checks.FLAG, "features"),
+        factors=checks.list_of(checks.number(0), "numeric columns"),
+        center_numbers=checks.floats("clusters", "numeric columns", within=checks.FINITE, nan=True),
+        category_weights=checks.list_of(checks.number(*checks.MAGNITUDE), "categorical columns"),
+        center_codes=checks.array(np.uint32, "clusters", "categorical columns"),
+        categories=checks.list_of(checks.list_of(checks.NAME), "categorical columns"),
+        # The groups are the clusters, or the classes that the fit was given.
+        profiles=checks.list_of(
+            checks.floats("categories", "groups", within=checks.SHARE, nan=True),
+            "categorical columns",
+        ),
+    ),
+    checks.optional(one_hot=checks.FLAG),
+    checks.rule("have one-hot shares for each cluster", _one_hot_shares_match),
+    checks.rule("have the columns that is_categorical says", _column_kinds_agree),
+    checks.rule("have a profile for each category", _profiles_match_categories),
+    checks.rule("have center_codes within its categories", _codes_are_known),
+    RESULTS,
+)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -125,7 +180,7 @@ class MixedKMeans(BaseClusterer):
     categories_: dict[Hashable, NDArray[np.object_]] = field(init=False)
     category_profiles_: dict[Hashable, Floats] = field(init=False)
     init: Literal["k-means++", "random", "random-partition", "farthest"] = "k-means++"
-    _kind_name = "mixed-k-means"
+    _saved_as = Saved("mixed-k-means", _STATE)
 
     @property
     def p_(self) -> float:

@@ -12,7 +12,9 @@ from centroidal._input.arrays import Floats
 from centroidal._input.names import in_order, names_of
 from centroidal._input.sparse import Rows, SparseMatrix
 from centroidal._input.tensors import without_tensor
+from centroidal._persist.format import check_estimator
 from centroidal._persist.pickles import VERSION, PublicPickle, migrated
+from centroidal._persist.state import Saved
 
 if TYPE_CHECKING:
     from centroidal._common.atomic import Target
@@ -28,26 +30,14 @@ class Persistent(SklearnEstimator, PublicPickle):
     _occupied: int
     _log_inertia: float
 
-    _kind_name: ClassVar[str]
-    _fields: ClassVar[dict[str, str]] = {
-        "cluster_centers": "cluster_centers_",
-        "labels": "labels_",
-        "inertia": "inertia_",
-        "log_inertia": "_log_inertia",
-        "n_iter": "n_iter_",
-        "occupied_clusters": "_occupied",
-        "scale": "scale_",
-        "was_float32": "_was_float32",
-        "was_sparse": "_was_sparse",
-    }
-    """A subclass lists only those that it adds."""
+    _saved_as: ClassVar[Saved]
 
     def save(self, path: Target) -> None:
         """Write the fitted model to one file, whole or not at all. ``centroidal.load`` opens it."""
         from centroidal._persist import archive
 
         self._require_fitted()
-        archive.save(path, self._document())
+        archive.save(path, self._document(), check_estimator, archive.ESTIMATOR_VERSION)
 
     def __getstate__(self) -> dict[str, Any]:
         """The fitted state as a model file has it, and the parameters with any other attributes."""
@@ -68,10 +58,10 @@ class Persistent(SklearnEstimator, PublicPickle):
 
     def _document(self) -> dict[str, Any]:
         # The file opens as the public class, which lacks any parameters that a subclass adds.
-        public: Any = next(base for base in type(self).__mro__ if "_kind_name" in vars(base))
+        public: Any = next(base for base in type(self).__mro__ if "_saved_as" in vars(base))
         parameters = {name: self._plain(name, getattr(self, name)) for name in public._defaults()}
         state = {"labels": np.empty(0, np.int32)} | self._state()
-        return {"kind": self._kind_name, "parameters": parameters, "state": state}
+        return {"kind": self._saved_as.kind, "parameters": parameters, "state": state}
 
     @classmethod
     def _from_document(cls, document: dict[str, Any]) -> Self:
@@ -79,20 +69,16 @@ class Persistent(SklearnEstimator, PublicPickle):
         model._restore(document["state"])
         return model
 
-    @classmethod
-    def _all_fields(cls) -> dict[str, str]:
-        return dict(pair for base in cls.__mro__ for pair in vars(base).get("_fields", {}).items())
-
     def _state(self) -> dict[str, Any]:
         # To keep a served model small, its user may have deleted the labels.
-        fields = self._all_fields().items()
+        fields = self._saved_as.attributes.items()
         state = {name: getattr(self, field) for name, field in fields if hasattr(self, field)}
         if hasattr(self, "n_features_in_"):
             state |= {"columns": self._columns, "n_features": self.n_features_in_}
         return state
 
     def _restore(self, state: dict[str, Any]) -> None:
-        fields = self._all_fields().items()
+        fields = self._saved_as.attributes.items()
         vars(self).update({field: state[name] for name, field in fields if name in state})
         if "n_features" in state:
             self._remember_columns(state["columns"], state["n_features"])

@@ -4,12 +4,12 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 from centroidal import _native
 from centroidal._common.atomic import Target, writing
 from centroidal._common.errors import ModelFileError
-from centroidal._persist.format import check_format
 from centroidal._persist.values import decode, encode
 
 FORMAT = "centroidal-model"
@@ -22,12 +22,12 @@ DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, R
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
-def save(target: Target, model: dict[str, Any], version: int = ESTIMATOR_VERSION) -> None:
+def save(target: Target, model: dict[str, Any], check: Callable[[Any], None], version: int) -> None:
     """Writes a model, unless `load` would refuse it."""
     arrays: list[bytes] = []
     encoded = encode(model, arrays)
     try:
-        check_format(decode(encoded, arrays.__getitem__))
+        check(decode(encoded, arrays.__getitem__))
     except DAMAGE as error:
         raise ValueError(
             f"this model is not saved, as its file would not load ({error}); undo the change to "

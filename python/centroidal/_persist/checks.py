@@ -1,11 +1,14 @@
-"""The terms in which `format` describes a document.
+"""The terms in which a model file's fields are described.
 
 A check takes a value and the sizes of the dimensions that are known so far. The first field with a
 dimension sets its size, and later ones must agree.
+
+Whatever a released version could write has to pass, so a range is only as narrow as a fit keeps it.
 """
 
 import math
 import reprlib
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -174,3 +177,25 @@ def _check_part(key: str | int, check: Check, value: Any, sizes: Sizes) -> None:
     except Mismatch as error:
         error.path = f".{key}{error.path}"
         raise
+
+
+FINITE, MAGNITUDE = (-sys.float_info.max, sys.float_info.max), (0, sys.float_info.max)
+# A quotient of sums may round to just above 1.
+SHARE = (0, 1 + 1e-6)
+
+NULL = one_of(None)
+ANY_NUMBER = number(nan=True)
+TEXT = rule("be text", lambda value: isinstance(value, str))
+FLAG = rule("be true or false", lambda value: isinstance(value, bool))
+NOT_EMPTY = rule("not be empty", len)
+NOT_ALL_ZERO = rule("have a positive entry", np.any)
+DISTINCT = rule("not repeat an entry", lambda values: len(set(values)) == len(values))
+
+
+def is_hashable(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_hashable, value))
+    return type(value).__hash__ is not None
+
+
+NAME = rule("be hashable", is_hashable)

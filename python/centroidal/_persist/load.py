@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from centroidal._common import parameters
 from centroidal._common.errors import ModelFileError
+from centroidal._persist.format import check_estimator, estimator_classes
 from centroidal._persist.pickles import public_class
 
 if TYPE_CHECKING:
@@ -24,19 +25,6 @@ if TYPE_CHECKING:
         | ct.MixedKMeans
         | ct.table.TableModel
     )
-
-_CLASSES = {
-    "k-means": "KMeans",
-    "balanced-k-means": "BalancedKMeans",
-    "bisecting-k-means": "BisectingKMeans",
-    "k-medians": "KMedians",
-    "mini-batch-k-means": "MiniBatchKMeans",
-    "mahalanobis-k-means": "MahalanobisKMeans",
-    "fuzzy-k-means": "FuzzyKMeans",
-    "k-medoids": "KMedoids",
-    "mixed-k-means": "MixedKMeans",
-}
-"""For each kind of estimator in a file, the public class that opens it."""
 
 
 def load(
@@ -63,21 +51,20 @@ def load(
         centroidal model.
     """
     from centroidal._persist import archive
-    from centroidal._persist.format import check_format
 
     document = archive.read(path, parameters.count("max_bytes", max_bytes, most=2**63))
     try:
         estimator = document["estimator"] if document["kind"] == "table" else document
-        if (kind := estimator["kind"]) not in _CLASSES:
+        if (kind := estimator["kind"]) not in estimator_classes():
             raise ModelFileError(
                 f"the file holds a model of the unknown kind {kind!r}; upgrade centroidal"
             )
         if estimator is document:
-            check_format(document)
+            check_estimator(document)
             model: Model = _estimator(document, metric)
         else:
             table: type[ct.table.TableModel] = public_class("centroidal.table", "TableModel")
-            check_format(document := table._migrated(document))
+            table._check(document := table._migrated(document))
             model = table._from_document(document, _estimator(estimator, metric))
         return model
     except ModelFileError:
@@ -99,4 +86,4 @@ def _estimator(document: dict[str, Any], metric: object) -> Any:
         raise ModelFileError("this model has a metric of its own; leave metric out")
     for part in with_function:
         part["metric"] = metric
-    return public_class("centroidal", _CLASSES[document["kind"]])._from_document(document)
+    return estimator_classes()[document["kind"]]._from_document(document)

@@ -17,7 +17,7 @@ from centroidal._common.progress import Watcher
 from centroidal._input.omitted import among_all
 from centroidal._persist import archive
 from centroidal._persist.pickles import PublicPickle
-from centroidal.table import _migration, _saved
+from centroidal.table import _format, _migration, _saved
 from centroidal.table._columns.amounts import NotPlain
 from centroidal.table._derive.derivation import Derivation
 from centroidal.table._messages import Note, TableError, ignore_progress
@@ -255,7 +255,7 @@ class TableModel(PublicPickle):
     def save(self, path: Target) -> None:
         """Save the model for ``centroidal.load``. The table's rows are not saved."""
         document = self._document() | {"estimator": _internals.document_of(self.estimator)}
-        archive.save(path, document, archive.TABLE_VERSION)
+        archive.save(path, document, _format.check_table, archive.TABLE_VERSION)
 
     def _document(self) -> dict[str, Any]:
         found = self.profiles, self.stability, self.rules, self._distributions
@@ -263,6 +263,7 @@ class TableModel(PublicPickle):
         return _saved.document_of(self._derivation, self._fitted, description)
 
     _migrated = staticmethod(_migration.migrated)
+    _check = staticmethod(_format.check_table)
 
     @staticmethod
     def _from_document(document: dict[str, Any], estimator: BaseClusterer) -> TableModel:
