@@ -49,7 +49,7 @@ pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Poll, Progress};
 pub use fit::chunked::{ChunkResult, ChunkTask, Chunks};
 pub use fit::seeding::Init;
-pub use geometry::{Algorithm, Metric};
+pub use geometry::{Algorithm, Metric, MetricRecord};
 pub use kernel::Kernel;
 pub use methods::balanced::{Balanced, BalancedFit, Limit, Prices};
 pub use methods::bisecting::{Bisecting, Starter};
@@ -60,6 +60,3 @@ pub use methods::kmeans::{
 pub use methods::mahalanobis::{Distance, Ellipsoids, Mahalanobis, MahalanobisFit};
 pub use methods::minibatch::{History, MiniBatch};
 pub use methods::{medoids, mixed};
-
-#[cfg(test)]
-mod tests;

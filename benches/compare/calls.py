@@ -275,7 +275,7 @@ CALLS = [
         )
         for kind in ("pandas", "polars", "list")
     ),
-    _shaped("`n_init=10`", (5000, 10), 20, 1, partial(ours, n_init=10), partial(theirs, n_init=10)),
+    _shaped("`n_init=10`", (5000, 10), 20, 2, partial(ours, n_init=10), partial(theirs, n_init=10)),
     _shaped(
         "mini-batch",
         _TABLE,
@@ -315,5 +315,5 @@ CALLS = [
         )
         for name in ("predict", "transform", "score")
     ),
-    _shaped("`choose_k`", (20_000, 10), 10, 1, _choose, _their_fits, "scikit-learn", None),
+    _shaped("`choose_k`", (20_000, 10), 10, 3, _choose, _their_fits, "scikit-learn", None),
 ]

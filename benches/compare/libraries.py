@@ -58,7 +58,8 @@ WITHOUT_BOUNDS = partial(_iterations, "centroidal", algorithm="lloyd")
 
 def input_type(library: str) -> type | None:
     """The only type that a library takes, if any. The rows are converted before timing."""
-    return np.float32 if library.startswith(("faiss", "superkmeans", "rabitqlib")) else None
+    narrow = "faiss", "superkmeans", "rabitqlib", "Lance"
+    return np.float32 if library.startswith(narrow) else None
 
 
 def _our_seeds(X: Array, k: int, seed: int) -> Array:
@@ -84,6 +85,15 @@ def _breathing(X: Array, k: int, seed: int) -> Array:
     return import_module("bkmeans").BKMeans(n_clusters=k, random_state=seed).fit(X).cluster_centers_
 
 
+def _lance(X: Array, k: int, _seed: int) -> Array:
+    """It takes no seed, and its fit gives no labels."""
+    model = import_module("lance.util").KMeans(k)
+    model.fit(X)
+    model.predict(X)
+    return np.stack(model.centroids.to_numpy(zero_copy_only=False))
+
+
+LANCE = {"Lance": _lance}
 DEFAULTS = {
     OURS: partial(_default, "centroidal"),
     "scikit-learn": partial(_default, "sklearn.cluster"),
@@ -139,4 +149,5 @@ MANY_CLUSTERS = {
     "rabitqlib QGKMeans": partial(_rabitq, "QGKMeans"),
     "rabitqlib RaBitQKMeans": partial(_rabitq, "RaBitQKMeans"),
     "faiss": _faiss_lists,
+    **LANCE,
 }

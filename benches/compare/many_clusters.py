@@ -20,7 +20,7 @@ from workloads import LARGE_K, Array
 
 QUERIES, NEIGHBOURS = 2000, 10
 SCANNED = np.array([0.005, 0.01, 0.02, 0.05, 0.1])
-MARKERS = dict(zip(MANY_CLUSTERS, "ooosssD^v", strict=True))
+MARKERS = dict(zip(MANY_CLUSTERS, "ooosssD^vP", strict=True))
 COLOURS = [
     "#56b4e9",
     "#0072b2",
@@ -31,6 +31,7 @@ COLOURS = [
     "#009e73",
     "#cc79a7",
     "0.4",
+    "0",
 ]
 STYLES = {
     name: {"color": colour, "marker": marker, "label": name}

@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib import pyplot, ticker
 
 from harness import Arena, Run, duration, print_row
-from libraries import DEFAULTS, OURS, SEARCHERS, Array
+from libraries import DEFAULTS, LANCE, OURS, SEARCHERS, Array
 from workloads import WORKLOADS, sse
 
 DATA = Path(os.environ.get("CENTROIDAL_DATA", Path(__file__).resolve().parents[3] / "shared/data"))
@@ -23,6 +23,7 @@ MARKS = {
     "scikit-learn": ("#e69f00", "s"),
     "scikit-learn-intelex": ("#cc79a7", "^"),
     "bkmeans": ("#009e73", "v"),
+    "Lance": ("#d55e00", "P"),
 }
 # Beyond this many products in an iteration, bkmeans takes minutes a seed.
 MOST_PRODUCTS_TO_SEARCH = 1e9
@@ -50,7 +51,7 @@ def defaults(options: Namespace) -> None:
         X, k = WORKLOADS[workload]()
         small = X.size * k <= MOST_PRODUCTS_TO_SEARCH
         others = {name: call for name, call in SEARCHERS.items() if small or OURS in name}
-        with warm_arena(DEFAULTS | others) as arena:
+        with warm_arena(DEFAULTS | LANCE | others) as arena:
             results = arena.race(
                 X, k, range(options.repeats if X.size * k < HEAVY else min(3, options.repeats))
             )

@@ -41,7 +41,8 @@ class KMeans(BaseKMeans):
     init : str, callable or array of shape (n_clusters, n_features), default "auto"
         How the initial centres are chosen:
 
-        - ``"auto"``: the tree from 200 clusters on, where it applies, and otherwise k-means++.
+        - ``"auto"``: the tree for many clusters or columns, where it applies, and otherwise
+          k-means++.
         - ``"k-means++"``: greedy k-means++.
         - ``"tree"``: a few clusters are divided repeatedly. It needs dense rows and the Euclidean
           or cosine metric.
@@ -51,9 +52,9 @@ class KMeans(BaseKMeans):
         - An array of centres, in the units of ``X``.
         - A function ``init(X, n_clusters, random_state)`` that returns centres for each restart.
     n_init : "auto" or int, default "auto"
-        The number of restarts, of which the best is kept. ``"auto"`` is normally 1. It is 10 if
-        ``init`` is a function, or is ``"random"`` or ``"random-partition"`` with ``refine`` off.
-        With an array as ``init`` there is only one run.
+        The number of restarts, of which the best is kept and searched from. ``"auto"`` is normally
+        1. It is 10 if ``init`` is a function, or is ``"random"`` or ``"random-partition"`` with
+        ``refine`` off. With an array as ``init`` there is only one run.
     refine : "auto", bool or float, default "auto"
         Whether a local search moves centres from where they are least needed to where the error
         is largest. ``"auto"`` turns it on if ``init`` is a string, ``False`` gives the textbook
@@ -81,7 +82,7 @@ class KMeans(BaseKMeans):
         Accepted for compatibility with scikit-learn. It has no effect: ``fit`` never changes
         ``X``, so it needs no protective copy.
     verbose : bool, default False
-        Prints each iteration, and a progress line.
+        Prints the plan of the fit, each iteration, and a progress line.
 
     Attributes
     ----------

@@ -6,8 +6,10 @@ use super::Dataset;
 
 /// Values are one level if they differ by at most this share of the column's range.
 const SAME_LEVEL: f64 = 1e-13;
-/// A column is constant if it has at most this many values, within this share of their size.
-const ROUNDINGS: (usize, f64) = (16, 1e-14);
+/// A column is constant if it has at most this many values that differ only by rounding.
+const ROUNDED_VALUES: usize = 16;
+/// Rounding changes a value by at most this share.
+const ROUNDING: f64 = 1e-14;
 /// A smaller [`Levels::spike`] can arise by chance.
 const LEAST_SPIKE: f64 = 0.1;
 
@@ -34,7 +36,7 @@ impl Dataset<'_> {
         levels.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (least, largest) = (levels[0].0, levels[levels.len() - 1].0);
         let is_constant =
-            levels.len() <= ROUNDINGS.0 && largest - least <= ROUNDINGS.1 * largest.abs();
+            levels.len() <= ROUNDED_VALUES && largest - least <= ROUNDING * largest.abs();
         levels.dedup_by(|next, kept| {
             let is_same = is_constant || next.0 - kept.0 <= SAME_LEVEL * (largest - least);
             kept.1 += if is_same { next.1 } else { 0.0 };

@@ -9,8 +9,10 @@ use crate::kernel::sparse::with_sparse;
 use crate::kernel::{Reader, shift_exponent, simd, with_reader};
 use crate::{Exec, Result};
 
-/// Moments come from tiles of this many rows and columns, which stay in the cache.
-const TILE: (usize, usize) = (1000, 32);
+/// Moments come from tiles of this many rows, which stay in the cache.
+const TILE_ROWS: usize = 1000;
+/// A tile has this many columns.
+const TILE_COLUMNS: usize = 32;
 /// Quantiles need whole columns, of which this many are copied at a time.
 const WHOLE_COLUMNS: usize = 4;
 const LANES: usize = 8;
@@ -165,7 +167,9 @@ impl Dataset<'_> {
         let kernel = exec.kernel();
         let moments = |column: Column| simd!(kernel, _simd => column.moments());
         let mut found = vec![ColumnMoments::default(); self.columns()];
-        self.for_columns(TILE, exec, moments, |at, part| found[at] = found[at].merge(part))?;
+        self.for_columns((TILE_ROWS, TILE_COLUMNS), exec, moments, |at, part| {
+            found[at] = found[at].merge(part)
+        })?;
         found
             .iter_mut()
             .for_each(|own| own.weight = shift_exponent(own.weight, -self.unit_exponent()));

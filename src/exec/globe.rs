@@ -12,6 +12,10 @@ impl Observer for OnTheGlobe<'_> {
         self.0.interrupted()
     }
 
+    fn plan(&self, route: std::fmt::Arguments<'_>) {
+        self.0.plan(route);
+    }
+
     fn progress(&self, mut step: Progress) {
         if let Progress::Iteration { inertia, .. }
         | Progress::Searching { inertia, .. }

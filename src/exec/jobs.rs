@@ -9,6 +9,8 @@ use crate::Result;
 
 /// A job of about ten milliseconds can keep several threads busy.
 pub(super) const LARGE_JOB: usize = 1 << 28;
+/// A step of a job makes good use of one thread for each this much work.
+const THREAD_STEP: f64 = 1.6e7;
 
 /// Passes an interruption of the whole call on to one job.
 struct Relay<'r>(Poll<'r>);
@@ -47,6 +49,11 @@ impl Exec<'_> {
         }
         results.sort_by_key(|&(at, _)| at);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// How many jobs it takes to keep the threads busy, if each has steps of this much work.
+    pub(crate) fn jobs_for(&self, step_work: f64) -> usize {
+        self.threads / ((step_work / THREAD_STEP) as usize).clamp(1, self.threads)
     }
 
     /// Whether runs whose iterations take this much work had better go on side by side.

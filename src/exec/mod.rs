@@ -93,6 +93,12 @@ impl<'a> Exec<'a> {
         }
     }
 
+    pub(crate) fn announce(&self, route: std::fmt::Arguments<'_>) {
+        if let Some(observer) = self.observer.filter(|_| self.is_followed()) {
+            observer.plan(route);
+        }
+    }
+
     /// Whether anyone follows each step, which must then come in order.
     fn is_followed(&self) -> bool {
         !self.is_quiet && self.observer.is_some_and(Observer::wants_every_step)

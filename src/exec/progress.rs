@@ -47,6 +47,9 @@ pub trait Observer {
         false
     }
 
+    /// Told the route that a k-means fit is about to take.
+    fn plan(&self, _route: fmt::Arguments<'_>) {}
+
     /// Told of each step.
     fn progress(&self, _step: Progress) {}
 

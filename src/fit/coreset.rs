@@ -13,6 +13,26 @@ use crate::{Dataset, Exec, Init, Result, Subset};
 const BLOCK_ROWS: usize = 1 << 14;
 const ROW_WORK: usize = 100;
 
+/// How large a method's coresets are.
+#[derive(Debug, Clone, Copy)]
+pub struct Sizing {
+    /// A coreset has at least this many rows.
+    pub least: usize,
+    /// It has at least this many for each cluster.
+    pub per_cluster: usize,
+}
+
+impl Sizing {
+    pub fn rows(self, clusters: usize) -> usize {
+        self.least.max(self.per_cluster.saturating_mul(clusters))
+    }
+
+    /// The rows of a coreset, unless all `rows` are no more than that.
+    pub fn size(self, rows: usize, clusters: usize) -> Option<usize> {
+        Some(self.rows(clusters)).filter(|&size| size < rows)
+    }
+}
+
 /// About `size` rows, with importances from `clusters` rough centres: k-means++ on a small sample.
 pub fn rough<'g>(
     geometry: &'g impl Geometry,
@@ -22,7 +42,8 @@ pub fn rough<'g>(
     exec: &Exec,
 ) -> Result<Subset<'g>> {
     let data = geometry.data();
-    let share = (size / 16).max(1) as f64 / data.total_weight(0..data.rows());
+    let share =
+        (size / 16).clamp(1, 64 * clusters + 512) as f64 / data.total_weight(0..data.rows());
     let pilot = sample(data, |row| data.weight(row) * share, generator, exec)?.gathered(exec)?;
     let centers = Init::KMeansPlusPlus.centers(
         &geometry.over(pilot.data()?),
@@ -30,8 +51,7 @@ pub fn rough<'g>(
         generator,
         &exec.quiet(),
     )?;
-    draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)?
-        .gathered(exec)
+    draw(geometry, &geometry.nearest(&centers, exec)?, &centers, size, generator, exec)
 }
 
 /// About `size` rows, drawn by their [`importance`] under these labels and centres.

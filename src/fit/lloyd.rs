@@ -7,7 +7,6 @@ use crate::geometry::{CostFunction, Geometry};
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
-const GAIN_FACTOR: f64 = 100.0;
 /// A descent is abandoned when it trails its rival by this many times its last iteration's gain.
 const CATCH_UP: f64 = 8.0;
 
@@ -18,10 +17,8 @@ pub struct Stop {
     pub tolerance: f64,
     /// Further iterations to run once the tolerance is met, unless the labels stop changing.
     pub grace_iterations: usize,
-    /// If set, they also end once moving the centres gains little: a share of the objective that is
-    /// [`GAIN_FACTOR`] times below the tolerance, and from this iteration on as many times above
-    /// it.
-    pub patience: Option<usize>,
+    /// If positive, they also end once moving the centres gains under this share of the objective.
+    pub least_gain: f64,
 }
 
 /// Centres, and the labels that they give the rows.
@@ -104,18 +101,14 @@ impl<P: Passes> Lloyd<P> {
 
     pub fn iterate_until(&mut self, stop: Stop, exec: &Exec) -> Result<Ending> {
         let unit = self.passes.cost_function().unit();
-        let (mut is_fixed, mut gains_little, mut within_tolerance, mut number) =
-            (false, false, 0, 0);
+        let (mut is_fixed, mut gains_little, mut within_tolerance) = (false, false, 0);
         let (iterations, _) = repeat(stop.max_iterations, exec, || {
             let Iteration { moved, objective } = self.iterate(exec)?;
             is_fixed = moved == Some(0) && self.centers == self.before;
             within_tolerance += usize::from(self.meets(stop.tolerance, objective));
-            number += 1;
-            if let Some(patience) = stop.patience.filter(|_| stop.tolerance > 0.0) {
-                let factor = if number < patience { GAIN_FACTOR.recip() } else { GAIN_FACTOR };
-                gains_little = self.passes.objective(&self.before, exec)?
-                    <= objective * (1.0 + factor * stop.tolerance);
-            }
+            gains_little = stop.least_gain > 0.0
+                && self.passes.objective(&self.before, exec)?
+                    <= objective * (1.0 + stop.least_gain);
             exec.show(&self.centers);
             let is_last = is_fixed || gains_little || within_tolerance > stop.grace_iterations;
             Ok(Step { moved, inertia: unit.inertia(objective).value, is_last })

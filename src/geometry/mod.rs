@@ -8,7 +8,7 @@
 //! | [`Geometry`] | That cost over the rows of a data set; it hands out the next two |
 //! | [`Search`] | Labels the rows |
 //! | [`CenterRule`] | Gives the best centres for the labels |
-//! | [`Planning`] | Chooses accelerations, and estimates work |
+//! | [`Planning`] | Chooses accelerations |
 //! | [`priced::Priced`] | Labels the rows when centres have prices, as under limits on their sizes |
 
 mod euclidean;
@@ -25,7 +25,7 @@ mod spherical;
 use std::str::FromStr;
 
 pub use euclidean::{Codebook, DistanceTable, Euclidean, Nearest, normalizer_for};
-pub use metric::Metric;
+pub use metric::{Metric, MetricRecord};
 pub use normed::{Normed, best_value};
 pub use sparse::Sparse;
 pub(crate) use spec::with_geometry;
@@ -34,7 +34,7 @@ pub use spherical::{Spherical, normalise};
 
 use crate::data::{Inertia, ObjectiveUnit, Units};
 use crate::exec::{block_rows, table_bytes};
-use crate::kernel::{Points, Scalar, memory, set_bits};
+use crate::kernel::{Points, Scalar, set_bits};
 use crate::{Dataset, Error, Exec, Result};
 
 /// The rows that one `u64` of marks covers.
@@ -76,11 +76,15 @@ pub struct Allowance {
     pub algorithm: Algorithm,
     /// The free memory for bounds and narrow copies of the rows.
     pub bytes: f64,
+    /// Whether a search is to copy no coreset, and to work on one cell or trial at a time.
+    pub is_lean: bool,
+    /// Whether the iterations are likely to end before bounds have repaid their cost and memory.
+    pub is_brief: bool,
 }
 
 impl From<Algorithm> for Allowance {
     fn from(algorithm: Algorithm) -> Self {
-        Self { algorithm, bytes: f64::INFINITY }
+        Self { algorithm, bytes: f64::INFINITY, is_lean: false, is_brief: false }
     }
 }
 
@@ -115,10 +119,8 @@ pub trait Planning: Sized {
         self
     }
 
-    /// The work of one iteration, as a multiple of a Euclidean iteration's.
-    fn relative_work(&self) -> f64 {
-        1.0
-    }
+    /// How nearest centres will be found.
+    fn search_name(&self) -> &'static str;
 }
 
 /// Dense rows whose cost is the squared Euclidean distance, and whose centres are means.
@@ -192,7 +194,7 @@ pub trait Geometry: CostFunction + Planning + priced::Priced {
 }
 
 /// Labels the rows in each iteration. It may keep bounds from one call to the next.
-pub trait Search {
+pub trait Search: Send {
     /// Labels every row, for any centres. A geometry's own search gives the nearest centre, and
     /// a tie to the lowest index.
     fn assign(&mut self, centers: &Points, exec: &Exec) -> Result<()>;
@@ -218,12 +220,6 @@ pub trait CenterRule {
 
     /// Moves the centre of every cluster that is not empty to its best place.
     fn update(&self, centers: &mut Points);
-
-    /// Improves updated centres by moving single rows, which whole iterations cannot do. Returns
-    /// the passes over the rows that it took; after just one, nothing has changed.
-    fn polish(&self, _centers: &mut Points) -> usize {
-        1
-    }
 }
 
 /// `width` values for each row, which `fill` writes for a block of rows from a given one on.
@@ -235,7 +231,7 @@ fn by_blocks<T: Scalar>(
     fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<Vec<T>> {
     exec.require(table_bytes(rows, width, size_of::<T>()))?;
-    let (mut values, size) = (memory::zeros(rows * width), block_rows(rows, row_work));
+    let (mut values, size) = (exec.zeros(rows * width), block_rows(rows, row_work));
     let blocks = values.chunks_mut(size * width).enumerate();
     exec.map(rows * row_work, blocks, |(block, values)| fill(block * size, values))?;
     Ok(values)

@@ -62,6 +62,10 @@ impl<G: Geometry> Planning for Spherical<G> {
     fn accelerated(self, clusters: usize, allowance: Allowance) -> Self {
         Self { inner: self.inner.accelerated(clusters, allowance), ..self }
     }
+
+    fn search_name(&self) -> &'static str {
+        self.inner.search_name()
+    }
 }
 
 impl<G: Geometry> Priced for Spherical<G> {

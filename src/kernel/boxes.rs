@@ -29,7 +29,7 @@ pub struct Filtered {
     /// The centre nearest its middle.
     pub favourite: [u32; LANES],
     /// A bit for each box in which another centre may win a row.
-    pub contested: u16,
+    pub candidatesed: u16,
     /// At least the squared norm of every row in it.
     pub reach: [f32; LANES],
 }
@@ -85,7 +85,7 @@ impl Boxes {
             .simd_lt(UNCLAMPED)
             .select(norm + (reach + norm) * gamma + UNDERFLOW, f32x16::splat(simd, f32::INFINITY));
 
-        let (mut seen, mut contested) = (0, 0);
+        let (mut seen, mut candidatesed) = (0, 0);
         for (&center, mask) in candidates.iter().zip(masks) {
             let packed = centers.get(center, columns);
             let mut least = f32x16::splat(simd, packed[0] * (1.0 - gamma));
@@ -96,10 +96,10 @@ impl Boxes {
                     (slope * self.low[column].load(simd)).min(slope * self.high[column].load(simd));
             }
             *mask = !least.simd_gt(threshold).to_bitmask() as u16;
-            contested |= seen & *mask;
+            candidatesed |= seen & *mask;
             seen |= *mask;
         }
-        Filtered { favourite: nearest.to_array(), contested, reach: reach.to_array() }
+        Filtered { favourite: nearest.to_array(), candidatesed, reach: reach.to_array() }
     }
 }
 

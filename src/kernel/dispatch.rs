@@ -23,26 +23,22 @@ pub(crate) enum Screen {
     Coarse,
     Codebook,
     FewCenters,
-    Follow,
     Groups,
     PanelCache,
     Pruned,
-    Radial,
     Regions,
 }
 
 /// In the order of [`Screen`].
-const SCREENS: [&str; 11] = [
+const SCREENS: [&str; 9] = [
     "axis",
     "boxes",
     "coarse",
     "codebook",
     "few-centers",
-    "follow",
     "groups",
     "panel-cache",
     "pruned",
-    "radial",
     "regions",
 ];
 

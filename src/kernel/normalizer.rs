@@ -96,10 +96,14 @@ impl Normalizer {
     }
 
     /// The inverse of [`Self::place`]. Columns of factor 0 have the origin's values.
-    pub fn recover(&self, placed: &[f64]) -> Vec<f64> {
+    pub fn recover<T: Copy + Into<f64>>(&self, placed: &[T]) -> Vec<f64> {
         let columns = placed.iter().zip(&self.origin).zip(&self.factors);
         columns
-            .map(|((z, origin), &factor)| if factor > 0.0 { origin + z / factor } else { *origin })
+            .map(
+                |((&z, origin), &factor)| {
+                    if factor > 0.0 { origin + z.into() / factor } else { *origin }
+                },
+            )
             .collect()
     }
 

@@ -20,7 +20,12 @@ impl Points {
     }
 
     pub fn zeros(count: usize, columns: usize) -> Self {
-        Self { values: memory::zeros(count * columns), columns }
+        Self::from_values(memory::zeros(count * columns), columns)
+    }
+
+    /// From points that lie end to end.
+    pub fn from_values(values: Vec<f64>, columns: usize) -> Self {
+        Self { values, columns }
     }
 
     pub fn len(&self) -> usize {
@@ -34,11 +39,6 @@ impl Points {
     pub fn push(&mut self, point: &[f64]) {
         assert_eq!(point.len(), self.columns);
         self.values.extend_from_slice(point);
-    }
-
-    /// Makes room for this many more points.
-    pub fn reserve(&mut self, count: usize) {
-        memory::reserve(&mut self.values, count * self.columns);
     }
 
     pub fn copy_from(&mut self, other: &Self) {

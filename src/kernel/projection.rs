@@ -1,11 +1,11 @@
 //! Lower bounds from the main axes of some points.
 //!
-//! A point's outline is its position along [`AXES`] orthonormal axes, and its distance from their
-//! span. Two points are at least as far apart as their outlines.
+//! A point's sketch is its position along [`AXES`] orthonormal axes, and its distance from their
+//! span. Two points are at least as far apart as their sketches.
 //!
-//! Outlines are computed in float64 and rounded to float32. The distance from the span is the root
-//! of a difference that errs by under 9d 2^-53 |z|², so with up to [`MAX_COLUMNS`] columns an
-//! outline lies within η|z| of the true one, for η = 4e-6. As |c| <= |z| + D, outlines of points at
+//! Sketches are computed in float64 and rounded to float32. The distance from the span is the root
+//! of a difference that errs by under 9d 2^-53 |z|², so with up to [`MAX_COLUMNS`] columns a
+//! sketch lies within η|z| of the true one, for η = 4e-6. As |c| <= |z| + D, sketches of points at
 //! distance D are at most D(1 + η) + 2η|z| apart. [`reach`] adds a surplus for a float32 sum of
 //! squares.
 
@@ -20,7 +20,7 @@ pub const MAX_COLUMNS: usize = 8192;
 const SAMPLE: usize = 256;
 const ITERATIONS: usize = 3;
 
-pub type Outline = [f32; LANES];
+pub type Sketch = [f32; LANES];
 type Coordinates = [f64; LANES];
 
 pub struct Projection {
@@ -28,7 +28,7 @@ pub struct Projection {
     columns: Vec<Lanes<f64>>,
 }
 
-/// How far apart the outlines of a point of squared norm `norm` and of one within `distance` can
+/// How far apart the sketches of a point of squared norm `norm` and of one within `distance` can
 /// be.
 #[inline(always)]
 pub fn reach(distance: f32, norm: f32) -> f32 {
@@ -94,7 +94,7 @@ impl Projection {
     }
 
     #[inline(always)]
-    pub fn outline<S: Simd>(&self, simd: S, point: &[f32]) -> Outline {
+    pub fn sketch<S: Simd>(&self, simd: S, point: &[f32]) -> Sketch {
         let (mut along, norm) = self.along(simd, point);
         let [low, high] = halves(simd, &along);
         along[AXES] = (norm - (low * low + high * high).reduce_sum()).max(0.0).sqrt();

@@ -8,23 +8,26 @@ use super::kmeans::{Fit, KMeans};
 use crate::data::check_values;
 use crate::exec::table_bytes;
 use crate::fit::driver::{TYPICAL_ITERATIONS, best_of};
+use crate::fit::iteration_work;
 use crate::fit::lloyd::{Lloyd, Solution, Stop, improves};
-use crate::fit::refine::iteration_work;
 use crate::fit::seeding::Generator;
 use crate::geometry::{Allowance, CostFunction, Geometry, Planning, with_geometry};
 use crate::kernel::Points;
 use crate::{Dataset, Error, Exec, Init, Progress, Result};
 
-/// From this iteration on, a split also ends once it gains little. Its border is provisional anyway,
-/// as the rows are labelled again at the end.
-const PATIENCE: usize = 4;
+/// A split also ends once it gains under this many times the tolerance. Its border is provisional
+/// anyway, as the rows are labelled again at the end.
+const LEAST_GAIN: f64 = 10.0;
 /// With [`Init::Auto`], a split of over four times this many rows starts from that of a sample.
 const SAMPLE_ROWS: usize = 256;
-/// A sample misses a few far rows, and iterations that end early do not drift out to them. So a fit
-/// is made again if rows that cost this many times the mean have this share of its cost.
-const STRAYS: (f64, f64) = (32.0, 0.03);
-/// In that second fit no split ends early, and one with such strays gets a second start.
-const SPLIT_STRAYS: (f64, f64) = (8.0, 0.1);
+/// A row is a stray if it costs this many times the mean. Samples and early stops miss such rows.
+const STRAY_COST: f64 = 32.0;
+/// A fit is made again, with no early stop, if strays have this share of its cost.
+const STRAY_SHARE: f64 = 0.03;
+/// Within a split of that second fit, a stray costs this many times the mean.
+const SPLIT_STRAY_COST: f64 = 8.0;
+/// The split gets a second start if its strays have this share of its cost.
+const SPLIT_STRAY_SHARE: f64 = 0.1;
 /// A row's index in a leaf, in its parts and in the subset that is being split.
 const ROW_BYTES: usize = 64;
 /// The kernels work on panels of this many centres, so two cost as much.
@@ -65,7 +68,9 @@ impl Bisecting {
         }
         kmeans.check(data)?;
         kmeans.metric.require_means("'euclidean' or 'cosine'")?;
-        let allowance = kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?;
+        let allowance =
+            kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?.allowance;
+        let allowance = Allowance { is_brief: false, ..allowance };
         with_geometry!(kmeans.spec(data, None), exec, geometry => {
             if let Some(found) = kmeans.by_direction(&geometry, exec)? {
                 return kmeans.outcome(&geometry, found, exec);
@@ -158,19 +163,19 @@ fn checked(start: &Array2<f64>, columns: usize) -> Result<Points> {
 fn shows_strays(geometry: &impl Geometry, found: &Solution, exec: &Exec) -> Result<bool> {
     let (data, mut sizes) = (geometry.data(), vec![0.0_f64; found.centers.len()]);
     data.live().for_each(|row| sizes[found.labels[row] as usize] += 1.0);
-    let least = data.live_rows() as f64 / (STRAYS.0 * sizes.len() as f64);
+    let least = data.live_rows() as f64 / (STRAY_COST * sizes.len() as f64);
     let largest = (0..sizes.len()).max_by(|&a, &b| sizes[a].total_cmp(&sizes[b])).unwrap_or(0);
-    let far = STRAYS.0 * found.objective / data.total_weight(0..data.rows());
+    let far = STRAY_COST * found.objective / data.total_weight(0..data.rows());
     let is_far = |at: usize| geometry.cost(&found.centers[at], &found.centers[largest]) > far;
     if (0..sizes.len()).any(|at| 0.0 < sizes[at] && sizes[at] < least && is_far(at)) {
         return Ok(true);
     }
     let costs = geometry.row_costs(&found.labels, &found.centers, exec)?;
-    Ok(costliest_stray(data, &costs, STRAYS).is_some())
+    Ok(costliest_stray(data, &costs, STRAY_COST, STRAY_SHARE).is_some())
 }
 
 /// The costliest row, if those that cost `factor` times the mean have this `share` of the cost.
-fn costliest_stray(data: &Dataset, costs: &[f64], (factor, share): (f64, f64)) -> Option<usize> {
+fn costliest_stray(data: &Dataset, costs: &[f64], factor: f64, share: f64) -> Option<usize> {
     let (total, cost) = (data.weighted_sum(0, costs), |row: usize| data.weight(row) * costs[row]);
     // A row may stand out by its distance, or by its weight.
     let [far, heavy] = [data.total_weight(0..data.rows()), data.live_rows() as f64]
@@ -219,7 +224,8 @@ impl<G: Geometry> Splitter<'_, G> {
         let (kmeans, rows) = (self.kmeans, &leaf.rows);
         let subset = self.geometry.data().subset(rows)?;
         let geometry = self.geometry.over(subset.data()?).accelerated(2, self.allowance);
-        let stop = Stop { patience: (!self.minds_strays).then_some(PATIENCE), ..kmeans.stop() };
+        let least_gain = if self.minds_strays { 0.0 } else { LEAST_GAIN * kmeans.tol };
+        let stop = Stop { least_gain, ..kmeans.stop() };
         let runs = (starts.map_or(kmeans.n_init, <[_]>::len), iteration_work(geometry.data(), 2));
         // A subset has its own unit of weight.
         let unit = (geometry.unit().0 - self.geometry.unit().0).exp2();
@@ -293,7 +299,7 @@ impl Split {
         exec: &Exec,
     ) -> Result<Option<usize>> {
         let costs = geometry.row_costs(&self.labels, &self.centers, exec)?;
-        let share = SPLIT_STRAYS.1.min(unsplit / self.cost() - 1.0);
-        Ok(costliest_stray(geometry.data(), &costs, (SPLIT_STRAYS.0, share)))
+        let share = SPLIT_STRAY_SHARE.min(unsplit / self.cost() - 1.0);
+        Ok(costliest_stray(geometry.data(), &costs, SPLIT_STRAY_COST, share))
     }
 }

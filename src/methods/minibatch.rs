@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::kmeans::{Fit, KMeans, Model};
 use crate::exec::table_bytes;
-use crate::fit::coreset;
+use crate::fit::coreset::{self, Sizing};
 use crate::fit::driver::{Step, check_limits, repeat};
 use crate::fit::lloyd::{Lloyd, Solution, relative_shift};
 use crate::fit::passes::{InMemory, Passes};
@@ -15,9 +15,8 @@ use crate::geometry::{Geometry, Planning, with_geometry};
 use crate::kernel::{Points, shift_exponent};
 use crate::{Dataset, Error, Exec, Init, Progress, Result};
 
-/// The initial centres are fitted to a coreset of this many rows for each cluster, or of three
-/// batches.
-const INIT_ROWS_PER_CLUSTER: usize = 24;
+/// The initial centres are fitted to a coreset of this size, or of three batches.
+const INIT_CORESET: Sizing = Sizing { least: 3072, per_cluster: 24 };
 /// The centres that guide the drawing of that coreset, and the most iterations on it.
 const GUIDES: usize = 8;
 const INIT_ITERATIONS: usize = 10;
@@ -81,7 +80,7 @@ impl MiniBatch {
         self.check()?;
         let batch = table_bytes(self.batch_size.min(data.rows()), data.row_length() + 4, 16);
         let allowance =
-            self.kmeans.affordable(data, batch + self.kmeans.side_fit_bytes(data), exec)?;
+            self.kmeans.affordable(data, batch + self.coreset_bytes(data), exec)?.allowance;
         with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
             if let Some(found) = self.kmeans.by_direction(&geometry, exec)? {
                 let mut history = History::new(self.kmeans.n_clusters);
@@ -128,7 +127,7 @@ impl MiniBatch {
                 rule: "the number that the stream began with",
             });
         }
-        self.kmeans.affordable(data, self.kmeans.side_fit_bytes(data), exec)?;
+        self.kmeans.affordable(data, self.coreset_bytes(data), exec)?;
         with_geometry!(self.kmeans.spec(data, known.as_ref()), exec, geometry => {
             let mut learner = self.initialise(&geometry, known.clone(), exec)?;
             learner.history = before.map_or(History::new(clusters), |(_, history)| history);
@@ -150,6 +149,19 @@ impl MiniBatch {
         self.kmeans.metric.require_means(rule)
     }
 
+    /// The rows to which the initial centres are fitted, if not all.
+    fn coreset_size(&self, data: &Dataset) -> Option<usize> {
+        let least = self.batch_size.saturating_mul(3).max(INIT_CORESET.least);
+        let asked = self.init_size.map(|least| Sizing { least, per_cluster: 0 });
+        asked
+            .unwrap_or(Sizing { least, ..INIT_CORESET })
+            .size(data.live_rows(), self.kmeans.n_clusters)
+    }
+
+    fn coreset_bytes(&self, data: &Dataset) -> f64 {
+        table_bytes(self.coreset_size(data).unwrap_or(0), data.row_length() + 8, 16)
+    }
+
     /// The known centres, or else a short fit to a coreset, whose rows enter the history.
     fn initialise(
         &self,
@@ -163,18 +175,11 @@ impl MiniBatch {
             geometry.constrain(&mut centers);
             return Ok(Learner { centers, history });
         }
-        let usual =
-            (INIT_ROWS_PER_CLUSTER * clusters).max(self.batch_size.saturating_mul(3).max(3072));
-        // Unless it was asked for, a coreset of most rows is not worth drawing.
-        let (size, most) =
-            self.init_size.map_or((usual, data.live_rows() / 2), |size| (size, data.live_rows()));
-        let coreset = match most > size {
-            true => {
-                let generator = &mut Generator::seed_from_u64(!self.kmeans.seed);
-                Some(coreset::rough(geometry, clusters.min(GUIDES), size, generator, exec)?)
-            }
-            false => None,
+        let generator = &mut Generator::seed_from_u64(!self.kmeans.seed);
+        let draw = |size| {
+            coreset::rough(geometry, clusters.min(GUIDES), size, generator, exec)?.gathered(exec)
         };
+        let coreset = self.coreset_size(data).map(draw).transpose()?;
         let sample = coreset.as_ref().map_or(Ok(*data), |coreset| coreset.data())?;
         let work =
             (clusters * (sample.live_rows() * data.row_length() + 100 * data.columns())) as f64;

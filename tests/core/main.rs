@@ -1,6 +1,7 @@
 //! Tests of the public API against naive oracles. They share one binary, which is linked once.
 
 mod fuzzy;
+mod kmeans;
 mod mahalanobis;
 mod medoids;
 mod mixed;

@@ -20,6 +20,7 @@ from centroidal._persist import archive
 from centroidal._persist.values import encode
 
 ROOT = Path(__file__).resolve().parents[2]
+TESTS = str(ROOT / "tests" / "python")
 DATA = Path(os.environ.get("CENTROIDAL_DATA", ROOT.parent / "shared" / "data")).absolute()
 STARTS = ["k-means++", "random", "random-partition", "farthest"]
 ESTIMATORS = {
@@ -36,6 +37,7 @@ ESTIMATORS = {
     "medoids": ct.KMedoids,
     "mixed": ct.MixedKMeans,
 }
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def hasty(make, k):

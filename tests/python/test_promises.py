@@ -16,8 +16,8 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 import centroidal as ct
 from support import (
     ESTIMATORS,
-    ROOT,
     STARTS,
+    TESTS,
     assert_same_fit,
     noise,
     predicted,
@@ -26,7 +26,6 @@ from support import (
 )
 
 matplotlib.use("agg")
-TESTS = str(ROOT / "tests" / "python")
 GROUPS = np.arange(400) % 4
 # Apart by any distance, the cosine included.
 BLOBS = 20 * np.eye(4, 5)[GROUPS] + noise(400, 5)

@@ -15,10 +15,7 @@ from sklearn.cluster import KMeans as TheirKMeans
 
 import centroidal as ct
 from centroidal import _native
-from support import ESTIMATORS, ROOT, noise, run_python, squared_distances
-
-TESTS = str(ROOT / "tests" / "python")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+from support import ESTIMATORS, ROOT, TESTS, linux_only, noise, run_python, squared_distances
 
 
 @pytest.mark.parametrize("columns", [1, 3, 12, 200])

@@ -117,7 +117,7 @@ class Reporter:
         if self._line and text:
             self._line.print(text)
         last = self._step
-        if kind == "end":
+        if kind in ("plan", "end"):
             self._phase_began = last.share
             return
         if kind == "start":

@@ -134,6 +134,12 @@ impl Observer for Caller<'_> {
         self.raised.borrow().is_some()
     }
 
+    fn plan(&self, route: std::fmt::Arguments<'_>) {
+        let Some(report) = self.report else { return };
+        let event = ("plan", 0, 0.0, None::<f64>, None::<f64>, format!("plan: {route}"));
+        self.attempt(|py| shutdown::report(report, &(event,).into_pyobject(py)?));
+    }
+
     fn progress(&self, step: Progress) {
         let Some(report) = self.report else { return };
         let is_due = self.ticked.get().elapsed() >= TICK / 4;

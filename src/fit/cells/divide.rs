@@ -2,24 +2,26 @@
 
 use rand::{Rng, SeedableRng};
 
-use super::Cluster;
-use super::cell::Cell;
-use crate::exec::{Poll, cost_work};
+use super::cell::{Block, Cell, block_rows};
+use super::{Cluster, Clusters};
+use crate::exec::cost_work;
 use crate::fit::coreset::stratified;
 use crate::fit::seeding::Generator;
 use crate::geometry::MeanSpace;
-use crate::kernel::normalizer::Normalizer;
-use crate::{Exec, Kernel, Result};
+use crate::{Exec, Result};
 
 /// The most parts of one cluster.
 pub const MOST_PARTS: usize = 256;
 /// Parts are fitted to about this many rows each, at most. The others then join the nearest.
 const FITTED_ROWS_EACH: usize = 64;
-pub const MOST_FITTED_ROWS: usize = 3 * MOST_PARTS * FITTED_ROWS_EACH / 2;
-/// The most passes over a cell, and the share of its cost that one must gain for another to follow.
-const PASSES: usize = 3;
-const LEAST_GAIN: f64 = 2e-3;
-const BLOCK_ROWS: usize = 2048;
+/// However few the parts, they are fitted to this many rows if there are as many.
+const LEAST_FITTED_ROWS: usize = 1024;
+/// The rows are screened against the parts this many times.
+const SCREENINGS: usize = 2;
+/// Each screening is followed by this many passes of moves.
+const PASSES: usize = 2;
+/// Beside the rows that gain by a move, this share of all may move.
+const BORDER_SHARE: f64 = 0.5;
 
 /// The parts of each cluster: as many as are asked, or fewer if its rows cannot be told apart.
 pub fn divide(
@@ -27,79 +29,68 @@ pub fn divide(
     orders: &[(&Cluster, usize)],
     generator: &mut Generator,
     exec: &Exec,
-) -> Result<Vec<Vec<Cluster>>> {
-    let (kernel, columns) = (exec.kernel(), space.data.columns());
-    let size = |&(cluster, parts): &(&Cluster, usize)| {
-        cluster.rows.len() * (cost_work(columns) + parts * columns)
-    };
-    let work = orders.iter().map(size).sum();
-    // The largest go first, so that the threads finish together.
-    let mut jobs = Vec::from_iter((0..orders.len()).map(|at| (at, generator.next_u64())));
-    jobs.sort_by_key(|&(at, _)| std::cmp::Reverse(size(&orders[at])));
-    let fitted = exec.map_polling(work, jobs.into_iter(), |(at, seed), poll| {
-        fit(space, orders[at], &mut Generator::seed_from_u64(seed), kernel, poll)
-            .map(|found| (at, found))
-    })?;
-    let mut fitted = fitted.into_iter().collect::<Result<Vec<_>>>()?;
-    fitted.sort_by_key(|&(at, _)| at);
-
-    let unlabelled = fitted.iter().filter(|(_, (parts, _))| parts[0].rows.is_empty());
-    let blocks = Vec::from_iter(
-        unlabelled
-            .flat_map(|&(at, _)| orders[at].0.rows.chunks(BLOCK_ROWS).map(move |rows| (at, rows))),
+) -> Result<Vec<Clusters>> {
+    let columns = space.data.columns();
+    let works = Vec::from_iter(
+        orders
+            .iter()
+            .map(|&(cluster, parts)| cluster.rows.len() * (cost_work(columns) + parts * columns)),
     );
-    let labelled = exec.map(work, blocks.iter(), |&(at, rows)| {
-        let (parts, normalizer) = &fitted[at].1;
-        Cell::new(space, normalizer, rows, Vec::new(), kernel).label(parts)
+    let (seed, work) = (generator.next_u64(), works.iter().sum());
+    let mut fitted = exec.map_jobs(&works, |at, exec| {
+        fit(space, orders[at], &mut Generator::seed_from_u64(seed ^ at as u64), exec)
     })?;
-    for (&(at, rows), (labels, costs)) in blocks.iter().zip(labelled) {
-        let (parts, normalizer) = &mut fitted[at].1;
-        let unit = normalizer.zoom().powi(-2);
-        for ((&row, label), cost) in rows.iter().zip(labels).zip(costs) {
-            let (part, weight) = (&mut parts[label as usize], space.data.weight(row as usize));
-            part.rows.push(row);
-            part.costs.push(cost);
-            part.weight += weight;
-            part.scatter += weight * f64::from(cost) * unit;
+
+    // Where the parts were fitted to a sample, all rows are labelled.
+    let panels =
+        exec.map(work / 64, fitted.iter(), |(cell, whole)| whole.is_none().then(|| cell.panels()))?;
+    let blocks = panels.iter().enumerate().filter_map(|(at, own)| Some((at, own.as_ref()?)));
+    let blocks = Vec::from_iter(blocks.flat_map(|(at, panels)| {
+        let size = block_rows(columns).max(16 * orders[at].1);
+        orders[at].0.rows.chunks(size).map(move |rows| (at, panels, rows))
+    }));
+    let labelled = exec.map(work, blocks.into_iter(), |(at, panels, rows)| {
+        let cell = &fitted[at].0;
+        let (mut block, codes) = cell.encode(rows, |_| 1.0);
+        cell.label(panels, &mut block, &codes);
+        (at, cell.measure(&block, &codes), block)
+    })?;
+    exec.map(work / 16, fitted.iter_mut().enumerate(), |(at, (cell, whole))| {
+        let own = &labelled[labelled.partition_point(|own| own.0 < at)..];
+        let own = || own.iter().take_while(|own| own.0 == at);
+        if whole.is_none() {
+            cell.adopt(own().map(|own| &own.1));
         }
-    }
-    let occupied =
-        |parts: Vec<Cluster>| parts.into_iter().filter(|part| !part.rows.is_empty()).collect();
-    Ok(fitted.into_iter().map(|(_, (parts, _))| occupied(parts)).collect())
+        let mut parts = cell.clusters(own().map(|own| &own.2).chain(&*whole));
+        parts.retain(|part| !part.rows.is_empty());
+        parts
+    })
 }
 
-/// The parts of one cluster. If they were fitted to a sample, they have only their means.
-fn fit(
-    space: MeanSpace,
+/// The parts of one cluster as a cell, and its labelled rows unless they were a sample.
+fn fit<'s>(
+    space: MeanSpace<'s>,
     (cluster, count): (&Cluster, usize),
     generator: &mut Generator,
-    kernel: Kernel,
-    poll: Poll,
-) -> Result<(Vec<Cluster>, Normalizer)> {
-    let size = (FITTED_ROWS_EACH * count).max(1024);
+    exec: &Exec,
+) -> Result<(Cell<'s>, Option<Block>)> {
+    let size = (FITTED_ROWS_EACH * count).max(LEAST_FITTED_ROWS);
     let is_sampled = 2 * cluster.rows.len() > 3 * size;
-    let weight = |at: usize| space.data.weight(cluster.rows[at] as usize);
     let drawn = match is_sampled {
-        true => sample(cluster, weight, size, generator),
+        true => sample(cluster, |at| space.data.weight(cluster.rows[at] as usize), size, generator),
         false => Vec::from_iter((0..cluster.rows.len()).map(|at| (at, 1.0))),
     };
-    let (rows, weights): (Vec<_>, _) =
-        drawn.into_iter().map(|(at, copies)| (cluster.rows[at], weight(at) * copies)).unzip();
-    let spaced =
-        Vec::from_iter(rows.iter().step_by(rows.len().div_ceil(31)).map(|&row| row as usize));
-    let normalizer = Normalizer::around(kernel, space.data.values(), &spaced, &space.units.factors);
-    let mut cell = Cell::new(space, &normalizer, &rows, weights, kernel);
-    cell.seed(count, generator, poll)?;
-    cell.descend(PASSES, LEAST_GAIN, poll)?;
-    let mut parts = cell.into_clusters();
-    parts.retain(|part| !part.rows.is_empty());
-    if is_sampled {
-        parts = parts
-            .into_iter()
-            .map(|part| Cluster { mean: part.mean, ..Cluster::default() })
-            .collect();
+    let rows = Vec::from_iter(drawn.iter().map(|&(at, _)| cluster.rows[at]));
+    let mut cell = Cell::around_rows(space, &rows, exec.kernel());
+    let (mut block, codes) = cell.encode(&rows, |at| drawn[at].1);
+    cell.seed(&mut block, &codes, count, generator, exec)?;
+    for _ in 0..SCREENINGS {
+        let border = cell.border(&cell.panels(), &mut block, &codes, BORDER_SHARE);
+        let mut blocks = [(block, border)];
+        cell.move_rows(&mut blocks, PASSES, &|| exec.check_interrupt())?;
+        [(block, _)] = blocks;
     }
-    Ok((parts, normalizer))
+    Ok((cell, (!is_sampled).then_some(block)))
 }
 
 /// Half of the draws go by weight and half by cost, so that a small distant group is among them.

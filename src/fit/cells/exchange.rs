@@ -1,118 +1,97 @@
 //! Moving centres over any distance: two neighbours merge, and a costly cluster splits.
 
+use std::sync::Arc;
+
+use super::cell::Cell;
 use super::divide::divide;
-use super::{Cluster, best_cost};
+use super::{Cluster, Clusters, best_cost};
 use crate::exec::cost_work;
 use crate::fit::seeding::Generator;
+use crate::fit::split_merge::{
+    Merge, SPLIT_POWER, disjoint, draw_clusters, joint_weight, merge_center,
+};
 use crate::geometry::MeanSpace;
-use crate::kernel::{Row, exact, simd};
 use crate::{Exec, Result};
 
-/// Two clusters, and what merging them costs.
-#[derive(Clone, Copy)]
-pub struct Merge {
-    pub price: f64,
-    pair: [usize; 2],
-}
-
-/// A cluster's two halves, and what splitting it gains.
-pub struct Split {
+/// A split, and the merge that frees a centre for it.
+pub struct Exchange {
+    pub split: usize,
     pub gain: f64,
-    at: usize,
-    halves: [Cluster; 2],
+    halves: Clusters,
+    pub merge: Merge,
 }
 
-/// Each cluster's cheapest merge within its neighbourhood, the cheapest first.
-pub fn merges(
-    space: MeanSpace,
-    clusters: &[Cluster],
-    neighbourhoods: &[Cluster],
-    exec: &Exec,
-) -> Result<Vec<Merge>> {
-    let (kernel, curvature, factors) = (exec.kernel(), space.curvature(1.0), &space.units.factors);
-    let pairs: usize = neighbourhoods.iter().map(|group| group.rows.len().pow(2) / 2).sum();
-    let found = exec.map(pairs * cost_work(factors.len()), neighbourhoods.iter(), |group| {
-        let members = &group.rows;
-        let mut best = vec![Merge { price: f64::INFINITY, pair: [0; 2] }; members.len()];
-        let costs = Vec::from_iter(members.iter().map(|&at| space.cost(&clusters[at as usize])));
-        simd!(kernel, simd => for one in 1..members.len() {
-            for other in 0..one {
-                let pair = [members[one] as usize, members[other] as usize];
-                let (a, b) = (&clusters[pair[0]], &clusters[pair[1]]);
-                let square = exact::squared_distance(simd, Row::of(&a.mean), &b.mean, factors);
-                let cost = best_cost(curvature, a.weight + b.weight, joint_scatter(a, b, square));
-                let price = cost - costs[one] - costs[other];
-                for own in [one, other] {
-                    if price < best[own].price {
-                        best[own] = Merge { price, pair };
-                    }
-                }
-            }
-        });
-        best
-    })?;
-    let mut merges =
-        Vec::from_iter(found.into_iter().flatten().filter(|merge| merge.price.is_finite()));
-    merges.sort_by(|a, b| a.price.total_cmp(&b.price));
-    Ok(merges)
-}
-
-/// The splits of the `count` costliest clusters, the best first.
-pub fn splits(
-    space: MeanSpace,
-    clusters: &[Cluster],
+/// The splits of `count` costly clusters, the best first, each with the cheapest merge left.
+/// `means` has the clusters' means as rows, and merges are sought within each of the `groups`.
+pub fn exchanges(
+    (space, means): (MeanSpace, MeanSpace),
+    clusters: &[Arc<Cluster>],
+    groups: &[Vec<u32>],
     count: usize,
     generator: &mut Generator,
     exec: &Exec,
-) -> Result<Vec<Split>> {
-    let mut tried = Vec::from_iter((0..clusters.len()).filter(|&at| clusters[at].scatter > 0.0));
-    tried.sort_by(|&a, &b| clusters[b].scatter.total_cmp(&clusters[a].scatter));
-    tried.truncate(count);
-    let orders = Vec::from_iter(tried.iter().map(|&at| (&clusters[at], 2)));
-    let halves = divide(space, &orders, generator, exec)?;
-    let mut splits = Vec::from_iter(tried.into_iter().zip(halves).filter_map(|(at, halves)| {
-        let gain = space.cost(&clusters[at]) - space.total_cost(&halves);
-        Some(Split { gain, at, halves: halves.try_into().ok()? })
-    }));
-    splits.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-    Ok(splits)
+) -> Result<Vec<Exchange>> {
+    let (kernel, work) = (exec.kernel(), 16 * clusters.len() * cost_work(space.data.columns()));
+    let merges = exec.map(work, groups.iter(), |group| {
+        // Hartigan's price for a mean that has its cluster's weight is Ward's price for a merge.
+        let members = Vec::from_iter(group.iter().map(|&at| &*clusters[at as usize]));
+        let cell = Cell::of(means, &members, kernel)?;
+        let (mut block, codes) = cell.encode(group, |at| members[at].weight);
+        block.labels = (0..group.len() as u32).collect();
+        let rivals = cell.border(&cell.panels(), &mut block, &codes, 1.0).rivals;
+        let pairs = rivals
+            .into_iter()
+            .enumerate()
+            .flat_map(|(own, rivals)| rivals.map(|rival| (own, rival as usize)));
+        Ok(Vec::from_iter(pairs.filter(|(own, rival)| own != rival).map(|(own, rival)| {
+            let (a, b) = (members[own], members[rival]);
+            let cost = best_cost(
+                space.curvature(1.0),
+                a.weight + b.weight,
+                joint_scatter(space, a, b, kernel),
+            );
+            let price = cost - space.cost(a) - space.cost(b);
+            Merge { kept: group[rival] as usize, freed: group[own] as usize, price }
+        })))
+    })?;
+    let merges = merges.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let tried = draw_clusters(
+        &Vec::from_iter(clusters.iter().map(|own| own.scatter)),
+        count,
+        SPLIT_POWER,
+        generator,
+    );
+    let orders = Vec::from_iter(tried.iter().map(|&at| (&*clusters[at], 2)));
+    let halved = tried.iter().zip(divide(space, &orders, generator, exec)?);
+    let mut splits =
+        Vec::from_iter(halved.filter(|(_, halves)| halves.len() == 2).map(|(&at, halves)| {
+            (at, space.cost(&clusters[at]) - space.total_cost(&halves), halves)
+        }));
+    splits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut is_taken = vec![false; clusters.len()];
+    splits.iter().for_each(|split| is_taken[split.0] = true);
+
+    let merges = disjoint(merges, is_taken);
+    let exchange = |((split, gain, halves), merge)| Exchange { split, gain, halves, merge };
+    Ok(splits.into_iter().zip(merges).map(exchange).collect())
 }
 
-/// Pairs the best splits with the cheapest merges, while the gain exceeds the discounted price.
-pub fn apply(
-    space: MeanSpace,
-    clusters: &mut [Cluster],
-    splits: Vec<Split>,
-    merges: &[Merge],
-    discount: f64,
-    exec: &Exec,
-) {
-    let (mut is_used, mut merges) = (vec![false; clusters.len()], merges.iter());
-    for Split { gain, at, halves: [one, other] } in splits {
-        if std::mem::replace(&mut is_used[at], true) {
-            continue;
-        }
-        let merge = merges.find(|merge| merge.pair.iter().all(|&at| !is_used[at]));
-        let Some(&Merge { pair: [kept, freed], .. }) =
-            merge.filter(|merge| discount * merge.price < gain)
-        else {
-            break;
-        };
-        (is_used[kept], is_used[freed], clusters[at]) = (true, true, one);
-        let gone = std::mem::replace(&mut clusters[freed], other);
-        let kept = &mut clusters[kept];
-        let square = space.units.squared_distance(exec.kernel(), &kept.mean, &gone.mean);
-        kept.scatter = joint_scatter(kept, &gone, square);
+impl Exchange {
+    pub fn apply(self, space: MeanSpace, clusters: &mut [Arc<Cluster>], exec: &Exec) {
+        let Self { split, halves, merge: Merge { kept, freed, .. }, .. } = self;
+        clusters[split] = Arc::clone(&halves[0]);
+        let gone = std::mem::replace(&mut clusters[freed], Arc::clone(&halves[1]));
+        let kept = Arc::make_mut(&mut clusters[kept]);
+        kept.scatter = joint_scatter(space, kept, &gone, exec.kernel());
+        merge_center(&mut kept.mean, &gone.mean, [kept.weight, gone.weight]);
         kept.weight += gone.weight;
-        let share = gone.weight / kept.weight;
-        kept.mean.iter_mut().zip(gone.mean).for_each(|(x, y)| *x += share * (y - *x));
-        kept.rows.extend(gone.rows);
+        kept.rows.extend(&gone.rows);
         kept.costs.clear();
     }
 }
 
-/// Ward's formula, for clusters whose means are this squared distance apart.
-#[inline(always)]
-fn joint_scatter(a: &Cluster, b: &Cluster, square: f64) -> f64 {
-    a.scatter + b.scatter + a.weight * (b.weight / (a.weight + b.weight)) * square
+/// Ward's formula.
+fn joint_scatter(space: MeanSpace, a: &Cluster, b: &Cluster, kernel: crate::Kernel) -> f64 {
+    let square = space.units.squared_distance(kernel, &a.mean, &b.mean);
+    a.scatter + b.scatter + joint_weight(a.weight, b.weight, 2.0) * square
 }

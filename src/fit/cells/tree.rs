@@ -3,9 +3,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use super::Cluster;
 use super::divide::{MOST_PARTS, divide};
+use super::{Cluster, Clusters};
 use crate::fit::seeding::Generator;
 use crate::geometry::MeanSpace;
 use crate::{Exec, Progress, Result};
@@ -23,13 +24,14 @@ pub fn grow(
     count: usize,
     generator: &mut Generator,
     exec: &Exec,
-) -> Result<Vec<Cluster>> {
+) -> Result<Clusters> {
     let stages = ((count as f64).log(GROWTH).ceil() as usize).max(2);
     let growth = (count as f64).powf((stages as f64).recip());
     let most = ((MOST_SHARE * growth) as usize).min(MOST_PARTS);
     let rows = Vec::from_iter(space.data.live().map(|row| row as u32));
     let mean = space.data.row(rows[0] as usize);
-    let (mut open, mut closed) = (vec![Cluster { rows, mean, ..Cluster::default() }], Vec::new());
+    let (mut open, mut closed) =
+        (vec![Arc::new(Cluster { rows, mean, ..Cluster::default() })], Vec::new());
     for stage in 1..=stages + EXTRA_STAGES {
         exec.report(Progress::Initialising {
             share: ((stage - 1) as f64 / stages as f64).min(1.0),
@@ -41,7 +43,7 @@ pub fn grow(
         let (whole, divided): (Vec<_>, Vec<_>) =
             open.into_iter().zip(shares).partition(|&(_, share)| share == 1);
         open = whole.into_iter().map(|(cluster, _)| cluster).collect();
-        let orders = Vec::from_iter(divided.iter().map(|(cluster, share)| (cluster, *share)));
+        let orders = Vec::from_iter(divided.iter().map(|(cluster, share)| (&**cluster, *share)));
         for parts in divide(space, &orders, generator, exec)? {
             if parts.len() == 1 { &mut closed } else { &mut open }.extend(parts);
         }
@@ -57,7 +59,7 @@ pub fn grow(
 ///
 /// In d dimensions, m parts cost m^(-2/d) of the whole. The best clusters all cost the same
 /// (Gersho, 1979), which makes m proportional to the cost to the power d / (d + 2).
-fn share_out(clusters: &[Cluster], total: usize, most: usize, columns: usize) -> Vec<usize> {
+fn share_out(clusters: &[Arc<Cluster>], total: usize, most: usize, columns: usize) -> Vec<usize> {
     let dimensions = columns as f64;
     let claims = Vec::from_iter(
         clusters.iter().map(|cluster| cluster.scatter.powf(dimensions / (dimensions + 2.0))),

@@ -2,16 +2,16 @@
 
 use rand::RngExt;
 
-use super::Generator;
+use super::{Coverage, Generator};
 use crate::exec::{block_rows, cost_work, ranges};
 use crate::geometry::{Geometry, RUN, weighted};
 use crate::kernel::{Points, memory};
 use crate::{Exec, Result};
 
-pub struct Coverage<'g, G> {
+pub struct ExactCoverage<'g, G> {
     geometry: &'g G,
     /// The rows that are centres.
-    chosen: Vec<usize>,
+    pub chosen: Vec<usize>,
     costs: Vec<f64>,
     /// The weighted cost of each run of rows, and the running total at its end.
     masses: Vec<f64>,
@@ -24,7 +24,7 @@ pub struct Coverage<'g, G> {
     block_runs: usize,
 }
 
-impl<'g, G: Geometry> Coverage<'g, G> {
+impl<'g, G: Geometry> ExactCoverage<'g, G> {
     /// Begins with one row, drawn in proportion to its weight.
     pub fn new(geometry: &'g G, generator: &mut Generator, exec: &Exec) -> Result<Self> {
         let data = geometry.data();
@@ -45,22 +45,14 @@ impl<'g, G: Geometry> Coverage<'g, G> {
             block_runs: block_rows.div_ceil(RUN),
         };
         coverage.accumulate();
-        coverage.candidate_rows = vec![coverage.draw(generator)];
+        coverage.candidate_rows = vec![coverage.draw_one(generator)];
         coverage.candidates = data.select(coverage.candidate_rows.iter().copied());
         coverage.add(0, exec)?;
         Ok(coverage)
     }
 
-    pub fn chosen(&self) -> &[usize] {
-        &self.chosen
-    }
-
-    pub fn cost(&self, row: usize) -> f64 {
-        self.costs[row]
-    }
-
     /// A live row, drawn in proportion to its weighted cost, or to its weight if no centre exists.
-    pub fn draw(&self, generator: &mut Generator) -> usize {
+    fn draw_one(&self, generator: &mut Generator) -> usize {
         let data = self.geometry.data();
         let total = self.totals[self.totals.len() - 1];
         let target = generator.random::<f64>() * total;
@@ -85,16 +77,45 @@ impl<'g, G: Geometry> Coverage<'g, G> {
         live.min_by(|&a, &b| self.costs[b].total_cmp(&self.costs[a])).unwrap_or(0)
     }
 
-    /// Makes these rows the candidates, in one pass over the data.
-    pub fn screen(&mut self, rows: impl IntoIterator<Item = usize>, exec: &Exec) -> Result<()> {
-        self.candidate_rows = Vec::from_iter(rows);
+    /// The work of one candidate's exact costs: it takes about one cluster's share of the rows.
+    fn pass_work(&self) -> usize {
+        self.costs.len()
+            * (4 + 2 * cost_work(self.geometry.data().row_length()) / (self.chosen.len() + 1))
+    }
+
+    fn accumulate(&mut self) {
+        let mut sum = 0.0;
+        self.totals.clear();
+        self.totals.extend(self.masses.iter().map(|mass| {
+            sum += mass;
+            sum
+        }));
+    }
+}
+
+impl<G: Geometry> Coverage for ExactCoverage<'_, G> {
+    const MOST_CANDIDATES: usize = 64;
+
+    fn centers(&self) -> usize {
+        self.chosen.len()
+    }
+
+    fn cost(&self, row: usize) -> f64 {
+        self.costs[row]
+    }
+
+    fn draw(&self, count: usize, generator: &mut Generator) -> Vec<usize> {
+        (0..count).map(|_| self.draw_one(generator)).collect()
+    }
+
+    fn screen(&mut self, rows: Vec<usize>, exec: &Exec) -> Result<()> {
+        self.candidate_rows = rows;
         self.candidates = self.geometry.data().select(self.candidate_rows.iter().copied());
         self.marks.resize(self.masses.len() * self.candidates.len(), 0);
         self.geometry.challenge(&self.candidates, &self.costs, &mut self.marks, exec)
     }
 
-    /// Which of these candidates would lower the objective most; the first, if several would.
-    pub fn best_of(&self, candidates: &[usize], exec: &Exec) -> Result<usize> {
+    fn gains(&self, candidates: &[usize], exec: &Exec) -> Result<Vec<f64>> {
         let (geometry, data, count) = (self.geometry, self.geometry.data(), self.candidates.len());
         let (all_costs, points, runs) = (&self.costs, &self.candidates, self.block_runs);
         let blocks = self.marks.chunks(runs * count).enumerate();
@@ -115,12 +136,10 @@ impl<'g, G: Geometry> Coverage<'g, G> {
             candidates.iter().map(gain).collect::<Vec<f64>>()
         })?;
         let gain = |index: usize| parts.iter().map(|gains| gains[index]).sum::<f64>();
-        let best = (0..candidates.len()).min_by(|&a, &b| gain(b).total_cmp(&gain(a)));
-        Ok(candidates[best.unwrap_or(0)])
+        Ok((0..candidates.len()).map(gain).collect())
     }
 
-    /// Makes one of the candidates a centre.
-    pub fn add(&mut self, candidate: usize, exec: &Exec) -> Result<()> {
+    fn add(&mut self, candidate: usize, exec: &Exec) -> Result<()> {
         let (geometry, data, count) = (self.geometry, self.geometry.data(), self.candidates.len());
         let (is_first, runs, work) = (self.chosen.is_empty(), self.block_runs, self.pass_work());
         let center = &self.candidates[candidate];
@@ -142,20 +161,5 @@ impl<'g, G: Geometry> Coverage<'g, G> {
         })?;
         self.accumulate();
         Ok(())
-    }
-
-    /// The work of one candidate's exact costs: it takes about one cluster's share of the rows.
-    fn pass_work(&self) -> usize {
-        self.costs.len()
-            * (4 + 2 * cost_work(self.geometry.data().row_length()) / (self.chosen.len() + 1))
-    }
-
-    fn accumulate(&mut self) {
-        let mut sum = 0.0;
-        self.totals.clear();
-        self.totals.extend(self.masses.iter().map(|mass| {
-            sum += mass;
-            sum
-        }));
     }
 }

@@ -10,16 +10,11 @@ use std::str::FromStr;
 use ndarray::Array2;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-pub use self::spread::greedy;
-use super::cells::{self, Cells};
-use super::lloyd::Lloyd;
-use super::passes::InMemory;
+pub use self::spread::{Coverage, draw_by_mass, greedy, greedy_on};
+use super::cells;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
-use crate::{Error, Exec, Progress, Result};
-
-/// From here on, k-means++ takes about as long as the iterations that follow it.
-const TREE_CLUSTERS: usize = 200;
+use crate::{Error, Exec, Result};
 
 /// A named generator, so that a seed means the same on every platform.
 pub type Generator = Xoshiro256PlusPlus;
@@ -27,8 +22,8 @@ pub type Generator = Xoshiro256PlusPlus;
 /// How the initial centres are chosen.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Init {
-    /// The tree from 200 clusters on, where it applies, and otherwise k-means++. A local search that
-    /// does not wait for a first optimum starts from k-means++ below 1000.
+    /// The tree where it applies, from 200 clusters on or before a search in cells, and otherwise
+    /// k-means++.
     #[default]
     Auto,
     /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of 2 + ln k
@@ -69,32 +64,18 @@ impl FromStr for Init {
 }
 
 impl Init {
-    fn is_tree(&self, geometry: &impl Geometry, clusters: usize) -> bool {
-        *self == Self::Tree || (*self == Self::Auto && cells::suit(geometry, clusters))
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Auto | Self::KMeansPlusPlus => "k-means++",
+            Self::Tree => "tree",
+            Self::Random => "random",
+            Self::RandomPartition => "random-partition",
+            Self::Farthest => "farthest",
+            Self::Centers(_) => "given",
+        }
     }
 
-    /// Gives the loop its first centres. The tree checks those from a sample against all rows.
-    pub(crate) fn start<G: Geometry>(
-        &self,
-        lloyd: &mut Lloyd<InMemory<G>>,
-        clusters: usize,
-        generator: &mut Generator,
-        exec: &Exec,
-    ) -> Result<()> {
-        let geometry = lloyd.passes.geometry;
-        let is_many = clusters >= TREE_CLUSTERS && geometry.mean_space().is_some();
-        if *self == Self::Tree || (*self == Self::Auto && is_many) {
-            Cells { geometry, clusters, effort: 0.0, generator, exec }.start(lloyd, self)?;
-        } else {
-            lloyd.centers = self.centers(geometry, clusters, generator, exec)?;
-        }
-        if exec.is_watched() {
-            exec.show(&lloyd.centers);
-            exec.report(Progress::Initialising { share: 1.0 });
-        }
-        Ok(())
-    }
-
+    /// `Auto` is k-means++ here; a [`crate::KMeans`] fit's plan may choose the tree instead.
     pub(crate) fn centers(
         &self,
         geometry: &impl Geometry,
@@ -103,10 +84,12 @@ impl Init {
         exec: &Exec,
     ) -> Result<Points> {
         match self {
-            _ if self.is_tree(geometry, clusters) => {
-                Cells { geometry, clusters, effort: 0.0, generator, exec }.centers(self)
+            Self::Tree => {
+                let found =
+                    cells::tree::grow(cells::space_of(geometry)?, clusters, generator, exec)?;
+                Ok(cells::centers_of(&found, clusters))
             }
-            Self::Auto | Self::Tree | Self::KMeansPlusPlus => {
+            Self::Auto | Self::KMeansPlusPlus => {
                 Ok(geometry.data().select(greedy(geometry, clusters, None, generator, exec)?))
             }
             Self::Farthest => {

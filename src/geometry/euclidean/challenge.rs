@@ -4,7 +4,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::Euclidean;
-use super::grouping::{Grouping, Order};
+use super::grouping::Grouping;
 use crate::geometry::RUN;
 use crate::kernel::codes::Codes;
 use crate::kernel::panel_cache::PanelCache;
@@ -28,10 +28,7 @@ pub fn mark(
     let screen = if space.plan.coded() {
         let codes = space.codes(exec)?;
         let row_norm = codes.typical_norm(costs.len());
-        Screen::Codes(
-            Box::new(Grouping::new(space, candidates, row_norm, Order::Nearby, 1, exec)?),
-            codes,
-        )
+        Screen::Codes(Box::new(Grouping::new(space, candidates, row_norm, 1, exec)?), codes)
     } else {
         Screen::Tiles(Packed::new(&space.normalizer, candidates), space.panel_cache(exec)?)
     };

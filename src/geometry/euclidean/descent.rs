@@ -66,17 +66,17 @@ impl Descent<'_> {
             );
             let first = node * LANES;
             let present = (1 << (self.segment.leaf_count() - first).min(LANES)) - 1;
-            let contested = mask32x16::from_bitmask(simd, filtered.contested.into());
-            let owners = contested.select(
+            let candidatesed = mask32x16::from_bitmask(simd, filtered.candidatesed.into());
+            let owners = candidatesed.select(
                 u32x16::splat(simd, CONTESTED),
                 u32x16::load_array(simd, filtered.favourite),
             );
             let before = std::mem::replace(&mut self.segment.owners[node], owners.to_array());
-            let won = owners.simd_ne(u32x16::load_array(simd, before)) & !contested;
+            let won = owners.simd_ne(u32x16::load_array(simd, before)) & !candidatesed;
             for lane in set_bits(won.to_bitmask() & present) {
                 self.give(first + lane, filtered.favourite[lane]);
             }
-            for lane in set_bits(u64::from(filtered.contested) & present) {
+            for lane in set_bits(u64::from(filtered.candidatesed) & present) {
                 let (leaf, reach) = (first + lane, filtered.reach[lane]);
                 // Few candidates need no list, which saves a loop that is hard to predict.
                 if candidates.len() <= LANES {

@@ -10,16 +10,6 @@ use crate::kernel::codes::{Codes, ErrorBound, Panel};
 use crate::kernel::{LANES, Points, Row, Screen, simd};
 use crate::{Exec, Result};
 
-/// What the centres of a group have in common.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    /// They lie near each other, so most groups are far from any one row.
-    Nearby,
-    /// They lie equally far from the middle of the data. In many dimensions nothing is nearby,
-    /// but central centres are close to every row and move little, and outlying ones the reverse.
-    Radial,
-}
-
 pub struct Grouping {
     centers: Points,
     codes: Codes,
@@ -47,31 +37,26 @@ impl Grouping {
         space: &Euclidean,
         centers: &Points,
         row_norm: f32,
-        order: Order,
         max_groups: usize,
         exec: &Exec,
     ) -> Result<Self> {
         let (count, columns) = (centers.len(), centers.columns());
         let codes = encoded(space, centers, row_norm, exec)?;
         let mut ids: Vec<u32> = (0..count as u32).collect();
-        let several = count > LANES
-            && max_groups > 1
-            && order == Order::Nearby
-            && space.kernel.uses(Screen::Axis);
+        let several = count > LANES && max_groups > 1 && space.kernel.uses(Screen::Axis);
         let axis =
             several.then(|| simd!(space.kernel, simd => Axis::of(simd, &codes, count, columns)));
         let axis = axis.flatten();
-        simd!(space.kernel, simd => match (order, &axis) {
-            (Order::Nearby, None) => bisect(&mut ids, |a, b| codes.distance(simd, a, b)),
+        simd!(space.kernel, simd => match &axis {
+            None => bisect(&mut ids, |a, b| codes.distance(simd, a, b)),
             // Centres with like profiles make narrow bands.
-            (Order::Nearby, Some(axis)) => {
+            Some(axis) => {
                 let profiles = Vec::from_iter((0..count).map(|at| axis.profile(simd, &codes, at)));
                 bisect(&mut ids, |a, b| {
                     let ([a0, a1], [b0, b1]) = (profiles[a as usize], profiles[b as usize]);
                     (a0 - b0).powi(2) + (a1 - b1).powi(2) + 0.2 * codes.distance(simd, a, b)
                 });
             }
-            (Order::Radial, _) => sort_radially(&mut ids, |a, b| codes.distance(simd, a, b)),
         });
         let work = count * cost_work(columns);
         let panels = exec.map(work, ids.chunks(LANES), |ids| Panel::new(&codes, ids, columns))?;
@@ -232,23 +217,11 @@ fn bisect(ids: &mut [u32], distance: impl Fn(u32, u32) -> f32 + Copy) {
     };
     let one_end = farthest(ids[0]);
     let other_end = farthest(one_end);
-    sort_by_float(ids, |id| distance(one_end, id) - distance(other_end, id));
+    let mut keyed =
+        Vec::from_iter(ids.iter().map(|&id| (distance(one_end, id) - distance(other_end, id), id)));
+    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ids.iter_mut().zip(keyed).for_each(|(slot, (_, id))| *slot = id);
     let (low, high) = ids.split_at_mut((ids.len() / 2).next_multiple_of(LANES));
     bisect(low, distance);
     bisect(high, distance);
-}
-
-/// Sorts by the summed squared distance to a few centres, which grows with that to their mean.
-fn sort_radially(ids: &mut [u32], distance: impl Fn(u32, u32) -> f32) {
-    let sample: Vec<u32> = ids.iter().copied().step_by(ids.len().div_ceil(32)).collect();
-    sort_by_float(ids, |id| {
-        let others = sample.iter().filter(|&&other| other != id);
-        others.clone().map(|&other| distance(id, other)).sum::<f32>() / others.count().max(1) as f32
-    });
-}
-
-fn sort_by_float(ids: &mut [u32], key: impl Fn(u32) -> f32) {
-    let mut keyed: Vec<_> = ids.iter().map(|&id| (key(id), id)).collect();
-    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ids.iter_mut().zip(keyed).for_each(|(slot, (_, id))| *slot = id);
 }

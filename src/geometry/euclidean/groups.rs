@@ -8,21 +8,18 @@
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 use super::Euclidean;
-use super::grouping::{Grouping, Order};
+use super::grouping::Grouping;
 use super::yinyang::{Block, Counts};
 use crate::exec::block_rows;
 use crate::kernel::coarse::CoarseRows;
-use crate::kernel::{LANES, Points, Screen, simd};
+use crate::kernel::{LANES, Points, simd};
 use crate::{Exec, Result};
 
 /// A block's codes stay in the second-level cache while every group passes over them.
 const BLOCK_BYTES: usize = 192 << 10;
-/// If bounds leave more than this share of the work, nearby centres do not make good groups.
-const POOR_PRUNING: f64 = 0.9;
 
 pub struct Groups {
     max_groups: usize,
-    order: Order,
     /// For each block, the rows' upper bounds, any profiles, then lower bounds group by group.
     bounds: Vec<f32>,
     /// The centres for which the bounds hold.
@@ -31,7 +28,7 @@ pub struct Groups {
 
 impl Groups {
     pub fn new(max_groups: usize) -> Self {
-        Self { max_groups, order: Order::Nearby, bounds: Vec::new(), grouping: None }
+        Self { max_groups, bounds: Vec::new(), grouping: None }
     }
 
     pub fn assign(
@@ -52,9 +49,7 @@ impl Groups {
                 let drifts = grouping.follow(space, centers, row_norm, exec)?;
                 (grouping, Some(drifts))
             }
-            _ => {
-                (Grouping::new(space, centers, row_norm, self.order, self.max_groups, exec)?, None)
-            }
+            _ => (Grouping::new(space, centers, row_norm, self.max_groups, exec)?, None),
         };
         let (rows, columns, groups) = (labels.len(), centers.columns(), grouping.groups());
         let coarse = space.plan.uses_coarse(space.kernel);
@@ -76,7 +71,7 @@ impl Groups {
             labels.chunks_mut(size).zip(self.bounds.chunks_mut(size * grouping.values_per_row()));
         // What the 8-bit screen has saved so far. Blocks leave it out once it has cost more.
         let saved = AtomicIsize::new(0);
-        let screened = exec.map(work, blocks.enumerate(), |(block, (labels, bounds))| {
+        exec.map(work, blocks.enumerate(), |(block, (labels, bounds))| {
             let recoded;
             let (codes, first, skipped) = match codes {
                 Some(codes) => (codes, block * size, 0),
@@ -90,24 +85,11 @@ impl Groups {
             let with_coarse = coarse.is_some();
             let mut block = Block::new(space, codes, &grouping, first, skipped, labels, bounds);
             simd!(space.kernel, simd => block.assign(simd, drifts.as_deref(), coarse));
-            let counts = block.counts;
             if with_coarse {
-                saved.fetch_add(coarse_saving(counts, columns), Ordering::Relaxed);
+                saved.fetch_add(coarse_saving(block.counts, columns), Ordering::Relaxed);
             }
-            counts.screened
         })?;
-
-        let share = screened.iter().sum::<usize>() as f64 / (rows * grouping.panels().len()) as f64;
-        if drifts.is_some()
-            && share > POOR_PRUNING
-            && self.order == Order::Nearby
-            && groups > 1
-            && space.kernel.uses(Screen::Radial)
-        {
-            self.order = Order::Radial;
-        } else {
-            self.grouping = Some(grouping);
-        }
+        self.grouping = Some(grouping);
         Ok(())
     }
 }

@@ -5,8 +5,8 @@
 //! what the cluster holds, as after an outlier left it, the cluster is summed again from one of
 //! its rows. That also makes the mean of identical rows exact.
 
+use super::Euclidean;
 use super::stripe_sums::{Counted, Delta, Flow, StripeSums, UNCOUNTED};
-use super::{Euclidean, hartigan};
 use crate::exec::cost_work;
 use crate::geometry::CenterRule;
 use crate::kernel::{Points, Reader, simd, with_columns, with_reader};
@@ -182,10 +182,12 @@ impl CenterRule for Means<'_> {
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         if self.counted.is_empty() {
             self.counted = exec.filled(UNCOUNTED, labels.len());
+            let zeros = || {
+                Points::from_values(exec.filled(0.0, centers.as_slice().len()), centers.columns())
+            };
+            (self.anchors, self.sums) = (zeros(), zeros());
+            self.totals = vec![Totals::default(); centers.len()];
         }
-        let added = centers.len().saturating_sub(self.totals.len());
-        self.anchors.reserve(added);
-        self.sums.reserve(added);
         // Clusters beyond the last centre are kept, empty, as the number may grow again.
         for (cluster, center) in centers.iter().enumerate() {
             if cluster == self.totals.len() {
@@ -212,8 +214,10 @@ impl CenterRule for Means<'_> {
         self.totals[cluster].scatter
     }
 
-    fn objective(&self, centers: &Points, _: &Exec) -> Result<f64> {
-        Ok(centers.iter().enumerate().map(|(cluster, center)| self.cost_to(cluster, center)).sum())
+    fn objective(&self, centers: &Points, exec: &Exec) -> Result<f64> {
+        let work = 2 * centers.len() * cost_work(centers.columns());
+        let cost = |(cluster, center)| self.cost_to(cluster, center);
+        Ok(exec.map(work, centers.iter().enumerate(), cost)?.into_iter().sum())
     }
 
     fn update(&self, centers: &mut Points) {
@@ -223,9 +227,5 @@ impl CenterRule for Means<'_> {
                 *center = anchor + sum / totals.weight;
             }
         }
-    }
-
-    fn polish(&self, centers: &mut Points) -> usize {
-        hartigan::polish(self.space, &self.counted, centers)
     }
 }

@@ -7,7 +7,6 @@ mod descent;
 mod few_centers;
 mod grouping;
 mod groups;
-mod hartigan;
 mod means;
 mod plan;
 mod priced;
@@ -25,7 +24,7 @@ use fearless_simd::Simd;
 
 pub use self::codebook::{Codebook, Nearest};
 use self::means::Means;
-use self::plan::Plan;
+use self::plan::{Bounds, Plan};
 use self::regions::{Divided, Region};
 use self::search::Adaptive;
 pub use self::table::DistanceTable;
@@ -158,7 +157,7 @@ impl<'a> Euclidean<'a> {
     }
 
     fn center_codes(&self, centers: &Points, exec: &Exec) -> Result<Codes> {
-        let mut codes = Codes::zeros(centers.len(), centers.columns());
+        let mut codes = Codes::in_buffer(centers.len(), centers.columns(), |len| exec.zeros(len));
         let work = 2 * centers.len() * cost_work(centers.columns());
         exec.map(work, codes.writers(LANES).enumerate(), |(run, mut writer)| {
             simd!(self.kernel, simd => for at in 0..writer.len() {
@@ -246,6 +245,16 @@ impl Planning for Euclidean<'_> {
             plan: Plan::new(&self.data, clusters, allowance, self.kernel),
             regions: OnceLock::new(),
             ..self
+        }
+    }
+
+    fn search_name(&self) -> &'static str {
+        match self.plan.bounds {
+            _ if self.plan.tree.is_some() => "a tree of boxes",
+            Bounds::None => "no bounds",
+            _ if self.plan.unbounded > 0 => "no bounds at first",
+            Bounds::Hamerly | Bounds::FewCenters => "Hamerly's bound",
+            Bounds::Groups(_) => "group bounds",
         }
     }
 }

@@ -11,15 +11,18 @@ use crate::{Algorithm, Dataset, Kernel};
 const MIN_BUDGET: usize = 60_000_000;
 /// Beyond that, they and these bytes for labels and the like must not exceed the input's size.
 const BASE_BYTES_PER_ROW: usize = 12;
-/// With fewer products in a row, or fewer rows to a centre, quantising to 8 bits cannot pay.
+/// With fewer products in a row, quantising to 8 bits cannot pay.
 const COARSE_PRODUCTS: usize = 1 << 15;
+/// Nor can it with fewer rows to a centre.
 const COARSE_ROWS: usize = 4;
 /// With this many centres, a fit often ends before bounds have repaid their cost and memory.
 const MANY_CLUSTERS: usize = 1000;
-/// The labellings before bounds are kept. There are more if the groups would be large, as their
-/// bounds hold only once the centres have nearly stopped.
-const UNBOUNDED_LABELLINGS: (usize, usize) = (4, 32);
+/// Such a fit labels the rows this many times before it keeps bounds.
+const UNBOUNDED_LABELLINGS: usize = 4;
+/// The bound of a group of over this many centres holds only once they have nearly stopped.
 const LARGE_GROUP: usize = 256;
+/// Such groups wait for this many labellings.
+const LARGE_GROUP_LABELLINGS: usize = 32;
 /// Fewer centres leave a panel too empty. With this many columns for each, they are taken singly.
 const FEW_CENTERS: usize = 12;
 const COLUMNS_PER_FEW_CENTER: usize = 96;
@@ -60,7 +63,12 @@ impl Plan {
         recodes: false,
         unbounded: 0,
         clusters: 1,
-        allowance: Allowance { algorithm: Algorithm::Lloyd, bytes: 0.0 },
+        allowance: Allowance {
+            algorithm: Algorithm::Lloyd,
+            bytes: 0.0,
+            is_lean: false,
+            is_brief: false,
+        },
     };
 
     pub fn new(data: &Dataset, clusters: usize, allowance: Allowance, kernel: Kernel) -> Self {
@@ -78,9 +86,13 @@ impl Plan {
         let recodes = beside_codes == 0 && (data.values().is_narrow() || free < usual);
         let max_groups = if recodes { groups_beside(0) } else { beside_codes };
         let unbounded = match clusters {
-            _ if clusters < MANY_CLUSTERS || algorithm == Algorithm::Elkan => 0,
-            _ if clusters > LARGE_GROUP * max_groups.max(8) => UNBOUNDED_LABELLINGS.1,
-            _ => UNBOUNDED_LABELLINGS.0,
+            _ if (clusters < MANY_CLUSTERS && !allowance.is_brief)
+                || algorithm == Algorithm::Elkan =>
+            {
+                0
+            }
+            _ if clusters > LARGE_GROUP * max_groups.max(8) => LARGE_GROUP_LABELLINGS,
+            _ => UNBOUNDED_LABELLINGS,
         };
         let many = clusters >= FEW_CENTERS && (clusters * columns >= 3072 || columns >= 128);
         if many

@@ -19,7 +19,7 @@ impl Priced for Euclidean<'_> {
     fn choices(&self, query: &Query, exec: &Exec) -> Result<Choices> {
         let (clusters, columns) = (query.centers.len(), query.centers.columns());
         let rows = query.rows.map_or(self.data.rows(), <[_]>::len);
-        let has_one_rate = query.tariff.rates.is_none() && query.surcharge.is_none();
+        let has_one_rate = query.pricing.rates.is_none() && query.surcharge.is_none();
         if has_one_rate
             && Codebook::pays(clusters, columns)
             && columns >= CODEBOOK_COLUMNS

@@ -66,7 +66,7 @@ impl Labelling {
         exec: &Exec,
     ) -> Result<()> {
         let unbounded = &mut self.unbounded;
-        let is_early = unbounded.labellings < space.plan.unbounded as f64;
+        let is_early = unbounded.labellings < space.plan.unbounded;
         match &mut self.strategy {
             Strategy::Plain => unbounded.assign(space, centers, labels, exec),
             _ if is_early => unbounded.assign(space, centers, labels, exec),

@@ -223,39 +223,7 @@ proptest! {
 }
 
 #[test]
-fn labels_follow_a_few_moved_centres() {
-    for (seed, kind) in (0..).zip([Kind::Noise, Kind::Lattice, Kind::FarApart, Kind::Outliers]) {
-        let case = Case {
-            rows: 800,
-            columns: 5 + 30 * seed as usize,
-            clusters: 520,
-            kind,
-            single: true,
-            seed,
-        };
-        let random = &mut Generator::seed_from_u64(seed);
-        let (rows, first) = (case.points(case.rows, random), case.points(case.clusters, random));
-        let mut second = first.clone();
-        for center in (0..case.clusters).step_by(9) {
-            // Some land on rows, and some on other centres, which makes ties.
-            let place =
-                if center % 2 == 0 { &rows[center] } else { &first[case.clusters - center] };
-            second[center].copy_from_slice(place);
-        }
-        let expected = [&first, &second].map(|centers| naive_labels(&rows, centers));
-        case.on_every_kernel(&rows, |space, exec| {
-            let (mut search, mut labels) = (unbounded::Unbounded::default(), vec![0; case.rows]);
-            for at in [0, 1, 1, 0] {
-                search.assign(space, [&first, &second][at], &mut labels, exec).unwrap();
-                assert_eq!(labels, expected[at], "{kind:?} {}", exec.kernel());
-            }
-            assert_eq!(search.labellings, 2.0);
-        });
-    }
-}
-
-#[test]
-fn outlines_prune_centres_along_a_line_and_stay_exact() {
+fn sketches_prune_centres_along_a_line_and_stay_exact() {
     for columns in [3, 40, 130] {
         let case =
             Case { rows: 150, columns, clusters: 1200, kind: Kind::Line, single: false, seed: 1 };

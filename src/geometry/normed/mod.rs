@@ -199,8 +199,8 @@ impl Planning for Normed<'_> {
         Self { bounded: algorithm != Algorithm::Lloyd, has_running_medians, ..self }
     }
 
-    fn relative_work(&self) -> f64 {
-        if self.norm == Norm::One { 3.0 } else { 30.0 }
+    fn search_name(&self) -> &'static str {
+        if self.bounded { "Hamerly's bound" } else { "no bounds" }
     }
 }
 

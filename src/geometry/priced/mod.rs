@@ -22,13 +22,13 @@ pub trait Priced: Sync {
 
 /// A price for each centre, in the unit of the costs.
 #[derive(Clone, Copy)]
-pub struct Tariff<'t> {
+pub struct Pricing<'t> {
     pub prices: &'t [f64],
     /// What each row multiplies the prices by, if not 1.
     pub rates: Option<&'t [f64]>,
 }
 
-impl Tariff<'_> {
+impl Pricing<'_> {
     #[inline(always)]
     pub fn rate(&self, row: usize) -> f64 {
         self.rates.map_or(1.0, |rates| rates[row])
@@ -38,9 +38,9 @@ impl Tariff<'_> {
 #[derive(Clone, Copy)]
 pub struct Query<'q> {
     pub centers: &'q Points,
-    pub tariff: Tariff<'q>,
+    pub pricing: Pricing<'q>,
     /// The prices of a second limit, which count as part of the cost.
-    pub surcharge: Option<Tariff<'q>>,
+    pub surcharge: Option<Pricing<'q>>,
     /// The rows to label, if not all.
     pub rows: Option<&'q [u32]>,
     /// For each label, the largest surplus of a rival.
@@ -76,12 +76,12 @@ impl Choices {
 
 impl<'q> Query<'q> {
     /// Asks for the labels alone.
-    pub fn plain(centers: &'q Points, tariff: Tariff<'q>) -> Self {
-        Self { centers, tariff, surcharge: None, rows: None, reach: &[], most: 0, earlier: None }
+    pub fn plain(centers: &'q Points, pricing: Pricing<'q>) -> Self {
+        Self { centers, pricing, surcharge: None, rows: None, reach: &[], most: 0, earlier: None }
     }
 
-    pub fn tariffs(&self) -> impl Iterator<Item = Tariff<'q>> {
-        [Some(self.tariff), self.surcharge].into_iter().flatten()
+    pub fn pricings(&self) -> impl Iterator<Item = Pricing<'q>> {
+        [Some(self.pricing), self.surcharge].into_iter().flatten()
     }
 
     /// The rows at these positions among those of the query.
@@ -102,17 +102,17 @@ pub struct Judge<'q> {
 
 impl<'q> Judge<'q> {
     pub fn new(query: &'q Query<'q>) -> Self {
-        let above_least = |Tariff { prices, .. }: Tariff| {
+        let above_least = |Pricing { prices, .. }: Pricing| {
             let least = prices.iter().copied().fold(f64::INFINITY, f64::min);
             Vec::from_iter(prices.iter().map(|price| price - least))
         };
-        Self { query, prices: query.tariffs().map(above_least).collect() }
+        Self { query, prices: query.pricings().map(above_least).collect() }
     }
 
     #[inline(always)]
     pub fn priced(&self, row: u32, center: u32, cost: f64) -> f64 {
         let (row, center) = (row as usize, center as usize);
-        let priced = cost + self.query.tariff.rate(row) * self.prices[0][center];
+        let priced = cost + self.query.pricing.rate(row) * self.prices[0][center];
         self.query
             .surcharge
             .map_or(priced, |other| priced + other.rate(row) * self.prices[1][center])
@@ -122,12 +122,12 @@ impl<'q> Judge<'q> {
     /// include every centre that can be either.
     #[inline]
     pub fn settle(&self, row: u32, candidates: &mut [(f64, u32)], rivals: &mut Vec<Rival>) -> u32 {
-        let Query { tariff, reach, most, earlier, .. } = *self.query;
+        let Query { pricing, reach, most, earlier, .. } = *self.query;
         // Priced costs are not negative, so they order as their bits do.
         candidates.sort_unstable_by_key(|&(priced, center)| (priced.to_bits(), center));
         let earlier = earlier.map(|labels| labels[row as usize]);
         let earlier_at = candidates.iter().position(|&(_, center)| Some(center) == earlier);
-        let (least, rate) = (candidates[0].0, tariff.rate(row as usize));
+        let (least, rate) = (candidates[0].0, pricing.rate(row as usize));
         let tied = candidates.iter().take_while(|own| own.0 <= least * (1.0 + ROUNDING)).count();
         if let Some(at) = earlier_at.filter(|&at| at < tied) {
             candidates[..=at].rotate_right(1);

@@ -109,13 +109,13 @@ struct Sifted {
 impl Sieve<'_> {
     #[inline(always)]
     fn sift<S: Simd>(&self, simd: S, batch: &[u32], found: &mut Estimates, sifted: &mut Sifted) {
-        let Query { tariff, surcharge, earlier, .. } = *self.query;
+        let Query { pricing, surcharge, earlier, .. } = *self.query;
         let row = |lane: usize| batch[lane.min(batch.len() - 1)] as usize;
         let rates_of = |rates: Option<&[f64]>| match rates {
             Some(rates) => f32x16::from_fn(simd, |lane| rates[row(lane)] as f32),
             None => f32x16::splat(simd, 1.0),
         };
-        let (rates, infinity) = (rates_of(tariff.rates), f32x16::splat(simd, f32::INFINITY));
+        let (rates, infinity) = (rates_of(pricing.rates), f32x16::splat(simd, f32::INFINITY));
         let mut is_bounded = rates.simd_le(if self.is_blind { -1.0 } else { LARGEST_RATE });
         if let Some(surcharge) = surcharge {
             let rates = rates_of(surcharge.rates);

@@ -126,7 +126,11 @@ impl CostFunction for Sparse<'_> {
     }
 }
 
-impl Planning for Sparse<'_> {}
+impl Planning for Sparse<'_> {
+    fn search_name(&self) -> &'static str {
+        "the sparse screen"
+    }
+}
 
 impl Priced for Sparse<'_> {
     fn choices(&self, _: &Query, _: &Exec) -> Result<Choices> {

@@ -91,6 +91,14 @@ impl Codes {
         self.writers(all).next().expect("at least one point")
     }
 
+    /// A copy of these points.
+    pub fn select(&self, points: &[u32]) -> Self {
+        let mut words = Vec::with_capacity(points.len() * self.stride);
+        points.iter().for_each(|&point| words.extend_from_slice(self.code(point as usize)));
+        let pick = |all: &[f32]| points.iter().map(|&point| all[point as usize]).collect();
+        Self { words, steps: pick(&self.steps), norms: pick(&self.norms), ..*self }
+    }
+
     /// Writes the stored point to the start of `placed`.
     #[inline(always)]
     pub fn decode(&self, point: usize, placed: &mut [f32]) {

@@ -4,7 +4,7 @@ use super::quota::Quota;
 use super::transport::{Costs, Rigour, Transport};
 use crate::fit::lloyd::Lloyd;
 use crate::fit::passes::InMemory;
-use crate::geometry::priced::{Query, Tariff};
+use crate::geometry::priced::{Pricing, Query};
 use crate::geometry::{Geometry, Search};
 use crate::kernel::{Points, Scalar, power_of_two};
 use crate::{Exec, Result};
@@ -39,8 +39,13 @@ impl<'g, G: Geometry> Assignment<'g, G> {
         Self { geometry, transports, rigour, labels: Vec::new(), work: 0, ceiling: None }
     }
 
-    pub fn in_loop(geometry: &'g G, quotas: &'g [Quota], centers: Points) -> Loop<'g, G> {
-        Lloyd::new(InMemory::with_search(geometry, Box::new(Self::new(geometry, quotas))), centers)
+    /// One in the same state, whose work starts at 0.
+    pub fn copy(&self) -> Self {
+        Self { transports: self.transports.clone(), labels: self.labels.clone(), work: 0, ..*self }
+    }
+
+    pub fn into_loop(self, centers: Points) -> Loop<'g, G> {
+        Lloyd::new(InMemory::with_search(self.geometry, Box::new(self)), centers)
     }
 
     /// Starts from the prices of another set of rows.
@@ -88,11 +93,11 @@ impl<'g, G: Geometry> Assignment<'g, G> {
 
     /// The query for the first quota, at the prices of all.
     pub fn query<'a>(&'a self, centers: &'a Points) -> Query<'a> {
-        let surcharge = self.transports.get(1).map(Transport::tariff);
+        let surcharge = self.transports.get(1).map(Transport::pricing);
         self.transports[0].query(&self.costs(centers, surcharge))
     }
 
-    pub fn costs<'c>(&self, centers: &'c Points, surcharge: Option<Tariff<'c>>) -> Costs<'c>
+    pub fn costs<'c>(&self, centers: &'c Points, surcharge: Option<Pricing<'c>>) -> Costs<'c>
     where
         'g: 'c,
     {
@@ -121,7 +126,7 @@ impl<'g, G: Geometry> Assignment<'g, G> {
     /// Solves one quota, at the prices of any other.
     pub fn take_turn(&mut self, turn: usize, centers: &Points, exec: &Exec) -> Result<()> {
         let other = self.transports.get(1 - turn).cloned();
-        let costs = self.costs(centers, other.as_ref().map(Transport::tariff));
+        let costs = self.costs(centers, other.as_ref().map(Transport::pricing));
         let earlier = (!self.labels.is_empty()).then_some(&self.labels[..]);
         let (labels, work) = self.transports[turn].solve(&costs, earlier, self.rigour, exec)?;
         (self.labels, self.work) = (labels, self.work + work);

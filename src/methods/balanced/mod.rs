@@ -2,6 +2,7 @@
 //! k-means clustering", 2000): Lloyd's loop, in which the labels solve a transportation problem.
 
 mod assignment;
+mod moves;
 mod packing;
 mod prices;
 mod quota;
@@ -10,7 +11,6 @@ mod relocate;
 mod rules;
 mod run;
 mod sample;
-mod search;
 mod simplex;
 mod start;
 mod transport;
@@ -25,10 +25,9 @@ pub(super) use self::transport::cheapest_matching;
 use crate::data::places::{Places, SQUARED_CHORD, in_degrees};
 use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
-use crate::fit::refine::iteration_work;
+use crate::fit::iteration_work;
 use crate::fit::seeding::Generator;
 use crate::geometry::{CostFunction, Planning, with_geometry};
-use crate::kernel::norm::Norm;
 use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Result};
 
 /// What a row takes beside a fit without limits: labels, margins, masses, rates and samples.
@@ -110,7 +109,8 @@ impl Balanced {
             KMeans { metric, column_factors, refine: 0.0, ..KMeans::new(model.centers.len()) };
         let method = Self { kmeans, ..self.clone() };
         let (kmeans, rules) = (&method.kmeans, &Rules::new(&method, data, loads, exec)?);
-        let allowance = kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?;
+        let allowance =
+            kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?.allowance;
         with_geometry!(model.spec(data)?, exec, geometry => {
             let geometry = &geometry.accelerated(kmeans.n_clusters, allowance);
             let generator = &mut Generator::seed_from_u64(0);
@@ -124,7 +124,7 @@ fn check_metric(metric: Metric, data: &Dataset) -> Result<()> {
     if data.is_sparse() {
         return Err(Error::NeedsDense { method: "BalancedKMeans" });
     }
-    if metric == Metric::Haversine || matches!(metric.norm()?, Norm::One | Norm::Two) {
+    if metric.record().takes_limits {
         return Ok(());
     }
     Err(metric.refused("'euclidean', 'manhattan', 'cosine' or 'haversine'"))
@@ -139,7 +139,8 @@ fn solve(
     exec: &Exec,
 ) -> Result<BalancedFit> {
     let (known, clusters) = (kmeans.check(data)?, kmeans.n_clusters);
-    let allowance = kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?;
+    let allowance =
+        kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?.allowance;
     let runs = if matches!(kmeans.init, Init::Centers(_)) { 1 } else { kmeans.n_init };
     with_geometry!(kmeans.spec(data, known.as_ref()), exec, geometry => {
         let (geometry, work) = (&geometry.accelerated(clusters, allowance), iteration_work(data, clusters));

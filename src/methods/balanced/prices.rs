@@ -4,7 +4,7 @@ use super::check_metric;
 use super::quota::{mean_load, mean_weight, rates};
 use crate::data::check_amounts;
 use crate::data::places::SQUARED_CHORD;
-use crate::geometry::priced::{Priced, Query, Tariff};
+use crate::geometry::priced::{Priced, Pricing, Query};
 use crate::geometry::{CostFunction, Geometry, Spec, with_geometry};
 use crate::kernel::shift_exponent;
 use crate::{Dataset, Error, Exec, Metric, Model, Result};
@@ -118,9 +118,9 @@ impl Prices {
                 Vec::from_iter(prices.iter().map(|&price| shift_exponent(price, shift).clamp(-1e270, 1e270)))
             });
             let rates = of_loads.as_ref().unwrap_or(&of_sizes).as_deref();
-            let surcharge = (!loads.is_empty()).then_some(Tariff { prices: &loads, rates });
+            let surcharge = (!loads.is_empty()).then_some(Pricing { prices: &loads, rates });
             let centers = model.constrained(&geometry);
-            let plain = Query::plain(&centers, Tariff { prices: &sizes, rates: of_sizes.as_deref() });
+            let plain = Query::plain(&centers, Pricing { prices: &sizes, rates: of_sizes.as_deref() });
             let labels = geometry.choices(&Query { surcharge, ..plain }, exec)?.labels;
             let costs = if with_inertia { geometry.row_costs(&labels, &centers, exec)? } else { Vec::new() };
             Ok((labels, geometry.unit().inertia(data.weighted_sum(0, &costs)).value))

@@ -99,7 +99,7 @@ impl<G: Geometry> Assignment<'_, G> {
         let (last, others) = self.transports.split_last().expect("there is a quota");
         let most = most.min(centers.len());
         exec.require(table_bytes(self.labels.len(), most, 32))?;
-        let query = last.query(&self.costs(centers, others.first().map(Transport::tariff)));
+        let query = last.query(&self.costs(centers, others.first().map(Transport::pricing)));
         let query = Query { reach, most, earlier: Some(&self.labels), ..query };
         let mut choices = self.geometry.choices(&query, exec)?;
         let mass = |row: u32| last.quota.mass(row as usize) as f64 / last.quota.unit;

@@ -2,15 +2,13 @@
 
 use rand::{Rng, RngExt};
 
-use crate::fit::refine::{joint_weight, merge_centers};
 use crate::fit::seeding::Generator;
+use crate::fit::split_merge::{Merge, PARTNERS, disjoint, joint_weight, merge_center};
 use crate::geometry::Geometry;
-use crate::geometry::priced::{Priced, Query, Tariff};
+use crate::geometry::priced::{Priced, Pricing, Query};
 use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Result};
 
-/// A cluster may merge with one of this many nearest.
-const PARTNERS: usize = 3;
 const SPLIT_ITERATIONS: usize = 4;
 
 /// Centres, each with its live rows.
@@ -18,14 +16,6 @@ pub struct Clusters<'g, G> {
     geometry: &'g G,
     pub centers: Points,
     pub members: Vec<Vec<u32>>,
-}
-
-/// Two clusters that could become one, and what that would add to the objective.
-#[derive(Clone, Copy)]
-pub struct Merge {
-    pub kept: usize,
-    pub freed: usize,
-    pub loss: f64,
 }
 
 impl<'g, G: Geometry> Clusters<'g, G> {
@@ -51,16 +41,16 @@ impl<'g, G: Geometry> Clusters<'g, G> {
         let (prices, reach) = (vec![0.0; centers.len()], vec![f64::INFINITY; centers.len()]);
         let (own, plain) = (
             Vec::from_iter(0..centers.len() as u32),
-            Query::plain(centers, Tariff { prices: &prices, rates: None }),
+            Query::plain(centers, Pricing { prices: &prices, rates: None }),
         );
         let query = Query { reach: &reach, most: PARTNERS, earlier: Some(&own), ..plain };
         let near = geometry.over(Dataset::new(centers.view())?).choices(&query, exec)?.rivals;
         let weights = Vec::from_iter(members.iter().map(|rows| geometry.data().weight_of(rows)));
         let merges = near.into_iter().map(|rival| {
             let (freed, kept) = (rival.row as usize, rival.center as usize);
-            let loss =
+            let price =
                 rival.surplus * joint_weight(weights[freed], weights[kept], geometry.degree());
-            Merge { kept, freed, loss }
+            Merge { kept, freed, price }
         });
         Ok(merges.collect())
     }
@@ -76,23 +66,18 @@ impl<'g, G: Geometry> Clusters<'g, G> {
     ) -> Result<Vec<(usize, usize)>> {
         let (data, mut is_taken) = (self.geometry.data(), vec![false; self.centers.len()]);
         needy.iter().for_each(|&cluster| is_taken[cluster] = true);
+        // A centre without rows is free, and needs no partner.
+        for merge in merges.iter_mut().filter(|merge| self.members[merge.freed].is_empty()) {
+            merge.kept = merge.freed;
+        }
         let mut moves = Vec::new();
-        merges.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        for Merge { kept, freed, .. } in merges {
-            if moves.len() == needy.len() || is_taken[freed] {
-                continue;
-            }
-            if self.members[freed].is_empty() {
-                is_taken[freed] = true;
-                moves.push((freed, needy[moves.len()]));
-            } else if !is_taken[kept] {
-                (is_taken[kept], is_taken[freed]) = (true, true);
-                let weights = [kept, freed].map(|cluster| data.weight_of(&self.members[cluster]));
-                merge_centers(&mut self.centers, [kept, freed], weights);
-                let rows = std::mem::take(&mut self.members[freed]);
-                self.members[kept].extend(rows);
-                moves.push((freed, needy[moves.len()]));
-            }
+        for (Merge { kept, freed, .. }, &cluster) in disjoint(merges, is_taken).zip(needy) {
+            let weights = [kept, freed].map(|cluster| data.weight_of(&self.members[cluster]));
+            let (center, rows) =
+                (self.centers[freed].to_vec(), std::mem::take(&mut self.members[freed]));
+            merge_center(&mut self.centers[kept], &center, weights);
+            self.members[kept].extend(rows);
+            moves.push((freed, cluster));
         }
         moves.sort_by_key(|&(_, cluster)| cluster);
         let families = moves.chunk_by(|one, other| one.1 == other.1).map(|own| {

@@ -3,29 +3,28 @@
 use rand::Rng;
 
 use super::assignment::{Assignment, Loop};
+use super::moves::Stages;
 use super::packing::{explore, improve, pack};
 use super::relocate::Clusters;
 use super::rules::Rules;
 use super::sample::Strata;
-use super::search::{Budget, Search};
 use super::start::{cut, guess_prices, is_better_cut, match_limits, reshare};
 use super::transport::Rigour;
 use crate::data::places::{as_directions, in_degrees};
-use crate::fit::cells;
-use crate::fit::lloyd::{Ending, Lloyd, Solution, Stop};
+use crate::fit::iteration_work;
+use crate::fit::lloyd::{Ending, Lloyd, Solution};
 use crate::fit::passes::Passes;
-use crate::fit::refine::iteration_work;
 use crate::fit::seeding::Generator;
 use crate::geometry::{Allowance, Geometry};
 use crate::kernel::Points;
+use crate::methods::kmeans::FitPlan;
 use crate::methods::numbering::surviving_order;
 use crate::{Exec, Init, KMeans, Result};
 
 /// Under tight limits the fit without them is only a start, and gets this share of the effort.
 const TIGHT_EFFORT: f64 = 0.1;
-/// Beyond this much work in an iteration, iterations also end once they gain little; beyond the
-/// second, there is no search.
-const LARGE_ITERATION: (f64, f64) = (1e8, 5e10);
+/// Beyond this much work in an iteration, there is no search.
+const LARGE_ITERATION: f64 = 5e10;
 const PROOF_WIDENING: f64 = 8.0;
 const GRACE_ITERATIONS: usize = 10;
 /// Rows that are split change sides for ever, so a fit with loads ends after this many.
@@ -70,14 +69,13 @@ impl<'r, G: Geometry> Run<'r, G> {
             true => self.towards_limits(start)?,
             false => Clusters::new(geometry, start.centers, &start.labels),
         };
-        let mut lloyd = Assignment::in_loop(geometry, quotas, clusters.centers);
-        let effort = if work < LARGE_ITERATION.1 * kmeans.refine { kmeans.refine } else { 0.0 };
+        let mut lloyd = Assignment::new(geometry, quotas).into_loop(clusters.centers);
+        let effort = if work < LARGE_ITERATION * kmeans.refine { kmeans.refine } else { 0.0 };
         self.search(&mut lloyd, clusters.members, effort)?;
 
-        let mut stop = kmeans.stop();
+        let mut stop = kmeans.plan(geometry.data()).stop();
         if kmeans.refine > 0.0 {
-            let patience = (work > LARGE_ITERATION.0).then(|| cells::patience(work, kmeans.refine));
-            stop = Stop { grace_iterations: GRACE_ITERATIONS, patience, ..stop };
+            stop.grace_iterations = GRACE_ITERATIONS;
             if loads.is_some() {
                 stop.max_iterations = stop.max_iterations.min(LOAD_ITERATIONS);
             }
@@ -105,7 +103,7 @@ impl<'r, G: Geometry> Run<'r, G> {
             return Ok(nearest);
         }
         let Clusters { centers, members, .. } = Clusters::new(geometry, centers, &nearest);
-        let mut lloyd = Assignment::in_loop(geometry, &rules.quotas, centers);
+        let mut lloyd = Assignment::new(geometry, &rules.quotas).into_loop(centers);
         guess_prices(&mut lloyd.passes.search, &lloyd.centers, exec)?;
         self.search(&mut lloyd, members, 0.0)?;
         let (centers, mut search) = (lloyd.centers, lloyd.passes.search);
@@ -132,8 +130,7 @@ impl<'r, G: Geometry> Run<'r, G> {
             .any(|quota| quota.tight_limits(geometry.data().rows()).is_some());
         let refine = kmeans.refine * if is_tight { TIGHT_EFFORT } else { 1.0 };
         let free = KMeans { n_init: 1, refine, seed: self.generator.next_u64(), ..kmeans.clone() };
-        let quiet = self.exec.quiet();
-        free.shortcut(geometry, allowance, &quiet)?.map_or_else(|| free.solve(geometry, &quiet), Ok)
+        FitPlan { allowance, ..free.plan(geometry.data()) }.fit(geometry, &self.exec.quiet())
     }
 
     fn towards_limits(&mut self, free: Solution) -> Result<Clusters<'r, G>> {
@@ -151,9 +148,10 @@ impl<'r, G: Geometry> Run<'r, G> {
     }
 
     fn plain_start(&mut self) -> Result<Solution> {
-        let Self { kmeans, geometry, exec, .. } = *self;
-        let mut lloyd = Lloyd::in_memory(geometry, Points::empty(geometry.data().columns()), exec)?;
-        kmeans.init.start(&mut lloyd, kmeans.n_clusters, self.generator, exec)?;
+        let Self { kmeans, geometry, allowance, exec, .. } = *self;
+        let plain = KMeans { refine: 0.0, ..kmeans.clone() };
+        let plan = FitPlan { allowance, ..plain.plan(geometry.data()) };
+        let mut lloyd = plan.start(geometry, None, self.generator, exec)?;
         geometry.constrain(&mut lloyd.centers);
         Solution::labelled(geometry, lloyd.centers, exec)
     }
@@ -185,16 +183,15 @@ impl<'r, G: Geometry> Run<'r, G> {
         let Self { kmeans, geometry, rules: Rules { quotas, .. }, exec, .. } = *self;
         let data = geometry.data();
         let strata = Strata::new(members, data, kmeans.column_factors.as_deref(), exec)?;
-        let mut budget = Budget::new(data.live_rows(), kmeans.n_clusters, effort);
+        let mut stages = Stages::new(data.live_rows(), effort);
         for stride in strata.strides() {
             let sample = strata.draw(data, quotas, stride, self.generator, exec)?;
             let smaller = geometry.over(sample.rows.data()?);
-            let mut trial = Assignment::in_loop(&smaller, &sample.quotas, lloyd.centers.clone());
+            let mut trial =
+                Assignment::new(&smaller, &sample.quotas).into_loop(lloyd.centers.clone());
             trial.passes.search.follow(&lloyd.passes.search);
             if effort > 0.0 {
-                let mut search = Search::new(&mut trial, self.generator, exec)?;
-                search.explore(&mut budget)?;
-                search.finish();
+                stages.search(&mut trial, self.generator, exec)?;
             } else {
                 trial.passes.search.label(&trial.centers, exec)?;
             }
@@ -202,10 +199,7 @@ impl<'r, G: Geometry> Run<'r, G> {
             lloyd.centers = trial.centers;
         }
         if effort > 0.0 {
-            let mut search = Search::new(lloyd, self.generator, exec)?;
-            search.explore(&mut budget)?;
-            search.polish(&budget)?;
-            search.finish();
+            stages.search(lloyd, self.generator, exec)?;
         }
         Ok(())
     }

@@ -17,10 +17,11 @@ const PROBES: usize = 16;
 /// A cluster that would give fewer rows is taken whole, so that a small distant group stays.
 const LEAST_DRAWS: usize = 2;
 
-/// The first sample has this many rows for each cluster and column, within these bounds for a
-/// cluster, and at least the last in all.
+/// The first sample has this many rows for each cluster and column.
 const ROWS_PER_COLUMN: usize = 16;
-const CLUSTER_ROWS: (usize, usize) = (64, 200);
+/// Its rows for each cluster stay within this range.
+const CLUSTER_ROWS: std::ops::RangeInclusive<usize> = 64..=200;
+/// It has at least this many rows.
 const LEAST_ROWS: usize = 1000;
 /// Each sample is this many times as large as the last.
 const GROWTH: usize = 8;
@@ -45,7 +46,8 @@ impl Strata {
         column_factors: Option<&[f64]>,
         exec: &Exec,
     ) -> Result<Self> {
-        let each = (ROWS_PER_COLUMN * data.columns()).clamp(CLUSTER_ROWS.0, CLUSTER_ROWS.1);
+        let each =
+            (ROWS_PER_COLUMN * data.columns()).clamp(*CLUSTER_ROWS.start(), *CLUSTER_ROWS.end());
         let first_stride =
             1 << (data.live_rows() / (each * members.len()).max(LEAST_ROWS)).max(1).ilog2();
         let mut strata = Self { members, first_stride };

@@ -9,7 +9,7 @@ use rand::SeedableRng;
 use self::fuzzifier::{is_collapsed, natural_m};
 use self::pass::{MembershipPass, to_row_major};
 use crate::exec::table_bytes;
-use crate::fit::coreset;
+use crate::fit::coreset::{self, Sizing};
 use crate::fit::driver::{Step, repeat};
 use crate::fit::lloyd::{Lloyd, Solution};
 use crate::fit::seeding::Generator;
@@ -21,8 +21,7 @@ use crate::{Dataset, Error, Exec, Fit, Init, KMeans, Metric, Model, Progress, Re
 const COLLAPSE: f64 = 0.5;
 /// An m that is tried on a coreset must keep this larger share, to allow for sampling error.
 const SAFE: f64 = 0.6;
-const TRIAL_ROWS: usize = 2048;
-const TRIAL_ROWS_PER_CLUSTER: usize = 32;
+const TRIAL_CORESET: Sizing = Sizing { least: 2048, per_cluster: 32 };
 /// Halving m - 1 ends here, where memberships are almost 0 or 1.
 const LEAST_M: f64 = 1.002;
 
@@ -81,11 +80,11 @@ impl Fuzzy {
         check(data, self.start.metric, self.m.unwrap_or(2.0))?;
         let spec = self.start.spec(data, known.as_ref());
         let memberships = table_bytes(data.rows(), self.start.n_clusters, 8);
-        let allowance = self.start.affordable(data, memberships, exec)?;
-        let space = spec.euclidean(exec)?.accelerated(self.start.n_clusters, allowance);
+        let plan = self.start.affordable(data, memberships, exec)?;
+        let space = spec.euclidean(exec)?.accelerated(self.start.n_clusters, plan.allowance);
         let Solution { centers: start, occupied, .. } = match &known {
             Some(centers) if self.start.refine == 0.0 => distinct(&space, centers, exec)?,
-            _ => self.start.renumbered(self.start.solve(&space, exec)?, &space, exec)?,
+            _ => self.start.renumbered(plan.solve(&space, exec)?, &space, exec)?,
         };
         let mut memberships = memory::zeros(data.rows() * start.len());
         let (outcome, safer_m) = match self.m {
@@ -197,18 +196,12 @@ impl Fuzzy {
         exec: &Exec,
     ) -> Result<Option<f64>> {
         let (data, quiet) = (space.data(), &exec.quiet());
-        let size = TRIAL_ROWS.max(TRIAL_ROWS_PER_CLUSTER * start.len());
-        let coreset = match data.live_rows() / 2 > size {
-            true => {
-                let generator = &mut Generator::seed_from_u64(self.start.seed);
-                let labels = Lloyd::in_memory(space, start.clone(), quiet)?.label(quiet)?.labels;
-                Some(
-                    coreset::draw(space, &labels, start, size, generator, quiet)?
-                        .gathered(quiet)?,
-                )
-            }
-            false => None,
+        let draw = |size| {
+            let generator = &mut Generator::seed_from_u64(self.start.seed);
+            let labels = Lloyd::in_memory(space, start.clone(), quiet)?.label(quiet)?.labels;
+            coreset::draw(space, &labels, start, size, generator, quiet)?.gathered(quiet)
         };
+        let coreset = TRIAL_CORESET.size(data.live_rows(), start.len()).map(draw).transpose()?;
         let smaller = space.sampled(coreset.as_ref().map_or(Ok(*data), |coreset| coreset.data())?);
         let hard = self.harden(&smaller, start, quiet)?;
         if !is_collapsed(space, &outcome.centers, &hard, COLLAPSE, quiet)? {

@@ -3,11 +3,12 @@
 use ndarray::ArrayView2;
 use rand::{Rng, SeedableRng};
 
-use super::{Fit, KMeans};
+use super::{Fit, FitPlan, KMeans};
 use crate::data::{ObjectiveUnit, Units, widen_extents};
 use crate::exec::table_bytes;
-use crate::fit::cells;
+use crate::fit::Shape;
 use crate::fit::chunked::{Chunked, Chunks, Sample, SquaredDistance};
+use crate::fit::coreset::Sizing;
 use crate::fit::lloyd::{Lloyd, Stop};
 use crate::fit::passes::Passes;
 use crate::fit::seeding::Generator;
@@ -18,13 +19,12 @@ use crate::{Dataset, Exec, Init, Metric, Result};
 /// k-means|| makes this many draws, each of twice as many rows as clusters, or at least this many.
 const DRAWS: usize = 4;
 const LEAST_DRAWN: usize = 128;
-/// The tree's sample travels, so it is smaller than in memory: this many rows for each cluster, or
-/// this many values, but at least the last many rows for each.
-const SAMPLED_ROWS_EACH: usize = 64;
-const SAMPLED_VALUES: usize = 1 << 26;
-const LEAST_ROWS_EACH: usize = 8;
-/// No bounds make later passes cheap, so after a search in cells at most this many may gain little.
-const CHUNKED_PATIENCE: usize = 20;
+/// The tree's sample travels, so it is smaller than a coreset in memory.
+const SAMPLE: Sizing = Sizing { least: 1 << 13, per_cluster: 64 };
+/// Its rows for each cluster are fewer where it would hold more values than this.
+const MOST_SAMPLED_VALUES: usize = 1 << 26;
+/// They are never fewer than this.
+const LEAST_ROWS_PER_CLUSTER: usize = 8;
 
 impl KMeans {
     /// Clusters dense rows that lie in chunks, under the Euclidean or cosine metric. The fit has no
@@ -46,20 +46,20 @@ impl KMeans {
         let squares = ObjectiveUnit::new(&units, 2.0, -chunks.weight_exponent);
         let unit = if sphere.is_some() { squares.halved() } else { squares };
         let cost = SquaredDistance { units, unit, kernel: exec.kernel(), sphere };
-        let (has_many, mut stop) = (self.n_clusters >= cells::MANY_CLUSTERS, self.stop());
-        let centers = match (known, &self.init) {
-            (Some(centers), _) if self.refine == 0.0 => centers,
-            (_, Init::Tree) => self.fit_sample(Chunked::new(chunks, &cost), exec)?,
-            (_, Init::Auto) if has_many => self.fit_sample(Chunked::new(chunks, &cost), exec)?,
-            _ => self.initialise(Chunked::new(chunks, &cost), exec)?,
+        let plan =
+            FitPlan::new(self, Shape { rows: chunks.rows, columns: extents.len(), stored: None });
+        let takes_sample = plan.has_tree && (plan.breaths == 0.0 || self.init == Init::Tree);
+        let route = if takes_sample { "a sample" } else { "k-means|| candidates" };
+        let centers = match known {
+            Some(centers) if self.refine == 0.0 => centers,
+            _ => {
+                exec.announce(format_args!("a fit to {route}, iterations on all chunks"));
+                let start = if takes_sample { Self::fit_sample } else { Self::initialise };
+                start(self, Chunked::new(chunks, &cost), exec)?
+            }
         };
-        if has_many && self.refine > 0.0 {
-            let work = chunks.rows as f64 * (self.n_clusters * extents.len()) as f64;
-            stop = Stop {
-                patience: Some(cells::patience(work, self.refine).min(CHUNKED_PATIENCE)),
-                ..stop
-            };
-        }
+        // No bounds make later passes cheap, so none goes beyond the tolerance.
+        let stop = Stop { grace_iterations: 0, ..plan.stop() };
         let found = Lloyd::new(Chunked::new(chunks, &cost), centers).converge(stop, exec)?;
         let inertia = unit.inertia(found.objective);
         Ok(self.fitted(found.with_labels(Vec::new()), inertia))
@@ -74,9 +74,9 @@ impl KMeans {
     /// Fits in memory to a sample. It is placed about its mean, so this fit is always Euclidean.
     fn fit_sample(&self, mut passes: Chunked, exec: &Exec) -> Result<Points> {
         let (clusters, columns) = (self.n_clusters, passes.row_length());
-        let size = (SAMPLED_ROWS_EACH * clusters.max(128))
-            .min(SAMPLED_VALUES / columns)
-            .max(LEAST_ROWS_EACH * clusters);
+        let per_cluster = (MOST_SAMPLED_VALUES / columns / clusters)
+            .clamp(LEAST_ROWS_PER_CLUSTER, SAMPLE.per_cluster);
+        let size = Sizing { per_cluster, ..SAMPLE }.rows(clusters);
         exec.require(table_bytes(size, columns, 12))?;
         let Sample { placed, weights, normalizer } = passes.sample(size, self.seed, exec)?;
         let rows = ArrayView2::from_shape((weights.len(), columns), &placed).expect("whole rows");

@@ -1,27 +1,30 @@
-//! k-means: its parameters, and the restarts around Lloyd's loop.
+//! k-means: its parameters and its outcome.
 
 mod breaks;
 mod chunks;
 mod direct;
 mod globe;
+mod memory;
 mod model;
-mod needs;
 mod packed;
+mod plan;
 mod seeds;
+mod shortcuts;
+mod solve;
 
 pub use self::breaks::natural_breaks;
 pub use self::direct::predict_direct;
 pub use self::model::{Model, Neighbours};
+pub(crate) use self::plan::FitPlan;
 pub use self::seeds::kmeans_plusplus;
 use super::numbering::surviving_order;
 use crate::data::{Inertia, check_values, check_weights};
-use crate::fit::driver::{TYPICAL_ITERATIONS, best_of, check_limits};
-use crate::fit::line::{self, Center};
-use crate::fit::lloyd::{Lloyd, Solution, Stop};
-use crate::fit::refine::{Refinement, iteration_work};
-use crate::geometry::{Allowance, Geometry, Planning, Spec, with_geometry};
+use crate::fit::driver::{TYPICAL_ITERATIONS, check_limits};
+use crate::fit::iteration_work;
+use crate::fit::lloyd::{Solution, Stop};
+use crate::geometry::{Geometry, Planning, Spec, with_geometry};
 use crate::kernel::Points;
-use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Progress, Result};
+use crate::{Algorithm, Dataset, Error, Exec, Init, Metric, Result};
 
 /// The parameters of a k-means fit. They are checked by [`KMeans::fit`].
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +36,7 @@ pub struct KMeans {
     pub metric: Metric,
     /// How the initial centres are chosen.
     pub init: Init,
-    /// The number of initialisations, of which the best fit is kept. Known centres are run once.
+    /// The number of initialisations, of which the best is kept and searched from. Known centres are run once.
     pub n_init: usize,
     /// The effort of the local search after the first optimum: 1 by default, and 0 for none,
     /// which is the textbook algorithm. It is counted in work, so results are repeatable.
@@ -92,11 +95,10 @@ impl KMeans {
         if self.metric == Metric::Haversine {
             return self.fit_places(data, exec);
         }
-        let allowance = self.affordable(data, 0.0, exec)?;
+        let plan = self.affordable(data, 0.0, exec)?;
         with_geometry!(self.spec(data, known.as_ref()), exec, geometry => {
-            let shortcut = self.shortcut(&geometry, allowance, exec)?;
-            let geometry = geometry.accelerated(self.n_clusters, allowance);
-            let found = shortcut.map_or_else(|| self.solve(&geometry, exec), Ok)?;
+            let geometry = geometry.accelerated(self.n_clusters, plan.allowance);
+            let found = plan.fit(&geometry, exec)?;
             self.outcome(&geometry, self.renumbered(found, &geometry, exec)?, exec)
         })
     }
@@ -118,62 +120,6 @@ impl KMeans {
         })
     }
 
-    /// The fit, if the rows allow a better way than [`Self::solve`].
-    pub(crate) fn shortcut(
-        &self,
-        geometry: &impl Geometry,
-        allowance: Allowance,
-        exec: &Exec,
-    ) -> Result<Option<Solution>> {
-        if let Some(found) = self.by_direction(geometry, exec)? {
-            return Ok(Some(found));
-        }
-        if let Some(found) = self.by_intervals(geometry, exec)? {
-            return Ok(Some(found));
-        }
-        self.by_distinct_rows(geometry, allowance, exec)
-    }
-
-    /// The optimum itself, if a search for it is wanted and there is one column.
-    fn by_intervals(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Option<Solution>> {
-        let center = match geometry.degree() {
-            2.0 if self.metric != Metric::Cosine => Center::Mean,
-            1.0 => Center::Median,
-            _ => return Ok(None),
-        };
-        if self.refine == 0.0 || geometry.data().columns() > 1 {
-            return Ok(None);
-        }
-        exec.report(Progress::Start { number: 1, of: 1 });
-        let intervals = line::intervals(geometry.data(), self.n_clusters, center, exec)?;
-        let mut centers = Points::empty(1);
-        // With too few distinct values, the spare centres are duplicates, which lose every tie.
-        intervals.iter().cycle().take(self.n_clusters).for_each(|own| centers.push(&[own.center]));
-        Lloyd::in_memory(geometry, centers, exec)?.finish(self.stop(), exec).map(Some)
-    }
-
-    /// If most rows are repeats, the fit to the distinct ones. k-means++ draws from those alike.
-    fn by_distinct_rows(
-        &self,
-        geometry: &impl Geometry,
-        allowance: Allowance,
-        exec: &Exec,
-    ) -> Result<Option<Solution>> {
-        if !matches!(self.init, Init::Auto | Init::KMeansPlusPlus) {
-            return Ok(None);
-        }
-        let Some(distinct) = geometry.data().distinct(exec)? else { return Ok(None) };
-        let data = distinct.data()?;
-        if data.rows() < self.n_clusters {
-            return Ok(None);
-        }
-        // With many clusters the search finds less on such rows, so it gets some of the time saved.
-        let refine = self.refine * (self.n_clusters as f64 / 32.0).clamp(1.0, 2.0);
-        let Solution { centers, iterations, .. } = Self { refine, ..self.clone() }
-            .solve(&geometry.over(data).accelerated(self.n_clusters, allowance), exec)?;
-        Ok(Some(Solution { iterations, ..Solution::labelled(geometry, centers, exec)? }))
-    }
-
     pub(crate) fn spec<'a>(&'a self, data: &Dataset<'a>, known: Option<&'a Points>) -> Spec<'a> {
         let (metric, column_factors) = (self.metric, self.column_factors.as_deref());
         Spec { data: *data, metric, column_factors, known, labels_only: false }
@@ -184,25 +130,23 @@ impl KMeans {
             max_iterations: self.max_iter,
             tolerance: self.tol,
             grace_iterations: 0,
-            patience: None,
+            least_gain: 0.0,
         }
     }
 
-    /// The best of the `n_init` runs.
+    /// The best of the `n_init` runs, on rows whose memory the caller has seen to.
     pub(crate) fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
-        let (init, clusters, stop) = (&self.init, self.n_clusters, self.stop());
-        let runs = if matches!(init, Init::Centers(_)) { 1 } else { self.n_init };
-        let work = iteration_work(geometry.data(), clusters) * geometry.relative_work();
-        best_of((runs, work), self.seed, exec, Solution::beats, |_, generator, exec| {
-            if self.refine > 0.0 {
-                return Refinement { geometry, clusters, effort: self.refine, generator, exec }
-                    .run(init, stop);
-            }
-            let mut lloyd =
-                Lloyd::in_memory(geometry, Points::empty(geometry.data().columns()), exec)?;
-            init.start(&mut lloyd, clusters, generator, exec)?;
-            lloyd.finish(stop, exec)
-        })
+        self.plan(geometry.data()).solve(geometry, exec)
+    }
+
+    /// The plan for these rows, if they can be fitted beside `extra` bytes.
+    pub(crate) fn affordable(
+        &self,
+        data: &Dataset,
+        extra: f64,
+        exec: &Exec,
+    ) -> Result<FitPlan<'_>> {
+        self.plan(data).within_memory(data, extra, exec)
     }
 
     /// The clusters with the numbers of those around any known centres. A search does not keep

@@ -19,8 +19,8 @@ pub fn kmeans_plusplus(
 ) -> Result<Vec<usize>> {
     let kmeans = KMeans { refine: 0.0, n_init: trials.unwrap_or(1), ..KMeans::new(clusters) };
     kmeans.check(data)?;
-    let allowance =
-        kmeans.affordable(data, table_bytes(data.rows(), kmeans.n_init, 1) / 8.0, exec)?;
+    let marks = table_bytes(data.rows(), kmeans.n_init, 1) / 8.0;
+    let allowance = kmeans.affordable(data, marks, exec)?.allowance;
     with_geometry!(kmeans.spec(data, None), exec, geometry => {
         let generator = &mut Generator::seed_from_u64(seed);
         greedy(&geometry.accelerated(clusters, allowance), clusters, trials, generator, exec)

@@ -97,8 +97,8 @@ impl Mahalanobis {
         }
         let (clusters, width) = (self.kmeans.n_clusters, data.columns());
         let shapes = table_bytes(clusters + exec.threads(), width * width, 96);
-        // Starts keep whitened copies and soft labels of all rows, or of a coreset of half as many.
-        let sampled = data.rows().min(2 * starts::coreset_size(clusters, width));
+        // Starts keep whitened copies and soft labels of all rows, or of a coreset.
+        let sampled = starts::coreset_size(data, clusters).map_or(data.rows(), |size| 2 * size);
         self.kmeans.affordable(
             data,
             shapes + table_bytes(sampled, 4 * width + clusters, 8),

@@ -10,7 +10,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use super::ellipsoids::{Distance, Ellipsoids};
 use super::estimate::Estimator;
 use super::iterations::{Clustering, DEAR_WORK, Iterations, iteration_work};
-use crate::fit::coreset;
+use crate::fit::coreset::{self, Sizing};
 use crate::fit::driver::best_of;
 use crate::fit::lloyd::Lloyd;
 use crate::fit::seeding::Generator;
@@ -19,31 +19,28 @@ use crate::kernel::Points;
 use crate::{Dataset, Exec, Init, KMeans, Metric, Result};
 
 const SOFT_STEPS: f64 = 50.0;
-const CORESET_ROWS: usize = 1 << 13;
-const CORESET_ROWS_PER_PARAMETER: usize = 30;
+/// The starts run on a coreset of this size, with rows for each cluster and column.
+const CORESET: Sizing = Sizing { least: 1 << 13, per_cluster: 30 };
 
-pub fn coreset_size(clusters: usize, columns: usize) -> usize {
-    CORESET_ROWS.max(CORESET_ROWS_PER_PARAMETER * clusters * columns)
+pub fn coreset_size(data: &Dataset, clusters: usize) -> Option<usize> {
+    CORESET.size(data.live_rows(), clusters * data.columns())
 }
 
 pub fn affordable(data: &Dataset, clusters: usize) -> usize {
-    let size = coreset_size(clusters, data.columns());
-    let rows = if data.live_rows() / 2 > size { size } else { data.live_rows() };
+    let rows = coreset_size(data, clusters).unwrap_or(data.live_rows());
     (10.0 * DEAR_WORK / iteration_work(rows, clusters, data.columns())).clamp(2.0, 10.0) as usize
 }
 
 pub fn search(iterations: &Iterations, kmeans: &KMeans, exec: &Exec) -> Result<Clustering> {
     let Estimator { data, columns, .. } = iterations.estimator;
-    let size = coreset_size(iterations.clusters, data.columns());
-    if kmeans.refine == 0.0
-        || matches!(kmeans.init, Init::Centers(_))
-        || data.live_rows() / 2 <= size
-    {
+    let is_free = kmeans.refine > 0.0 && !matches!(kmeans.init, Init::Centers(_));
+    let Some(size) = coreset_size(&data, iterations.clusters).filter(|_| is_free) else {
         return best_start(iterations, kmeans, exec);
-    }
+    };
     let generator = &mut Generator::seed_from_u64(!kmeans.seed);
     let guide = standardised(data, &columns.factors, None, exec)?;
-    let coreset = coreset::rough(&guide, iterations.clusters, size, generator, exec)?;
+    let coreset =
+        coreset::rough(&guide, iterations.clusters, size, generator, exec)?.gathered(exec)?;
     let estimator = Estimator { data: coreset.data()?, ..iterations.estimator };
     let best = best_start(&Iterations { estimator, ..*iterations }, kmeans, exec)?;
     iterations.converge(best.model, iterations.groups(), 0, exec)

@@ -1,15 +1,16 @@
-//! k-medoids on the full distance matrix: restarts, and a local search after each converges.
+//! k-medoids on the full distance matrix: restarts, and a local search from the best of them.
 //!
 //! The search moves a few medoids at random (a "shake"), converges again, and keeps the result if
 //! it is no worse (Hansen and Mladenović, "Variable neighborhood search for the p-median", 1997).
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 
 use super::state::{Problem, State};
 use super::{KMedoids, Live, Method, Start, alternate, swap};
 use crate::exec::table_bytes;
 use crate::fit::driver::best_of;
 use crate::fit::lloyd::improves;
+use crate::fit::local_search::{Budget, Moves, Trial, Turn};
 use crate::fit::seeding::Generator;
 use crate::kernel::memory;
 use crate::objects::{Dissimilarity, Matrix, check_distances, pairwise};
@@ -17,12 +18,18 @@ use crate::{Exec, Progress, Result};
 
 /// Up to this many objects, a computed matrix is stored square, which is faster to read.
 const MAX_SQUARE_OBJECTS: usize = 4200;
-/// The search's budget in distances read. One pass over n objects reads n² of them.
-const SEARCH_PAIRS: f64 = 1.5e9;
-/// The fewest and the most passes that the budget allows.
-const SEARCH_PASSES: (f64, f64) = (8.0, 3000.0);
-/// The search also stops after `PATIENCE.0 + PATIENCE.1 * k` shakes in a row without improvement.
-const PATIENCE: (f64, f64) = (20.0, 4.0);
+/// The search may read this many distances without a gain. One pass over n objects reads n².
+const PATIENCE: f64 = 1e9;
+/// However many objects there are, it may make this many passes.
+const LEAST_PASSES: f64 = 6.0;
+/// However few, it ends after this many shakes without a gain.
+const IDLE_SHAKES: f64 = 20.0;
+/// Each cluster adds this many to those.
+const IDLE_SHAKES_PER_CLUSTER: f64 = 4.0;
+/// A gain of this share of the loss renews the search.
+const FULL_GAIN: f64 = 5e-4;
+/// Reading a distance takes this much work.
+const PAIR_WORK: f64 = 8.0;
 /// Each failed shake moves one more medoid than the last, in a cycle of up to this many sizes.
 const SHAKE_SIZES: usize = 10;
 
@@ -72,91 +79,91 @@ fn to_square(condensed: &Matrix, exec: &Exec) -> Result<Vec<f64>> {
     done.into_iter().collect::<Result<()>>().map(|()| values)
 }
 
-/// Runs every initialisation and keeps the best. The inertia is the loss times `weight_scale`.
+/// Searches from the best initialisation. The inertia is the loss times `weight_scale`.
 fn best_start(
     settings: &KMedoids,
     problem: &Problem,
     weight_scale: f64,
     exec: &Exec,
 ) -> Result<(Vec<u32>, usize)> {
-    let descend =
-        if settings.method == Method::Alternate { alternate::descend } else { swap::descend };
-    let descend = |state: &mut State, exec: &Exec| {
-        descend(problem, state, settings.max_iter, weight_scale, exec)
-    };
+    let (shakes, pairs) =
+        (Shakes { settings, problem, weight_scale }, (problem.ids.len() as f64).powi(2));
     let starts = if matches!(settings.init, Start::Indices(_)) { 1 } else { settings.n_init };
     let beats = |one: &(State, usize), other: &(State, usize)| {
         improves(one.0.loss(problem), other.0.loss(problem))
     };
-    let runs = (starts, 2.0 * (problem.ids.len() as f64).powi(2));
-    let (best, iterations) = best_of(runs, settings.seed, exec, beats, |_, generator, exec| {
+    let runs = (starts, 2.0 * pairs);
+    let (first, iterations) = best_of(runs, settings.seed, exec, beats, |_, generator, exec| {
         let mut state =
             State::initialise(problem, &settings.init, settings.n_clusters, generator, exec)?;
-        let (iterations, converged) = descend(&mut state, exec)?;
-        exec.report(Progress::Finished {
-            iterations,
-            converged,
-            inertia: state.loss(problem) * weight_scale,
-        });
-        let (quiet, mut search) = (exec.quiet(), Search::new(problem, &state, settings.refine));
-        while search.should_continue(&state) {
-            let mut trial = search.shake(&state, generator)?;
-            trial.repair(problem, &quiet)?;
-            let (passes, _) = descend(&mut trial, &quiet)?;
-            trial.repair(problem, &quiet)?;
-            let (loss, before) = (trial.loss(problem), state.loss(problem));
-            search.record(passes, improves(loss, before));
-            if improves(loss, before) {
-                exec.report(Progress::Searching {
-                    share: 0.0,
-                    inertia: loss * weight_scale,
-                    improved: true,
-                });
-            }
-            state = if loss <= before { trial } else { state };
-        }
-        state.repair(problem, exec).map(|()| (state, iterations))
+        let (iterations, converged) = shakes.descend(&mut state, exec)?;
+        let inertia = state.loss(problem) * weight_scale;
+        exec.report(Progress::Finished { iterations, converged, inertia });
+        Ok((state, iterations))
     })?;
+    let budget = Budget {
+        effort: settings.refine * (starts as f64).sqrt(),
+        patience: PAIR_WORK * PATIENCE.max(LEAST_PASSES * pairs),
+        idle_trials: IDLE_SHAKES + IDLE_SHAKES_PER_CLUSTER * settings.n_clusters as f64,
+        full_gain: FULL_GAIN,
+        trial_work: 2.0 * PAIR_WORK * pairs,
+        step_work: pairs,
+    };
+    let best =
+        budget.search(&shakes, first, &mut Generator::seed_from_u64(!settings.seed), exec)?;
     Ok((best.medoids, iterations))
 }
 
-/// The local search's budget. It counts passes, not time, so that results are repeatable.
-struct Search<'s> {
+struct Shakes<'s> {
+    settings: &'s KMedoids,
     problem: &'s Problem<'s>,
-    passes: f64,
-    patience: f64,
-    failures: usize,
+    weight_scale: f64,
 }
 
-impl<'s> Search<'s> {
-    fn new(problem: &'s Problem<'s>, state: &State, effort: f64) -> Self {
-        let passes = (SEARCH_PAIRS / (problem.ids.len() as f64).powi(2))
-            .clamp(SEARCH_PASSES.0, SEARCH_PASSES.1);
-        let patience = PATIENCE.0 + PATIENCE.1 * state.medoids.len() as f64;
-        Self { problem, passes: effort * passes, patience: effort * patience, failures: 0 }
+impl Shakes<'_> {
+    /// Returns the passes over the objects, and whether they converged.
+    fn descend(&self, state: &mut State, exec: &Exec) -> Result<(usize, bool)> {
+        let Self { settings, problem, weight_scale } = *self;
+        let descend =
+            if settings.method == Method::Alternate { alternate::descend } else { swap::descend };
+        let ending = descend(problem, state, settings.max_iter, weight_scale, exec)?;
+        state.repair(problem, exec).map(|()| ending)
+    }
+}
+
+impl Moves for Shakes<'_> {
+    type State = State;
+
+    fn objective(&self, state: &State) -> f64 {
+        state.loss(self.problem)
     }
 
-    fn should_continue(&self, state: &State) -> bool {
-        self.passes > 0.0
-            && (self.failures as f64) < self.patience
-            && state.medoids.len() > 1
-            && state.loss(self.problem) > 0.0
+    fn inertia(&self, objective: f64) -> f64 {
+        objective * self.weight_scale
     }
 
-    fn shake(&self, state: &State, generator: &mut Generator) -> Result<State> {
-        let (mut trial, clusters) = (state.clone(), state.medoids.len());
-        for _ in 0..2 + self.failures % SHAKE_SIZES.min(clusters) {
-            let (cluster, medoid) = (
-                generator.random_range(0..clusters as u32),
-                trial.draw_by_distance(self.problem, generator),
-            );
-            trial.replace(self.problem, cluster as usize, medoid, &self.problem.column(medoid)?)?;
+    fn is_final(&self, best: &State) -> bool {
+        best.medoids.len() == 1 || self.objective(best) == 0.0
+    }
+
+    fn attempt(
+        &self,
+        best: &State,
+        turn: Turn,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<Trial<State>> {
+        let (mut trial, clusters, problem) = (best.clone(), best.medoids.len(), self.problem);
+        for _ in 0..2 + turn.idle % SHAKE_SIZES.min(clusters) {
+            let cluster = generator.random_range(0..clusters as u32) as usize;
+            let medoid = trial.draw_by_distance(problem, generator);
+            trial.replace(problem, cluster, medoid, &problem.column(medoid)?)?;
         }
-        Ok(trial)
-    }
-
-    fn record(&mut self, passes: usize, improved: bool) {
-        self.passes -= passes as f64;
-        self.failures = if improved { 0 } else { self.failures + 1 };
+        trial.repair(problem, exec)?;
+        let pairs = self.descend(&mut trial, exec)?.0 * problem.ids.len().pow(2);
+        // Other medoids of the same loss are kept too, as they may lead on to better ones.
+        let is_kept = self.objective(&trial) <= self.objective(best)
+            && trial.medoids.iter().any(|medoid| !best.medoids.contains(medoid));
+        Ok(Trial { found: is_kept.then_some(trial), work: PAIR_WORK * pairs as f64 })
     }
 }

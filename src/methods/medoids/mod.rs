@@ -21,7 +21,7 @@ const OBJECT_BYTES: usize = 128;
 /// The most objects for which [`Method::Auto`] computes every distance: half as many again as
 /// its sample holds, or with many clusters up to 10,000, whose distances take 400 MB.
 pub fn full_objects(clusters: usize) -> usize {
-    clusters.saturating_mul(400).clamp(3 * sampled::CORESET_SIZE / 2, 10_000)
+    clusters.saturating_mul(400).clamp(3 * sampled::CORESET.least / 2, 10_000)
 }
 
 /// How medoids are improved.

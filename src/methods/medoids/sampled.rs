@@ -6,16 +6,14 @@
 
 use rand::SeedableRng;
 
-use super::state::draw;
 use super::{KMedoids, Live, Method, Start, full, nearest};
-use crate::fit::coreset;
+use crate::fit::coreset::{self, Sizing};
 use crate::fit::driver::{Step, repeat};
-use crate::fit::seeding::Generator;
+use crate::fit::seeding::{Generator, draw_by_mass};
 use crate::objects::{Dissimilarity, check_distances, each_column};
 use crate::{Exec, Result};
 
-pub const CORESET_SIZE: usize = 4096;
-const CORESET_SIZE_PER_CLUSTER: usize = 8;
+pub const CORESET: Sizing = Sizing { least: 4096, per_cluster: 8 };
 /// The most centres in the rough clustering that sets the coreset's sampling probabilities.
 const ROUGH_CENTERS: usize = 32;
 /// The most members of a cluster that are tried as its medoid in one iteration.
@@ -34,11 +32,10 @@ pub fn solve(
     live: &Live,
     exec: &Exec,
 ) -> Result<(Vec<u32>, usize)> {
-    let size = CORESET_SIZE.max(CORESET_SIZE_PER_CLUSTER * settings.n_clusters);
     let fasterpam = KMedoids { method: Method::FasterPam, ..settings.clone() };
-    if live.ids.len() <= size {
+    let Some(size) = CORESET.size(live.ids.len(), settings.n_clusters) else {
         return full::solve(&fasterpam, objects, live, exec);
-    }
+    };
     let mut medoids = match &settings.init {
         Start::Indices(indices) if settings.refine == 0.0 => indices.clone(),
         _ => {
@@ -122,7 +119,7 @@ fn draw_coreset(
             .iter()
             .zip(&distances)
             .map(|(weight, distance)| if center == 0 { *weight } else { weight * distance });
-        let medoid = live.ids[draw(masses, generator)];
+        let medoid = live.ids[draw_by_mass(masses, 1, generator)[0]];
         add_medoid(objects, live, medoid, &mut distances, exec)?
             .into_iter()
             .for_each(|at| labels[at] = center as u32);

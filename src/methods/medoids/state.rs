@@ -1,9 +1,7 @@
 //! The current medoids and each object's two nearest: initialisation, swaps and empty clusters.
 
-use rand::RngExt;
-
 use super::Start;
-use crate::fit::seeding::Generator;
+use crate::fit::seeding::{Generator, draw_by_mass};
 use crate::objects::{Dissimilarity, Matrix};
 use crate::{Exec, Result};
 
@@ -74,7 +72,7 @@ impl State {
                 Start::Indices(indices) => indices[cluster],
                 Start::Spread if cluster > 0 => state.draw_by_distance(problem, generator),
                 Start::Farthest if cluster > 0 => problem.ids[state.farthest()],
-                _ => problem.ids[draw(problem.weights.iter().copied(), generator)],
+                _ => problem.ids[draw_by_mass(problem.weights.iter().copied(), 1, generator)[0]],
             };
             state.medoids.push(medoid);
             let distances = problem.column(medoid)?;
@@ -102,7 +100,7 @@ impl State {
             .iter()
             .zip(problem.weights)
             .map(|(near, weight)| weight * near.distances[0]);
-        problem.ids[draw(masses, generator)]
+        problem.ids[draw_by_mass(masses, 1, generator)[0]]
     }
 
     /// The position of the object that is farthest from its medoid.
@@ -155,16 +153,4 @@ impl State {
         }
         Ok(())
     }
-}
-
-/// Draws a position with probability proportional to its mass, or 0 if every mass is 0.
-pub fn draw(masses: impl Iterator<Item = f64> + Clone, generator: &mut Generator) -> usize {
-    let (mut remaining, mut chosen) = (generator.random::<f64>() * masses.clone().sum::<f64>(), 0);
-    for (at, mass) in masses.enumerate().filter(|&(_, mass)| mass > 0.0) {
-        (remaining, chosen) = (remaining - mass, at);
-        if remaining < 0.0 {
-            break;
-        }
-    }
-    chosen
 }

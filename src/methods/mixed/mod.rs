@@ -29,14 +29,13 @@ use self::one_hot::{OneHot, most_levels};
 pub use self::silhouette::MixedSpace;
 pub use self::table::{MISSING, Table};
 use crate::exec::table_bytes;
-use crate::fit::coreset;
+use crate::fit::coreset::{self, Sizing};
 use crate::fit::driver::{Step, best_of, check_limits, repeat};
 use crate::fit::seeding::Generator;
 use crate::{Error, Exec, Init, Progress, Result};
 
-/// With over twice as many rows, the starts run on a sample of this size.
-const SAMPLE_ROWS: usize = 1 << 14;
-const SAMPLE_ROWS_PER_CLUSTER: usize = 128;
+/// The starts run on a coreset of this size.
+const CORESET: Sizing = Sizing { least: 1 << 14, per_cluster: 128 };
 /// The largest power, up to which standardised values cannot overflow.
 const LARGEST_P: f64 = 16.0;
 
@@ -99,10 +98,10 @@ impl MixedKMeans {
     /// shares of the classes, and stay fixed.
     pub fn fit(&self, table: &Table, classes: Option<&[u32]>, exec: &Exec) -> Result<MixedFit> {
         self.check(table, classes)?;
-        let size = SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * self.n_clusters);
+        let size = CORESET.rows(self.n_clusters);
         exec.require(self.needs(table, classes, size, exec))?;
         let estimator = Estimator::new(*table, &self.distance, self.n_clusters, classes, exec)?;
-        let best = if table.live().count() / 2 <= size {
+        let best = if CORESET.size(table.live().count(), self.n_clusters).is_none() {
             self.best_start(&estimator, exec)?
         } else {
             let all = estimator.whole.assign(table, exec)?;

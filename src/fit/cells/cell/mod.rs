@@ -1,23 +1,58 @@
-//! One cell: its rows as 16-bit codes about its own middle, and the means of its clusters.
+//! One cell: the means of its clusters, and its rows as 16-bit codes about its own middle.
 
 mod moves;
-mod panels;
+mod rivals;
 mod seeding;
+
+use std::sync::Arc;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use self::panels::Panels;
-use super::Cluster;
-use crate::Kernel;
-use crate::geometry::MeanSpace;
+use super::{Cluster, Clusters};
+use crate::geometry::{MeanSpace, normalizer_for};
 use crate::kernel::codes::Codes;
-use crate::kernel::least::Least;
 use crate::kernel::normalizer::Normalizer;
-use crate::kernel::{LANES, Lanes, Reader, Row, memory, simd, with_reader};
+use crate::kernel::{LANES, Lanes, Points, Reader, Row, memory, simd, with_reader};
+use crate::{Dataset, Kernel, Result};
 
 /// An estimate under this share of a row's squared norm cannot be told from 0.
 pub const RESOLUTION: f32 = 1e-6;
+/// The middle of a cell and its typical weight are found from about this many rows or means.
+const PROBES: usize = 31;
+/// A block's codes take about this much, so that they stay in the second-level cache.
+const BLOCK_BYTES: usize = 192 << 10;
+const NO_LABEL: u32 = u32::MAX;
+
+pub struct Cell<'s> {
+    space: MeanSpace<'s>,
+    kernel: Kernel,
+    normalizer: Normalizer,
+    curvature: f32,
+    /// The unit of the weights, which keeps them within what float32 can compute with.
+    typical_weight: f64,
+    means: Means,
+}
+
+/// Some of a cell's rows.
+#[derive(Default)]
+pub struct Block {
+    pub rows: Vec<u32>,
+    weights: Vec<f32>,
+    pub labels: Vec<u32>,
+    /// Each row's squared distance to its cluster, when that was last estimated.
+    costs: Vec<f32>,
+}
+
+/// The means of consecutive clusters.
+#[derive(Default)]
+pub struct Means {
+    first: usize,
+    /// The vectors in one mean.
+    width: usize,
+    values: Vec<Lanes<f32>>,
+    totals: Vec<Totals>,
+}
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Totals {
@@ -26,156 +61,167 @@ struct Totals {
     scatter: f64,
 }
 
-pub struct Cell<'c> {
-    kernel: Kernel,
-    normalizer: &'c Normalizer,
-    curvature: f64,
-    rows: &'c [u32],
-    codes: Codes,
-    /// As multiples of `typical_weight`, within what float32 can compute with.
-    weights: Vec<f32>,
-    typical_weight: f64,
-    labels: Vec<u32>,
-    /// Each row's squared distance to its cluster, when that was last estimated.
-    costs: Vec<f32>,
-    /// The vectors in a point, and those of all the means.
-    width: usize,
-    means: Vec<Lanes<f32>>,
-    totals: Vec<Totals>,
+/// The most rows in a block.
+pub fn block_rows(columns: usize) -> usize {
+    (BLOCK_BYTES / (2 * columns + 128)).clamp(64, 1024).next_multiple_of(LANES)
 }
 
-impl<'c> Cell<'c> {
-    /// A cell of these rows and no cluster yet.
-    pub fn new(
-        space: MeanSpace,
-        normalizer: &'c Normalizer,
-        rows: &'c [u32],
-        weights: Vec<f64>,
+impl<'s> Cell<'s> {
+    /// A cell about these rows, with no cluster yet.
+    pub fn around_rows(space: MeanSpace<'s>, rows: &[u32], kernel: Kernel) -> Self {
+        let spaced = Vec::from_iter(spaced(rows).map(|&row| row as usize));
+        let normalizer =
+            Normalizer::around(kernel, space.data.values(), &spaced, &space.units.factors);
+        Self::new(space, normalizer, spaced.iter().map(|&row| space.data.weight(row)), kernel)
+    }
+
+    /// A cell of these clusters.
+    pub fn of(space: MeanSpace<'s>, clusters: &[&Cluster], kernel: Kernel) -> Result<Self> {
+        let mut probes = Points::empty(space.data.columns());
+        spaced(clusters).for_each(|own| probes.push(&own.mean));
+        let normalizer =
+            normalizer_for(&Dataset::new(probes.view())?, &space.units.factors, kernel);
+        let weights = spaced(clusters).map(|own| own.weight / own.rows.len() as f64);
+        let mut cell = Self::new(space, normalizer, weights, kernel);
+        let mut means = cell.zeros(0..clusters.len());
+        let places = means.values.chunks_mut(means.width).zip(&mut means.totals);
+        simd!(kernel, _simd => for ((mean, totals), own) in places.zip(clusters) {
+            cell.normalizer.place(Row::of(&own.mean), Lanes::flatten_mut(mean));
+            let (rows, weight) = (own.rows.len() as u32, f64::from(cell.narrowed(own.weight)));
+            let variance = own.scatter / own.weight * cell.normalizer.zoom().powi(2);
+            *totals = Totals { rows, weight, scatter: weight * variance.min(1e30) };
+        });
+        cell.means = means;
+        Ok(cell)
+    }
+
+    fn new(
+        space: MeanSpace<'s>,
+        normalizer: Normalizer,
+        weights: impl Iterator<Item = f64>,
         kernel: Kernel,
     ) -> Self {
-        let mut codes = Codes::zeros(rows.len(), space.data.columns());
+        let mut weights = Vec::from_iter(weights);
+        weights.sort_by(f64::total_cmp);
+        let (typical_weight, means) = (weights[weights.len() / 2], Means::default());
+        let curvature = space.curvature(normalizer.zoom()).min(1e30) as f32;
+        Self { space, kernel, normalizer, curvature, typical_weight, means }
+    }
+
+    fn narrowed(&self, weight: f64) -> f32 {
+        ((weight / self.typical_weight) as f32).clamp(1e-15, 1e18)
+    }
+
+    fn zeros(&self, clusters: std::ops::Range<usize>) -> Means {
+        let width = self.normalizer.columns().div_ceil(LANES);
+        let (values, totals) =
+            (memory::zeros(clusters.len() * width), vec![Totals::default(); clusters.len()]);
+        Means { first: clusters.start, width, values, totals }
+    }
+
+    /// A block of unlabelled rows, and their codes. `copies` gives the rows that each stands for.
+    pub fn encode(&self, rows: &[u32], copies: impl Fn(usize) -> f64) -> (Block, Codes) {
+        let data = self.space.data;
+        let mut codes = Codes::zeros(rows.len(), data.columns());
         let mut writer = codes.writer();
-        with_reader!(space.data.values(), mut all => simd!(kernel, simd => {
+        with_reader!(data.values(), mut all => simd!(self.kernel, simd => {
             for (at, &row) in rows.iter().enumerate() {
                 if let Some(&ahead) = rows.get(at + 6) {
                     all.fetch(ahead as usize);
                 }
-                writer.write(simd, normalizer, at, all.read(row as usize));
+                writer.write(simd, &self.normalizer, at, all.read(row as usize));
             }
         }));
-        let mut some = Vec::from_iter(weights.iter().copied().step_by(weights.len() / 31 + 1));
-        some.sort_by(f64::total_cmp);
-        let typical_weight = some.get(some.len() / 2).copied().unwrap_or(1.0);
-        let narrowed = |weight: &f64| ((weight / typical_weight) as f32).clamp(1e-15, 1e18);
-        Self {
-            kernel,
-            normalizer,
-            curvature: space.curvature(normalizer.zoom()).min(1e30),
-            rows,
-            codes,
-            weights: weights.iter().map(narrowed).collect(),
-            typical_weight,
-            labels: vec![0; rows.len()],
-            costs: vec![f32::MAX; rows.len()],
-            width: space.data.columns().div_ceil(LANES),
-            means: Vec::new(),
-            totals: Vec::new(),
-        }
+        let weight =
+            |(at, &row): (usize, &u32)| self.narrowed(data.weight(row as usize) * copies(at));
+        let weights = rows.iter().enumerate().map(weight).collect();
+        let (labels, costs) = (vec![NO_LABEL; rows.len()], vec![f32::MAX; rows.len()]);
+        (Block { rows: rows.to_vec(), weights, labels, costs }, codes)
     }
 
-    /// Takes the rows, in order, as clusters of these sizes.
-    pub fn partition(&mut self, sizes: impl ExactSizeIterator<Item = usize>) {
-        let count = sizes.len();
-        self.labels =
-            sizes.zip(0..).flat_map(|(size, label)| std::iter::repeat_n(label, size)).collect();
-        self.measure(count);
-    }
-
-    /// Computes the means and totals from the labels.
-    fn measure(&mut self, count: usize) {
-        (self.means, self.totals) =
-            (memory::zeros(count * self.width), vec![Totals::default(); count]);
-        let mut point = vec![Lanes::default(); self.width];
-        simd!(self.kernel, simd => for row in 0..self.rows.len() {
-            self.codes.decode(row, Lanes::flatten_mut(&mut point));
-            let cluster = self.labels[row] as usize;
-            let square = squared_distance(simd, &point, self.mean(cluster));
-            self.shift(simd, cluster, &point, self.weights[row], square);
+    /// The means of a labelled block's rows alone.
+    pub fn measure(&self, block: &Block, codes: &Codes) -> Means {
+        let labels = || block.labels.iter().map(|&label| label as usize);
+        let mut means = self.zeros(labels().min().unwrap_or(0)..labels().max().unwrap_or(0) + 1);
+        let mut point = vec![Lanes::default(); means.width];
+        simd!(self.kernel, simd => for (row, label) in labels().enumerate() {
+            codes.decode(row, Lanes::flatten_mut(&mut point));
+            let own = Totals { rows: 1, weight: block.weights[row].into(), scatter: 0.0 };
+            means.join(simd, label - means.first, &point, own);
         });
+        means
     }
 
+    /// Takes as its means those of all the blocks together.
+    pub fn adopt<'m>(&mut self, parts: impl IntoIterator<Item = &'m Means>) {
+        let mut means = self.zeros(0..self.means.totals.len());
+        for part in parts {
+            simd!(self.kernel, simd => for (at, &totals) in part.totals.iter().enumerate() {
+                if totals.rows > 0 {
+                    means.join(simd, part.first + at, part.mean(at), totals);
+                }
+            });
+        }
+        self.means = means;
+    }
+
+    /// The clusters, with the rows of these blocks.
+    pub fn clusters<'b>(&self, blocks: impl IntoIterator<Item = &'b Block>) -> Clusters {
+        let cluster = |(at, totals): (usize, &Totals)| Cluster {
+            rows: Vec::with_capacity(totals.rows as usize),
+            costs: Vec::with_capacity(totals.rows as usize),
+            mean: self.normalizer.recover(Lanes::flatten(self.means.mean(at))),
+            weight: totals.weight * self.typical_weight,
+            scatter: totals.scatter / self.normalizer.zoom().powi(2) * self.typical_weight,
+        };
+        let mut clusters = Vec::from_iter(self.means.totals.iter().enumerate().map(cluster));
+        for Block { rows, labels, costs, .. } in blocks {
+            for ((&row, &label), &cost) in rows.iter().zip(labels).zip(costs) {
+                clusters[label as usize].rows.push(row);
+                clusters[label as usize].costs.push(cost);
+            }
+        }
+        clusters.into_iter().map(Arc::new).collect()
+    }
+}
+
+fn spaced<T>(all: &[T]) -> impl Iterator<Item = &T> {
+    all.iter().step_by(all.len().div_ceil(PROBES))
+}
+
+impl Means {
     #[inline(always)]
     fn mean(&self, cluster: usize) -> &[Lanes<f32>] {
-        &self.means[cluster * self.width..][..self.width]
+        &self.values[cluster * self.width..][..self.width]
     }
 
-    /// Adds a point at this squared distance to a cluster, or with a negative weight removes it.
+    /// Adds to a cluster some rows whose mean is `point`.
+    #[inline(always)]
+    fn join<S: Simd>(&mut self, simd: S, cluster: usize, point: &[Lanes<f32>], joining: Totals) {
+        let [square] = squared_distances(simd, point, [self.mean(cluster)]);
+        self.shift(simd, cluster, point, joining.weight, square);
+        self.totals[cluster].rows += joining.rows;
+        self.totals[cluster].scatter += joining.scatter;
+    }
+
+    /// Adds a weight at a point at this squared distance, or with a negative weight removes it.
     #[inline(always)]
     fn shift<S: Simd>(
         &mut self,
         simd: S,
         cluster: usize,
         point: &[Lanes<f32>],
-        weight: f32,
+        weight: f64,
         square: f32,
     ) {
-        let (totals, weight) = (&mut self.totals[cluster], f64::from(weight));
+        let totals = &mut self.totals[cluster];
         let share = weight / (totals.weight + weight);
-        totals.rows = totals.rows.wrapping_add_signed(if weight > 0.0 { 1 } else { -1 });
         totals.scatter = (totals.scatter + totals.weight * share * f64::from(square)).max(0.0);
         totals.weight += weight;
-        for (mean, point) in self.means[cluster * self.width..].iter_mut().zip(point) {
+        for (mean, point) in self.values[cluster * self.width..].iter_mut().zip(point) {
             (mean.load(simd) + (point.load(simd) - mean.load(simd)) * share as f32)
                 .store_array(&mut mean.0);
         }
-    }
-
-    /// Gives each row to the nearest of these clusters. Returns their labels, and their costs in
-    /// the normalizer's units.
-    pub fn label(mut self, clusters: &[Cluster]) -> (Vec<u32>, Vec<f32>) {
-        (self.means, self.totals) =
-            (memory::zeros(clusters.len() * self.width), vec![Totals::default(); clusters.len()]);
-        for (cluster, mean) in clusters.iter().zip(self.means.chunks_mut(self.width)) {
-            self.normalizer.place(Row::of(&cluster.mean), Lanes::flatten_mut(mean));
-        }
-        let mut panels = Panels::new(clusters.len(), self.normalizer.columns());
-        for batch in Vec::from_iter(0..self.rows.len() as u32).chunks(128) {
-            panels.estimate(&self, batch);
-            let rows = batch.iter().zip(panels.estimates.chunks(panels.panels.len()));
-            simd!(self.kernel, simd => for (&row, estimates) in rows {
-                let mut least = Least::new(simd);
-                for (found, panel) in estimates.iter().zip(&panels.panels) {
-                    least.take(found.load(simd), panel.ids());
-                }
-                let (cost, label) = least.finish();
-                (self.labels[row as usize], self.costs[row as usize]) = (label, cost.max(0.0));
-            });
-        }
-        (self.labels, self.costs)
-    }
-
-    fn in_cost_units(&self, scatter: f64) -> f64 {
-        scatter / self.normalizer.zoom().powi(2) * self.typical_weight
-    }
-
-    pub fn into_clusters(self) -> Vec<Cluster> {
-        let mut clusters = Vec::from_iter(
-            self.totals.iter().zip(self.means.chunks(self.width)).map(|(totals, mean)| {
-                let mean = Vec::from_iter(mean.iter().flat_map(|lanes| lanes.0).map(f64::from));
-                Cluster {
-                    rows: Vec::with_capacity(totals.rows as usize),
-                    costs: Vec::with_capacity(totals.rows as usize),
-                    mean: self.normalizer.recover(&mean),
-                    weight: totals.weight * self.typical_weight,
-                    scatter: self.in_cost_units(totals.scatter),
-                }
-            }),
-        );
-        for ((&row, &label), &cost) in self.rows.iter().zip(&self.labels).zip(&self.costs) {
-            clusters[label as usize].rows.push(row);
-            clusters[label as usize].costs.push(cost);
-        }
-        clusters
     }
 }
 
@@ -188,11 +234,20 @@ impl Totals {
 }
 
 #[inline(always)]
-fn squared_distance<S: Simd>(simd: S, a: &[Lanes<f32>], b: &[Lanes<f32>]) -> f32 {
-    let mut sums = f32x16::splat(simd, 0.0);
-    for (a, b) in a.iter().zip(b) {
-        let differences = a.load(simd) - b.load(simd);
-        sums += differences * differences;
+fn squared_distances<S: Simd, const COUNT: usize>(
+    simd: S,
+    point: &[Lanes<f32>],
+    means: [&[Lanes<f32>]; COUNT],
+) -> [f32; COUNT] {
+    let (mut sums, mut squares) = ([f32x16::splat(simd, 0.0); COUNT], [0.0; COUNT]);
+    for (at, values) in point.iter().enumerate() {
+        for slot in 0..COUNT {
+            let differences = values.load(simd) - means[slot][at].load(simd);
+            sums[slot] += differences * differences;
+        }
     }
-    sums.reduce_sum()
+    for slot in 0..COUNT {
+        squares[slot] = sums[slot].reduce_sum();
+    }
+    squares
 }

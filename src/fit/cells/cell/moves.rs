@@ -5,101 +5,94 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::panels::Panels;
-use super::{Cell, squared_distance};
+use super::rivals::Border;
+use super::{Block, Cell, squared_distances};
 use crate::Result;
 use crate::exec::Poll;
-use crate::kernel::least::Least;
-use crate::kernel::{LANES, Lanes, simd};
+use crate::kernel::{Lanes, simd};
 
-/// Panels lag behind the means for this many rows a cluster. Moves are checked against the means.
-const BATCH_ROWS_EACH: usize = 4;
 /// A move must save this share of the row's cost, which rounding cannot.
 const LEAST_SAVING: f32 = 1e-4;
+/// Passes end when one gains under this share of what the first did.
+const FADED: f64 = 0.05;
 
 impl Cell<'_> {
-    /// Passes over the rows, at most `passes` times, until one gains under `least_gain` of the
-    /// cost.
-    pub fn descend(&mut self, passes: usize, least_gain: f64, poll: Poll) -> Result<()> {
-        let mut panels = Panels::new(self.totals.len(), self.normalizer.columns());
-        let (ids, size) = (
-            Vec::from_iter(0..self.rows.len() as u32),
-            (BATCH_ROWS_EACH * self.totals.len()).clamp(64, 512),
-        );
-        // Rows come cluster by cluster. A batch from one of them would find its panel out of date.
-        let batches = ids.len().div_ceil(size);
-        let order = Vec::from_iter(
-            (0..batches).flat_map(|first| ids[first..].iter().step_by(batches).copied()),
-        );
-        for _ in 0..if self.totals.len() > 1 { passes } else { 0 } {
+    /// Passes over the rows on the blocks' borders, at most `passes` times.
+    pub fn move_rows(
+        &mut self,
+        blocks: &mut [(Block, Border)],
+        passes: usize,
+        poll: Poll,
+    ) -> Result<()> {
+        let mut first_gain = None;
+        for _ in 0..passes {
             let mut gain = 0.0;
-            for batch in order.chunks(size) {
+            for (block, border) in &mut *blocks {
                 poll()?;
-                panels.estimate(self, batch);
-                gain += simd!(self.kernel, simd => self.move_rows(simd, batch, &mut panels));
+                gain += simd!(self.kernel, simd => self.pass(simd, block, border));
             }
-            if gain <= least_gain * self.totals.iter().map(|totals| totals.scatter).sum::<f64>() {
+            if gain <= FADED * *first_gain.get_or_insert(gain) {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Moves each row of a batch to where it costs least. Returns the gain.
+    /// Moves each row of a border to where it costs least. Returns the gain.
     #[inline(always)]
-    fn move_rows<S: Simd>(&mut self, simd: S, batch: &[u32], panels: &mut Panels) -> f64 {
-        let (mut point, mut gain) = (vec![Lanes::default(); self.width], 0.0);
-        for (&row, estimates) in batch.iter().zip(panels.estimates.chunks(panels.panels.len())) {
-            let (row, from) = (row as usize, self.labels[row as usize] as usize);
-            let (weight, own) = (self.weights[row], self.totals[from]);
-            self.costs[row] = estimates[from / LANES].0[from % LANES].max(0.0);
-            if own.rows == 1 || own.weight < 1.001 * f64::from(weight) {
-                continue;
-            }
-            let (mut least, curvature) = (Least::new(simd), self.curvature as f32);
-            for ((squares, [totals, variances]), panel) in
-                estimates.iter().zip(&panels.totals).zip(&panels.panels)
-            {
-                let (totals, variances) = (totals.load(simd), variances.load(simd));
-                let found = prices(
-                    curvature,
-                    squares.load(simd),
-                    totals,
-                    variances,
-                    f32x16::splat(simd, weight),
-                );
-                least.take(panel.without(simd, from as u32, found), panel.ids());
-            }
-            if !least.values.simd_lt(self.price(simd, from, -weight, self.costs[row])).any_true() {
-                continue;
-            }
-            let to = least.finish().1 as usize;
-            self.codes.decode(row, Lanes::flatten_mut(&mut point));
-            let [out, into] = [
-                squared_distance(simd, &point, self.mean(from)),
-                squared_distance(simd, &point, self.mean(to)),
+    fn pass<S: Simd>(&mut self, simd: S, block: &mut Block, border: &mut Border) -> f64 {
+        let (mut point, mut gain) = (vec![Lanes::default(); self.means.width], 0.0);
+        for (at, (&row, rivals)) in border.rows.iter().zip(&mut border.rivals).enumerate() {
+            let (row, means) = (row as usize, &self.means);
+            let (weight, from) = (block.weights[row], block.labels[row] as usize);
+            let options = [from, rivals[0] as usize, rivals[1] as usize, rivals[2] as usize];
+            border.codes.prefetch(at + 2);
+            border.codes.decode(at, Lanes::flatten_mut(&mut point));
+            let nearby = [
+                means.mean(from),
+                means.mean(options[1]),
+                means.mean(options[2]),
+                means.mean(options[3]),
             ];
-            let (saving, price) =
-                (self.price(simd, from, -weight, out), self.price(simd, to, weight, into));
-            if price < saving * (1.0 - LEAST_SAVING) {
-                self.shift(simd, from, &point, -weight, out);
-                self.shift(simd, to, &point, weight, into);
-                (self.labels[row], self.costs[row]) = (to as u32, into);
-                (panels.is_stale[from], panels.is_stale[to]) = (true, true);
-                gain += f64::from(weight) * f64::from(saving - price);
+            let squares = squared_distances(simd, &point, nearby);
+            let saving = self.saving(simd, from, weight, squares[0]);
+            let (mut best, mut least) = (0, saving * (1.0 - LEAST_SAVING));
+            for slot in 1..options.len() {
+                let price = self.price(simd, options[slot], weight, squares[slot]);
+                if price < least && options[slot] != from {
+                    (best, least) = (slot, price);
+                }
+            }
+            if best > 0 {
+                let (to, weight) = (options[best], f64::from(weight));
+                self.means.shift(simd, from, &point, -weight, squares[0]);
+                self.means.shift(simd, to, &point, weight, squares[best]);
+                self.means.totals[from].rows -= 1;
+                self.means.totals[to].rows += 1;
+                rivals[best - 1] = from as u32;
+                (block.labels[row], block.costs[row]) = (to as u32, squares[best]);
+                gain += weight * f64::from(saving - least);
             }
         }
         gain
     }
 
+    /// What leaving its cluster saves for each unit of a row's weight, or -1 if it may not leave.
+    #[inline(always)]
+    pub(super) fn saving<S: Simd>(&self, simd: S, cluster: usize, weight: f32, square: f32) -> f32 {
+        let own = self.means.totals[cluster];
+        let may_leave = own.rows > 1 && own.weight >= 1.001 * f64::from(weight);
+        if may_leave { self.price(simd, cluster, -weight, square) } else { -1.0 }
+    }
+
     #[inline(always)]
     fn price<S: Simd>(&self, simd: S, cluster: usize, weight: f32, square: f32) -> f32 {
-        let [total, variance] = self.totals[cluster].narrowed();
+        let [total, variance] = self.means.totals[cluster].narrowed();
         if self.curvature == 0.0 {
             return square * (total / (total + weight));
         }
         prices(
-            self.curvature as f32,
+            self.curvature,
             f32x16::splat(simd, square),
             f32x16::splat(simd, total),
             f32x16::splat(simd, variance),
@@ -112,7 +105,7 @@ impl Cell<'_> {
 /// With a negative weight, it is what leaving them saves. This is the change in
 /// [`crate::fit::cells::best_cost`].
 #[inline(always)]
-fn prices<S: Simd>(
+pub fn prices<S: Simd>(
     curvature: f32,
     squares: f32x16<S>,
     totals: f32x16<S>,

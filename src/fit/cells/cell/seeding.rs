@@ -1,74 +1,99 @@
-//! A cell's first clusters.
+//! A cell's first clusters, by greedy k-means++ on its codes.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::{Cell, RESOLUTION};
-use crate::Result;
-use crate::exec::Poll;
-use crate::fit::coreset::stratified;
-use crate::fit::seeding::Generator;
-use crate::kernel::codes::Panel;
+use super::{Block, Cell, RESOLUTION};
+use crate::fit::seeding::{Coverage, Generator, draw_by_mass, greedy_on};
+use crate::kernel::codes::{Codes, Panel};
 use crate::kernel::{LANES, Lanes, memory, simd};
+use crate::{Exec, Result};
 
-/// Of a panel of candidates, at most this many become seeds.
-const MOST_PICKS: usize = LANES / 2;
+/// Each seed is the best of this many rows.
+const TRIALS: usize = 4;
+
+/// The seeds so far, as a block's labels and costs.
+struct Seeds<'s> {
+    cell: &'s Cell<'s>,
+    block: &'s mut Block,
+    codes: &'s Codes,
+    count: usize,
+    /// Each row's estimated costs to the candidates.
+    table: Vec<Lanes<f32>>,
+}
 
 impl Cell<'_> {
-    /// Makes up to `count` clusters by greedy k-means++, with a panel of candidates for several
-    /// seeds.
-    pub fn seed(&mut self, count: usize, generator: &mut Generator, poll: Poll) -> Result<()> {
-        let ids = Vec::from_iter(0..self.rows.len() as u32);
-        let mut table: Vec<Lanes<f32>> = memory::zeros(ids.len());
-        let mut seeds = 0;
-        while seeds < count {
-            poll()?;
-            let masses = self
-                .weights
-                .iter()
-                .zip(&self.costs)
-                .map(|(&weight, &cost)| f64::from(weight) * f64::from(cost));
-            let rate = if seeds == 0 { 1.5 } else { LANES as f64 } / masses.clone().sum::<f64>();
-            if !rate.is_finite() {
-                break;
-            }
-            let drawn = stratified(masses.map(|mass| mass * rate), generator);
-            let candidates = Vec::from_iter(drawn.iter().take(LANES).map(|&(row, _)| row as u32));
-            let panel = Panel::new(&self.codes, &candidates, self.normalizer.columns());
-            let (picks, before) =
-                (seeds.min((count - seeds).div_ceil(2)).clamp(1, MOST_PICKS), seeds);
-            simd!(self.kernel, simd => {
-                self.codes.sweep(simd, &ids, &panel, #[inline(always)] |row, found| {
-                    let is_apart = found.simd_gt(RESOLUTION * self.codes.scale(row).norm);
-                    is_apart.select(found, f32x16::splat(simd, 0.0)).store_array(&mut table[row].0);
-                });
-                while seeds < before + picks && self.pick(simd, &table, seeds as u32) {
-                    seeds += 1;
-                }
-            });
-            if seeds == before {
-                break;
-            }
-        }
-        self.measure(seeds.max(1));
+    /// Divides a block into `count` clusters, or fewer if its rows cannot be told apart.
+    pub fn seed(
+        &mut self,
+        block: &mut Block,
+        codes: &Codes,
+        count: usize,
+        generator: &mut Generator,
+        exec: &Exec,
+    ) -> Result<()> {
+        let table = memory::zeros(block.rows.len());
+        let mut seeds = Seeds { cell: self, block, codes, count: 0, table };
+        seeds.screen(seeds.draw(1, generator), exec)?;
+        seeds.add(0, exec)?;
+        greedy_on(&mut seeds, count, TRIALS, generator, exec)?;
+        // A seed that repeats another has won no row, and such seeds come last.
+        self.means = self.measure(block, codes);
+        Ok(())
+    }
+}
+
+impl Coverage for Seeds<'_> {
+    const MOST_CANDIDATES: usize = LANES;
+
+    fn centers(&self) -> usize {
+        self.count
+    }
+
+    fn cost(&self, row: usize) -> f64 {
+        self.block.costs[row].into()
+    }
+
+    fn draw(&self, count: usize, generator: &mut Generator) -> Vec<usize> {
+        let masses = self.block.weights.iter().zip(&self.block.costs);
+        draw_by_mass(
+            masses.map(|(&weight, &cost)| f64::from(weight) * f64::from(cost)),
+            count,
+            generator,
+        )
+    }
+
+    fn screen(&mut self, rows: Vec<usize>, _: &Exec) -> Result<()> {
+        let (codes, table) = (self.codes, &mut self.table);
+        let candidates = Vec::from_iter(rows.into_iter().map(|row| row as u32));
+        let panel = Panel::new(codes, &candidates, self.cell.normalizer.columns());
+        let rows = Vec::from_iter(0..table.len() as u32);
+        simd!(self.cell.kernel, simd => codes.sweep(simd, &rows, &panel, #[inline(always)] |row, found| {
+            let is_apart = found.simd_gt(RESOLUTION * codes.scale(row).norm);
+            is_apart.select(found, f32x16::splat(simd, 0.0)).store_array(&mut table[row].0);
+        }));
         Ok(())
     }
 
-    /// Makes the candidate that gains most a seed, unless none gains.
-    #[inline(always)]
-    fn pick<S: Simd>(&mut self, simd: S, table: &[Lanes<f32>], label: u32) -> bool {
-        let mut gains = f32x16::splat(simd, f32::from(label == 0));
-        for ((found, &cost), &weight) in
-            table.iter().zip(&self.costs).zip(&self.weights).filter(|_| label > 0)
-        {
-            gains += (f32x16::splat(simd, cost) - found.load(simd)).max(0.0) * weight;
-        }
-        let most = gains.reduce_max();
-        let lane = gains.simd_eq(most).to_bitmask().trailing_zeros() as usize % LANES;
-        for ((found, cost), own) in table.iter().zip(&mut self.costs).zip(&mut self.labels) {
-            *own = (*own).max(label * u32::from(found.0[lane] < *cost));
-            *cost = if found.0[lane] < *cost { found.0[lane] } else { *cost };
-        }
-        most > 0.0
+    fn gains(&self, candidates: &[usize], _: &Exec) -> Result<Vec<f64>> {
+        let rows = self.table.iter().zip(&self.block.costs).zip(&self.block.weights);
+        let gains = simd!(self.cell.kernel, simd => {
+            let mut gains = f32x16::splat(simd, 0.0);
+            for ((found, &cost), &weight) in rows {
+                gains += (f32x16::splat(simd, cost) - found.load(simd)).max(0.0) * weight;
+            }
+            gains.to_array()
+        });
+        Ok(candidates.iter().map(|&lane| gains[lane].into()).collect())
+    }
+
+    fn add(&mut self, candidate: usize, _: &Exec) -> Result<()> {
+        let (Block { labels, costs, .. }, label) = (&mut *self.block, self.count as u32);
+        simd!(self.cell.kernel, _simd => for ((found, cost), own) in self.table.iter().zip(costs).zip(labels) {
+            let found = found.0[candidate % LANES];
+            (*own, *cost) = if found < *cost { (label, found) } else { (*own, *cost) };
+        });
+        self.count += 1;
+        Ok(())
     }
 }

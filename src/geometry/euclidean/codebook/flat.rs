@@ -7,7 +7,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::Saving;
-use super::contest::Contest;
+use super::candidates::Candidates;
 use crate::kernel::coarse::CoarseRows;
 use crate::kernel::codes::{Codes, Panel};
 use crate::kernel::{LANES, Lanes, memory, set_bits, simd};
@@ -16,10 +16,10 @@ pub const BLOCK_ROWS: usize = 96;
 /// The panels in a stretch. A block's floors for them stay in the second-level cache.
 const STRETCH: usize = 32;
 
-pub fn search(contest: &mut Contest, by_bytes: &Saving) {
-    let (book, rows, columns) = (contest.book, contest.rows(), contest.columns());
-    let kernel = contest.space.kernel;
-    let codes = simd!(kernel, simd => contest.encode(simd, |_, _| ()));
+pub fn search(candidates: &mut Candidates, by_bytes: &Saving) {
+    let (book, rows, columns) = (candidates.book, candidates.rows(), candidates.columns());
+    let kernel = candidates.space.kernel;
+    let codes = simd!(kernel, simd => candidates.encode(simd, |_, _| ()));
     let mut bytes = (!book.coarse.is_empty() && by_bytes.pays()).then(|| {
         let mut bytes = CoarseRows::new(0, rows, columns);
         simd!(kernel, simd => for row in 0..rows {
@@ -46,7 +46,7 @@ pub fn search(contest: &mut Contest, by_bytes: &Saving) {
             }),
         }
         let mut judge =
-            Judge { contest, codes: &codes, panels, is_coarse: bytes.is_some(), offers: 0 };
+            Judge { candidates, codes: &codes, panels, is_coarse: bytes.is_some(), offers: 0 };
         simd!(kernel, simd => for (row, floors) in floors.chunks(pitch).enumerate() {
             judge.row(simd, row, &floors[..panels.len()]);
         });
@@ -59,7 +59,7 @@ pub fn search(contest: &mut Contest, by_bytes: &Saving) {
 }
 
 struct Judge<'j, 'c> {
-    contest: &'j mut Contest<'c>,
+    candidates: &'j mut Candidates<'c>,
     codes: &'j Codes,
     panels: &'j [Panel],
     /// Whether the floors are 8-bit ones, so that a centre must be estimated before it is offered.
@@ -75,23 +75,23 @@ impl Judge<'_, '_> {
             lowest = lowest.min(floors.load(simd));
         }
         let mut likely = lowest.reduce_min();
-        if likely > self.contest.ceilings[row] {
+        if likely > self.candidates.ceilings[row] {
             return;
         }
-        if self.contest.count() > 1 && self.contest.ceilings[row] == f32::MAX {
-            let (mut lanes, rank) = (lowest.to_array(), self.contest.count().min(LANES) - 1);
+        if self.candidates.count() > 1 && self.candidates.ceilings[row] == f32::MAX {
+            let (mut lanes, rank) = (lowest.to_array(), self.candidates.count().min(LANES) - 1);
             likely = lanes.select_nth_unstable_by(rank, f32::total_cmp).1.min(f32::MAX);
         }
         self.offer(simd, row, floors, f32::NEG_INFINITY, likely);
-        if likely < self.contest.ceilings[row] {
-            self.offer(simd, row, floors, likely, self.contest.ceilings[row]);
+        if likely < self.candidates.ceilings[row] {
+            self.offer(simd, row, floors, likely, self.candidates.ceilings[row]);
         }
     }
 
     /// Offers the centres whose floors are above `low`, and `high` at most.
     #[inline(always)]
     fn offer<S: Simd>(&mut self, simd: S, row: usize, floors: &[Lanes<f32>], low: f32, high: f32) {
-        let (mut masks, centers) = ([0_u16; STRETCH], &self.contest.book.codes);
+        let (mut masks, centers) = ([0_u16; STRETCH], &self.candidates.book.codes);
         for (mask, floors) in masks.iter_mut().zip(floors) {
             *mask = (floors.load(simd).simd_gt(low) & floors.load(simd).simd_le(high)).to_bitmask()
                 as u16;
@@ -104,11 +104,11 @@ impl Judge<'_, '_> {
             for bit in set_bits(bits) {
                 let (at, lane) = (4 * word + bit / LANES, bit % LANES);
                 let (center, mut floor) = (self.panels[at].ids()[lane], floors[at].0[lane]);
-                if self.is_coarse && floor <= self.contest.ceilings[row] {
+                if self.is_coarse && floor <= self.candidates.ceilings[row] {
                     floor = self.codes.estimate(simd, row, centers, center as usize);
                     self.offers += 1;
                 }
-                self.contest.offer(row, self.codes.scale(row), center, floor);
+                self.candidates.offer(row, self.codes.scale(row), center, floor);
             }
         }
     }

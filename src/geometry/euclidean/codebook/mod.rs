@@ -5,15 +5,15 @@
 //! where the centres vary mostly along a few axes. Otherwise it meets every centre: by the [`flat`]
 //! route, or with few columns in float32 tiles.
 
-mod contest;
+mod candidates;
 mod flat;
 mod pruned;
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use self::contest::Contest;
-use self::pruned::Outlines;
+use self::candidates::Candidates;
+use self::pruned::Sketches;
 use super::Euclidean;
 use super::dense::Dense;
 use crate::exec::{cost_work, table_bytes};
@@ -41,7 +41,7 @@ pub struct Codebook {
     /// The same panels in 8 bits, or none.
     coarse: Vec<CoarsePanel>,
     tiles: Option<Packed>,
-    outlines: Option<Outlines>,
+    sketches: Option<Sketches>,
     /// What is added to each centre's costs, or none.
     prices: Vec<f64>,
 }
@@ -103,10 +103,10 @@ impl Codebook {
         let (count, columns) = (centers.len(), centers.columns());
         let (work, mut codes) =
             (2 * count * cost_work(columns), space.center_codes(centers, exec)?);
-        let outlines = Outlines::new(centers, &codes, normalizer, exec)?;
+        let sketches = Sketches::new(centers, &codes, normalizer, exec)?;
         codes.extend_by(prices.iter().map(|price| price * normalizer.zoom().powi(2)));
-        let order = match &outlines {
-            Some(outlines) => outlines.order(),
+        let order = match &sketches {
+            Some(sketches) => sketches.order(),
             None => {
                 // This bound is tightest where centres have half the norm of rows, which is typical
                 // of rows that spread in many directions.
@@ -132,27 +132,27 @@ impl Codebook {
         let tiles = (prices.is_empty()
             && (columns < FLAT_COLUMNS || count * columns < FLAT_PRODUCTS))
             .then(|| simd!(kernel, _simd => Packed::new(normalizer, centers)));
-        let mut book = Self { codes, panels, coarse, tiles, outlines, prices: prices.to_vec() };
+        let mut book = Self { codes, panels, coarse, tiles, sketches, prices: prices.to_vec() };
         if !book.prunes_its_own(space, centers)? {
-            book.outlines = None;
+            book.sketches = None;
         }
         Ok(book)
     }
 
     /// Whether the pruned route pays in finding some centres' nearest others.
     fn prunes_its_own(&self, space: &Euclidean, centers: &Points) -> Result<bool> {
-        let Some(outlines) = &self.outlines else { return Ok(false) };
+        let Some(sketches) = &self.sketches else { return Ok(false) };
         let spaced = ndarray::s![..;centers.len().div_ceil(PROBES), ..];
         let probes = space.sampled(Dataset::new(centers.view().slice_move(spaced))?);
         let (labels, saving) = (&mut vec![0; 2 * probes.data.rows()], Saving::default());
         let nearest = Nearest { count: 2, labels, costs: &mut [] };
-        pruned::search(&mut Contest::new(self, &probes, centers, 0, nearest), outlines, &saving);
+        pruned::search(&mut Candidates::new(self, &probes, centers, 0, nearest), sketches, &saving);
         Ok(saving.pays())
     }
 
     #[cfg(test)]
     pub fn prunes(&self) -> bool {
-        self.outlines.is_some()
+        self.sketches.is_some()
     }
 
     /// Roughly the cycles in which a row meets a panel without the pruned route.
@@ -177,7 +177,7 @@ impl Codebook {
             (nearest, space.data.rows(), centers.columns());
         let work = rows
             * (10 * self.panels.len() * self.panel_cycles(columns) + count * cost_work(columns));
-        let is_flat = self.outlines.is_none() && (self.tiles.is_none() || count > 1);
+        let is_flat = self.sketches.is_none() && (self.tiles.is_none() || count > 1);
         let size = if is_flat { flat::BLOCK_ROWS } else { pruned::block_rows(columns) };
         let shares = exec.threads_for(work / 4);
         let size =
@@ -187,10 +187,10 @@ impl Codebook {
         let blocks = blocks.map(|(block, labels)| {
             (block * size, Nearest { count, labels, costs: costs.next().unwrap_or_default() })
         });
-        let (by_outlines, by_bytes) = (Saving::default(), Saving::default());
+        let (by_sketches, by_bytes) = (Saving::default(), Saving::default());
         exec.map(work, blocks, |(first, nearest)| {
-            let outlines = self.outlines.as_ref().filter(|_| by_outlines.pays());
-            if let (None, Some(tiles), 1) = (outlines, &self.tiles, count) {
+            let sketches = self.sketches.as_ref().filter(|_| by_sketches.pays());
+            if let (None, Some(tiles), 1) = (sketches, &self.tiles, count) {
                 let ids = Vec::from_iter((first as u32..).take(nearest.labels.len()));
                 Dense::packed(space, centers, Cow::Borrowed(tiles)).label_rows(
                     first,
@@ -200,12 +200,12 @@ impl Codebook {
                 );
                 return space.block_costs(first, nearest.labels, centers, nearest.costs);
             }
-            let mut contest = Contest::new(self, space, centers, first, nearest);
-            match outlines {
-                Some(outlines) => pruned::search(&mut contest, outlines, &by_outlines),
-                None => flat::search(&mut contest, &by_bytes),
+            let mut candidates = Candidates::new(self, space, centers, first, nearest);
+            match sketches {
+                Some(sketches) => pruned::search(&mut candidates, sketches, &by_sketches),
+                None => flat::search(&mut candidates, &by_bytes),
             }
-            contest.finish();
+            candidates.finish();
         })?;
         Ok(())
     }

@@ -1,19 +1,19 @@
-//! Ruling centres out by their outlines; see [`crate::kernel::projection`].
+//! Ruling centres out by their sketches; see [`crate::kernel::projection`].
 //!
-//! The centres are sorted into groups of like outlines. A row first meets the group nearest its own
-//! outline, which bounds its distance. It then meets another group only if the box around that
-//! group's outlines is within reach, and a panel of it only if one of the panel's outlines is.
+//! The centres are sorted into groups of like sketches. A row first meets the group nearest its own
+//! sketch, which bounds its distance. It then meets another group only if the box around that
+//! group's sketches is within reach, and a panel of it only if one of the panel's sketches is.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
 use super::Saving;
-use super::contest::Contest;
+use super::candidates::Candidates;
 use crate::exec::{self, cost_work};
 use crate::kernel::codes::{Codes, Panel};
 use crate::kernel::least::Least;
 use crate::kernel::normalizer::Normalizer;
-use crate::kernel::projection::{self, AXES, Outline, Projection, reach};
+use crate::kernel::projection::{self, AXES, Projection, Sketch, reach};
 use crate::kernel::shortlist::{Shortlist, trim};
 use crate::kernel::{LANES, Lanes, Points, Row, set_bits, simd};
 use crate::{Exec, Result};
@@ -23,15 +23,15 @@ const GROUP: usize = GROUP_PANELS * LANES;
 /// With fewer centres, or a smaller share of their spread along the axes, pruning cannot pay.
 const LEAST_CENTERS: usize = 8 * GROUP;
 const LEAST_SHARE: f64 = 0.5;
-/// Up to this many columns, a panel costs little more than its outlines.
+/// Up to this many columns, a panel costs little more than its sketches.
 const FEW_COLUMNS: usize = 2 * LANES;
 
-pub struct Outlines {
+pub struct Sketches {
     projection: Projection,
-    /// The centres' outlines, in the order of the codebook's panels.
+    /// The centres' sketches, in the order of the codebook's panels.
     panels: Vec<Panel>,
-    /// The least and the largest outline of each group, and the groups' means.
-    boxes: Vec<[Outline; 2]>,
+    /// The least and the largest sketch of each group, and the groups' means.
+    boxes: Vec<[Sketch; 2]>,
     middles: Vec<Panel>,
     count: usize,
 }
@@ -41,7 +41,7 @@ pub fn block_rows(columns: usize) -> usize {
     ((1 << 18) / columns).clamp(128, 1024)
 }
 
-impl Outlines {
+impl Sketches {
     pub fn new(
         centers: &Points,
         codes: &Codes,
@@ -60,29 +60,29 @@ impl Outlines {
         if share < LEAST_SHARE {
             return Ok(None);
         }
-        let (mut outlines, work) = (vec![[0.0; LANES]; count], 4 * cost_work(columns));
+        let (mut sketches, work) = (vec![[0.0; LANES]; count], 4 * cost_work(columns));
         let size = exec::block_rows(count, work);
-        exec.map(count * work, outlines.chunks_mut(size).enumerate(), |(block, outlines)| {
+        exec.map(count * work, sketches.chunks_mut(size).enumerate(), |(block, sketches)| {
             let mut placed = vec![0.0; columns];
-            simd!(kernel, simd => for (center, outline) in (block * size..).zip(outlines) {
+            simd!(kernel, simd => for (center, sketch) in (block * size..).zip(sketches) {
                 normalizer.place(Row::of(&centers[center]), &mut placed);
-                *outline = projection.outline(simd, &placed);
+                *sketch = projection.sketch(simd, &placed);
             });
         })?;
         let mut order = Vec::from_iter(0..count as u32);
-        sort_by_widest(&mut order, &outlines);
-        let boxes = order.chunks(GROUP).map(|group| bounds(group, &outlines)).collect();
-        let means = Vec::from_iter(order.chunks(GROUP).map(|group| mean(group, &outlines)));
-        let pack = |outlines: &[Outline], order: &[u32]| {
-            let mut codes = Codes::zeros(outlines.len(), LANES);
+        sort_by_widest(&mut order, &sketches);
+        let boxes = order.chunks(GROUP).map(|group| bounds(group, &sketches)).collect();
+        let means = Vec::from_iter(order.chunks(GROUP).map(|group| mean(group, &sketches)));
+        let pack = |sketches: &[Sketch], order: &[u32]| {
+            let mut codes = Codes::zeros(sketches.len(), LANES);
             let mut writer = codes.writer();
-            simd!(kernel, simd => for (at, outline) in outlines.iter().enumerate() {
-                writer.write_placed(simd, at, outline);
+            simd!(kernel, simd => for (at, sketch) in sketches.iter().enumerate() {
+                writer.write_placed(simd, at, sketch);
             });
             order.chunks(LANES).map(|ids| Panel::new(&codes, ids, LANES)).collect()
         };
         let middles = pack(&means, &Vec::from_iter(0..means.len() as u32));
-        Ok(Some(Self { projection, panels: pack(&outlines, &order), boxes, middles, count }))
+        Ok(Some(Self { projection, panels: pack(&sketches, &order), boxes, middles, count }))
     }
 
     /// The centres, panel by panel.
@@ -92,39 +92,40 @@ impl Outlines {
 }
 
 /// Halves the centres across the coordinate in which they vary most, down to groups and panels.
-fn sort_by_widest(ids: &mut [u32], outlines: &[Outline]) {
+fn sort_by_widest(ids: &mut [u32], sketches: &[Sketch]) {
     if ids.len() <= LANES {
         return;
     }
-    let (middle, mut spreads) = (mean(ids, outlines), [0.0; LANES]);
-    for outline in ids.iter().map(|&id| outlines[id as usize]) {
-        spreads = std::array::from_fn(|at| spreads[at] + (outline[at] - middle[at]).abs());
+    let (middle, mut spreads) = (mean(ids, sketches), [0.0; LANES]);
+    for sketch in ids.iter().map(|&id| sketches[id as usize]) {
+        spreads = std::array::from_fn(|at| spreads[at] + (sketch[at] - middle[at]).abs());
     }
     let widest = (0..LANES).max_by(|&a, &b| spreads[a].total_cmp(&spreads[b])).unwrap_or(0);
     let half = (ids.len() / 2).next_multiple_of(if ids.len() > GROUP { GROUP } else { LANES });
-    let value = |id: &u32| outlines[*id as usize][widest];
+    let value = |id: &u32| sketches[*id as usize][widest];
     ids.select_nth_unstable_by(half, |a, b| value(a).total_cmp(&value(b)));
     let (low, high) = ids.split_at_mut(half);
-    sort_by_widest(low, outlines);
-    sort_by_widest(high, outlines);
+    sort_by_widest(low, sketches);
+    sort_by_widest(high, sketches);
 }
 
-fn mean(ids: &[u32], outlines: &[Outline]) -> Outline {
+fn mean(ids: &[u32], sketches: &[Sketch]) -> Sketch {
     let add =
-        |sums: Outline, &id: &u32| std::array::from_fn(|at| sums[at] + outlines[id as usize][at]);
+        |sums: Sketch, &id: &u32| std::array::from_fn(|at| sums[at] + sketches[id as usize][at]);
     ids.iter().fold([0.0; LANES], add).map(|sum| sum / ids.len() as f32)
 }
 
-fn bounds(ids: &[u32], outlines: &[Outline]) -> [Outline; 2] {
+fn bounds(ids: &[u32], sketches: &[Sketch]) -> [Sketch; 2] {
     [f32::min as fn(f32, f32) -> f32, f32::max].map(|pick| {
-        let all = ids.iter().map(|&id| outlines[id as usize]);
+        let all = ids.iter().map(|&id| sketches[id as usize]);
         all.reduce(|a, b| std::array::from_fn(|at| pick(a[at], b[at]))).unwrap_or_default()
     })
 }
 
-pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
-    let (kernel, rows, columns) = (contest.space.kernel, contest.rows(), contest.columns());
-    let mut block = simd!(kernel, simd => Block::new(simd, contest, outlines));
+pub fn search(candidates: &mut Candidates, sketches: &Sketches, saving: &Saving) {
+    let (kernel, rows, columns) =
+        (candidates.space.kernel, candidates.rows(), candidates.columns());
+    let mut block = simd!(kernel, simd => Block::new(simd, candidates, sketches));
     let homes = simd!(kernel, simd => block.homes(simd));
     let mut by_home = Vec::from_iter(0..rows as u32);
     by_home.sort_unstable_by_key(|&row| homes[row as usize]);
@@ -132,8 +133,8 @@ pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
         block.panels_of(homes[rows[0] as usize] as usize).for_each(|panel| block.meet(panel, rows));
     }
     let (mut near, mut nearer) = (Shortlist::new(rows), vec![0; rows]);
-    let (mut masks, mut outline_pairs) = (vec![0; rows.div_ceil(LANES)], 0);
-    for group in 0..outlines.boxes.len() {
+    let (mut masks, mut sketch_pairs) = (vec![0; rows.div_ceil(LANES)], 0);
+    for group in 0..sketches.boxes.len() {
         let near = simd!(kernel, simd => {
             block.mark_within_reach(simd, group, &homes, &mut masks);
             near.of(0, &masks)
@@ -143,29 +144,29 @@ pub fn search(contest: &mut Contest, outlines: &Outlines, saving: &Saving) {
                 block.meet(panel, near);
             } else {
                 let count = simd!(kernel, simd => block.sift(simd, panel, near, &mut nearer));
-                outline_pairs += near.len();
+                sketch_pairs += near.len();
                 block.meet(panel, &nearer[..count]);
             }
         }
     }
     let spent =
-        block.pairs * (10 + columns / 4) + 10 * outline_pairs + 2 * rows * outlines.boxes.len();
-    // Where outlines prune at all, 8 bits rule few centres out, so the flat route counts as 16
+        block.pairs * (10 + columns / 4) + 10 * sketch_pairs + 2 * rows * sketches.boxes.len();
+    // Where sketches prune at all, 8 bits rule few centres out, so the flat route counts as 16
     // bits.
     saving.add(
-        rows * outlines.panels.len() * contest.book.panel_cycles(columns).max(columns / 4),
+        rows * sketches.panels.len() * candidates.book.panel_cycles(columns).max(columns / 4),
         spent,
     );
 }
 
 struct Block<'b, 'c> {
-    contest: &'b mut Contest<'c>,
-    outlines: &'b Outlines,
+    candidates: &'b mut Candidates<'c>,
+    sketches: &'b Sketches,
     codes: Codes,
-    /// The rows' outlines: as codes, and for each [`LANES`] rows side by side.
-    outline_codes: Codes,
+    /// The rows' sketches: as codes, and for each [`LANES`] rows side by side.
+    sketch_codes: Codes,
     transposed: Vec<[Lanes<f32>; LANES]>,
-    /// How far a rival's outline can be from each row's: squared, and as the ceiling of an
+    /// How far a rival's sketch can be from each row's: squared, and as the ceiling of an
     /// estimate.
     squared_reaches: Vec<f32>,
     ceilings: Vec<f32>,
@@ -177,18 +178,18 @@ struct Block<'b, 'c> {
 
 impl<'b, 'c> Block<'b, 'c> {
     #[inline(always)]
-    fn new<S: Simd>(simd: S, contest: &'b mut Contest<'c>, outlines: &'b Outlines) -> Self {
-        let rows = contest.rows();
-        let mut outline_codes = Codes::zeros(rows, LANES);
+    fn new<S: Simd>(simd: S, candidates: &'b mut Candidates<'c>, sketches: &'b Sketches) -> Self {
+        let rows = candidates.rows();
+        let mut sketch_codes = Codes::zeros(rows, LANES);
         let mut transposed = vec![[Lanes::default(); LANES]; rows.div_ceil(LANES)];
-        let mut writer = outline_codes.writer();
-        let codes = contest.encode(
+        let mut writer = sketch_codes.writer();
+        let codes = candidates.encode(
             simd,
             #[inline(always)]
             |row, placed| {
-                let outline = outlines.projection.outline(simd, placed);
-                writer.write_placed(simd, row, &outline);
-                for (lanes, value) in transposed[row / LANES].iter_mut().zip(outline) {
+                let sketch = sketches.projection.sketch(simd, placed);
+                writer.write_placed(simd, row, &sketch);
+                for (lanes, value) in transposed[row / LANES].iter_mut().zip(sketch) {
                     lanes.0[row % LANES] = value;
                 }
             },
@@ -196,10 +197,10 @@ impl<'b, 'c> Block<'b, 'c> {
         let squared_reaches = vec![f32::INFINITY; rows.next_multiple_of(LANES)];
         let (ceilings, hits) = (vec![f32::MAX; rows], vec![Default::default(); rows + 1]);
         Self {
-            contest,
-            outlines,
+            candidates,
+            sketches,
             codes,
-            outline_codes,
+            sketch_codes,
             transposed,
             squared_reaches,
             ceilings,
@@ -209,16 +210,16 @@ impl<'b, 'c> Block<'b, 'c> {
     }
 
     fn panels_of(&self, group: usize) -> std::ops::Range<usize> {
-        group * GROUP_PANELS..self.outlines.panels.len().min((group + 1) * GROUP_PANELS)
+        group * GROUP_PANELS..self.sketches.panels.len().min((group + 1) * GROUP_PANELS)
     }
 
-    /// For each row, the group whose mean outline is nearest. They are padded to whole vectors.
+    /// For each row, the group whose mea sketch is nearest. They are padded to whole vectors.
     #[inline(always)]
     fn homes<S: Simd>(&self, simd: S) -> Vec<u32> {
-        let rows = Vec::from_iter(0..self.contest.rows() as u32);
+        let rows = Vec::from_iter(0..self.candidates.rows() as u32);
         let mut best = vec![Least::new(simd); rows.len()];
-        for panel in &self.outlines.middles {
-            self.outline_codes.sweep(
+        for panel in &self.sketches.middles {
+            self.sketch_codes.sweep(
                 simd,
                 &rows,
                 panel,
@@ -236,15 +237,15 @@ impl<'b, 'c> Block<'b, 'c> {
     /// Marks the rows that can reach a group's box, and have not met the group yet.
     #[inline(always)]
     fn mark_within_reach<S: Simd>(&self, simd: S, group: usize, homes: &[u32], masks: &mut [u16]) {
-        let [least, largest] = &self.outlines.boxes[group];
-        let axes = self.contest.columns().min(AXES / 2);
+        let [least, largest] = &self.sketches.boxes[group];
+        let axes = self.candidates.columns().min(AXES / 2);
         let rows =
             self.transposed.iter().zip(self.squared_reaches.as_chunks().0).zip(homes.as_chunks().0);
-        for (mask, ((outlines, reaches), homes)) in masks.iter_mut().zip(rows) {
+        for (mask, ((sketches, reaches), homes)) in masks.iter_mut().zip(rows) {
             let mut square = f32x16::splat(simd, 0.0);
             // The last axes hold little, and a box seldom bounds them.
             for at in (0..axes).chain([AXES]) {
-                let values = outlines[at].load(simd);
+                let values = sketches[at].load(simd);
                 let beyond = values - values.max(least[at]).min(largest[at]);
                 square = beyond.mul_add(beyond, square);
             }
@@ -252,17 +253,17 @@ impl<'b, 'c> Block<'b, 'c> {
             *mask = (square.simd_le(f32x16::load_array_ref(simd, reaches)) & is_new).to_bitmask()
                 as u16;
         }
-        trim(masks, self.contest.rows());
+        trim(masks, self.candidates.rows());
     }
 
-    /// Lists those of `rows` that can reach one of a panel's outlines, and returns their number.
+    /// Lists those of `rows` that can reach one of a panel's sketches, and returns their number.
     #[inline(always)]
     fn sift<S: Simd>(&self, simd: S, panel: usize, rows: &[u32], kept: &mut [u32]) -> usize {
         let mut count = 0;
-        self.outline_codes.sweep(
+        self.sketch_codes.sweep(
             simd,
             rows,
-            &self.outlines.panels[panel],
+            &self.sketches.panels[panel],
             #[inline(always)]
             |row, found| {
                 kept[count] = row as u32;
@@ -275,14 +276,14 @@ impl<'b, 'c> Block<'b, 'c> {
     /// Offers a panel's centres to these rows.
     #[inline(never)]
     fn meet(&mut self, panel: usize, rows: &[u32]) {
-        let Self { contest, codes, hits, .. } = self;
-        let (panel, mut count) = (&contest.book.panels[panel], 0);
+        let Self { candidates, codes, hits, .. } = self;
+        let (panel, mut count) = (&candidates.book.panels[panel], 0);
         self.pairs += rows.len();
-        simd!(contest.space.kernel, simd => {
+        simd!(candidates.space.kernel, simd => {
             codes.sweep(simd, rows, panel, #[inline(always)] |row, floors| {
                 hits[count].0 = row as u32;
                 floors.store_array(&mut hits[count].1.0);
-                count += usize::from(floors.simd_le(contest.ceilings[row]).any_true());
+                count += usize::from(floors.simd_le(candidates.ceilings[row]).any_true());
             });
             for (row, floors) in &hits[..count] {
                 let (row, all) = (*row as usize, floors.load(simd));
@@ -290,15 +291,15 @@ impl<'b, 'c> Block<'b, 'c> {
                 // The lowest goes first, as it may rule the others out.
                 let lowest = all.simd_eq(all.reduce_min()).to_bitmask();
                 for lane in set_bits(lowest) {
-                    contest.offer(row, scale, panel.ids()[lane], floors.0[lane]);
+                    candidates.offer(row, scale, panel.ids()[lane], floors.0[lane]);
                 }
-                for lane in set_bits(all.simd_le(contest.ceilings[row]).to_bitmask() & !lowest) {
-                    contest.offer(row, scale, panel.ids()[lane], floors.0[lane]);
+                for lane in set_bits(all.simd_le(candidates.ceilings[row]).to_bitmask() & !lowest) {
+                    candidates.offer(row, scale, panel.ids()[lane], floors.0[lane]);
                 }
-                let reach = reach(contest.upper(row), scale.norm);
-                let outlines = &self.outline_codes;
+                let reach = reach(candidates.upper(row), scale.norm);
+                let sketches = &self.sketch_codes;
                 self.squared_reaches[row] = reach * reach;
-                self.ceilings[row] = outlines.error.ceiling(reach, outlines.scale(row));
+                self.ceilings[row] = sketches.error.ceiling(reach, sketches.scale(row));
             }
         });
     }

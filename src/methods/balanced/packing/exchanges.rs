@@ -104,10 +104,10 @@ impl<'p> Packing<'p> {
             rivals.iter().map(|rival| (rival.center, rival.surplus)).chain([(cheapest, 0.0)]);
         self.seats.extend(seats.map(|(cluster, surplus)| {
             let prices: f64 =
-                query.tariffs().map(|own| own.rate(row) * own.prices[cluster as usize]).sum();
+                query.pricings().map(|own| own.rate(row) * own.prices[cluster as usize]).sum();
             Seat {
                 cluster: cluster as usize,
-                cost: weight * (query.tariff.rate(row) * surplus - prices),
+                cost: weight * (query.pricing.rate(row) * surplus - prices),
                 surplus,
             }
         }));

@@ -215,7 +215,7 @@ fn heavy_first(
     if matches!(&quotas[..], [loads, sizes] if !may_hold_all(loads, sizes, rows)) {
         return Ok(None);
     }
-    let mut lloyd = Assignment::in_loop(geometry, &quotas, centers.clone());
+    let mut lloyd = Assignment::new(geometry, &quotas).into_loop(centers.clone());
     lloyd.descend(LEAST_GAIN, f64::INFINITY, || (), exec)?;
     geometry.constrain(&mut lloyd.centers);
     let light = &mut lloyd.passes.search;

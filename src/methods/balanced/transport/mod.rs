@@ -23,7 +23,7 @@ use self::paths::{Paths, Phase};
 use self::ties::break_ties;
 use super::quota::Quota;
 use crate::exec::table_bytes;
-use crate::geometry::priced::{Choices, Priced, Query, Tariff};
+use crate::geometry::priced::{Choices, Priced, Pricing, Query};
 use crate::kernel::Points;
 use crate::{Exec, Result};
 
@@ -77,7 +77,7 @@ pub struct Costs<'c> {
     pub geometry: &'c dyn Priced,
     pub rows: usize,
     pub centers: &'c Points,
-    pub surcharge: Option<Tariff<'c>>,
+    pub surcharge: Option<Pricing<'c>>,
 }
 
 /// The cheapest of these choices for each of k rows, such that no two share one of the first k
@@ -106,12 +106,12 @@ impl<'q> Transport<'q> {
         }
     }
 
-    pub fn tariff(&self) -> Tariff<'_> {
-        Tariff { prices: &self.prices, rates: self.quota.rates.as_deref() }
+    pub fn pricing(&self) -> Pricing<'_> {
+        Pricing { prices: &self.prices, rates: self.quota.rates.as_deref() }
     }
 
     pub fn query<'a>(&'a self, costs: &Costs<'a>) -> Query<'a> {
-        let plain = Query::plain(costs.centers, self.tariff());
+        let plain = Query::plain(costs.centers, self.pricing());
         Query { surcharge: costs.surcharge, reach: &self.reach, most: RIVALS, ..plain }
     }
 

@@ -1,4 +1,4 @@
-//! Whole fits through the public API.
+//! Whole k-means fits.
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZero;
@@ -7,10 +7,10 @@ use ndarray::{Array2, Axis, array, s};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::medoids::KMedoids;
-use crate::objects::{Matrix, Vectors};
-use crate::validity::{Partition, Silhouette};
-use crate::{
+use centroidal::medoids::KMedoids;
+use centroidal::objects::{Matrix, Vectors};
+use centroidal::validity::{Partition, Silhouette};
+use centroidal::{
     Algorithm, ChunkResult, ChunkTask, Chunks, Dataset, Error, Exec, Fit, Fuzzy, Init, KMeans,
     Kernel, Metric, MiniBatch, Observer, Progress, Result,
 };
@@ -154,9 +154,13 @@ fn indexed_sparse_rows_give_the_bits_of_a_copy() -> Result<()> {
     let columns = Vec::from_iter((0..60).flat_map(|row| [row % 3, 3 + row % 4]));
     let data = Dataset::sparse(&starts, &columns, values.as_slice().unwrap(), 7)?;
     let rows = Vec::from_iter((0..80).map(|at| at * 7 % 60));
-    let (view, copy) = (data.subset(&rows)?, data.subset(&rows)?.gathered(&Exec::default())?);
-    assert_eq!(view.data()?.row(1), data.row(7));
-    assert_eq!(outcomes(&view.data()?, Metric::Cosine)?, outcomes(&copy.data()?, Metric::Cosine)?);
+    let (starts, values) =
+        (Vec::from_iter((0..=80).map(|row| 2 * row)), values.select(Axis(0), &rows));
+    let columns =
+        Vec::from_iter(rows.iter().flat_map(|row| [columns[2 * row], columns[2 * row + 1]]));
+    let (view, copy) =
+        (data.subset(&rows)?, Dataset::sparse(&starts, &columns, values.as_slice().unwrap(), 7)?);
+    assert_eq!(outcomes(&view.data()?, Metric::Cosine)?, outcomes(&copy, Metric::Cosine)?);
     Ok(())
 }
 

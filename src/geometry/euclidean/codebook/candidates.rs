@@ -1,4 +1,4 @@
-//! The centres that may be among the nearest to each row of a block, and the exact verdict.
+//! The centres that may be among the nearest to each row of a block, and their exact ranking.
 
 use fearless_simd::Simd;
 
@@ -19,7 +19,7 @@ struct Entry {
 }
 
 /// Rows are counted from the start of the block.
-pub struct Contest<'c> {
+pub struct Candidates<'c> {
     pub book: &'c Codebook,
     pub space: &'c Euclidean<'c>,
     centers: &'c Points,
@@ -34,7 +34,7 @@ pub struct Contest<'c> {
     found: Vec<(f64, u32)>,
 }
 
-impl<'c> Contest<'c> {
+impl<'c> Candidates<'c> {
     pub fn new(
         book: &'c Codebook,
         space: &'c Euclidean<'c>,
@@ -109,10 +109,10 @@ impl<'c> Contest<'c> {
         self.nearest.costs.iter_mut().zip(&self.found).for_each(|(cost, found)| *cost = found.0);
     }
 
-    /// Ranks the entries that are still in the running by their exact costs. If `walkover` is set,
-    /// one that has no rival wins without.
+    /// Ranks the entries that are not ruled out by their exact costs. If `labels_only` is set, a
+    /// row's sole candidate needs no cost.
     #[inline(never)]
-    fn settle(&mut self, walkover: bool) {
+    fn settle(&mut self, labels_only: bool) {
         let Self { book, space, centers, entries, ceilings, found, .. } = self;
         let count = self.nearest.count;
         entries.retain(|entry| entry.floor <= ceilings[entry.row as usize]);
@@ -121,7 +121,7 @@ impl<'c> Contest<'c> {
             for rivals in entries.chunk_by(|one, other| one.row == other.row) {
                 let row = rivals[0].row as usize;
                 let found = &mut found[row * count..][..count];
-                if walkover && rivals.len() == 1 && found[0] == NOBODY {
+                if labels_only && rivals.len() == 1 && found[0] == NOBODY {
                     found[0].1 = rivals[0].center;
                     continue;
                 }
