@@ -161,8 +161,11 @@ impl<'a> Dataset<'a> {
         }
     }
 
-    /// The bytes of one dense row.
+    /// The bytes of a typical row. A sparse value comes with its column.
     pub(crate) fn row_bytes(&self) -> usize {
+        if self.is_sparse() {
+            return 12 * self.row_length();
+        }
         with_stored!(self.values(), rows => size_of_val(rows.get(0).values))
     }
 

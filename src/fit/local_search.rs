@@ -122,7 +122,8 @@ impl Budget {
                 let (before, is_replaced) = (moves.objective(&best), found.is_some());
                 best = found.unwrap_or(best);
                 let objective = moves.objective(&best);
-                let restored = (1.0 - objective / before) / self.full_gain;
+                // Rows that are overwritten during a fit can make this NaN, which is no gain.
+                let restored = ((1.0 - objective / before) / self.full_gain).max(0.0);
                 credit = (credit - self.charge(work) + restored).min(1.0);
                 spent += self.charge(work);
                 turn = match restored >= CLEAR_GAIN {

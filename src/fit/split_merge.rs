@@ -4,6 +4,8 @@
 //! weights. For means that is exactly the rise in the objective, with no pass over the rows. Costs
 //! of another degree get the price of merging two points of those weights.
 
+use std::cell::Cell;
+
 use rand::RngExt;
 
 use super::seeding::Generator;
@@ -49,12 +51,13 @@ pub struct Merge {
 }
 
 /// The cheapest merges first, without those that touch a cluster that is taken or merged already.
-pub fn disjoint(mut merges: Vec<Merge>, mut is_taken: Vec<bool>) -> impl Iterator<Item = Merge> {
+pub fn disjoint(mut merges: Vec<Merge>, is_taken: &[Cell<bool>]) -> impl Iterator<Item = Merge> {
     merges.sort_by(|a, b| a.price.total_cmp(&b.price));
     merges.into_iter().filter(move |&Merge { kept, freed, .. }| {
-        let is_free = !is_taken[kept] && !is_taken[freed];
+        let is_free = !is_taken[kept].get() && !is_taken[freed].get();
         if is_free {
-            (is_taken[kept], is_taken[freed]) = (true, true);
+            is_taken[kept].set(true);
+            is_taken[freed].set(true);
         }
         is_free
     })
@@ -93,7 +96,8 @@ pub fn merge_down(
         let count = weights.len();
         let work = count * count * cost_work(centers.columns()) / 2;
         let list = |freed| Vec::from_iter(merges_of(freed, function, centers, &weights));
-        let merges = disjoint(exec.map(work, 1..count, list)?.concat(), vec![false; count]);
+        let is_taken = vec![Cell::new(false); count];
+        let merges = disjoint(exec.map(work, 1..count, list)?.concat(), &is_taken);
         let mut gone = Vec::new();
         for Merge { kept, freed, .. } in merges.take(centers.len() - keep) {
             let leaving = centers[freed].to_vec();

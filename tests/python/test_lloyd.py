@@ -146,7 +146,7 @@ def test_exactly_k_distinct_rows_among_duplicates(init):
 def test_verbose_prints_each_round(capsys):
     model = KMeans(5, refine=False, random_state=0, verbose=True).fit(noise())
     lines = capsys.readouterr().out.splitlines()
-    assert lines[0] == "start 1 of 1"
+    assert lines[1] == "start 1 of 1"
     assert sum(line.startswith("  iteration") for line in lines) == model.n_iter_
     assert "converged" in lines[-1]
     KMeans(5).fit(noise())

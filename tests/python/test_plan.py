@@ -82,8 +82,8 @@ def test_short_of_memory_a_leaner_plan_gives_the_same_fit(options):
             return ct.KMeans(k, max_iter=3, n_threads=2, random_state=0, **options).fit(X).inertia_
 
         free = fit({options})
-        size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (size + 90_000_000,) * 2)
+        size = int(open("/proc/self/statm").read().split()[5]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_DATA, (size + 90_000_000,) * 2)
         print(fit({options}) == free)
     """
     assert run_python(code, PYTHONPATH=TESTS) == "True\n"

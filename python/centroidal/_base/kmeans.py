@@ -184,7 +184,7 @@ class BaseKMeans(BaseClusterer):
         return found
 
     def _fitted_matrix(self, X: Any, narrow: bool = False) -> Rows:
-        if self._columns is None and record_of(self._distance[0]).of_places:
+        if record_of(self._distance[0]).of_places and self._columns is None:
             check_order(names_of(X))
         return super()._fitted_matrix(X, narrow)
 

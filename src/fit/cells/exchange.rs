@@ -68,12 +68,12 @@ pub fn exchanges(
             (at, space.cost(&clusters[at]) - space.total_cost(&halves), halves)
         }));
     splits.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut is_taken = vec![false; clusters.len()];
-    splits.iter().for_each(|split| is_taken[split.0] = true);
-
-    let merges = disjoint(merges, is_taken);
+    // A cluster whose own split comes later in the order may still merge.
+    let is_taken = vec![std::cell::Cell::new(false); clusters.len()];
+    let splits = splits.into_iter().filter(|split| !is_taken[split.0].replace(true));
+    let merges = disjoint(merges, &is_taken);
     let exchange = |((split, gain, halves), merge)| Exchange { split, gain, halves, merge };
-    Ok(splits.into_iter().zip(merges).map(exchange).collect())
+    Ok(splits.zip(merges).map(exchange).collect())
 }
 
 impl Exchange {

@@ -1,5 +1,7 @@
 //! Moving centres to the clusters that need them, from pairs of clusters that can share one.
 
+use std::cell::Cell;
+
 use rand::{Rng, RngExt};
 
 use crate::fit::seeding::Generator;
@@ -70,7 +72,8 @@ impl<'g, G: Geometry> Clusters<'g, G> {
         for merge in merges.iter_mut().filter(|merge| self.members[merge.freed].is_empty()) {
             merge.kept = merge.freed;
         }
-        let mut moves = Vec::new();
+        let (mut moves, is_taken) =
+            (Vec::new(), Cell::from_mut(&mut is_taken[..]).as_slice_of_cells());
         for (Merge { kept, freed, .. }, &cluster) in disjoint(merges, is_taken).zip(needy) {
             let weights = [kept, freed].map(|cluster| data.weight_of(&self.members[cluster]));
             let (center, rows) =

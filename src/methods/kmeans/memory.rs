@@ -59,7 +59,7 @@ impl FitPlan<'_> {
         let (mut searching, threads) =
             (0.0, if self.allowance.is_lean { 1 } else { exec.threads() });
         if self.breaths > 0.0 {
-            let trials = exec.jobs_for(self.breathing(searched, None).step_work);
+            let trials = exec.jobs_for(self.breathing(searched, 0).step_work);
             searching = trials as f64 * looping(searched, BREATHING_COPIES);
         }
         if (self.has_tree || self.rounds > 0.0) && !data.is_sparse() {

@@ -37,10 +37,8 @@ const COSTLY_WORK: f64 = 1.5e8;
 const LARGE_SIZE: f64 = 1.6e7;
 /// A row adds this much to that size.
 const ROW_SIZE: f64 = 1000.0;
-/// A first fit counts for at most this many iterations.
-const MOST_FIRST_ITERATIONS: usize = 30;
-/// Where none was made, it counts for this many.
-const ASSUMED_ITERATIONS: usize = 15;
+/// The iterations that a first fit counts for. Where none was made, it is the least.
+const FIT_ITERATIONS: std::ops::RangeInclusive<usize> = 15..=30;
 /// A typical breath takes this many iterations.
 const BREATH_ITERATIONS: f64 = 12.0;
 /// A gain of this share of the objective restores the breaths' credit.
@@ -142,10 +140,10 @@ impl<'k> FitPlan<'k> {
 
     /// The stopping rule of breaths on this many of the rows. A first fit that took many
     /// `iterations` shows a problem with much left to find.
-    pub fn breathing(&self, rows: usize, iterations: Option<usize>) -> Budget {
+    pub fn breathing(&self, rows: usize, iterations: usize) -> Budget {
         let (k, work) = (self.kmeans.n_clusters as f64, self.iteration_work(rows));
         let first_fit =
-            iterations.unwrap_or(ASSUMED_ITERATIONS).min(MOST_FIRST_ITERATIONS) as f64 * work;
+            iterations.clamp(*FIT_ITERATIONS.start(), *FIT_ITERATIONS.end()) as f64 * work;
         // On a smaller input a plain fit is quick in any library, and a search must not outlast it.
         let size = self.iteration_work(self.shape.rows) + ROW_SIZE * self.shape.rows as f64;
         let most_fits = (PATIENT_FITS / (1.0 + work / COSTLY_WORK)).max(1.0);

@@ -22,8 +22,8 @@ const CHANCE: f64 = 1.03;
 /// A coreset is copied, for quicker reading, if it has at most one in this many rows.
 const COPIED: usize = 4;
 
-/// Centres to search from, and the iterations of the fit that found them, if one did.
-type Known = (Points, Option<usize>);
+/// Centres to search from, and the iterations of the fit that found them, or 0.
+type Known = (Points, usize);
 
 impl FitPlan<'_> {
     pub fn solve(&self, geometry: &impl Geometry, exec: &Exec) -> Result<Solution> {
@@ -56,7 +56,7 @@ impl FitPlan<'_> {
         generator: &mut Generator,
         exec: &Exec,
     ) -> Result<Lloyd<InMemory<'g, G>>> {
-        let known = first.map(|first| (first.centers.clone(), Some(first.iterations)));
+        let known = first.map(|first| (first.centers.clone(), first.iterations));
         let lloyd = match self.coreset {
             None => {
                 Lloyd::in_memory(geometry, self.propose(geometry, known, generator, exec)?.0, exec)?
@@ -110,8 +110,7 @@ impl FitPlan<'_> {
             if actual <= expected + slack {
                 break;
             }
-            let (labels, known) =
-                (lloyd.passes.search.labels(), Some((lloyd.centers.clone(), None)));
+            let (labels, known) = (lloyd.passes.search.labels(), Some((lloyd.centers.clone(), 0)));
             let next = coreset::draw(geometry, labels, &lloyd.centers, size, generator, exec)?;
             let (centers, cost) = self.propose_by(next, geometry, known, generator, exec)?;
             (best, expected) =
@@ -151,8 +150,11 @@ impl FitPlan<'_> {
         let (KMeans { init, n_clusters: clusters, .. }, rows) =
             (self.kmeans, geometry.data().live_rows());
         let (mut known, iterations) = known.unzip();
-        let (work, budget, mut objective) =
-            (self.iteration_work(rows), self.breathing(rows, iterations.flatten()), f64::INFINITY);
+        let (work, budget, mut objective) = (
+            self.iteration_work(rows),
+            self.breathing(rows, iterations.unwrap_or(0)),
+            f64::INFINITY,
+        );
         let initial = |generator: &mut Generator, exec: &Exec| {
             init.centers(geometry, *clusters, generator, exec)
         };
