@@ -21,6 +21,20 @@ impl Observer for Relay<'_> {
     }
 }
 
+/// The jobs that run side by side, the largest first, and the others.
+fn schedule(works: &[usize], runs_together: &dyn Fn(usize) -> bool) -> (Vec<usize>, Vec<usize>) {
+    let (mut together, alone): (Vec<_>, _) = (0..works.len()).partition(|&at| runs_together(at));
+    together.sort_by_key(|&at| Reverse(works[at]));
+    (together, alone)
+}
+
+/// Results by their numbers, which run from 0. A sort would be compiled anew for each kind of job.
+pub(crate) fn in_order<R>(numbered: Vec<(usize, R)>) -> Vec<R> {
+    let mut slots = Vec::from_iter(numbered.iter().map(|_| None));
+    numbered.into_iter().for_each(|(at, result)| slots[at] = Some(result));
+    slots.into_iter().flatten().collect()
+}
+
 impl Exec<'_> {
     /// Runs independent jobs, and returns their results in order, or the first one's error.
     ///
@@ -36,9 +50,8 @@ impl Exec<'_> {
         let share = |at: usize| (threads as f64 * works[at] as f64 / total as f64 + 1e-6) as usize;
         // Beside many others, a job's own helpers would find no free thread.
         let is_crowded = works.len() > threads;
-        let (mut together, alone): (Vec<_>, _) =
-            (0..works.len()).partition(|&at| !is_crowded || works[at] < LARGE_JOB || share(at) < 2);
-        together.sort_by_key(|&at| Reverse(works[at]));
+        let (together, alone) =
+            schedule(works, &|at| !is_crowded || works[at] < LARGE_JOB || share(at) < 2);
         let mut results = self.map_polling(total, together.into_iter(), |at, poll| {
             let (relay, polled) = (Relay(poll), Cell::new(Instant::now()));
             let threads = if is_crowded { 1 } else { share(at).max(1) };
@@ -47,8 +60,7 @@ impl Exec<'_> {
         for at in alone {
             results.push((at, Ok(job(at, &self.quiet())?)));
         }
-        results.sort_by_key(|&(at, _)| at);
-        results.into_iter().map(|(_, result)| result).collect()
+        in_order(results).into_iter().collect()
     }
 
     /// How many jobs it takes to keep the threads busy, if each has steps of this much work.

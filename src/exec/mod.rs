@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 pub(crate) use self::free_memory::table_bytes;
+pub(crate) use self::jobs::in_order;
 pub use self::progress::{Observer, Progress};
 use self::share::Queue;
 use self::threads::{pool, usable_cpus};

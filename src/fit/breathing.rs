@@ -77,8 +77,8 @@ impl Optimum {
     /// The costliest clusters and the widest.
     fn suspects(&self, count: usize) -> Vec<usize> {
         let (costs, weights) = (&self.costs, &self.weights);
-        let mut found = first_by(costs, count.div_ceil(2), |at| -costs[at]);
-        found.extend(first_by(costs, count / 2, |at| -costs[at] / weights[at]));
+        let mut found = first_by(costs, count.div_ceil(2), &mut |at| -costs[at]);
+        found.extend(first_by(costs, count / 2, &mut |at| -costs[at] / weights[at]));
         found.sort_unstable();
         found.dedup();
         found

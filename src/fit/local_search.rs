@@ -11,6 +11,7 @@ use rand::{Rng, SeedableRng};
 
 use super::lloyd::improves;
 use super::seeding::Generator;
+use crate::exec::in_order;
 use crate::kernel::Points;
 use crate::{Exec, Progress, Result};
 
@@ -184,8 +185,6 @@ impl Budget {
             }
             Ok(done)
         })?;
-        let mut done = Vec::from_iter(done.into_iter().flatten());
-        done.sort_by_key(|&(ahead, _)| ahead);
-        Ok(done.into_iter().map(|(_, trial)| trial).collect())
+        Ok(in_order(done.into_iter().flatten().collect()))
     }
 }

@@ -21,7 +21,7 @@ pub const PARTNERS: usize = 3;
 pub const SPLIT_POWER: f64 = 1.5;
 
 /// Of the clusters that have a cost, those with the lowest keys.
-pub fn first_by(costs: &[f64], count: usize, mut key: impl FnMut(usize) -> f64) -> Vec<usize> {
+pub fn first_by(costs: &[f64], count: usize, key: &mut dyn FnMut(usize) -> f64) -> Vec<usize> {
     let costly = (0..costs.len()).filter(|&cluster| costs[cluster] > 0.0);
     let mut keyed = Vec::from_iter(costly.map(|cluster| (key(cluster), cluster)));
     keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -36,7 +36,7 @@ pub fn draw_clusters(
     generator: &mut Generator,
 ) -> Vec<usize> {
     let total: f64 = costs.iter().sum();
-    first_by(costs, count, |cluster| {
+    first_by(costs, count, &mut |cluster| {
         let wait = -(1.0 - generator.random::<f64>()).ln();
         wait / (costs[cluster] / total).powf(power)
     })
@@ -50,9 +50,13 @@ pub struct Merge {
     pub price: f64,
 }
 
+fn sort_by_price(merges: &mut [Merge]) {
+    merges.sort_by(|a, b| a.price.total_cmp(&b.price));
+}
+
 /// The cheapest merges first, without those that touch a cluster that is taken or merged already.
 pub fn disjoint(mut merges: Vec<Merge>, is_taken: &[Cell<bool>]) -> impl Iterator<Item = Merge> {
-    merges.sort_by(|a, b| a.price.total_cmp(&b.price));
+    sort_by_price(&mut merges);
     merges.into_iter().filter(move |&Merge { kept, freed, .. }| {
         let is_free = !is_taken[kept].get() && !is_taken[freed].get();
         if is_free {
@@ -77,7 +81,7 @@ pub fn merges_of(
         let price = cost * joint_weight(weights[kept], weights[freed], degree);
         if kept < PARTNERS || price < cheapest[PARTNERS - 1].price {
             cheapest[PARTNERS - 1] = Merge { kept, freed, price };
-            cheapest.sort_by(|a, b| a.price.total_cmp(&b.price));
+            sort_by_price(&mut cheapest);
         }
     }
     cheapest.into_iter().filter(|merge| merge.kept != merge.freed)

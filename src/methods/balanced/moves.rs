@@ -9,6 +9,7 @@ use crate::fit::iteration_work;
 use crate::fit::lloyd::improves;
 use crate::fit::local_search::{Budget, Moves, Trial, Turn};
 use crate::fit::seeding::Generator;
+use crate::fit::split_merge::first_by;
 use crate::geometry::Geometry;
 use crate::kernel::Points;
 use crate::{Exec, Result};
@@ -149,11 +150,13 @@ impl<'g, G: Geometry> Optimum<'g, G> {
         let depth = FIRST_DEPTH * costs.len() as f64 * SHRINK.powi(turn.misses.min(100) as i32);
         let scale = NOISE * objective / costs.len() as f64;
         let mut noise = || scale * (-(1.0 - generator.random::<f64>()).ln()).ln();
-        let divisible = (0..costs.len()).filter(|&at| clusters.members[at].len() > 1);
-        let mut needy =
-            Vec::from_iter(divisible.map(|at| (noise() - worths[at] - SPLIT_GAIN * costs[at], at)));
-        needy.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let needy = Vec::from_iter(needy.iter().take(depth.max(1.0) as usize).map(|own| own.1));
+        let divisible = clusters
+            .members
+            .iter()
+            .zip(costs)
+            .map(|(rows, &cost)| if rows.len() > 1 { cost } else { 0.0 });
+        let mut rank = |at: usize| noise() - worths[at] - SPLIT_GAIN * costs[at];
+        let needy = first_by(&Vec::from_iter(divisible), depth.max(1.0) as usize, &mut rank);
         let mut merges = clusters.merges(exec)?;
         merges.iter_mut().for_each(|merge| merge.price += worths[merge.freed] + noise());
         for (freed, cluster) in clusters.relocate(&needy, merges, generator, exec)? {

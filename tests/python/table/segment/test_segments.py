@@ -370,6 +370,9 @@ def test_columns_that_say_the_same_share_a_line():
 
 def test_weights_count_as_copies_of_rows():
     frame = pd.DataFrame(np.random.default_rng(0).random((200, 2)), columns=["x", "y"])
+    # Groups leave one best division for both fits to find.
+    frame["y"] += np.arange(200) % 3 * 4
+    frame.loc[frame["y"] > 8, "x"] += 3
     frame["n"] = np.where(frame["x"] > 0.5, 9, np.arange(200) % 2)
     found = ct.cluster_table(frame, 3, weight="n", scale="standard")
     copies = frame.index.repeat(frame["n"])
