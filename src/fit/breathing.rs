@@ -11,7 +11,7 @@ use super::lloyd::{Lloyd, improves};
 use super::local_search::{Moves, Trial, Turn};
 use super::passes::InMemory;
 use super::seeding::Generator;
-use super::split_merge::{SPLIT_POWER, draw_clusters, first_by, merge_down, merges_of};
+use super::split_merge::{SPLIT_POWER, draw_clusters, merge_down, merges_of, suspects};
 use crate::exec::cost_work;
 use crate::geometry::{Geometry, Search};
 use crate::kernel::Points;
@@ -48,7 +48,7 @@ const MERGING_PASSES: usize = 3;
 enum Breath {
     /// Halves costly clusters. Any centres may merge afterwards.
     Split,
-    /// Halves the costliest clusters and the widest, which are the likeliest to hold two groups.
+    /// Halves the [`suspects`].
     Mend,
     /// Puts centres on rows of almost any cluster, and merges only old ones: a random swap
     /// (Fränti, 2018). It reaches what splits cannot, such as an outlier or a rotated boundary.
@@ -71,18 +71,6 @@ pub struct Optimum {
     costs: Vec<f64>,
     weights: Vec<f64>,
     is_separated: bool,
-}
-
-impl Optimum {
-    /// The costliest clusters and the widest.
-    fn suspects(&self, count: usize) -> Vec<usize> {
-        let (costs, weights) = (&self.costs, &self.weights);
-        let mut found = first_by(costs, count.div_ceil(2), &mut |at| -costs[at]);
-        found.extend(first_by(costs, count / 2, &mut |at| -costs[at] / weights[at]));
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
 }
 
 /// Makes the search that labels the rows in each iteration.
@@ -154,7 +142,7 @@ impl<'n, 'g, G: Geometry> Breathing<'n, 'g, G> {
     ) -> Result<Points> {
         let (data, mut centers) = (self.geometry.data(), best.centers.clone());
         let chosen = match breath {
-            Breath::Mend => best.suspects(count),
+            Breath::Mend => suspects(&best.costs, &best.weights, count),
             Breath::Split => draw_clusters(&best.costs, count, SPLIT_POWER, generator),
             Breath::Swap => draw_clusters(&best.costs, count, 0.5, generator),
             Breath::Farthest => {

@@ -28,6 +28,15 @@ pub fn first_by(costs: &[f64], count: usize, key: &mut dyn FnMut(usize) -> f64) 
     keyed.into_iter().take(count).map(|(_, cluster)| cluster).collect()
 }
 
+/// The costliest clusters and the widest, which are the likeliest to hold two groups.
+pub fn suspects(costs: &[f64], weights: &[f64], count: usize) -> Vec<usize> {
+    let mut found = first_by(costs, count.div_ceil(2), &mut |at| -costs[at]);
+    found.extend(first_by(costs, count / 2, &mut |at| -costs[at] / weights[at]));
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
 /// Clusters drawn without replacement, in proportion to a power of their cost.
 pub fn draw_clusters(
     costs: &[f64],

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 
-use super::cell::{Block, Cell, block_rows};
+use super::cell::{Block, Cell, Parts, block_rows};
 use super::{Cluster, Clusters};
 use crate::exec::cost_work;
 use crate::fit::coreset::stratified;
@@ -26,16 +26,14 @@ const BORDER_SHARE: f64 = 0.5;
 /// The parts of each cluster: as many as are asked, or fewer if its rows cannot be told apart.
 pub fn divide(
     space: MeanSpace,
-    orders: &[(&Cluster, usize)],
+    orders: &[(&Cluster, Parts)],
     generator: &mut Generator,
     exec: &Exec,
 ) -> Result<Vec<Clusters>> {
     let columns = space.data.columns();
-    let works = Vec::from_iter(
-        orders
-            .iter()
-            .map(|&(cluster, parts)| cluster.rows.len() * (cost_work(columns) + parts * columns)),
-    );
+    let works = Vec::from_iter(orders.iter().map(|&(cluster, parts)| {
+        cluster.rows.len() * (cost_work(columns) + parts.count() * columns)
+    }));
     let (seed, work) = (generator.next_u64(), works.iter().sum());
     let mut fitted = exec.map_jobs(&works, |at, exec| {
         fit(space, orders[at], &mut Generator::seed_from_u64(seed ^ at as u64), exec)
@@ -46,7 +44,7 @@ pub fn divide(
         exec.map(work / 64, fitted.iter(), |(cell, whole)| whole.is_none().then(|| cell.panels()))?;
     let blocks = panels.iter().enumerate().filter_map(|(at, own)| Some((at, own.as_ref()?)));
     let blocks = Vec::from_iter(blocks.flat_map(|(at, panels)| {
-        let size = block_rows(columns).max(16 * orders[at].1);
+        let size = block_rows(columns).max(16 * orders[at].1.count());
         orders[at].0.rows.chunks(size).map(move |rows| (at, panels, rows))
     }));
     let labelled = exec.map(work, blocks.into_iter(), |(at, panels, rows)| {
@@ -70,11 +68,11 @@ pub fn divide(
 /// The parts of one cluster as a cell, and its labelled rows unless they were a sample.
 fn fit<'s>(
     space: MeanSpace<'s>,
-    (cluster, count): (&Cluster, usize),
+    (cluster, parts): (&Cluster, Parts),
     generator: &mut Generator,
     exec: &Exec,
 ) -> Result<(Cell<'s>, Option<Block>)> {
-    let size = (FITTED_ROWS_EACH * count).max(LEAST_FITTED_ROWS);
+    let size = (FITTED_ROWS_EACH * parts.count()).max(LEAST_FITTED_ROWS);
     let is_sampled = 2 * cluster.rows.len() > 3 * size;
     let drawn = match is_sampled {
         true => sample(cluster, |at| space.data.weight(cluster.rows[at] as usize), size, generator),
@@ -83,7 +81,7 @@ fn fit<'s>(
     let rows = Vec::from_iter(drawn.iter().map(|&(at, _)| cluster.rows[at]));
     let mut cell = Cell::around_rows(space, &rows, exec.kernel());
     let (mut block, codes) = cell.encode(&rows, |at| drawn[at].1);
-    cell.seed(&mut block, &codes, count, generator, exec)?;
+    cell.seed(&mut block, &codes, parts, generator, exec)?;
     for _ in 0..SCREENINGS {
         let border = cell.border(&cell.panels(), &mut block, &codes, BORDER_SHARE);
         let mut blocks = [(block, border)];

@@ -2,16 +2,21 @@
 
 use std::sync::Arc;
 
-use super::cell::Cell;
+use super::cell::{Cell, Parts};
 use super::divide::divide;
 use super::{Cluster, Clusters, best_cost};
 use crate::exec::cost_work;
 use crate::fit::seeding::Generator;
 use crate::fit::split_merge::{
-    Merge, SPLIT_POWER, disjoint, draw_clusters, joint_weight, merge_center,
+    Merge, SPLIT_POWER, disjoint, draw_clusters, joint_weight, merge_center, suspects,
 };
 use crate::geometry::MeanSpace;
 use crate::{Exec, Result};
+
+/// One in this many clusters is drawn for a split.
+const DRAWN: usize = 8;
+/// This many times the square root of their number are searched for an outlying group.
+const SUSPECTS: f64 = 2.0;
 
 /// A split, and the merge that frees a centre for it.
 pub struct Exchange {
@@ -21,13 +26,12 @@ pub struct Exchange {
     pub merge: Merge,
 }
 
-/// The splits of `count` costly clusters, the best first, each with the cheapest merge left.
+/// The splits of some costly clusters, the best first, each with the cheapest merge left.
 /// `means` has the clusters' means as rows, and merges are sought within each of the `groups`.
 pub fn exchanges(
     (space, means): (MeanSpace, MeanSpace),
     clusters: &[Arc<Cluster>],
     groups: &[Vec<u32>],
-    count: usize,
     generator: &mut Generator,
     exec: &Exec,
 ) -> Result<Vec<Exchange>> {
@@ -55,13 +59,15 @@ pub fn exchanges(
         })))
     })?;
     let merges = merges.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    let tried = draw_clusters(
-        &Vec::from_iter(clusters.iter().map(|own| own.scatter)),
-        count,
-        SPLIT_POWER,
-        generator,
-    );
-    let orders = Vec::from_iter(tried.iter().map(|&at| (&*clusters[at], 2)));
+    let (scatters, weights): (Vec<_>, Vec<_>) =
+        clusters.iter().map(|own| (own.scatter, own.weight)).unzip();
+    let mut tried =
+        draw_clusters(&scatters, clusters.len().div_ceil(DRAWN), SPLIT_POWER, generator);
+    let mut orders = Vec::from_iter(tried.iter().map(|&at| (&*clusters[at], Parts::Drawn(2))));
+    for at in suspects(&scatters, &weights, (SUSPECTS * (clusters.len() as f64).sqrt()) as usize) {
+        tried.push(at);
+        orders.push((&clusters[at], Parts::Outlying));
+    }
     let halved = tried.iter().zip(divide(space, &orders, generator, exec)?);
     let mut splits =
         Vec::from_iter(halved.filter(|(_, halves)| halves.len() == 2).map(|(&at, halves)| {

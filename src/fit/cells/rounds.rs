@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::cell::RESOLUTION;
+use super::cell::{Parts, RESOLUTION};
 use super::descend::{MOST_VALUES, descend};
 use super::divide::divide;
 use super::exchange::{Exchange, exchanges};
@@ -20,8 +20,8 @@ use crate::{Dataset, Exec, Result};
 const CELL_CLUSTERS: std::ops::RangeInclusive<usize> = 96..=256;
 /// A group of clusters is divided into at most this many at once.
 const MOST_GROUPS: usize = 48;
-/// One in this many clusters is tried for a split.
-const TRIED: usize = 8;
+/// An exchange that gains this many times its price has found a group without a centre.
+const CLEAR_RATIO: f64 = 2.0;
 /// Ward's price overstates a merge, as the neighbours then take over some of the rows. So it is
 /// multiplied by this at first, and by 1 in the last round. That lets centres flow to costly regions.
 const FIRST_DISCOUNT: f64 = 0.1;
@@ -54,6 +54,8 @@ pub struct Walk {
     last: Clusters,
     /// The share of the credit that a round takes.
     step: f64,
+    /// Whether the last round gained nothing, and no exchange was worth even its lowest price.
+    is_final: bool,
 }
 
 impl Rounds<'_> {
@@ -85,7 +87,12 @@ impl Rounds<'_> {
             trial_work: work,
             step_work: f64::INFINITY,
         };
-        let walk = Walk { best: first.clone(), last: first, step: (rounds * effort).recip() };
+        let walk = Walk {
+            best: first.clone(),
+            last: first,
+            step: (rounds * effort).recip(),
+            is_final: false,
+        };
         Ok(budget.search(self, walk, generator, exec)?.best)
     }
 
@@ -121,8 +128,7 @@ impl Rounds<'_> {
             * ((round as f64 * 0.618).fract() - 0.5).exp2();
         let (all, size) = (vec![(0..clusters.len() as u32).collect()], size as usize);
         let groups = group(means, all, size, |group| group.len() <= 2 * size, generator, exec)?;
-        let count = clusters.len().div_ceil(TRIED);
-        let found = exchanges((self.space, means), clusters, &groups, count, generator, exec)?;
+        let found = exchanges((self.space, means), clusters, &groups, generator, exec)?;
         Ok((groups, found))
     }
 }
@@ -142,6 +148,10 @@ impl Moves for Rounds<'_> {
         Some(centers_of(&state.best, self.clusters))
     }
 
+    fn is_final(&self, walk: &Walk) -> bool {
+        walk.is_final || self.objective(walk) == 0.0
+    }
+
     fn attempt(
         &self,
         walk: &Walk,
@@ -149,10 +159,24 @@ impl Moves for Rounds<'_> {
         generator: &mut Generator,
         exec: &Exec,
     ) -> Result<Trial<Walk>> {
-        let last = &walk.last;
-        let (mut clusters, mut means) = (last.clone(), centers_of(last, last.len()));
-        let (mut groups, found) = self.survey(last, &means, turn.number, generator, exec)?;
-        let mut homes = vec![usize::MAX; last.len()];
+        let mut clusters = walk.last.clone();
+        let (mut means, mut groups, found) = loop {
+            let means = centers_of(&clusters, clusters.len());
+            let (groups, mut found) =
+                self.survey(&clusters, &means, turn.number, generator, exec)?;
+            let clear = found.partition_point(|own| own.gain > CLEAR_RATIO * own.merge.price);
+            let gain: f64 = found[..clear].iter().map(|own| own.gain - own.merge.price).sum();
+            // More are sought at once if these pay for a survey, which is like a row for each cluster.
+            let share = clusters.len() as f64 / self.space.data.live_rows() as f64;
+            if gain > share * self.space.total_cost(&clusters) {
+                found.drain(..clear).for_each(|own| own.apply(self.space, &mut clusters, exec));
+            } else {
+                break (means, groups, found);
+            }
+        };
+        let is_separated =
+            found.first().is_none_or(|own| own.gain <= FIRST_DISCOUNT * own.merge.price);
+        let mut homes = vec![usize::MAX; clusters.len()];
         for (home, group) in groups.iter().enumerate() {
             group.iter().for_each(|&at| homes[at as usize] = home);
         }
@@ -177,7 +201,15 @@ impl Moves for Rounds<'_> {
         descend(self.space, &mut clusters, &cells, self.is_lean, exec)?;
         let is_better = improves(self.space.total_cost(&clusters), self.objective(walk));
         let best = if is_better { &clusters } else { &walk.best }.clone();
-        Ok(Trial { found: Some(Walk { best, last: clusters, ..*walk }), work: self.round_work() })
+        Ok(Trial {
+            found: Some(Walk {
+                best,
+                last: clusters,
+                is_final: is_separated && !is_better,
+                ..*walk
+            }),
+            work: self.round_work(),
+        })
     }
 }
 
@@ -199,7 +231,8 @@ fn group(
             groups.into_iter().partition(|own| is_small(&own.rows));
         found.extend(small.iter().map(|group| group.rows.clone()));
         let parts = |group: &Cluster| (group.rows.len() / size).clamp(2, MOST_GROUPS);
-        let orders = Vec::from_iter(large.iter().map(|group| (&**group, parts(group))));
+        let orders =
+            Vec::from_iter(large.iter().map(|group| (&**group, Parts::Drawn(parts(group)))));
         let divided = divide(means, &orders, generator, exec)?;
         groups = divided.into_iter().filter(|parts| parts.len() > 1).flatten().collect();
     }

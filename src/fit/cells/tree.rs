@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use super::cell::Parts;
 use super::divide::{MOST_PARTS, divide};
 use super::{Cluster, Clusters};
 use crate::fit::seeding::Generator;
@@ -43,7 +44,9 @@ pub fn grow(
         let (whole, divided): (Vec<_>, Vec<_>) =
             open.into_iter().zip(shares).partition(|&(_, share)| share == 1);
         open = whole.into_iter().map(|(cluster, _)| cluster).collect();
-        let orders = Vec::from_iter(divided.iter().map(|(cluster, share)| (&**cluster, *share)));
+        let orders = Vec::from_iter(
+            divided.iter().map(|(cluster, share)| (&**cluster, Parts::Drawn(*share))),
+        );
         for parts in divide(space, &orders, generator, exec)? {
             if parts.len() == 1 { &mut closed } else { &mut open }.extend(parts);
         }

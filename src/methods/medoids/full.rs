@@ -25,7 +25,7 @@ const LEAST_PASSES: f64 = 6.0;
 /// However few, it ends after this many shakes without a gain.
 const IDLE_SHAKES: f64 = 20.0;
 /// Each cluster adds this many to those.
-const IDLE_SHAKES_PER_CLUSTER: f64 = 4.0;
+const IDLE_SHAKES_PER_CLUSTER: f64 = 5.0;
 /// A gain of this share of the loss renews the search.
 const FULL_GAIN: f64 = 5e-4;
 /// Reading a distance takes this much work.

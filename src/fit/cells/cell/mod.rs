@@ -9,6 +9,7 @@ use std::sync::Arc;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
+pub use self::seeding::Parts;
 use super::{Cluster, Clusters};
 use crate::geometry::{MeanSpace, normalizer_for};
 use crate::kernel::codes::Codes;

@@ -12,6 +12,21 @@ use crate::{Exec, Result};
 /// Each seed is the best of this many rows.
 const TRIALS: usize = 4;
 
+/// How many parts a block is divided into, and where they begin.
+#[derive(Clone, Copy)]
+pub enum Parts {
+    Drawn(usize),
+    /// Two, of which one begins at the farthest row. In many columns, the noise of a large group
+    /// outweighs a small distant one, and draws miss that.
+    Outlying,
+}
+
+impl Parts {
+    pub fn count(self) -> usize {
+        if let Self::Drawn(count) = self { count } else { 2 }
+    }
+}
+
 /// The seeds so far, as a block's labels and costs.
 struct Seeds<'s> {
     cell: &'s Cell<'s>,
@@ -23,12 +38,12 @@ struct Seeds<'s> {
 }
 
 impl Cell<'_> {
-    /// Divides a block into `count` clusters, or fewer if its rows cannot be told apart.
+    /// Divides a block into these parts, or fewer if its rows cannot be told apart.
     pub fn seed(
         &mut self,
         block: &mut Block,
         codes: &Codes,
-        count: usize,
+        parts: Parts,
         generator: &mut Generator,
         exec: &Exec,
     ) -> Result<()> {
@@ -36,7 +51,15 @@ impl Cell<'_> {
         let mut seeds = Seeds { cell: self, block, codes, count: 0, table };
         seeds.screen(seeds.draw(1, generator), exec)?;
         seeds.add(0, exec)?;
-        greedy_on(&mut seeds, count, TRIALS, generator, exec)?;
+        match parts {
+            Parts::Drawn(count) => greedy_on(&mut seeds, count, TRIALS, generator, exec)?,
+            Parts::Outlying => {
+                let costs = seeds.block.costs.iter().enumerate();
+                let farthest = costs.max_by(|a, b| a.1.total_cmp(b.1)).map(|(row, _)| row);
+                seeds.screen(Vec::from_iter(farthest), exec)?;
+                seeds.add(0, exec)?;
+            }
+        }
         // A seed that repeats another has won no row, and such seeds come last.
         self.means = self.measure(block, codes);
         Ok(())
