@@ -13,7 +13,7 @@ use super::passes::InMemory;
 use super::seeding::Generator;
 use super::split_merge::{SPLIT_POWER, draw_clusters, merge_down, merges_of, suspects};
 use crate::exec::cost_work;
-use crate::geometry::{Geometry, Search};
+use crate::geometry::{CenterRule, Geometry, Search};
 use crate::kernel::Points;
 use crate::{Exec, Result};
 
@@ -64,10 +64,12 @@ impl Breath {
 }
 
 /// A clustering at a local optimum.
-pub struct Optimum {
+pub struct Optimum<'g> {
     pub centers: Points,
     pub objective: f64,
     labels: Vec<u32>,
+    /// Each trial goes on from a copy, and so reads only the rows that move.
+    rule: Box<dyn CenterRule + 'g>,
     costs: Vec<f64>,
     weights: Vec<f64>,
     is_separated: bool,
@@ -96,9 +98,9 @@ impl<'n, 'g, G: Geometry> Breathing<'n, 'g, G> {
     }
 
     /// The optimum that iterations reach from these centres.
-    pub fn start(&self, centers: Points, exec: &Exec) -> Result<Optimum> {
+    pub fn start(&self, centers: Points, exec: &Exec) -> Result<Optimum<'g>> {
         let share = depth(centers.len(), 0) / centers.len() as f64;
-        let mut descent = self.begin(centers, exec)?;
+        let mut descent = self.begin(centers, self.geometry.center_rule(), exec)?;
         let objective = descent.settle(FINE_GAIN * share, f64::INFINITY, exec)?;
         let found = descent.optimum(objective, exec);
         self.spares().push(descent.lloyd.passes.search);
@@ -109,10 +111,15 @@ impl<'n, 'g, G: Geometry> Breathing<'n, 'g, G> {
         self.spare_searches.lock().expect("no panic under the lock")
     }
 
-    fn begin(&self, centers: Points, exec: &Exec) -> Result<Descent<'g, G>> {
+    fn begin(
+        &self,
+        centers: Points,
+        rule: Box<dyn CenterRule + 'g>,
+        exec: &Exec,
+    ) -> Result<Descent<'g, G>> {
         let spare = self.spares().pop();
         let search = spare.map_or_else(|| (self.new_search)(exec), Ok)?;
-        let lloyd = Lloyd::new(InMemory::with_search(self.geometry, search), centers);
+        let lloyd = Lloyd::new(InMemory { geometry: self.geometry, search, rule }, centers);
         Ok(Descent { lloyd, iterations: 0.0 })
     }
 
@@ -184,8 +191,8 @@ fn depth(clusters: usize, misses: usize) -> f64 {
     (FIRST_DEPTH * clusters as f64).max(2.0) * SHRINK.powi(misses.min(100) as i32)
 }
 
-impl<G: Geometry> Moves for Breathing<'_, '_, G> {
-    type State = Optimum;
+impl<'g, G: Geometry> Moves for Breathing<'_, 'g, G> {
+    type State = Optimum<'g>;
 
     fn objective(&self, state: &Optimum) -> f64 {
         state.objective
@@ -205,14 +212,15 @@ impl<G: Geometry> Moves for Breathing<'_, '_, G> {
 
     fn attempt(
         &self,
-        best: &Optimum,
+        best: &Optimum<'g>,
         turn: Turn,
         generator: &mut Generator,
         exec: &Exec,
-    ) -> Result<Trial<Optimum>> {
+    ) -> Result<Trial<Optimum<'g>>> {
         let clusters = best.centers.len();
         let (breath, count) = self.choose(clusters, turn, generator);
-        let mut descent = self.begin(self.inhale(best, (breath, count), generator, exec)?, exec)?;
+        let centers = self.inhale(best, (breath, count), generator, exec)?;
+        let mut descent = self.begin(centers, best.rule.fork(), exec)?;
         descent.descend(ROUGH_GAIN * count as f64 / clusters as f64, f64::INFINITY, exec)?;
         let mergeable = if breath.halves() { descent.lloyd.centers.len() } else { clusters };
         let weights = descent.weights(mergeable);
@@ -227,7 +235,7 @@ impl<G: Geometry> Moves for Breathing<'_, '_, G> {
     }
 }
 
-impl<G: Geometry> Descent<'_, G> {
+impl<'g, G: Geometry> Descent<'g, G> {
     fn descend(&mut self, least_gain: f64, rival: f64, exec: &Exec) -> Result<f64> {
         self.lloyd.descend(least_gain, rival, || self.iterations += 1.0, exec)
     }
@@ -253,7 +261,7 @@ impl<G: Geometry> Descent<'_, G> {
         (0..clusters).map(|cluster| self.lloyd.passes.rule.weight(cluster)).collect()
     }
 
-    fn optimum(&self, objective: f64, exec: &Exec) -> Result<Optimum> {
+    fn optimum(&self, objective: f64, exec: &Exec) -> Result<Optimum<'g>> {
         let (InMemory { geometry, search, rule }, centers) =
             (&self.lloyd.passes, self.lloyd.centers.clone());
         let (costs, weights) = (
@@ -268,6 +276,6 @@ impl<G: Geometry> Descent<'_, G> {
         });
         let labels = search.labels().to_vec();
         exec.check_interrupt()?;
-        Ok(Optimum { centers, objective, labels, costs, weights, is_separated })
+        Ok(Optimum { centers, objective, labels, rule: rule.fork(), costs, weights, is_separated })
     }
 }

@@ -4,6 +4,7 @@ use crate::{Dataset, Exec, Result};
 
 const NONE: u32 = u32::MAX;
 
+#[derive(Clone)]
 pub struct Members {
     labels: Vec<u32>,
     stripes: Vec<Stripe>,

@@ -205,7 +205,12 @@ pub trait Search: Send {
 }
 
 /// Follows a partition as it changes, and gives the centres that minimise its cost.
-pub trait CenterRule {
+pub trait CenterRule: Send + Sync {
+    /// A copy, which goes on from the same partition.
+    fn fork<'f>(&self) -> Box<dyn CenterRule + 'f>
+    where
+        Self: 'f;
+
     /// Takes on `labels`, whose clusters lie near `centers`. Returns how many live rows moved.
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize>;
 

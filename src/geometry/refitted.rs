@@ -27,7 +27,7 @@ pub struct Refitted<'g, G> {
     fits: Vec<ClusterFit>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct ClusterFit {
     center: Vec<f64>,
     weight: f64,
@@ -41,6 +41,13 @@ impl<'g, G: Refit> Refitted<'g, G> {
 }
 
 impl<G: Refit> CenterRule for Refitted<'_, G> {
+    fn fork<'f>(&self) -> Box<dyn CenterRule + 'f>
+    where
+        Self: 'f,
+    {
+        Box::new(Self { members: self.members.clone(), fits: self.fits.clone(), ..*self })
+    }
+
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         let (geometry, data) = (self.geometry, self.geometry.data());
         let moved = self.members.adopt(data, labels, centers.len(), exec)?;

@@ -144,6 +144,14 @@ struct Directions<'g, G> {
 }
 
 impl<G: Geometry> CenterRule for Directions<'_, G> {
+    fn fork<'f>(&self) -> Box<dyn CenterRule + 'f>
+    where
+        Self: 'f,
+    {
+        let (best, costs) = (self.best.clone(), self.costs.clone());
+        Box::new(Self { sphere: self.sphere, means: self.means.fork(), best, costs })
+    }
+
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         let moved = self.means.adopt(labels, centers, exec)?;
         self.best.copy_from(centers);

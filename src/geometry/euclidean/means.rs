@@ -52,6 +52,7 @@ impl Totals {
     }
 }
 
+#[derive(Clone)]
 pub struct Means<'g> {
     space: &'g Euclidean<'g>,
     /// The cluster whose sums include each row.
@@ -179,6 +180,13 @@ impl<'g> Means<'g> {
 }
 
 impl CenterRule for Means<'_> {
+    fn fork<'f>(&self) -> Box<dyn CenterRule + 'f>
+    where
+        Self: 'f,
+    {
+        Box::new(self.clone())
+    }
+
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         if self.counted.is_empty() {
             self.counted = exec.filled(UNCOUNTED, labels.len());

@@ -24,6 +24,7 @@ const AHEAD: usize = 12;
 /// A walk looks at this many places at a time.
 const STRIDE: usize = 128;
 
+#[derive(Clone)]
 pub struct RunningMedians<'g> {
     space: &'g Normed<'g>,
     /// The cluster whose sums include each row.
@@ -272,6 +273,13 @@ impl RunningMedian {
 }
 
 impl CenterRule for RunningMedians<'_> {
+    fn fork<'f>(&self) -> Box<dyn CenterRule + 'f>
+    where
+        Self: 'f,
+    {
+        Box::new(self.clone())
+    }
+
     fn adopt(&mut self, labels: &[u32], centers: &Points, exec: &Exec) -> Result<usize> {
         let data = &self.space.data;
         self.space.ranks(exec)?;

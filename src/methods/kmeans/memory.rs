@@ -13,7 +13,7 @@ const RANKED_ROW_BYTES: usize = 80;
 /// The copies of the centres that a loop keeps.
 const COPIES: usize = 9;
 /// The same where it breathes.
-const BREATHING_COPIES: usize = 14;
+const BREATHING_COPIES: usize = 16;
 /// Bounds and narrow copies may take this much even if the input is smaller.
 const LEAST_ALLOWANCE: f64 = 6.4e7;
 /// With less for each row, no bounds are kept.

@@ -14,8 +14,10 @@ use crate::{Dataset, Init, Metric};
 
 /// From this many clusters on, k-means++ takes about as long as the iterations that follow it.
 const TREE_CLUSTERS: usize = 200;
-/// The search begins to use cells when the centres hold this many values, or with the tree.
+/// The search begins to use cells when the centres hold this many values.
 const CELL_VALUES: usize = 2048;
+/// However few the columns, it begins at this many clusters.
+const CELL_CLUSTERS: usize = 400;
 /// At this many times as many clusters, it uses nothing else.
 const CELLS_ALONE: f64 = 4.0;
 /// Up to this many columns, bounds make iterations so cheap that a fit always converges first.
@@ -175,7 +177,7 @@ impl<'k> FitPlan<'k> {
 
 /// The most clusters for which the search uses no cells.
 fn first_cell_clusters(shape: Shape) -> usize {
-    (CELL_VALUES / shape.length().max(1)).clamp(2, TREE_CLUSTERS)
+    (CELL_VALUES / shape.length().max(1)).clamp(2, CELL_CLUSTERS)
 }
 
 impl KMeans {
