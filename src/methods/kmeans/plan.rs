@@ -43,7 +43,7 @@ const ROW_SIZE: f64 = 1000.0;
 const FIT_ITERATIONS: std::ops::RangeInclusive<usize> = 15..=30;
 /// A typical breath takes this many iterations.
 const BREATH_ITERATIONS: f64 = 12.0;
-/// A gain of this share of the objective restores the breaths' credit.
+/// A gain of this share of the objective restores the breaths' credit. A slow distance needs more.
 const FULL_GAIN: f64 = 0.003;
 /// Bounds make the last iterations cheap, so a searched fit runs this many beyond its tolerance.
 const GRACE_ITERATIONS: usize = 20;
@@ -155,7 +155,7 @@ impl<'k> FitPlan<'k> {
             patience: (BRIEF_WORK - 2.0 * first_fit).max(0.0) + fits * first_fit,
             // This is what small problems with known optima need: 18 at k = 5, and 72 at k = 8.
             idle_trials: 8.0 + k.powi(4) / 64.0,
-            full_gain: FULL_GAIN,
+            full_gain: FULL_GAIN * self.kmeans.relative_work(),
             trial_work: BREATH_ITERATIONS * work,
             step_work: if self.allowance.is_lean { f64::INFINITY } else { work },
         }
