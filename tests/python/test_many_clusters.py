@@ -80,6 +80,15 @@ def test_rare_groups_that_a_sample_misses_are_found(refine):
     assert same_partition(ct.KMeans(1000, refine=refine, random_state=0).fit(X).labels_, truth)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(("large", "small", "columns"), [(1000, 10, 500), (10_000, 20, 256)])
+def test_small_groups_are_found_in_the_noise_of_large_ones(large, small, columns, metric):
+    truth = np.repeat(np.arange(30), [large] * 4 + [small] * 26)
+    X = 1.7 * noise(30, columns, 1)[truth] + noise(len(truth), columns, 2)
+    for seed in range(3):
+        assert same_partition(ct.KMeans(30, metric=metric, random_state=seed).fit(X).labels_, truth)
+
+
 @pytest.mark.parametrize("kind", ["blobs", "cauchy", "lognormal"])
 def test_the_tree_alone_is_as_good_a_start_as_k_means_plus_plus(kind):
     rng = np.random.default_rng(0)

@@ -9,7 +9,7 @@ import centroidal as ct
 import centroidal.dask
 from support import TESTS, linux_only, noise, run_python
 
-PLAIN = "a fit without search"
+PLAIN = "k-means++ start, iterations"
 CELLS = "tree start, rounds in cells"
 LAST = "iterations on all rows with"
 
@@ -35,6 +35,7 @@ def plan_of(model, X, capsys):
         (150, 4, 3, {}, f"{PLAIN}, breaths, {LAST} Hamerly's bound"),
         (150, 4, 3, {"refine": False}, f"k-means++ start, {LAST} Hamerly's bound"),
         (150, 4, 3, {"algorithm": "lloyd"}, f"{PLAIN}, breaths, {LAST} no bounds"),
+        (40_000, 4, 1, {}, f"k-means++ start, {LAST}"),
         (150, 1, 3, {}, "the exact optimum of one column"),
         (5000, 64, 32, {}, f"{PLAIN}, breaths, {LAST} Hamerly's bound"),
         (5000, 64, 64, {}, f"{CELLS}, breaths, {LAST} group bounds"),

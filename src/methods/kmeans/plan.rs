@@ -79,6 +79,11 @@ impl KMeans {
     pub(crate) fn plan(&self, data: &Dataset) -> FitPlan<'_> {
         FitPlan::new(self, Shape::of(data))
     }
+
+    /// The same fit without a search.
+    pub(super) fn plain(&self) -> Self {
+        Self { refine: 0.0, ..self.clone() }
+    }
 }
 
 impl<'k> FitPlan<'k> {
@@ -196,13 +201,17 @@ impl fmt::Display for FitPlan<'_> {
         if self.line.is_some() {
             return write!(out, "the exact optimum of one column");
         }
-        let start = if self.has_tree { "tree" } else { self.kmeans.init.name() };
+        let (plain, is_searched) = (self.kmeans.plain(), self.kmeans.n_clusters > 1);
+        let first = if self.converges_first { FitPlan::new(&plain, self.shape) } else { *self };
+        let start = if first.has_tree { "tree" } else { self.kmeans.init.name() };
+        let coreset = self.coreset.filter(|_| is_searched || !self.converges_first);
         let steps = [
-            (self.converges_first, "a fit without search".to_owned()),
-            (self.coreset.is_some(), format!("a coreset of {} rows", self.coreset.unwrap_or(0))),
+            (self.converges_first, format!("{start} start")),
+            (self.converges_first && is_searched, "iterations".to_owned()),
+            (coreset.is_some(), format!("a coreset of {} rows", coreset.unwrap_or(0))),
             (!self.converges_first, format!("{start} start")),
-            (self.rounds > 0.0, "rounds in cells".to_owned()),
-            (self.breaths > 0.0, "breaths".to_owned()),
+            (is_searched && self.rounds > 0.0, "rounds in cells".to_owned()),
+            (is_searched && self.breaths > 0.0, "breaths".to_owned()),
         ];
         steps.iter().filter(|step| step.0).try_for_each(|step| write!(out, "{}, ", step.1))?;
         write!(out, "iterations on all rows")

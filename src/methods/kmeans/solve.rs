@@ -34,7 +34,7 @@ impl FitPlan<'_> {
                 self.start(geometry, None, generator, exec)?.finish(self.stop(), exec)
             });
         }
-        let plain = KMeans { refine: 0.0, ..kmeans.clone() };
+        let plain = kmeans.plain();
         let plain = FitPlan { allowance, ..FitPlan::new(&plain, self.shape) };
         let first = self.converges_first.then(|| plain.solve(geometry, exec)).transpose()?;
         if let Some(first) =
