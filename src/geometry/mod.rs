@@ -78,13 +78,11 @@ pub struct Allowance {
     pub bytes: f64,
     /// Whether a search is to copy no coreset, and to work on one cell or trial at a time.
     pub is_lean: bool,
-    /// Whether the iterations are likely to end before bounds have repaid their cost and memory.
-    pub is_brief: bool,
 }
 
 impl From<Algorithm> for Allowance {
     fn from(algorithm: Algorithm) -> Self {
-        Self { algorithm, bytes: f64::INFINITY, is_lean: false, is_brief: false }
+        Self { algorithm, bytes: f64::INFINITY, is_lean: false }
     }
 }
 

@@ -70,7 +70,6 @@ impl Bisecting {
         kmeans.metric.require_means("'euclidean' or 'cosine'")?;
         let allowance =
             kmeans.affordable(data, table_bytes(data.rows(), 1, ROW_BYTES), exec)?.allowance;
-        let allowance = Allowance { is_brief: false, ..allowance };
         with_geometry!(kmeans.spec(data, None), exec, geometry => {
             if let Some(found) = kmeans.by_direction(&geometry, exec)? {
                 return kmeans.outcome(&geometry, found, exec);

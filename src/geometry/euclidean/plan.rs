@@ -63,12 +63,7 @@ impl Plan {
         recodes: false,
         unbounded: 0,
         clusters: 1,
-        allowance: Allowance {
-            algorithm: Algorithm::Lloyd,
-            bytes: 0.0,
-            is_lean: false,
-            is_brief: false,
-        },
+        allowance: Allowance { algorithm: Algorithm::Lloyd, bytes: 0.0, is_lean: false },
     };
 
     pub fn new(data: &Dataset, clusters: usize, allowance: Allowance, kernel: Kernel) -> Self {
@@ -86,11 +81,7 @@ impl Plan {
         let recodes = beside_codes == 0 && (data.values().is_narrow() || free < usual);
         let max_groups = if recodes { groups_beside(0) } else { beside_codes };
         let unbounded = match clusters {
-            _ if (clusters < MANY_CLUSTERS && !allowance.is_brief)
-                || algorithm == Algorithm::Elkan =>
-            {
-                0
-            }
+            _ if clusters < MANY_CLUSTERS || algorithm == Algorithm::Elkan => 0,
             _ if clusters > LARGE_GROUP * max_groups.max(8) => LARGE_GROUP_LABELLINGS,
             _ => UNBOUNDED_LABELLINGS,
         };

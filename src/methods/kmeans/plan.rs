@@ -127,10 +127,7 @@ impl<'k> FitPlan<'k> {
             coreset,
             rounds,
             breaths,
-            allowance: Allowance {
-                is_brief: in_cells == 1.0 && is_searched,
-                ..kmeans.algorithm.into()
-            },
+            allowance: kmeans.algorithm.into(),
         }
     }
 
