@@ -16,11 +16,16 @@ pub mod split_merge;
 use crate::exec::table_bytes;
 use crate::{Dataset, Exec};
 
+/// Cells cannot compute with weights far below this share of the largest.
+const NEGLIGIBLE_WEIGHT: f64 = 1e-18;
+
 /// The size of a data set, which may lie elsewhere.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
     /// Those of positive weight.
     pub rows: usize,
+    /// Those whose weight is not negligible beside the largest.
+    pub heavy_rows: usize,
     pub columns: usize,
     /// The values that a typical row stores, if the rows are sparse.
     pub stored: Option<usize>,
@@ -29,7 +34,15 @@ pub struct Shape {
 impl Shape {
     pub fn of(data: &Dataset) -> Self {
         let stored = data.is_sparse().then(|| data.row_length());
-        Self { rows: data.live_rows(), columns: data.columns(), stored }
+        let weights = || (0..data.rows()).map(|row| data.weight(row));
+        let heavy_rows = match data.is_weighted() {
+            true => {
+                let least = NEGLIGIBLE_WEIGHT * weights().fold(0.0, f64::max);
+                weights().filter(|&weight| weight > least).count()
+            }
+            false => data.rows(),
+        };
+        Self { rows: data.live_rows(), heavy_rows, columns: data.columns(), stored }
     }
 
     /// The values that are read for a row.

@@ -104,13 +104,15 @@ def test_the_tree_alone_is_as_good_a_start_as_k_means_plus_plus(kind):
     assert tree < 1.05 * spread
 
 
-def test_weights_over_eighty_orders_of_magnitude():
-    X, weights = noise(5000, 8), np.exp(25 * noise(5000, 1, 1)[:, 0])
+@pytest.mark.parametrize("deviation", [10, 25, 60])
+@pytest.mark.parametrize(("columns", "k"), [(8, 1000), (64, 100)])
+def test_weights_over_very_many_orders_of_magnitude(columns, k, deviation):
+    X, weights = noise(5000, columns), np.exp(deviation * noise(5000, 1, 1)[:, 0])
     default, spread = (
-        ct.KMeans(1000, random_state=0, **options).fit(X, sample_weight=weights).inertia_
+        ct.KMeans(k, random_state=0, **options).fit(X, sample_weight=weights).inertia_
         for options in ({}, {"init": "k-means++", "refine": False})
     )
-    assert default < 1.5 * spread
+    assert default < 1.05 * spread
 
 
 def test_weights_draw_centres_and_rows_of_weight_zero_have_no_effect():

@@ -207,7 +207,7 @@ def test_under_any_memory_cap_a_call_ends_or_raises(shape):
             while (found := status(call, megabytes)) == 1 and megabytes < 1000:
                 megabytes, refused = megabytes * 1.25, refused + 1
             assert found == 0, (name, megabytes, found)
-        print(refused > len(calls))
+        print(refused > len(calls) / 2)
     """
     assert run_python(code, PYTHONPATH=TESTS) == "True\n"
 

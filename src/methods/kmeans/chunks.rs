@@ -46,8 +46,8 @@ impl KMeans {
         let squares = ObjectiveUnit::new(&units, 2.0, -chunks.weight_exponent);
         let unit = if sphere.is_some() { squares.halved() } else { squares };
         let cost = SquaredDistance { units, unit, kernel: exec.kernel(), sphere };
-        let plan =
-            FitPlan::new(self, Shape { rows: chunks.rows, columns: extents.len(), stored: None });
+        let (rows, columns) = (chunks.rows, extents.len());
+        let plan = FitPlan::new(self, Shape { rows, heavy_rows: rows, columns, stored: None });
         let takes_sample = plan.has_tree && (plan.breaths == 0.0 || self.init == Init::Tree);
         let route = if takes_sample { "a sample" } else { "k-means|| candidates" };
         let centers = match known {

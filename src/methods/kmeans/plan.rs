@@ -93,7 +93,9 @@ impl<'k> FitPlan<'k> {
         let runs = if is_known { 1 } else { kmeans.n_init };
         // Restarts share one search, which is longer for it.
         let effort = kmeans.refine * (runs as f64).sqrt();
-        let has_cells = kmeans.metric.record().has_means && shape.stored.is_none();
+        // If each heavy row can have a centre, the cost lies in rows that cells would weigh wrongly.
+        let is_weighable = shape.heavy_rows >= shape.rows.min(2 * clusters);
+        let has_cells = kmeans.metric.record().has_means && shape.stored.is_none() && is_weighable;
         let growth = clusters as f64 / first_cell_clusters(shape) as f64;
         let in_cells = if has_cells { growth.log(CELLS_ALONE).clamp(0.0, 1.0) } else { 0.0 };
         let (rounds, breaths) = (effort * in_cells, effort * (1.0 - in_cells));

@@ -23,6 +23,8 @@ pub const RESOLUTION: f32 = 1e-6;
 const PROBES: usize = 31;
 /// A block's codes take about this much, so that they stay in the second-level cache.
 const BLOCK_BYTES: usize = 192 << 10;
+/// The weights, in a cell's unit, that float32 can compute with.
+const WEIGHTS: std::ops::RangeInclusive<f32> = 1e-15..=1e18;
 const NO_LABEL: u32 = u32::MAX;
 
 pub struct Cell<'s> {
@@ -30,7 +32,7 @@ pub struct Cell<'s> {
     kernel: Kernel,
     normalizer: Normalizer,
     curvature: f32,
-    /// The unit of the weights, which keeps them within what float32 can compute with.
+    /// The unit of the weights, which keeps them within [`WEIGHTS`].
     typical_weight: f64,
     means: Means,
 }
@@ -73,7 +75,9 @@ impl<'s> Cell<'s> {
         let spaced = Vec::from_iter(spaced(rows).map(|&row| row as usize));
         let normalizer =
             Normalizer::around(kernel, space.data.values(), &spaced, &space.units.factors);
-        Self::new(space, normalizer, spaced.iter().map(|&row| space.data.weight(row)), kernel)
+        let heaviest = rows.iter().map(|&row| space.data.weight(row as usize)).fold(0.0, f64::max);
+        let weights = spaced.iter().map(|&row| space.data.weight(row));
+        Self::new(space, normalizer, weights, heaviest, kernel)
     }
 
     /// A cell of these clusters.
@@ -83,7 +87,8 @@ impl<'s> Cell<'s> {
         let normalizer =
             normalizer_for(&Dataset::new(probes.view())?, &space.units.factors, kernel);
         let weights = spaced(clusters).map(|own| own.weight / own.rows.len() as f64);
-        let mut cell = Self::new(space, normalizer, weights, kernel);
+        let heaviest = clusters.iter().map(|own| own.weight).fold(0.0, f64::max);
+        let mut cell = Self::new(space, normalizer, weights, heaviest, kernel);
         let mut means = cell.zeros(0..clusters.len());
         let places = means.values.chunks_mut(means.width).zip(&mut means.totals);
         simd!(kernel, _simd => for ((mean, totals), own) in places.zip(clusters) {
@@ -100,17 +105,19 @@ impl<'s> Cell<'s> {
         space: MeanSpace<'s>,
         normalizer: Normalizer,
         weights: impl Iterator<Item = f64>,
+        heaviest: f64,
         kernel: Kernel,
     ) -> Self {
         let mut weights = Vec::from_iter(weights);
         weights.sort_by(f64::total_cmp);
-        let (typical_weight, means) = (weights[weights.len() / 2], Means::default());
+        // Raising a light row's weight costs little, but lowering a heavy one's hides its cost.
+        let typical_weight = weights[weights.len() / 2].max(heaviest / f64::from(*WEIGHTS.end()));
         let curvature = space.curvature(normalizer.zoom()).min(1e30) as f32;
-        Self { space, kernel, normalizer, curvature, typical_weight, means }
+        Self { space, kernel, normalizer, curvature, typical_weight, means: Means::default() }
     }
 
     fn narrowed(&self, weight: f64) -> f32 {
-        ((weight / self.typical_weight) as f32).clamp(1e-15, 1e18)
+        ((weight / self.typical_weight) as f32).clamp(*WEIGHTS.start(), *WEIGHTS.end())
     }
 
     fn zeros(&self, clusters: std::ops::Range<usize>) -> Means {
