@@ -26,6 +26,8 @@ from centroidal._selection.sweep import KSweep
 
 AS_GOOD = 0.9
 """A k is about as good as the best if it has this share of its silhouette."""
+_SWEEP_EFFORT = 1 / 15
+"""Each k gets this share of one silhouette's work, so that a sweep takes about as long as one."""
 
 
 class Segmenting(NamedTuple):
@@ -216,7 +218,9 @@ class _Sweep:
         space, codes = self.sweeper.scored(model)
         if np.ptp(codes[codes.view(np.int32) >= 0]) == 0:
             return
-        sample = sample_of(space, self.asked_size, model.random_state)
+        # A macro silhouette rests on the few rows that small clusters give a sample.
+        effort = 1 if self.segmenting else _SWEEP_EFFORT
+        sample = sample_of(space, self.asked_size, model.random_state, effort)
         found, self.sample_size = space.silhouette(codes, sample), sample[0] if sample else None
         self.silhouette[k], self.silhouette_error[k] = found["mean"], found["standard_error"]
         if self.segmenting:

@@ -179,10 +179,12 @@ def _centred_rows(X: Any) -> Floats:
     return rows
 
 
-def sample_of(space: Space, sample_size: object, random_state: Seed) -> _native.Sample:
+def sample_of(
+    space: Space, sample_size: object, random_state: Seed, effort: float = 1
+) -> _native.Sample:
     """The size and seed of a silhouette's sample, or None for all rows."""
     if isinstance(sample_size, str) and sample_size == "auto":
-        affordable = _SILHOUETTE_WORK / (space.rows * space.pair_work)
+        affordable = effort * _SILHOUETTE_WORK / (space.rows * space.pair_work)
         sample_size = max(_LEAST_SAMPLE, min(space.rows, int(affordable)))
     if sample_size is None:
         return None
