@@ -53,14 +53,14 @@ impl FitPlan<'_> {
         let looping = |rows: usize, copies: usize| {
             table_bytes(rows, 1, if has_means { ROW_BYTES } else { RANKED_ROW_BYTES + 6 * length })
                 + table_bytes(clusters + exec.threads(), data.columns(), 8 * copies)
-                // The stripes' sums.
-                + table_bytes((rows / 64).min(64 * clusters), length, 8)
         };
+        // The stripes' sums, which last for one pass.
+        let passing = |rows: usize| table_bytes((rows / 64).min(64 * clusters), length, 8);
         let (mut searching, threads) =
             (0.0, if self.allowance.is_lean { 1 } else { exec.threads() });
         if self.breaths > 0.0 {
             let trials = exec.jobs_for(self.breathing(searched, 0).step_work);
-            searching = trials as f64 * looping(searched, BREATHING_COPIES);
+            searching = trials as f64 * (looping(searched, BREATHING_COPIES) + passing(searched));
         }
         if (self.has_tree || self.rounds > 0.0) && !data.is_sparse() {
             searching = searching.max(cells::bytes(searched, length, clusters, threads));
@@ -70,7 +70,7 @@ impl FitPlan<'_> {
         }
         // The loop on all rows begins after the search, unless that has a coreset to redraw.
         let all = looping(rows, COPIES);
-        tile_bytes(clusters, data, exec)
-            + if self.coreset.is_some() { all + searching } else { all.max(searching) }
+        let waiting = if self.coreset.is_some() { all } else { 0.0 };
+        tile_bytes(clusters, data, exec) + (all + passing(rows)).max(waiting + searching)
     }
 }
