@@ -142,6 +142,10 @@ def draw(found: dict[str, Outcomes], path: Path) -> None:
             axes.plot([seconds] * 2, [excess.min(), excess.max()], color=colour, lw=1)
             axes.plot(seconds, excess.mean(), marker, color=colour, ms=8, label=name)
         axes.set(title=workload, xscale="log", xlabel="seconds")
+        if max(np.mean(errors) for _, errors in outcomes.values()) > 2 * lowest:
+            # One far higher result would flatten the rest.
+            axes.set_yscale("symlog", linthresh=1)
+            axes.yaxis.set_major_formatter("{x:g}")
         axes.margins(x=0.15)
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:g}")
