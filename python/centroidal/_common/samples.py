@@ -33,6 +33,8 @@ def quantiles(
         order = np.argsort(values)
         values, sums = values[order], np.cumsum(weights[order])
         wanted = np.asarray(shares) * sums[-1]
-        ends = np.searchsorted(sums, wanted), np.searchsorted(sums, wanted, "right")
+        # Rounding in the sums must not break a tie.
+        slack = wanted * len(sums) * np.finfo(float).eps
+        ends = np.searchsorted(sums, wanted - slack), np.searchsorted(sums, wanted + slack, "right")
     low, high = values.take(ends, mode="clip")
     return np.asarray(low + (high - low) / 2)

@@ -153,8 +153,7 @@ def profiles(
     rows = np.flatnonzero(labels >= 0 if given is None else (labels >= 0) & (given > 0))
     # NumPy sorts 16-bit keys by radix.
     rows = rows[np.argsort(labels[rows].astype(np.min_scalar_type(count)), kind="stable")]
-    # Scaling by a power of two keeps sums of whole weights exact, which a median needs.
-    weights = None if given is None else np.ldexp(given[rows], -np.frexp(given[rows].max())[1])
+    weights = None if given is None else given[rows] / given[rows].max()
     rest, by_column = (labels[rows], weights, ~found.prepared.is_unusual[rows]), []
     for column, values, unit in zip(columns, columns_of(matrix), logarithms.units, strict=True):
         own = _Values(values := values[rows], *rest).of_rows(~np.isnan(values))
